@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.25)
+project(mda VERSION 0.1.0 DESCRIPTION "Read, write and act on JIT method profiles" LANGUAGES CXX)
+
+option(MDA_JIT "Build mda::jit and mdarun (x86-64 Linux only)" ON)
+option(MDA_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(MDA_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Release flags" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${MDA_WERROR}>:-Werror>)
+
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+
+# Headers sit beside their sources, and are included as <mda/folder/name.h>.
+set(MDA_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${MDA_INCLUDE_DIR}/mda)
+foreach(folder layout profile jit tools tests)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${MDA_INCLUDE_DIR}/mda/${folder} SYMBOLIC)
+endforeach()
+
+# Makes mda::<name> from every source file under the calling folder.
+function(mda_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(mda_${name} STATIC ${sources})
+  add_library(mda::${name} ALIAS mda_${name})
+  set_target_properties(mda_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(mda_${name} PUBLIC cxx_std_20)
+  target_compile_definitions(mda_${name} PRIVATE MDA_VERSION="${PROJECT_VERSION}")
+  target_include_directories(mda_${name} PUBLIC $<BUILD_INTERFACE:${MDA_INCLUDE_DIR}>)
+endfunction()
+
+add_subdirectory(layout)
+add_subdirectory(profile)
+if(MDA_JIT)
+  add_subdirectory(jit)
+endif()
+add_subdirectory(tools)
+if(MDA_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
