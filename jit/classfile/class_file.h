@@ -1,0 +1,195 @@
+// A parsed class file: views into bytes that the caller keeps alive.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string_view>
+#include <vector>
+
+namespace mda::jit {
+
+using Bytes = std::span<const uint8_t>;
+
+inline constexpr uint16_t newest_class_version = 61;
+
+struct ClassFormatError : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+struct ClassTooNew : ClassFormatError {
+  explicit ClassTooNew(uint16_t major);
+};
+
+namespace access {
+inline constexpr uint16_t public_ = 0x1, private_ = 0x2, protected_ = 0x4, static_ = 0x8, final_ = 0x10,
+                          synchronized = 0x20, super = 0x20, volatile_ = 0x40, varargs = 0x80, native = 0x100,
+                          interface = 0x200, abstract = 0x400, synthetic = 0x1000, enum_ = 0x4000;
+}
+
+// Reads big-endian numbers, and throws ClassFormatError at the end of its bytes.
+class ByteReader {
+ public:
+  explicit ByteReader(Bytes bytes) : rest_(bytes) {}
+  Bytes take(size_t count) {
+    if (count > rest_.size()) truncated();
+    const Bytes taken = rest_.first(count);
+    rest_ = rest_.subspan(count);
+    return taken;
+  }
+  uint8_t u1() { return take(1)[0]; }
+  uint16_t u2() {
+    const Bytes bytes = take(2);
+    return static_cast<uint16_t>(bytes[0] << 8 | bytes[1]);
+  }
+  uint32_t u4() {
+    const uint32_t high = u2();
+    return high << 16 | u2();
+  }
+  Bytes rest() const { return rest_; }
+
+ private:
+  [[noreturn]] static void truncated();
+  Bytes rest_;
+};
+
+enum class PoolTag : uint8_t {
+  invalid = 0,
+  utf8 = 1,
+  int_ = 3,
+  float_,
+  long_,
+  double_,
+  class_,
+  string,
+  field,
+  method,
+  interface_method,
+  name_and_type,
+  method_handle = 15,
+  method_type,
+  dynamic,
+  invoke_dynamic,
+  module,
+  package
+};
+
+struct MemberRef {
+  uint16_t class_index;
+  std::string_view class_name, name, descriptor;
+};
+struct DynamicRef {
+  uint16_t bootstrap_index;
+  std::string_view name, descriptor;
+};
+struct MethodHandleRef {
+  enum Action : uint8_t {
+    get_field = 1,
+    get_static,
+    put_field,
+    put_static,
+    invoke_virtual,
+    invoke_static,
+    invoke_special,
+    new_invoke_special,
+    invoke_interface
+  };
+  Action action;
+  uint16_t member_index;
+};
+
+// Every accessor but tag() throws ClassFormatError if the index is out of range or holds another kind of entry.
+// Descriptors that it returns are valid.
+class ConstantPool {
+ public:
+  ConstantPool() = default;
+  explicit ConstantPool(ByteReader& reader);
+
+  size_t size() const { return offsets_.size(); }
+  PoolTag tag(size_t index) const {  // `invalid` out of range
+    return index < size() && offsets_[index] != 0 ? PoolTag{bytes_[offsets_[index]]} : PoolTag::invalid;
+  }
+  std::string_view utf8(size_t index) const;
+  uint64_t number_bits(size_t index) const;  // an int or float, zero-extended, or a long or double
+  std::string_view class_name(size_t index) const;
+  std::string_view string(size_t index) const;  // modified UTF-8
+  std::string_view method_type(size_t index) const;
+  MemberRef field(size_t index) const;
+  MemberRef method(size_t index) const;  // of a class or an interface
+  MethodHandleRef method_handle(size_t index) const;
+  DynamicRef invoke_dynamic(size_t index) const;
+
+  // Checks every entry and what it refers to.
+  void validate() const;
+
+ private:
+  ByteReader entry(size_t index, PoolTag expected) const;
+  MemberRef member(size_t index, PoolTag expected) const;
+
+  Bytes bytes_;
+  std::vector<uint32_t> offsets_;  // of each entry's tag in bytes_; 0 for an unusable index
+};
+
+// A table of attributes whose lengths have been checked.
+class Attributes {
+ public:
+  Attributes() = default;
+  explicit Attributes(ByteReader& reader);
+  std::optional<Bytes> find(const ConstantPool& pool, std::string_view name) const;
+  std::vector<Bytes> find_all(const ConstantPool& pool, std::string_view name) const;
+
+ private:
+  Bytes bytes_;
+};
+
+struct MemberInfo {
+  uint16_t flags = 0;
+  std::string_view name, descriptor;
+  Attributes attributes;
+};
+
+struct ExceptionHandler {
+  uint16_t start, end, handler;  // covers [start, end)
+  uint16_t catch_type;           // a class entry of the pool, or 0 for any
+};
+struct LineNumber {
+  uint16_t bci, line;
+};
+
+// The Code attribute. Handlers lie within the code, but whether they lie on instructions is the verifier's to check.
+struct Code {
+  Code() = default;
+  explicit Code(Bytes attribute);
+  size_t handler_count() const { return handler_table.size() / 8; }
+  ExceptionHandler handler(size_t index) const;
+  std::vector<LineNumber> lines(const ConstantPool& pool) const;  // by rising bci
+
+  uint16_t max_stack = 0, max_locals = 0;
+  Bytes bytes;
+  Bytes handler_table;
+  Attributes attributes;
+};
+
+struct BootstrapMethod {
+  uint16_t handle_index;
+  std::vector<uint16_t> arguments;
+};
+
+// Throws ClassFormatError. The constructor checks the structure only, which is enough for the JDK's own classes.
+struct ClassFile {
+  explicit ClassFile(Bytes bytes);
+  void validate() const;  // names, descriptors, flags, the pool, and the attributes that the runtime reads
+  std::optional<Bytes> attribute(std::string_view attribute_name) const {
+    return attributes.find(pool, attribute_name);
+  }
+  BootstrapMethod bootstrap_method(size_t index) const;
+
+  uint16_t major_version = 0, minor_version = 0, flags = 0;
+  ConstantPool pool;
+  std::string_view name, super_name;  // super_name is empty for java/lang/Object
+  std::vector<std::string_view> interfaces;
+  std::vector<MemberInfo> fields, methods;
+  Attributes attributes;
+};
+
+}  // namespace mda::jit

@@ -1,0 +1,80 @@
+// Field and method descriptors, and the kinds of value that they name.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mda::jit {
+
+// The primitives are numbered as the operand of newarray numbers them.
+enum class Kind : uint8_t { boolean = 4, char_, float_, double_, byte, short_, int_, long_, reference, void_ };
+
+struct KindInfo {
+  char letter;
+  uint8_t size_log2;
+  uint8_t slots;  // in the locals and on the operand stack
+  std::string_view name;
+  std::string_view box;
+};
+inline constexpr KindInfo kind_table[] = {
+    {'Z', 0, 1, "boolean", "java/lang/Boolean"},  {'C', 1, 1, "char", "java/lang/Character"},
+    {'F', 2, 1, "float", "java/lang/Float"},      {'D', 3, 2, "double", "java/lang/Double"},
+    {'B', 0, 1, "byte", "java/lang/Byte"},        {'S', 1, 1, "short", "java/lang/Short"},
+    {'I', 2, 1, "int", "java/lang/Integer"},      {'J', 3, 2, "long", "java/lang/Long"},
+    {'L', 3, 1, "reference", "java/lang/Object"}, {'V', 0, 0, "void", "java/lang/Void"}};
+inline constexpr Kind primitive_kinds[] = {Kind::boolean, Kind::char_, Kind::float_, Kind::double_, Kind::byte,
+                                           Kind::short_,  Kind::int_,  Kind::long_,  Kind::void_};
+
+constexpr const KindInfo& info(Kind kind) {
+  return kind_table[static_cast<size_t>(kind) - static_cast<size_t>(Kind::boolean)];
+}
+
+// The kind of a valid field descriptor, or of "V".
+constexpr Kind kind_of(std::string_view descriptor) {
+  switch (descriptor[0]) {
+    case 'Z': return Kind::boolean;
+    case 'C': return Kind::char_;
+    case 'F': return Kind::float_;
+    case 'D': return Kind::double_;
+    case 'B': return Kind::byte;
+    case 'S': return Kind::short_;
+    case 'I': return Kind::int_;
+    case 'J': return Kind::long_;
+    case 'V': return Kind::void_;
+    default: return Kind::reference;
+  }
+}
+
+// The kinds in a valid method descriptor. A receiver is the first argument.
+class Signature {
+ public:
+  Signature(std::string_view descriptor, bool has_receiver);
+  std::span<const Kind> arguments() const { return {kinds_.data(), count_}; }
+  Kind result() const { return result_; }
+  uint32_t argument_slots() const { return slots_; }
+
+ private:
+  std::array<Kind, 256> kinds_;
+  uint32_t count_ = 0;
+  uint32_t slots_ = 0;
+  Kind result_ = Kind::void_;
+};
+
+// The field descriptors of a valid method descriptor's parameters, and of its result.
+std::vector<std::string_view> parameter_types(std::string_view descriptor);
+std::string_view result_type(std::string_view descriptor);
+
+bool is_class_name(std::string_view name);  // "java/lang/String"; not an array
+bool is_field_descriptor(std::string_view descriptor);
+bool is_method_descriptor(std::string_view descriptor);  // with at most 255 argument slots
+
+std::string_view class_name_of(std::string_view descriptor);  // "Lp/A;" is "p/A", and "[I" stays
+std::string descriptor_of(std::string_view class_name);       // the reverse
+std::string dotted(std::string_view class_name);              // as Class.getName: "p.A", "[Lp.A;"
+std::string source_name(std::string_view descriptor);         // as Java source: "p.A", "long[]"
+
+}  // namespace mda::jit

@@ -1,0 +1,55 @@
+// The table of loaded classes. The JDK's and the user's share one name space, and the JDK's are found first.
+#pragma once
+
+#include <mda/jit/runtime/klass.h>
+
+#include <unordered_map>
+
+namespace mda::jit {
+
+class ClassPath;
+class JdkImage;
+
+class Classes {
+ public:
+  Classes(const JdkImage& jdk, ClassPath& class_path) : jdk_(jdk), class_path_(class_path) {}
+
+  // Names are as in class files: "java/lang/String", "[I". The first two throw JavaException for a bad class.
+  Klass& load(std::string_view name);      // NoClassDefFoundError if there is none
+  Klass* try_load(std::string_view name);  // null if there is none
+  Klass* peek(std::string_view name);      // null unless it, or an array's innermost element, is loaded
+  Klass& load_type(std::string_view descriptor);
+
+  // These never throw or run Java.
+  Klass& array_of(Klass& element);
+  Klass& primitive(Kind kind);
+  Klass& primitive_array(Kind kind) { return array_of(primitive(kind)); }
+
+  // Defines a class from bytes that the VM or the JDK generated. A hidden one has its host's access rights.
+  Klass& define_hidden(std::vector<uint8_t> bytes, Klass& host);
+  Klass& define(std::vector<uint8_t> bytes, Klass::Origin origin);
+
+  // In the order of loading, with arrays and hidden classes. Loading a class invalidates the span.
+  std::span<Klass* const> all() const { return all_; }
+
+ private:
+  struct Source;
+  Klass& define(const Source& source);
+  Klass& load_super(const ClassFile& file, std::string_view name, bool is_interface);
+  Klass& add(Klass& klass);
+
+  const JdkImage& jdk_;
+  ClassPath& class_path_;
+  std::unordered_map<std::string_view, Klass*> by_name_;
+  std::vector<Klass*> all_;
+  std::vector<std::string_view> being_loaded_;
+  std::array<Klass*, std::size(kind_table)> primitives_{};
+};
+
+// The java.lang.Class of a class, made on first demand without running Java, and kept for ever.
+Object* mirror_of(Klass& klass);
+Klass& klass_of(Object* mirror);
+// Where a mirror holds the 32-bit address of the Klass that it stands for.
+inline constexpr uint32_t mirror_klass_offset = first_field_offset;
+
+}  // namespace mda::jit

@@ -1,0 +1,78 @@
+// A single-threaded JVM without an execution engine. A process has at most one.
+#pragma once
+
+#include <mda/jit/runtime/classes.h>
+#include <mda/jit/runtime/engine.h>
+#include <mda/jit/runtime/heap.h>
+
+#include <memory>
+
+namespace mda::jit {
+
+struct RuntimeOptions {
+  std::string java_home;   // empty: JAVA_HOME, then javac or java on PATH
+  std::string class_path;  // as java takes it; empty: CLASSPATH, then "."
+  std::string jar;         // as -jar: replaces class_path, and names the main class
+  std::vector<std::pair<std::string, std::string>> properties;
+  size_t max_heap_bytes = 0;  // 0: a quarter of the machine's memory
+  size_t stack_bytes = 0;     // 0: the default
+  bool assertions = false;
+};
+
+struct Exit {
+  int status = 0;
+  std::string error;  // one line to show the user, if the VM and not the program ended the run
+};
+
+class Runtime {
+ public:
+  // Loads no class and does not call the engine. Throws std::runtime_error if the JDK or the jar is unusable.
+  Runtime(RuntimeOptions options, Engine& engine);
+  ~Runtime();
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+
+  // Runs the program as the java launcher does, with its shutdown hooks. `main_class` is ignored for a jar.
+  // Calls Engine::on_exit() once, however the program ends.
+  Exit run_main(std::string_view main_class, std::span<const std::string> arguments);
+
+  // Boots the class library if need be, then calls `body` on the guest's stack, where alone Java may run and objects
+  // may be allocated. May be called again. An escaping JavaException is printed and gives status 1; any other
+  // exception is rethrown to the caller.
+  Exit run(const std::function<void()>& body);
+
+  // Leave the guest's stack for good, through Engine::on_exit().
+  [[noreturn]] void exit(int status, std::string error = {});
+  [[noreturn]] void unsupported(std::string_view feature, std::string_view way_out = "run this program with java");
+
+  LowMemory& low() { return low_; }
+  VmState& state() { return state_; }
+  Heap& heap() { return heap_; }
+  Classes& classes() { return classes_; }
+  Engine& engine() { return engine_; }
+  const RuntimeOptions& options() const { return options_; }
+  const JdkImage& jdk() const { return *jdk_; }
+  ClassPath& class_path() { return *class_path_; }
+  std::string java_version() const;  // "17.0.15"
+
+ private:
+  struct GuestStack;
+
+  RuntimeOptions options_;
+  Engine& engine_;
+  std::unique_ptr<JdkImage> jdk_;
+  std::unique_ptr<ClassPath> class_path_;
+  LowMemory low_;
+  VmState& state_;
+  Heap heap_;
+  Classes classes_;
+  std::unique_ptr<GuestStack> stack_;
+  bool booted_ = false;
+};
+
+namespace detail {
+inline Runtime* the_runtime = nullptr;
+}
+inline Runtime& runtime() { return *detail::the_runtime; }
+
+}  // namespace mda::jit
