@@ -1,0 +1,26 @@
+// What reports say alike: the source, a method's identity, its traps and a record's counts.
+#pragma once
+
+#include <mda/profile/report/json.h>
+#include <mda/profile/report/output.h>
+#include <mda/profile/snapshot.h>
+
+#include <string>
+
+namespace mda {
+
+inline constexpr int json_schema = 1;
+
+// The members that open a JSON report: schema, vm, process, taken_ms, notes and skipped.
+void write_source_fields(Json& json, const Snapshot& snapshot);
+// The members class, name and descriptor.
+void write_name_fields(Json& json, const Method& method);
+// The snapshot's notes and what it skipped, as text; nothing if there are none.
+void write_notes(Output& out, const Snapshot& snapshot);
+
+// None of these is escaped.
+std::string class_label(const Snapshot& snapshot, uint64_t klass);  // its name, else its address
+std::string describe_traps(const MethodData& mdo);                  // "unstable_if 2, class_check 1 (OSR)"
+std::string describe_record(const Snapshot& snapshot, const Method& method, const Record& record);
+
+}  // namespace mda

@@ -1,0 +1,103 @@
+// Snapshot: the profiles of one VM at one moment. Every source makes one, and every report reads one.
+#pragma once
+
+#include <mda/layout/layout.h>
+#include <mda/profile/method_data.h>
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace mda {
+
+// Throughout, an empty optional is a value that the source does not hold.
+// Class names are as Java writes them: pkg.Outer$Inner, long[].
+
+struct LineEntry {
+  uint32_t bci;  // where the line's code starts
+  uint32_t line;
+  bool operator==(const LineEntry&) const = default;
+};
+
+// What an instruction's constant-pool operand names: a method as Method::signature() spells it, a field as
+// pkg.Class::name, a class, or a constant.
+struct Reference {
+  uint32_t bci;
+  std::string text;
+  bool operator==(const Reference&) const = default;
+};
+
+struct Method {
+  std::string class_name, name, descriptor;
+  std::optional<std::string> loader;       // "bootstrap", "platform", "app", or the loader's name or class
+  bool is_jdk = false;                     // part of the platform, not of the user's program
+  std::optional<std::string> source_file;  // as the class file has it: Foo.java
+  std::optional<uint32_t> access_flags;
+
+  std::vector<uint8_t> mdo;           // the whole object, header included; never empty
+  std::vector<uint8_t> bytecode;      // standard JVM opcodes, though pool indices may be the VM's own; empty if unknown
+  std::vector<LineEntry> lines;       // by rising bci
+  std::vector<Reference> references;  // by rising bci
+
+  std::optional<uint64_t> invocations, backedges;  // totals: on HotSpot, the MDO's plus the MethodCounters'
+  std::optional<uint32_t> level, osr_level;        // of the present code, as HotSpot numbers tiers
+  std::optional<bool> barred_from_optimizer;       // the VM gave up compiling it at level 4
+  std::optional<bool> mature;                      // only where the source states it; ask Snapshot::is_mature()
+
+  std::string qualified_name() const;  // pkg.Class::name
+  std::string signature() const;       // pkg.Class::name(I)I
+  std::optional<uint32_t> line_at(uint32_t bci) const;
+  std::optional<std::string_view> reference_at(uint32_t bci) const;
+  uint64_t heat() const;  // invocations plus backedges: the order in which reports list methods
+
+  bool operator==(const Method&) const = default;
+};
+
+struct VmInfo {
+  std::string name;
+  std::optional<std::string> version;  // 17.0.15
+  bool operator==(const VmInfo&) const = default;
+};
+
+// Two snapshots are of one process if both have the same pid and start time.
+struct ProcessInfo {
+  std::optional<uint32_t> pid;
+  std::optional<int64_t> started_ms;  // since the Unix epoch
+  std::optional<std::string> command;
+  bool operator==(const ProcessInfo&) const = default;
+};
+
+struct Snapshot {
+  VmInfo vm;
+  ProcessInfo process;
+  std::optional<int64_t> taken_ms;                    // since the Unix epoch
+  std::map<std::string, int64_t, std::less<>> flags;  // under HotSpot's names; a boolean is 0 or 1
+  Layout layout;
+
+  std::vector<Method> methods;
+  std::unordered_map<uint64_t, std::string> classes;       // the names of the class pointers in cells
+  std::unordered_map<uint64_t, std::string> trap_methods;  // the signatures of those in speculative traps
+
+  std::vector<std::string> notes;           // sentences that every report passes on, such as that counts may lag
+  std::map<std::string, uint64_t> skipped;  // what could not be read, by plural noun: {"classes", 3}
+
+  MethodData data(const Method& method) const { return {method.mdo, layout}; }
+  std::optional<std::string_view> class_name(uint64_t klass) const;
+  std::optional<int64_t> flag(std::string_view name) const;
+  MaturityThresholds maturity_thresholds() const;  // from the flags, with HotSpot's defaults for those missing
+  std::optional<bool> is_mature(const Method& method) const;
+
+  // Throws BadInput, naming the method, unless the Layout and every MDO and bytecode array are sound.
+  void check() const;
+};
+
+// "java/lang/String" to "java.lang.String", "[J" to "long[]".
+std::string java_class_name(std::string_view internal_name);
+int64_t unix_time_ms();
+
+}  // namespace mda

@@ -1,0 +1,26 @@
+// Opens any source of profiles: a live JVM, a core, a replay file or a snapshot.
+#pragma once
+
+#include <mda/profile/snapshot.h>
+
+#include <optional>
+#include <string>
+
+namespace mda {
+
+class Progress;
+
+enum class SourceKind : uint8_t { process, core, snapshot, replay };
+
+struct SourceOptions {
+  std::string libjvm;           // cores: the libjvm.so that the process ran
+  std::string sysroot;          // cores: the folder under which the process's files are found
+  std::optional<uint32_t> jdk;  // replay files: the feature release that wrote it
+  Progress* progress = nullptr;
+};
+
+// All digits is a pid (write ./123 for a file of that name). Files are told apart by content, never by name.
+SourceKind source_kind(const std::string& source);
+Snapshot open_source(const std::string& source, const SourceOptions& options = {});
+
+}  // namespace mda
