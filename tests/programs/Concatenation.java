@@ -1,0 +1,31 @@
+// String concatenation of every type, with the recipe's own marker characters among the constants.
+public class Concatenation {
+  static class Named {
+    final String name;
+    Named(String name) { this.name = name; }
+    @Override public String toString() { return name; }
+  }
+
+  public static void main(String[] args) {
+    byte b = -8;
+    short s = 300;
+    char c = 'x';
+    int i = Integer.MIN_VALUE;
+    long j = Long.MIN_VALUE;
+    boolean z = true;
+    String none = null;
+    System.out.println("b=" + b + " s=" + s + " c=" + c + " i=" + i + " j=" + j + " z=" + z + " " + none + null);
+    System.out.println(1 + 2 + "" + c + 1 + (char) (c + 1) + (c + 1));
+    System.out.println(new Named("a") + "|" + new Named(null) + "|" + (Object) none);
+    System.out.println(("\u0001" + i + "\u0002" + c + "\u0001\u0000").hashCode());
+    System.out.println(("\u00e9" + c + '\u20ac' + s + "\ud83d\ude00").hashCode());
+    float f = 1.1f;
+    double d = 1e-5;
+    System.out.println(f + " " + d + " " + -0.0 * d + " " + d / 0 + " " + (f - f) / 0 + " " + 1e7 * f);
+    String text = "";
+    for (int k = 0; k < 20000; k++) text = (text.length() > 30 ? "" : text) + k + ',';
+    System.out.println(text);
+    System.out.println((text + "") == text);
+    System.out.println("con" + "stant" == "constant");
+  }
+}
