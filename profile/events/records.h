@@ -38,7 +38,7 @@ struct CompilationFailure {
 struct Deoptimization {
   uint32_t compile_id = 0;  // of the code that trapped
   std::string compiler;
-  Site site;                // in the innermost inlined method
+  CodeSite site;            // in the innermost inlined method
   std::string instruction;  // "ifne"
   std::string reason;       // HotSpot's name: "unstable_if"
   std::string action;       // HotSpot's name: "none", "reinterpret", "make_not_entrant", ...
@@ -60,7 +60,7 @@ struct CompilerEvents {
 // One type allocated at one instruction. An instruction that allocates several, such as a call of clone, is several
 // sites.
 struct AllocationSite {
-  Site site;
+  CodeSite site;
   std::string type;  // as Java writes it: long[]
 
   auto operator<=>(const AllocationSite&) const = default;
@@ -99,7 +99,7 @@ struct NodeKind {
 
 struct SpecializedNode {
   uint32_t kind = 0;  // index into SpecializationProfile::kinds
-  Site site;
+  CodeSite site;
   std::optional<MethodRef> target;                // the method that a call names
   std::vector<SpecializedExecutions> executions;  // by falling count
 

@@ -17,7 +17,7 @@ struct MethodRef {
   auto operator<=>(const MethodRef&) const = default;
 };
 
-struct Site {
+struct CodeSite {
   MethodRef method;
   uint32_t bci = 0;
   std::optional<uint32_t> line;
@@ -27,7 +27,7 @@ struct Site {
     const std::string place = method.qualified_name() + " @" + std::to_string(bci);
     return line ? place + " (line " + std::to_string(*line) + ")" : place;
   }
-  auto operator<=>(const Site&) const = default;
+  auto operator<=>(const CodeSite&) const = default;
 };
 
 }  // namespace mda
