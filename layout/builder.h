@@ -12,7 +12,7 @@
 namespace mda {
 
 // A place to profile, for a VM whose code is not JVM bytecode.
-struct Site {
+struct RecordSite {
   uint32_t bci = 0;  // at most 65535
   Kind kind = Kind::counter;
   // Optional for a jump or branch. A multi_branch needs one for each arm, the default's first.
@@ -39,7 +39,8 @@ class MdoBuilder {
   // Each returns the MDO's size in bytes, a multiple of the word size, or throws BadInput.
   // `parameter_slots` counts the receiver, and two for a long or double.
   size_t plan(std::span<const uint8_t> bytecode, uint32_t parameter_slots);
-  size_t plan(std::span<const Site> sites, uint32_t parameter_slots = 0, uint32_t spare_slots = 8);  // by rising bci
+  size_t plan(std::span<const RecordSite> sites, uint32_t parameter_slots = 0,
+              uint32_t spare_slots = 8);  // by rising bci
 
   // Writes the planned MDO into zeroed memory.
   void build(std::span<uint8_t> memory) const;

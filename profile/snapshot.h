@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mda/layout/layout.h>
+#include <mda/profile/events/records.h>
 #include <mda/profile/method_data.h>
 
 #include <cstdint>
@@ -83,6 +84,8 @@ struct Snapshot {
   std::unordered_map<uint64_t, std::string> classes;       // the names of the class pointers in cells
   std::unordered_map<uint64_t, std::string> trap_methods;  // the signatures of those in speculative traps
 
+  EventSections events;
+
   std::vector<std::string> notes;           // sentences that every report passes on, such as that counts may lag
   std::map<std::string, uint64_t> skipped;  // what could not be read, by plural noun: {"classes", 3}
 
@@ -94,6 +97,8 @@ struct Snapshot {
 
   // Throws BadInput, naming the method, unless the Layout and every MDO and bytecode array are sound.
   void check() const;
+
+  bool operator==(const Snapshot&) const = default;
 };
 
 // "java/lang/String" to "java.lang.String", "[J" to "long[]".

@@ -1,0 +1,113 @@
+// Look-ups in a Snapshot, and the check that lets reports trust one.
+#include <fmt/core.h>
+#include <mda/layout/bytecode.h>
+#include <mda/profile/snapshot.h>
+
+#include <algorithm>
+#include <chrono>
+
+namespace mda {
+namespace {
+
+constexpr auto by_bci = [](const auto& a, const auto& b) { return a.bci < b.bci; };
+
+void check_method(const Method& method, const Layout& layout) {
+  MethodData{method.mdo, layout}.check();
+  if (method.bytecode.size() > max_code_size) throw BadInput("the bytecode is longer than 65535 bytes");
+  for ([[maybe_unused]] const Instruction& instruction : Instructions{method.bytecode}) continue;
+  if (!std::is_sorted(method.lines.begin(), method.lines.end(), by_bci)) throw BadInput("the lines are out of order");
+  if (!std::is_sorted(method.references.begin(), method.references.end(), by_bci))
+    throw BadInput("the references are out of order");
+}
+
+std::string_view primitive_type_name(char letter) {
+  switch (letter) {
+    case 'B': return "byte";
+    case 'C': return "char";
+    case 'D': return "double";
+    case 'F': return "float";
+    case 'I': return "int";
+    case 'J': return "long";
+    case 'S': return "short";
+    case 'Z': return "boolean";
+    default: return "?";
+  }
+}
+
+}  // namespace
+
+std::string Method::qualified_name() const { return class_name + "::" + name; }
+std::string Method::signature() const { return qualified_name() + descriptor; }
+uint64_t Method::heat() const { return saturating_add(invocations.value_or(0), backedges.value_or(0)); }
+
+std::optional<uint32_t> Method::line_at(uint32_t bci) const {
+  const auto after = std::partition_point(lines.begin(), lines.end(), [&](const auto& e) { return e.bci <= bci; });
+  return after == lines.begin() ? std::nullopt : std::optional{std::prev(after)->line};
+}
+
+std::optional<std::string_view> Method::reference_at(uint32_t bci) const {
+  const auto at =
+      std::partition_point(references.begin(), references.end(), [&](const auto& e) { return e.bci < bci; });
+  if (at == references.end() || at->bci != bci) return std::nullopt;
+  return at->text;
+}
+
+std::optional<std::string_view> Snapshot::class_name(uint64_t klass) const {
+  const auto found = classes.find(klass);
+  if (found == classes.end()) return std::nullopt;
+  return found->second;
+}
+
+std::optional<int64_t> Snapshot::flag(std::string_view name) const {
+  const auto found = flags.find(name);
+  return found == flags.end() ? std::nullopt : std::optional{found->second};
+}
+
+MaturityThresholds Snapshot::maturity_thresholds() const {
+  MaturityThresholds thresholds;
+  const auto take = [&](std::string_view name, uint64_t& threshold) {
+    if (const std::optional<int64_t> value = flag(name)) threshold = saturate<uint64_t>(*value);
+  };
+  take("Tier4InvocationThreshold", thresholds.invocation);
+  take("Tier4MinInvocationThreshold", thresholds.min_invocation);
+  take("Tier4CompileThreshold", thresholds.compile);
+  take("Tier4BackEdgeThreshold", thresholds.backedge);
+  take("ProfileMaturityPercentage", thresholds.percentage);
+  return thresholds;
+}
+
+std::optional<bool> Snapshot::is_mature(const Method& method) const {
+  if (method.mature || !layout.header.invocations) return method.mature;
+  return data(method).is_mature(maturity_thresholds());
+}
+
+void Snapshot::check() const {
+  layout.check();
+  for (const Method& method : methods) {
+    try {
+      check_method(method, layout);
+    } catch (const BadInput& error) {
+      throw BadInput(fmt::format("{}: {}", method.signature(), error.what()));
+    }
+  }
+}
+
+std::string java_class_name(std::string_view internal_name) {
+  const size_t dimensions = std::min(internal_name.find_first_not_of('['), internal_name.size());
+  std::string_view element = internal_name.substr(dimensions);
+  if (dimensions > 0 && element.starts_with('L') && element.ends_with(';'))
+    element = element.substr(1, element.size() - 2);
+  else if (dimensions > 0 && element.size() == 1)
+    element = primitive_type_name(element[0]);
+  std::string name{element};
+  std::replace(name.begin(), name.end(), '/', '.');
+  for (size_t i = 0; i < dimensions; ++i) name += "[]";
+  return name;
+}
+
+int64_t unix_time_ms() {
+  using namespace std::chrono;
+  return duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace mda

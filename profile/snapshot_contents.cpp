@@ -1,0 +1,203 @@
+// Converts between a Snapshot and the FlatBuffer of snapshot.fbs.
+#include <fmt/core.h>
+#include <mda/profile/snapshot_file.h>
+#include <mda/profile/unpacker.h>
+#include <snapshot_generated.h>
+
+#include <algorithm>
+
+namespace mda {
+namespace {
+
+using flatbuffers::FlatBufferBuilder;
+using flatbuffers::Offset;
+using NamedValues = flatbuffers::Vector<Offset<schema::Named>>;
+
+Offset<flatbuffers::String> pack_maybe(FlatBufferBuilder& out, const std::optional<std::string>& text) {
+  return text ? out.CreateString(*text) : 0;
+}
+
+Offset<schema::Layout> pack_layout(FlatBufferBuilder& out, const Layout& layout) {
+  const HeaderOffsets& h = layout.header;
+  const auto header =
+      schema::CreateHeader(out, h.size, h.data_size, h.data, h.parameters_index, h.handlers_index, h.invocations,
+                           h.backedges, h.invocations_start, h.backedges_start, h.trap_history, h.decompiles,
+                           h.overflow_recompiles, h.overflow_traps, h.ir_size);
+  const auto kinds = out.CreateVectorScalarCast<uint8_t>(layout.kind_of_tag.data(), layout.kind_of_tag.size());
+  const auto reasons = out.CreateVectorOfStrings(layout.trap_reasons);
+  return schema::CreateLayout(
+      out, layout.word_size, layout.order == std::endian::big, header, kinds, layout.record_header_size,
+      layout.trap_bits, layout.type_profile_width, layout.bci_profile_width, layout.method_profile_width,
+      layout.has_nonprofiled_count, static_cast<uint8_t>(layout.type_check_overflow), layout.null_seen_flag,
+      layout.exception_seen_flag, layout.handler_entered_flag, layout.counter_size, layout.counter_shift, reasons,
+      layout.trap_history_length, layout.has_osr_history, layout.history_has_exceptions);
+}
+
+Layout unpack_layout(Unpacker& in, const schema::Layout& from) {
+  const schema::Header& h = *from.header();
+  Layout layout{
+      .word_size = from.word_size(),
+      .order = from.big_endian() ? std::endian::big : std::endian::little,
+      .header = {h.size(), h.data_size(), h.data(), h.parameters_index(), h.handlers_index(), h.invocations(),
+                 h.backedges(), h.invocations_start(), h.backedges_start(), h.trap_history(), h.decompiles(),
+                 h.overflow_recompiles(), h.overflow_traps(), h.ir_size()},
+      .record_header_size = from.record_header_size(),
+      .trap_bits = from.trap_bits(),
+      .type_profile_width = from.type_profile_width(),
+      .bci_profile_width = from.bci_profile_width(),
+      .method_profile_width = from.method_profile_width(),
+      .has_nonprofiled_count = from.has_nonprofiled_count(),
+      .type_check_overflow = static_cast<TypeCheckOverflow>(from.type_check_overflow()),
+      .null_seen_flag = from.null_seen_flag(),
+      .exception_seen_flag = from.exception_seen_flag(),
+      .handler_entered_flag = from.handler_entered_flag(),
+      .counter_size = from.counter_size(),
+      .counter_shift = from.counter_shift(),
+      .trap_reasons = in.texts(from.trap_reasons()),
+      .trap_history_length = from.trap_history_length(),
+      .has_osr_history = from.has_osr_history(),
+      .history_has_exceptions = from.history_has_exceptions(),
+  };
+  for (uint32_t tag = 0; tag < from.kind_of_tag()->size() && tag < layout.kind_of_tag.size(); ++tag)
+    layout.kind_of_tag[tag] = static_cast<Kind>(from.kind_of_tag()->Get(tag));
+  return layout;
+}
+
+Offset<schema::Method> pack_method(FlatBufferBuilder& out, const Method& method) {
+  // Each part is made in a statement of its own, so that every compiler writes the same file.
+  const auto class_name = out.CreateString(method.class_name);
+  const auto name = out.CreateString(method.name);
+  const auto descriptor = out.CreateString(method.descriptor);
+  const auto loader = pack_maybe(out, method.loader);
+  const auto source_file = pack_maybe(out, method.source_file);
+  const auto mdo = out.CreateVector(method.mdo);
+  const auto bytecode = out.CreateVector(method.bytecode);
+
+  schema::Line* line = nullptr;
+  const auto lines = out.CreateUninitializedVectorOfStructs(method.lines.size(), &line);
+  for (const LineEntry& entry : method.lines) *line++ = {entry.bci, entry.line};
+
+  std::string text;
+  schema::Reference* reference = nullptr;
+  const auto references = out.CreateUninitializedVectorOfStructs(method.references.size(), &reference);
+  for (const Reference& entry : method.references) {
+    text += entry.text;
+    *reference++ = {entry.bci, static_cast<uint32_t>(text.size())};
+  }
+  const auto reference_text = out.CreateString(text);
+
+  if (out.GetSize() > max_snapshot_size)
+    throw Unsupported(fmt::format("the snapshot would exceed the limit of {} MiB", max_snapshot_size >> 20));
+  return schema::CreateMethod(out, class_name, name, descriptor, loader, method.is_jdk, source_file,
+                              method.access_flags, mdo, bytecode, lines, references, reference_text, method.invocations,
+                              method.backedges, method.level, method.osr_level, method.barred_from_optimizer,
+                              method.mature);
+}
+
+Method unpack_method(Unpacker& in, const schema::Method& from, const Layout& layout) {
+  const std::string text = in.text(from.reference_text());
+  uint32_t start = 0;
+  const auto unpack_reference = [&](const schema::Reference* reference) {
+    if (reference->end() < start || reference->end() > text.size())
+      throw BadInput("the snapshot is damaged: a reference lies outside its text");
+    const uint32_t first = std::exchange(start, reference->end());
+    return Reference{reference->bci(), text.substr(first, start - first)};
+  };
+  // Refused at once, so that a file cannot claim more methods than it has bytes for.
+  if (from.mdo()->size() < layout.header.data) throw BadInput("the snapshot is damaged: a profile has no header");
+  return {
+      .class_name = in.text(from.class_name()),
+      .name = in.text(from.name()),
+      .descriptor = in.text(from.descriptor()),
+      .loader = in.maybe_text(from.loader()),
+      .is_jdk = from.is_jdk(),
+      .source_file = in.maybe_text(from.source_file()),
+      .access_flags = from.access_flags(),
+      .mdo = in.bytes(from.mdo()),
+      .bytecode = in.bytes(from.bytecode()),
+      .lines = in.list(from.lines(),
+                       [](const schema::Line* line) {
+                         return LineEntry{line->bci(), line->line()};
+                       }),
+      .references = in.list(from.references(), unpack_reference),
+      .invocations = from.invocations(),
+      .backedges = from.backedges(),
+      .level = from.level(),
+      .osr_level = from.osr_level(),
+      .barred_from_optimizer = from.barred_from_optimizer(),
+      .mature = from.mature(),
+  };
+}
+
+template <typename Map>
+Offset<NamedValues> pack_by_name(FlatBufferBuilder& out, const Map& values) {
+  std::vector<Offset<schema::Named>> entries;
+  entries.reserve(values.size());
+  for (const auto& [name, value] : values)
+    entries.push_back(
+        schema::CreateNamed(out, out.CreateString(name.data(), name.size()), static_cast<uint64_t>(value)));
+  return out.CreateVector(entries);
+}
+
+Offset<NamedValues> pack_by_address(FlatBufferBuilder& out, const std::unordered_map<uint64_t, std::string>& names) {
+  std::vector<std::pair<std::string_view, uint64_t>> sorted;
+  sorted.reserve(names.size());
+  for (const auto& [address, name] : names) sorted.emplace_back(name, address);
+  std::sort(sorted.begin(), sorted.end());
+  return pack_by_name(out, sorted);
+}
+
+std::vector<std::pair<std::string, uint64_t>> unpack_named(Unpacker& in, const NamedValues* values) {
+  return in.list(values, [&](const schema::Named* entry) { return std::pair{in.text(entry->name()), entry->value()}; });
+}
+
+}  // namespace
+
+std::vector<uint8_t> encode_snapshot_contents(const Snapshot& snapshot) {
+  FlatBufferBuilder out;
+  std::vector<Offset<schema::Method>> packed;
+  packed.reserve(snapshot.methods.size());
+  for (const Method& method : snapshot.methods) packed.push_back(pack_method(out, method));
+  const auto methods = out.CreateVector(packed);
+  const auto vm_name = out.CreateString(snapshot.vm.name);
+  const auto vm_version = pack_maybe(out, snapshot.vm.version);
+  const auto command = pack_maybe(out, snapshot.process.command);
+  const auto flags = pack_by_name(out, snapshot.flags);
+  const auto layout = pack_layout(out, snapshot.layout);
+  const auto classes = pack_by_address(out, snapshot.classes);
+  const auto trap_methods = pack_by_address(out, snapshot.trap_methods);
+  const auto notes = out.CreateVectorOfStrings(snapshot.notes);
+  const auto skipped = pack_by_name(out, snapshot.skipped);
+  out.Finish(schema::CreateSnapshot(out, vm_name, vm_version, snapshot.process.pid, snapshot.process.started_ms,
+                                    command, snapshot.taken_ms, flags, layout, methods, classes, trap_methods, notes,
+                                    skipped));
+  return {out.GetBufferPointer(), out.GetBufferPointer() + out.GetSize()};
+}
+
+Snapshot decode_snapshot_contents(std::span<const uint8_t> contents) {
+  if (contents.size() > max_snapshot_size) throw BadInput("the snapshot is larger than the limit");
+  // No table is smaller than its offset to its vtable, and none of ours is shared.
+  flatbuffers::Verifier verifier{contents.data(), contents.size(), 16, static_cast<uint32_t>(contents.size() / 4)};
+  if (contents.size() < 8 || !schema::VerifySnapshotBuffer(verifier))
+    throw BadInput("the snapshot is damaged: its contents do not follow the schema");
+  const schema::Snapshot& from = *schema::GetSnapshot(contents.data());
+
+  Unpacker in{contents.size()};
+  Snapshot snapshot;
+  snapshot.vm = {in.text(from.vm_name()), in.maybe_text(from.vm_version())};
+  snapshot.process = {from.pid(), from.started_ms(), in.maybe_text(from.command())};
+  snapshot.taken_ms = from.taken_ms();
+  snapshot.layout = unpack_layout(in, *from.layout());
+  snapshot.layout.check();
+  snapshot.methods = in.list(from.methods(),
+                             [&](const schema::Method* method) { return unpack_method(in, *method, snapshot.layout); });
+  for (auto& [name, value] : unpack_named(in, from.flags())) snapshot.flags[name] = static_cast<int64_t>(value);
+  for (auto& [name, count] : unpack_named(in, from.skipped())) snapshot.skipped[name] = count;
+  for (auto& [name, address] : unpack_named(in, from.classes())) snapshot.classes[address] = std::move(name);
+  for (auto& [name, address] : unpack_named(in, from.trap_methods())) snapshot.trap_methods[address] = std::move(name);
+  snapshot.notes = in.texts(from.notes());
+  snapshot.check();
+  return snapshot;
+}
+
+}  // namespace mda

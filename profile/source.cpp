@@ -1,0 +1,64 @@
+// Tells the kinds of source apart, and hands each to its reader.
+#include <fmt/core.h>
+#include <mda/profile/files.h>
+#include <mda/profile/snapshot_file.h>
+#include <mda/profile/source.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cctype>
+
+namespace mda {
+namespace {
+
+constexpr size_t sniffed_size = 1 << 16;
+
+bool looks_like_replay(std::string start) {
+  for (char& c : start) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  if (start.starts_with("\xef\xbb\xbf")) start.erase(0, 3);
+  start.insert(start.begin(), '\n');
+  const auto has_line = [&](const char* command) { return start.find(command) != std::string::npos; };
+  return has_line("\njvmtiexport ") || has_line("\ncimethod") || has_line("\nciinstanceklass ") ||
+         has_line("\ninstanceklass ");
+}
+
+// What people are likely to pass by mistake.
+std::string_view foreign_file_hint(std::string_view start) {
+  if (start.starts_with("\xca\xfe\xba\xbe")) return " (it is a class file: run it with mdarun --profile)";
+  if (start.starts_with("PK\3\4")) return " (it is a jar or zip file)";
+  if (start.starts_with("FLR")) return " (it is a JFR recording, which holds no profiles)";
+  if (start.starts_with("JAVA PROFILE")) return " (it is a heap dump, which holds no profiles)";
+  if (start.starts_with("\x1f\x8b") || start.starts_with("\x28\xb5\x2f\xfd") ||
+      start.starts_with("\xfd"
+                        "7zXZ"))
+    return " (it is compressed: unpack it first)";
+  return "";
+}
+
+}  // namespace
+
+SourceKind source_kind(const std::string& source) {
+  if (!source.empty() && source.find_first_not_of("0123456789") == std::string::npos) return SourceKind::process;
+  // A pipe can be read only once, and of the sources only a snapshot is read in one pass.
+  if (struct stat status{}; ::stat(source.c_str(), &status) == 0 && S_ISFIFO(status.st_mode))
+    return SourceKind::snapshot;
+
+  const std::string start = read_file_start(source, sniffed_size);
+  if (start.empty()) throw BadInput(fmt::format("{}: the file is empty", source));
+  if (looks_like_snapshot(as_bytes(start))) return SourceKind::snapshot;
+  if (start.starts_with("\177ELF")) return SourceKind::core;
+  if (looks_like_replay(start)) return SourceKind::replay;
+  throw BadInput(fmt::format("{}: not a snapshot, a core or a replay file{}", source, foreign_file_hint(start)));
+}
+
+Snapshot open_source(const std::string& source, [[maybe_unused]] const SourceOptions& options) {
+  switch (source_kind(source)) {
+    case SourceKind::process:
+    case SourceKind::core:
+    case SourceKind::replay: throw Unsupported(fmt::format("{}: this build has no reader for HotSpot", source));
+    case SourceKind::snapshot: break;
+  }
+  return read_snapshot(source);
+}
+
+}  // namespace mda
