@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Installs the Debian 12 packages that mda needs, if any are missing. Usage: install-packages.sh [build|test|ci]
+set -euo pipefail
+
+build=(
+  g++ cmake ninja-build pkg-config openjdk-17-jdk-headless
+  libfmt-dev libspdlog-dev libcli11-dev nlohmann-json3-dev libkainjow-mustache-dev
+  libflatbuffers-dev flatbuffers-compiler libzstd-dev libelf-dev
+  libxbyak-dev libcapstone-dev libgc-dev libzip-dev zlib1g-dev
+)
+test=(
+  doctest-dev librapidcheck-dev python3 gdb time
+  libjzlib-java libcommons-math3-java libcommons-codec-java libcommons-lang3-java
+  libgoogle-gson-java libguava-java libasm-java libjgrapht-java
+)
+ci=(git clang-format clang-tidy mypy shellcheck)
+
+case ${1:-build} in
+  build) packages=("${build[@]}") ;;
+  test) packages=("${build[@]}" "${test[@]}") ;;
+  ci) packages=("${build[@]}" "${test[@]}" "${ci[@]}") ;;
+  *) echo "usage: $0 [build|test|ci]" >&2; exit 2 ;;
+esac
+
+missing=()
+for package in "${packages[@]}"; do
+  [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+done
+((${#missing[@]})) || exit 0
+
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+echo "Installing ${missing[*]}" >&2
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
