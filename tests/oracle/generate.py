@@ -8,7 +8,7 @@ Programs end because loops are counted and methods call only earlier ones; an es
 
 import random
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -21,8 +21,15 @@ LITERALS = {
     "float": "0f -0f 1f 2f 0.25f -7.5f 3e9f 1e38f Float.NaN".split(),
 }
 ELEMENTS = {"int": ["int", "int", "byte", "char", "short"], "long": ["long"], "double": ["double"], "float": ["float"]}
-EXCEPTIONS = ["Failure", "ArithmeticException", "NullPointerException", "IndexOutOfBoundsException",
-              "ClassCastException", "RuntimeException", "RuntimeException"]
+EXCEPTIONS = [
+    "Failure",
+    "ArithmeticException",
+    "NullPointerException",
+    "IndexOutOfBoundsException",
+    "ClassCastException",
+    "RuntimeException",
+    "RuntimeException",
+]
 PHASES = 4
 METHOD_BUDGET = 1500  # statements executed by one call, at most
 PROGRAM_BUDGET = 400_000
@@ -139,7 +146,9 @@ class Program:
         if kind == 7:
             return f"{self.node(depth - 1)}.link"
         if self.chance(self.risk * 2):
-            return self.pick(f"(phase > 1 ? null : {self.node(0)})", f"((Node0) ({self.node_class()}) (Face) {self.node(0)})")
+            return self.pick(
+                f"(phase > 1 ? null : {self.node(0)})", f"((Node0) ({self.node_class()}) (Face) {self.node(0)})"
+            )
         return f"nodes[{self.value('int', depth - 1)} & (1 << phase) - 1]"  # more classes in each phase
 
     def condition(self, depth: int) -> str:
@@ -289,7 +298,7 @@ class Program:
             self.statements(depth)
 
     def statements(self, depth: int, least: int = 1) -> None:
-        kinds: list[Callable[[int], None]] = [self.assignment] * 5 + [self.declaration] * 2
+        kinds = [self.assignment] * 5 + [self.declaration] * 2
         kinds += [self.swap, self.observation, self.jump]
         if depth > 0:
             kinds += [self.branch] * 3 + [self.loop] * 4 + [self.guarded] * 2 + [self.switch, self.locked]
@@ -325,8 +334,13 @@ class Program:
     def driver(self) -> None:
         roots = self.methods[-3:]
         rounds = min(3000, PROGRAM_BUDGET // PHASES // sum(root.cost + 5 for root in roots))
-        arguments = {"int": ["i", "i * 40503 ^ phase", "i & 7"], "long": ["hash", "i"], "double": ["i / 3.0"],
-                     "float": ["i - 9.5f"], "Node0": ["nodes[i & (1 << phase) - 1]"]}
+        arguments = {
+            "int": ["i", "i * 40503 ^ phase", "i & 7"],
+            "long": ["hash", "i"],
+            "double": ["i / 3.0"],
+            "float": ["i - 9.5f"],
+            "Node0": ["nodes[i & (1 << phase) - 1]"],
+        }
         with self.braces("static long run()"):
             with self.braces(f"for (phase = 0; phase < {PHASES}; phase++)"):
                 with self.braces(f"for (int i = 0; i < {rounds}; i++)"):

@@ -1,4 +1,14 @@
-# What bench.py runs: the Java programs, and one program for each C++ file here.
+# What bench.py runs: a program for each C++ file here, and the Java programs.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source ${sources})
+  cmake_path(GET source STEM name)
+  add_executable(bench_${name} ${source})
+  target_link_libraries(bench_${name} PRIVATE mda::profile)
+endforeach()
+
+if(NOT MDA_JIT)
+  return()
+endif()
 find_package(Java 17 REQUIRED COMPONENTS Development)
 include(UseJava)
 
