@@ -4,14 +4,6 @@
 #include <mda/layout/error.h>
 
 namespace mda {
-namespace {
-
-bool can_be_wide(Opcode opcode) {
-  return (opcode >= Opcode::iload && opcode <= Opcode::aload) ||
-         (opcode >= Opcode::istore && opcode <= Opcode::astore) || opcode == Opcode::iinc || opcode == Opcode::ret;
-}
-
-}  // namespace
 
 std::string_view name(Opcode opcode) {
   static constexpr std::string_view names[] = {
@@ -45,7 +37,7 @@ Instruction decode_irregular(std::span<const uint8_t> code, uint32_t bci) {
       needs(2);
       instruction.opcode = static_cast<Opcode>(instruction.u1());
       instruction.wide = true;
-      if (!can_be_wide(instruction.opcode))
+      if (!names_a_local(instruction.opcode))
         throw BadInput(fmt::format("wide at bci {} cannot apply to {}", bci, name(instruction.opcode)));
       needs(instruction.opcode == Opcode::iinc ? 6 : 4);
       break;

@@ -94,6 +94,11 @@ inline constexpr std::array<OpcodeInfo, 256> opcode_table = {{
 }};
 
 constexpr const OpcodeInfo& opcode_info(Opcode opcode) { return opcode_table[static_cast<uint8_t>(opcode)]; }
+// Its operand is a local's index, which `wide` can stretch.
+constexpr bool names_a_local(Opcode opcode) {
+  return (opcode >= Opcode::iload && opcode <= Opcode::aload) ||
+         (opcode >= Opcode::istore && opcode <= Opcode::astore) || opcode == Opcode::iinc || opcode == Opcode::ret;
+}
 std::string_view name(Opcode opcode);  // as javap prints it
 
 }  // namespace mda

@@ -96,6 +96,13 @@ std::vector<const Method*> select_methods(const Snapshot& snapshot, std::span<co
   return selected;
 }
 
+void keep_methods(Snapshot& snapshot, std::span<const std::string> globs) {
+  if (globs.empty()) return;
+  select_methods(snapshot, globs);
+  std::erase_if(snapshot.methods,
+                [&](const Method& m) { return !method_matches(globs, m.class_name, m.name, m.descriptor); });
+}
+
 std::vector<std::string> near_names(std::string_view wanted, std::span<const std::string> candidates, size_t limit) {
   std::string literal{wanted.substr(0, max_compared_size)};
   std::erase(literal, '*');

@@ -24,6 +24,8 @@ bool method_matches(std::span<const std::string> globs, std::string_view class_n
 // The methods that match, the user's before the JDK's and then hottest first.
 // Throws Error, with near names, if a glob matches nothing.
 std::vector<const Method*> select_methods(const Snapshot& snapshot, std::span<const std::string> globs);
+// Drops the other methods, and throws likewise.
+void keep_methods(Snapshot& snapshot, std::span<const std::string> globs);
 
 // Up to `limit` of the candidates that `wanted` may have meant, nearest first.
 std::vector<std::string> near_names(std::string_view wanted, std::span<const std::string> candidates, size_t limit = 3);

@@ -37,8 +37,12 @@ std::string_view foreign_file_hint(std::string_view start) {
 
 }  // namespace
 
+bool is_pid(const std::string& source) {
+  return !source.empty() && source.find_first_not_of("0123456789") == std::string::npos;
+}
+
 SourceKind source_kind(const std::string& source) {
-  if (!source.empty() && source.find_first_not_of("0123456789") == std::string::npos) return SourceKind::process;
+  if (is_pid(source)) return SourceKind::process;
   // A pipe can be read only once, and of the sources only a snapshot is read in one pass.
   if (struct stat status{}; ::stat(source.c_str(), &status) == 0 && S_ISFIFO(status.st_mode))
     return SourceKind::snapshot;

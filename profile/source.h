@@ -19,7 +19,8 @@ struct SourceOptions {
   Progress* progress = nullptr;
 };
 
-// All digits is a pid (write ./123 for a file of that name). Files are told apart by content, never by name.
+bool is_pid(const std::string& source);  // all digits: write ./123 for a file of that name
+// Files are told apart by content, never by name.
 SourceKind source_kind(const std::string& source);
 Snapshot open_source(const std::string& source, const SourceOptions& options = {});
 

@@ -33,14 +33,14 @@ void Output::vprint(fmt::string_view format, fmt::format_args args) {
   write({text.data(), text.size()});
 }
 
-void Output::paragraph(std::string_view text, size_t indent) {
+void Output::paragraph(std::string_view text, size_t indent, Style style) {
   const std::string safe = printable(text);
   const size_t room = std::max<size_t>(terminal_.width - std::min(indent, terminal_.width), 20);
   for (std::string_view rest = safe; !rest.empty();) {
     // A word longer than the line stays whole, so that a name can be copied.
     size_t end = rest.size() <= room ? rest.npos : rest.rfind(' ', room);
     if (end == rest.npos && rest.size() > room) end = rest.find(' ', room);
-    buffer_.append(indent, ' ').append(rest.substr(0, end));
+    buffer_.append(indent, ' ').append(styled(style, rest.substr(0, end)));
     write("\n");
     rest.remove_prefix(end == rest.npos ? rest.size() : end + 1);
   }

@@ -49,7 +49,7 @@ class Output {
     vprint(format, fmt::make_format_args(args...));
   }
   // A paragraph, wrapped at the terminal's width, with every line indented. Escapes the text.
-  void paragraph(std::string_view text, size_t indent = 0);
+  void paragraph(std::string_view text, size_t indent = 0, Style style = Style::plain);
 
   std::string styled(Style style, std::string_view text) const;  // unchanged where there is no colour
   const Terminal& terminal() const { return terminal_; }

@@ -8,9 +8,13 @@
 
 namespace mda {
 
+struct ShowOptions {
+  bool raw = false;       // add each record's offset and cell bytes
+  bool bytecode = false;  // in text, also list the instructions that have no record
+};
+
 void write_summary(Output& out, const Snapshot& snapshot, const ReportOptions& options = {});
-// `raw` adds each record's offset and cell bytes.
-void write_show(Output& out, const Snapshot& snapshot, const ReportOptions& options = {}, bool raw = false);
+void write_show(Output& out, const Snapshot& snapshot, const ReportOptions& options = {}, ShowOptions show = {});
 
 // An MDO alone, one record to a line, with classes as addresses.
 std::string to_string(const MethodData& mdo);
