@@ -1,12 +1,14 @@
 // Tells the kinds of source apart, and hands each to its reader.
 #include <fmt/core.h>
 #include <mda/profile/files.h>
+#include <mda/profile/hotspot/hotspot.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/source.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 
 namespace mda {
 namespace {
@@ -35,6 +37,13 @@ std::string_view foreign_file_hint(std::string_view start) {
   return "";
 }
 
+uint32_t parse_pid(const std::string& digits) {
+  uint32_t pid = 0;
+  if (std::from_chars(digits.data(), digits.data() + digits.size(), pid).ec != std::errc{})
+    throw IoError(fmt::format("no process has pid {}", digits));
+  return pid;
+}
+
 }  // namespace
 
 bool is_pid(const std::string& source) {
@@ -55,11 +64,11 @@ SourceKind source_kind(const std::string& source) {
   throw BadInput(fmt::format("{}: not a snapshot, a core or a replay file{}", source, foreign_file_hint(start)));
 }
 
-Snapshot open_source(const std::string& source, [[maybe_unused]] const SourceOptions& options) {
+Snapshot open_source(const std::string& source, const SourceOptions& options) {
   switch (source_kind(source)) {
-    case SourceKind::process:
-    case SourceKind::core:
-    case SourceKind::replay: throw Unsupported(fmt::format("{}: this build has no reader for HotSpot", source));
+    case SourceKind::process: return hotspot::read_process(parse_pid(source), options);
+    case SourceKind::core: return hotspot::read_core(source, options);
+    case SourceKind::replay: return hotspot::read_replay(source, options);
     case SourceKind::snapshot: break;
   }
   return read_snapshot(source);

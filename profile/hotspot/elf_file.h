@@ -1,0 +1,30 @@
+// The program headers and notes of an ELF file of any class and byte order.
+#pragma once
+
+#include <mda/profile/hotspot/file.h>
+
+#include <bit>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace mda::hotspot {
+
+struct Segment {
+  uint32_t type, flags;
+  uint64_t address, offset, file_size, memory_size;
+};
+
+struct ElfFile {
+  // Throws BadInput if the file is not ELF, or ends before one of its segments does.
+  explicit ElfFile(const std::string& path);
+
+  File file;
+  uint8_t word_size = 8;
+  std::endian order = std::endian::little;
+  uint16_t type = 0, machine = 0;
+  std::vector<Segment> segments;
+  std::vector<uint8_t> mapped_files;  // the contents of a core's NT_FILE note; qemu writes none
+};
+
+}  // namespace mda::hotspot

@@ -1,0 +1,28 @@
+// An open file that is read at given offsets and closed with its owner.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace mda::hotspot {
+
+class File {
+ public:
+  // Throws IoError unless `path` is a regular file that can be read.
+  explicit File(const std::string& path);
+  ~File();
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+
+  int descriptor() const { return descriptor_; }
+  uint64_t size() const { return size_; }
+  // False if the file ends before `out` is full.
+  bool read(uint64_t offset, std::span<uint8_t> out) const;
+
+ private:
+  int descriptor_ = -1;
+  uint64_t size_ = 0;
+};
+
+}  // namespace mda::hotspot

@@ -1,0 +1,56 @@
+// Opens each HotSpot source, and adds to an error what only that source knows.
+#include <fmt/core.h>
+#include <mda/profile/files.h>
+#include <mda/profile/hotspot/core_memory.h>
+#include <mda/profile/hotspot/hotspot.h>
+#include <mda/profile/hotspot/process.h>
+#include <mda/profile/hotspot/vm_reader.h>
+
+namespace mda::hotspot {
+
+Snapshot read_process(uint32_t pid, const SourceOptions& options) {
+  const ProcessMemory process{pid};
+  const Address libjvm = process.find_libjvm();
+  const auto started_ms = process.started_ms();
+  try {
+    Snapshot snapshot = read_vm(process, libjvm, options.progress);
+    snapshot.process.pid = pid;
+    snapshot.process.started_ms = started_ms;
+    snapshot.taken_ms = unix_time_ms();
+    return snapshot;
+  } catch (const NotStarted& error) {
+    throw IoError(fmt::format("process {}: {}; try again", pid, error.what()));
+  } catch (const Fault& fault) {
+    throw IoError(fmt::format("process {}: the JVM is still starting or is shutting down ({})", pid, fault.what()));
+  } catch (const Unsupported& error) {
+    throw Unsupported(fmt::format("process {}: {}", pid, error.what()));
+  }
+}
+
+Snapshot read_core(const std::string& path, const SourceOptions& options) {
+  const CoreMemory core{path, options};
+  try {
+    Snapshot snapshot = read_vm(core, core.libjvm(), options.progress);
+    if (!snapshot.skipped.empty() && !core.missing_file().empty())
+      snapshot.notes.push_back(fmt::format("The core may lack pages: {}.", core.missing_file()));
+    return snapshot;
+  } catch (const NotStarted& error) {
+    throw BadInput(fmt::format("{}: {}", path, error.what()));
+  } catch (const Fault& fault) {
+    if (core.missing_file().empty()) throw BadInput(fmt::format("{} is damaged: {}", path, fault.what()));
+    throw BadInput(fmt::format("{} lacks pages that the JVM had mapped from files: {}", path, core.missing_file()));
+  } catch (const Unsupported& error) {
+    throw Unsupported(fmt::format("{}: {}", path, error.what()));
+  }
+}
+
+Snapshot read_replay(const std::string& path, const SourceOptions& options) {
+  const std::string text = read_file(path, max_replay_size);
+  try {
+    return parse_replay(text, options);
+  } catch (const BadInput& error) {
+    throw BadInput(fmt::format("{}: {}", path, error.what()));
+  }
+}
+
+}  // namespace mda::hotspot

@@ -1,0 +1,21 @@
+// The dynamic symbols of a shared library, read from its image in memory. The file may be stripped or gone.
+#pragma once
+
+#include <mda/profile/hotspot/memory.h>
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+namespace mda::hotspot {
+
+using Symbols = std::unordered_map<std::string, Address>;
+
+// Package managers rename a library before they delete it, so only the start of the file name is compared.
+bool is_libjvm(std::string_view path);
+
+// A Reader with the word size and byte order of the ELF image at `base`.
+Reader reader_for_library(const Memory& memory, Address base);
+Symbols exported_symbols(Reader& reader, Address base, std::string_view prefix);
+
+}  // namespace mda::hotspot

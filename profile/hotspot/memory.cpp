@@ -1,0 +1,59 @@
+// Cached reads of a JVM's memory.
+#include <fmt/core.h>
+#include <mda/profile/hotspot/memory.h>
+
+#include <algorithm>
+
+namespace mda::hotspot {
+
+Fault::Fault(std::string_view expected, Address at)
+    : BadInput(fmt::format("no {} at {:#x}", expected, at)), address(at) {}
+
+Reader::Reader(const Memory& memory, uint8_t word_size, std::endian order)
+    : memory_(memory),
+      word_size_(word_size),
+      order_(order),
+      held_(block_count, no_block),
+      bytes_(std::make_unique_for_overwrite<uint8_t[]>(block_count * block_size)) {}
+
+uint64_t Reader::sized(Address address, uint64_t size) {
+  switch (size) {
+    case 1: return u8(address);
+    case 2: return u16(address);
+    case 4: return u32(address);
+    default: return u64(address);
+  }
+}
+
+void Reader::copy(Address address, std::span<uint8_t> out) {
+  while (!out.empty()) {
+    const auto part = rest_of_block(address);
+    const size_t size = std::min(part.size(), out.size());
+    std::copy_n(part.data(), size, out.data());
+    out = out.subspan(size);
+    address += size;
+  }
+}
+
+std::string Reader::c_string(Address address, size_t limit) {
+  std::string text;
+  while (text.size() < limit) {
+    auto part = rest_of_block(address + text.size());
+    part = part.first(std::min(part.size(), limit - text.size()));
+    const auto end = std::find(part.begin(), part.end(), 0);
+    text.append(part.begin(), end);
+    if (end != part.end()) break;
+  }
+  return text;
+}
+
+void Reader::forget() { std::fill(held_.begin(), held_.end(), no_block); }
+
+void Reader::fetch(Address address) {
+  const uint64_t block = address / block_size, slot = block % block_count;
+  held_[slot] = no_block;
+  if (!memory_.read(block * block_size, {&bytes_[slot * block_size], block_size})) throw Fault("memory", address);
+  held_[slot] = block;
+}
+
+}  // namespace mda::hotspot

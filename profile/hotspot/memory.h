@@ -1,0 +1,79 @@
+// The memory of a JVM, whether it is a process or a core, and cached reads of values from it.
+#pragma once
+
+#include <mda/layout/cells.h>
+#include <mda/layout/error.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace mda::hotspot {
+
+using Address = uint64_t;
+
+// An address that cannot be read, or that does not hold what a pointer to it promised.
+struct Fault : BadInput {
+  Fault(std::string_view expected, Address at);
+  Address address;
+};
+
+class Memory {
+ public:
+  virtual ~Memory() = default;
+  // False unless every byte is there: missing memory is never passed off as zeros.
+  virtual bool read(Address address, std::span<uint8_t> out) const = 0;
+};
+
+// Reads in the target's word size and byte order, and throws Fault. HotSpot allocates a class's metadata together, so
+// one block serves many reads. The cache has a fixed size, whatever the target's.
+class Reader {
+ public:
+  Reader(const Memory& memory, uint8_t word_size, std::endian order);
+
+  uint8_t word_size() const { return word_size_; }
+  std::endian order() const { return order_; }
+
+  uint8_t u8(Address address) { return value<uint8_t>(address); }
+  uint16_t u16(Address address) { return value<uint16_t>(address); }
+  uint32_t u32(Address address) { return value<uint32_t>(address); }
+  int32_t s32(Address address) { return static_cast<int32_t>(u32(address)); }
+  uint64_t u64(Address address) { return value<uint64_t>(address); }
+  uint64_t word(Address address) { return word_size_ == 8 ? u64(address) : u32(address); }
+  uint64_t sized(Address address, uint64_t size);  // 1, 2, 4 or 8 bytes
+  void copy(Address address, std::span<uint8_t> out);
+  std::string c_string(Address address, size_t limit = 1024);  // cut at the limit
+
+  // Drops the cache, so that later reads see a running target as it is now.
+  void forget();
+
+ private:
+  static constexpr uint64_t block_size = 4096, block_count = 1024;
+  static constexpr uint64_t no_block = UINT64_MAX;
+
+  template <typename T>
+  T value(Address address) {
+    if (address % block_size <= block_size - sizeof(T)) [[likely]]
+      return load<T>(rest_of_block(address).data(), order_);
+    uint8_t bytes[sizeof(T)];
+    copy(address, bytes);
+    return load<T>(bytes, order_);
+  }
+  std::span<const uint8_t> rest_of_block(Address address) {
+    const uint64_t block = address / block_size, slot = block % block_count;
+    if (held_[slot] != block) [[unlikely]]
+      fetch(address);
+    return {&bytes_[slot * block_size + address % block_size], block_size - address % block_size};
+  }
+  void fetch(Address address);
+
+  const Memory& memory_;
+  uint8_t word_size_;
+  std::endian order_;
+  std::vector<uint64_t> held_;
+  std::unique_ptr<uint8_t[]> bytes_;
+};
+
+}  // namespace mda::hotspot

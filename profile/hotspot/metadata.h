@@ -1,0 +1,50 @@
+// Names in a VM's metadata: symbols, classes, and what a constant pool refers to. Everything here may throw Fault.
+#pragma once
+
+#include <mda/profile/hotspot/memory.h>
+#include <mda/profile/hotspot/vm_layout.h>
+
+#include <string>
+
+namespace mda::hotspot {
+
+struct Metadata {
+  Reader& reader;
+  const VmOffsets& at;
+
+  std::string symbol(Address symbol) const;  // as UTF-8
+  std::string class_name(Address klass) const;
+  std::string method_signature(Address method) const;  // pkg.Class::name(I)I
+  uint32_t array_length(Address array) const;
+};
+
+class ConstantPool {
+ public:
+  ConstantPool(const Metadata& metadata, Address pool);
+
+  Address holder() const { return reader_.word(pool_ + at_.pool.holder); }
+  std::string text(uint32_t index) const;
+  std::string class_name(uint32_t index) const;
+  std::string field_name(uint32_t index) const;        // pkg.Class::name
+  std::string method_signature(uint32_t index) const;  // pkg.Class::name(I)I
+  std::string dynamic_call(uint32_t index) const;      // name(I)I
+
+  // The pool indices behind operands that the VM rewrote.
+  uint16_t index_in(const VmOffsets::Entries& entries, uint32_t entry) const;
+  uint16_t index_of_reference(uint32_t reference) const;
+
+ private:
+  Address slot(uint32_t index) const;
+  std::string member(uint32_t index, bool with_class, bool with_descriptor) const;
+
+  const Metadata& metadata_;
+  Reader& reader_;
+  const VmOffsets& at_;
+  Address pool_, cache_;
+  uint32_t length_;
+};
+
+// Class files and HotSpot write a character outside the basic plane as two three-byte surrogates.
+std::string from_modified_utf8(std::string text);
+
+}  // namespace mda::hotspot

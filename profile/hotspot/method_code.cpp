@@ -1,0 +1,133 @@
+// Undoes HotSpot's rewriting of bytecode, and unpacks its line tables.
+#include <mda/layout/bytecode.h>
+#include <mda/profile/hotspot/method_code.h>
+
+#include <algorithm>
+
+namespace mda::hotspot {
+namespace {
+
+// HotSpot's private opcodes have the same numbers in JDK 8 to 25.
+constexpr uint8_t breakpoint_opcode = 202, fast_ldc_opcode = 230, fast_ldc_w_opcode = 231;
+struct Rewritten {
+  uint8_t last;  // each row starts after the one before
+  Opcode original;
+};
+// A fused opcode stands for its first instruction; the others are still in place after it.
+constexpr Rewritten rewritten_opcodes[] = {
+    {210, Opcode::getfield},      {219, Opcode::putfield},      {223, Opcode::aload_0},  {226, Opcode::iload},
+    {227, Opcode::invokevirtual}, {229, Opcode::lookupswitch},  {230, Opcode::ldc},      {231, Opcode::ldc_w},
+    {232, Opcode::return_},       {233, Opcode::invokevirtual}, {234, Opcode::getfield}, {235, Opcode::putfield},
+    {236, Opcode::aload_0},       {237, Opcode::iload}};
+
+constexpr uint32_t has_line_table = 1, max_breakpoints = 1u << 16;
+
+uint8_t standard_opcode(uint8_t opcode) {
+  if (opcode < opcode_count) return opcode;
+  for (const auto [last, original] : rewritten_opcodes)
+    if (opcode <= last) return static_cast<uint8_t>(original);
+  return opcode;  // which decode() refuses
+}
+
+uint8_t opcode_under_breakpoint(const Metadata& metadata, Address klass, Address const_method, uint32_t bci) {
+  auto& [reader, at] = metadata;
+  Address point = at.klass.breakpoints ? reader.word(klass + *at.klass.breakpoints) : 0;
+  for (uint32_t i = 0; point != 0 && i < max_breakpoints; ++i, point = reader.word(point + at.breakpoint.next))
+    if (reader.u32(point + at.breakpoint.bci) == bci &&
+        reader.u16(point + at.breakpoint.name) == reader.u16(const_method + at.const_method.name) &&
+        reader.u16(point + at.breakpoint.descriptor) == reader.u16(const_method + at.const_method.descriptor))
+      return static_cast<uint8_t>(reader.u32(point + at.breakpoint.opcode));
+  throw Fault("record of a breakpoint in the method", const_method);
+}
+
+// A rewritten operand is an index into the pool's cache, in the target's byte order.
+void restore_operand(const Metadata& metadata, const ConstantPool& pool, uint8_t stored_opcode, uint8_t* instruction) {
+  const auto& cache = metadata.at.cache;
+  const std::endian order = metadata.reader.order();
+  uint8_t* operand = instruction + 1;
+  const auto put = [&](uint16_t index) { store(operand, index, std::endian::big); };
+  const auto opcode = static_cast<Opcode>(*instruction);
+  if (opcode >= Opcode::getstatic && opcode <= Opcode::putfield) {
+    put(pool.index_in(cache.fields, load<uint16_t>(operand, order)));
+  } else if (opcode >= Opcode::invokevirtual && opcode <= Opcode::invokeinterface) {
+    put(pool.index_in(cache.methods, load<uint16_t>(operand, order)));
+  } else if (opcode == Opcode::invokedynamic) {
+    const auto entry = static_cast<int32_t>(load<uint32_t>(operand, order));  // complemented up to JDK 22
+    put(pool.index_in(cache.dynamic_calls, static_cast<uint32_t>(entry < 0 ? ~entry : entry)));
+    operand[2] = operand[3] = 0;
+  } else if (stored_opcode == fast_ldc_opcode) {
+    *operand = static_cast<uint8_t>(pool.index_of_reference(*operand));
+  } else if (stored_opcode == fast_ldc_w_opcode) {
+    put(pool.index_of_reference(load<uint16_t>(operand, order)));
+  }
+}
+
+std::optional<std::string> operand_name(const ConstantPool& pool, const Instruction& instruction) {
+  switch (instruction.opcode) {
+    case Opcode::getstatic:
+    case Opcode::putstatic:
+    case Opcode::getfield:
+    case Opcode::putfield: return pool.field_name(instruction.u2());
+    case Opcode::invokevirtual:
+    case Opcode::invokespecial:
+    case Opcode::invokestatic:
+    case Opcode::invokeinterface: return pool.method_signature(instruction.u2());
+    case Opcode::invokedynamic: return pool.dynamic_call(instruction.u2());
+    case Opcode::new_:
+    case Opcode::anewarray:
+    case Opcode::multianewarray:
+    case Opcode::checkcast:
+    case Opcode:: instanceof: return pool.class_name(instruction.u2());
+    default: return std::nullopt;
+  }
+}
+
+// Each byte is a step in bci and line. Byte 255 is followed by two longer steps, and byte 0 ends the table.
+std::vector<LineEntry> read_line_table(Reader& reader, Address next, bool bytes_exclude_zero, size_t code_size) {
+  const auto long_step = [&] {
+    uint32_t zigzag = 0;
+    for (int shift = 0; shift <= 24; shift += 6) {
+      const uint32_t byte = reader.u8(next++);
+      zigzag += (byte - bytes_exclude_zero) << shift;
+      if (byte < 192) break;
+    }
+    return (zigzag >> 1) ^ (0 - (zigzag & 1));
+  };
+  std::vector<LineEntry> lines;
+  LineEntry entry{0, 0};
+  for (uint8_t step; (step = reader.u8(next++)) != 0;) {
+    entry.bci += step == 255 ? long_step() : step >> 3u;
+    entry.line += step == 255 ? long_step() : step & 7u;
+    if (entry.bci >= code_size || lines.size() > max_code_size) throw Fault("line table", next);
+    lines.push_back(entry);
+  }
+  const auto by_bci = [](const LineEntry& a, const LineEntry& b) { return a.bci < b.bci; };
+  if (!std::is_sorted(lines.begin(), lines.end(), by_bci)) std::stable_sort(lines.begin(), lines.end(), by_bci);
+  return lines;
+}
+
+}  // namespace
+
+void read_method_code(const Metadata& metadata, const ConstantPool& pool, Address const_method, Method& method) {
+  auto& [reader, at] = metadata;
+  std::vector<uint8_t>& code = method.bytecode;
+  const Address start = const_method + at.const_method.size;
+  code.resize(reader.u16(const_method + at.const_method.code_size));
+  reader.copy(start, code);
+
+  for (uint32_t bci = 0; bci < code.size();) {
+    const uint8_t stored = code[bci] == breakpoint_opcode
+                               ? opcode_under_breakpoint(metadata, pool.holder(), const_method, bci)
+                               : code[bci];
+    code[bci] = standard_opcode(stored);
+    const Instruction instruction = decode(code, bci);
+    restore_operand(metadata, pool, stored, &code[bci]);
+    if (auto name = operand_name(pool, instruction)) method.references.push_back({bci, std::move(*name)});
+    bci = instruction.next();
+  }
+
+  if ((reader.sized(const_method + at.const_method.flags, at.const_method.flags_size) & has_line_table) != 0)
+    method.lines = read_line_table(reader, start + code.size(), at.const_method.lines_exclude_zero, code.size());
+}
+
+}  // namespace mda::hotspot

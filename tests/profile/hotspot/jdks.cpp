@@ -1,0 +1,184 @@
+// Finds the JDKs, starts the program Known, and checks its profile against arithmetic.
+#include <doctest/doctest.h>
+#include <mda/layout/bytecode.h>
+#include <mda/profile/traps.h>
+#include <mda/tests/profile/hotspot/jdks.h>
+#include <mda/tests/support/printout.h>
+
+#include <cstdlib>
+#include <sstream>
+
+namespace mda::test {
+namespace {
+
+Jdk jdk_of(const std::string& java) {
+  const RunResult result = run({java, "-version"});
+  REQUIRE_MESSAGE(result.status == 0, java, " does not run: ", result.err);
+  const std::string version = result.err.substr(result.err.find("version \"") + 9);
+  return {java, std::stoi(version.starts_with("1.") ? version.substr(2) : version)};
+}
+
+Words known_options(const Words& more) {
+  Words options;
+  std::istringstream lines{contents_of(source_path("tests/profile/hotspot/java/known.options"))};
+  for (std::string line; std::getline(lines, line);) options.push_back(line);
+  options.insert(options.end(), more.begin(), more.end());
+  return options;
+}
+
+// The first record of a kind on a line of Known.java.
+Record known_record(const Snapshot& snapshot, const char* name, uint32_t line, Kind kind) {
+  const Method& method = method_named(snapshot, std::string{"Known::"} + name);
+  for (const Record& record : snapshot.data(method).records())
+    if (record.kind() == kind && method.line_at(record.bci()) == line) return record;
+  throw Error(std::string{name} + " has no such record on line " + std::to_string(line));
+}
+
+std::string receivers_of(const Snapshot& snapshot, const Record& record) {
+  std::string text;
+  const TypeProfile profile = record.type_profile();
+  for (const Receiver& receiver : profile.receivers())
+    text += std::string{snapshot.class_name(receiver.klass).value_or("?")} + "=" + std::to_string(receiver.count) + " ";
+  return text;
+}
+
+void check_known_cells(const Snapshot& snapshot) {
+  const Record branch = known_record(snapshot, "countBranch", 19, Kind::branch);  // taken skips the 1
+  CHECK(branch.taken() == 6000);
+  CHECK(branch.not_taken() == 1000);
+  CHECK(known_record(snapshot, "countBranch", 19, Kind::jump).taken() == 1000);
+
+  const Record table = known_record(snapshot, "countSwitches", 24, Kind::multi_branch);
+  REQUIRE(table.case_count() == 3);
+  CHECK(table.case_arm(2).count == 1400);
+  CHECK(table.default_arm().count == 2800);
+  const Record lookup = known_record(snapshot, "countSwitches", 25, Kind::multi_branch);
+  CHECK(lookup.case_arm(1).count == 7);
+  CHECK(lookup.default_arm().count == 6986);
+
+  CHECK(receivers_of(snapshot, known_record(snapshot, "countReceivers", 30, Kind::virtual_call)) ==
+        "Known$A=6300 Known$B=700 ");
+  const Record many = known_record(snapshot, "countReceivers", 31, Kind::virtual_call);
+  CHECK(many.type_profile().recorded == 3500);
+  CHECK(many.type_profile().other == 3500u);
+  const Record cast = known_record(snapshot, "countCasts", 36, Kind::type_check);
+  CHECK(receivers_of(snapshot, cast) == "java.lang.String=6930 ");
+  CHECK(cast.null_seen() == TriState::yes);
+}
+
+void check_known_methods(const Snapshot& snapshot) {
+  const Method& loop = method_named(snapshot, "Known::countLoop");
+  CHECK(loop.descriptor == "(I)I");
+  CHECK(loop.invocations == 7001u);
+  CHECK(loop.backedges == 21000u);
+  CHECK(loop.loader == "app");
+  CHECK_FALSE(loop.is_jdk);
+  CHECK(loop.source_file == "Known.java");
+  CHECK(loop.access_flags == 8u);  // static
+  CHECK(loop.level == 0u);
+  CHECK(loop.barred_from_optimizer == true);
+  CHECK(snapshot.is_mature(loop) == true);
+  Words names;
+  for (const Reference& reference : loop.references) names.push_back(reference.text);
+  CHECK(names == Words{"getAsInt()Ljava/util/function/IntSupplier;", "Known::last",
+                       "java.util.function.IntSupplier::getAsInt()I", "java.lang.String::length()I", "Known::last",
+                       "Known::last"});
+
+  const Method& optimized = method_named(snapshot, "Known::optimized");
+  CHECK(optimized.level == 4u);
+  CHECK(optimized.barred_from_optimizer == false);
+  CHECK(snapshot.is_mature(method_named(snapshot, "Known::main")) == true);  // by its loops alone
+}
+
+void check_known_traps(const Snapshot& snapshot) {
+  const MethodData deoptimized = snapshot.data(method_named(snapshot, "Known::deoptimized"));
+  CHECK(deoptimized.deopt_count(DeoptReason::unstable_if) == 1);
+  CHECK(deoptimized.osr_deopt_count(DeoptReason::unstable_if) == 0);
+  CHECK(deoptimized.decompile_count() == 1u);
+  const Record site = known_record(snapshot, "deoptimized", 52, Kind::branch);
+  CHECK(site_trap_reasons(deoptimized, site) == std::vector<std::string_view>{"unstable_if"});
+
+  // 700 divisions by zero, all in the interpreter.
+  const MethodData divisions = snapshot.data(method_named(snapshot, "Known::countDivisions"));
+  const std::vector<TrapCount> counts = trap_counts(divisions);
+  REQUIRE(counts.size() == 1);
+  CHECK(counts[0].reason == "div0_check");
+  CHECK(counts[0].at_least);
+  CHECK(counts[0].may_be_exceptions);
+  CHECK(divisions.overflow_trap_count() == 700u - 255u);
+}
+
+}  // namespace
+
+Words Jdk::command(const Words& options, const Words& program) const {
+  Words words{java, "-cp", test_classes()};
+  for (const Words& part : {options, program}) words.insert(words.end(), part.begin(), part.end());
+  return words;
+}
+
+const std::vector<Jdk>& jdks() {
+  static const std::vector<Jdk> found = [] {
+    std::vector<Jdk> list;
+    if (run({"sh", "-c", "command -v javac"}).status != 0) {
+      MESSAGE("There is no javac on PATH, so only recordings are tested.");
+      return list;
+    }
+    list.push_back(jdk_of("java"));
+    const char* more = std::getenv("MDA_TEST_JDKS");
+    std::istringstream homes{more != nullptr ? more : ""};
+    for (std::string home; std::getline(homes, home, ':');)
+      if (!home.empty()) list.push_back(jdk_of(home + "/bin/java"));
+    return list;
+  }();
+  return found;
+}
+
+std::vector<Jdk> first_jdk() { return {jdks().begin(), jdks().begin() + !jdks().empty()}; }
+
+const std::string& test_classes() {
+  static const TempDir classes;
+  static const RunResult compiled = [] {
+    Words command{"javac", "--release", "8", "-d", classes.path()};
+    for (const std::string& source : files_in(source_path("tests/profile/hotspot/java"), ".java"))
+      command.push_back(source);
+    return run(command);
+  }();
+  REQUIRE_MESSAGE(compiled.status == 0, compiled.err);
+  return classes.path();
+}
+
+KnownJvm::KnownJvm(const Jdk& jdk, const Words& more_options)
+    : process(jdk.command(known_options(more_options), {"Known"}), folder.path()) {
+  process.read_until("ready\n");
+}
+
+std::string KnownJvm::dump_core() const {
+  const std::string pid = std::to_string(process.pid());
+  const RunResult result = run({"gdb", "-nx", "-batch", "-readnever", "-iex", "set auto-solib-add off", "-p", pid,
+                                "-ex", "gcore " + folder / "core"});
+  REQUIRE_MESSAGE(result.status == 0, result.err);
+  return folder / "core";
+}
+
+const Method& method_named(const Snapshot& snapshot, std::string_view qualified_name) {
+  for (const Method& method : snapshot.methods)
+    if (method.qualified_name() == qualified_name) return method;
+  throw Error("the snapshot lacks " + std::string{qualified_name});
+}
+
+void check_known_counts(const Snapshot& snapshot) {
+  CHECK(snapshot.skipped.empty());
+  check_known_cells(snapshot);
+  check_known_methods(snapshot);
+  check_known_traps(snapshot);
+}
+
+void check_known_printout(const Snapshot& snapshot, std::string_view printout) {
+  const Comparison comparison = compare_with_printout(
+      snapshot, parse_printout(printout), {.classes = [](std::string_view name) { return name == "Known"; }});
+  for (const std::string& difference : comparison.differences) FAIL_CHECK(difference);
+  CHECK(comparison.unprinted.empty());
+  CHECK(comparison.methods >= 9);  // the six that count, the two that are compiled, and main
+}
+
+}  // namespace mda::test

@@ -1,0 +1,40 @@
+// The JDKs that the tests run, and what all tests expect of the program Known.
+#pragma once
+
+#include <mda/profile/snapshot.h>
+#include <mda/tests/support/child.h>
+#include <mda/tests/support/support.h>
+
+#include <string>
+#include <vector>
+
+namespace mda::test {
+
+using Words = std::vector<std::string>;
+
+struct Jdk {
+  std::string java;
+  int release;
+
+  Words command(const Words& options, const Words& program) const;  // with the test programs on the class path
+};
+
+// The `java` on PATH, then one for each folder in MDA_TEST_JDKS, which is a list with colons. None without javac.
+const std::vector<Jdk>& jdks();
+std::vector<Jdk> first_jdk();
+const std::string& test_classes();
+
+// Known, run to where it waits for input.
+struct KnownJvm {
+  explicit KnownJvm(const Jdk& jdk, const Words& more_options = {});
+  std::string dump_core() const;  // returns its path
+
+  TempDir folder;
+  Child process;
+};
+
+const Method& method_named(const Snapshot& snapshot, std::string_view qualified_name);
+void check_known_counts(const Snapshot& snapshot);
+void check_known_printout(const Snapshot& snapshot, std::string_view printout);
+
+}  // namespace mda::test

@@ -1,0 +1,220 @@
+// Live JVMs, against arithmetic and against what they print themselves.
+#include <doctest/doctest.h>
+#include <mda/profile/hotspot/hotspot.h>
+#include <mda/profile/hotspot/process.h>
+#include <mda/profile/hotspot/vm_reader.h>
+#include <mda/profile/snapshot_file.h>
+#include <mda/tests/profile/hotspot/jdks.h>
+#include <mda/tests/support/printout.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <functional>
+
+namespace mda::test {
+namespace {
+
+using doctest::Contains;
+using hotspot::read_process;
+
+// A process's memory, with a hook on each read.
+struct WatchedMemory : hotspot::Memory {
+  using Hook = std::function<void(std::span<uint8_t>)>;
+  WatchedMemory(uint32_t pid, Hook after_read) : process(pid), hook(std::move(after_read)) {}
+  bool read(hotspot::Address address, std::span<uint8_t> out) const override {
+    const bool found = process.read(address, out);
+    hook(out);
+    return found;
+  }
+  Snapshot snapshot() const { return hotspot::read_vm(*this, process.find_libjvm()); }
+
+  hotspot::ProcessMemory process;
+  Hook hook;
+};
+
+// As if the VM called a field or flag something else.
+Snapshot read_without_name(uint32_t pid, std::string_view name) {
+  const auto misspell = [&](std::span<uint8_t> bytes) {
+    for (auto at = bytes.begin(); (at = std::search(at, bytes.end(), name.begin(), name.end())) != bytes.end();)
+      *at = '?';
+  };
+  return WatchedMemory{pid, misspell}.snapshot();
+}
+
+void check_javac_against_printout(const Jdk& jdk, Words options) {
+  CAPTURE(jdk.release);
+  CAPTURE(options.front());
+  const TempDir folder;
+  options.insert(options.end(), {"-Xbatch", "-Xmx256m", "-XX:+UnlockDiagnosticVMOptions", "-XX:+PrintMethodData"});
+  Child jvm{jdk.command(options, {"RunsJavac", "-d", ".", source_path("tests/profile/hotspot/java/Known.java")}),
+            folder.path()};
+  jvm.read_until("interpreter_invocation_count");  // its last Java code has run, and the full pipe holds it there
+  const Snapshot snapshot = read_process(jvm.pid());
+  const Comparison comparison = compare_with_printout(snapshot, parse_printout(jvm.finish()));
+  for (const std::string& difference : comparison.differences) FAIL_CHECK(difference);
+  for (const Method* method : comparison.unprinted) FAIL_CHECK("not printed: ", method->signature());
+  CHECK(snapshot.skipped.empty());
+  CHECK(comparison.records > 5000);
+  MESSAGE("JDK ", jdk.release, " ", options.front(), ": ", comparison.records, " records agree");
+}
+
+TEST_CASE("a live JVM's counts are the true ones, and a snapshot keeps them") {
+  for (const Jdk& jdk : jdks()) {
+    CAPTURE(jdk.release);
+    KnownJvm jvm{jdk};
+    const Snapshot snapshot = read_process(jvm.process.pid());
+    check_known_counts(snapshot);
+    CHECK(snapshot.vm.version.value_or("").starts_with(jdk.release == 8 ? "1.8.0_" : std::to_string(jdk.release)));
+    CHECK(snapshot.process.command == "Known");
+    CHECK(snapshot.flag("Tier4InvocationThreshold") == 5000);
+    CHECK(method_named(snapshot, "java.lang.String::length").loader == "bootstrap");
+
+    const std::string class_file = contents_of(test_classes() + "/Known.class");
+    for (const Method& method : snapshot.methods)
+      if (method.class_name == "Known")
+        CHECK_MESSAGE(contains(class_file, std::string{method.bytecode.begin(), method.bytecode.end()}), method.name);
+
+    const std::string file = jvm.folder / "known.mda";
+    REQUIRE(mdadump({"snapshot", std::to_string(jvm.process.pid()), "-o", file}).status == 0);
+    const Snapshot saved = read_snapshot(file);
+    check_known_counts(saved);
+    CHECK(saved.layout == snapshot.layout);
+    CHECK(method_named(saved, "Known::countLoop") == method_named(snapshot, "Known::countLoop"));
+    if (jdk.release > 8) check_known_printout(snapshot, jvm.process.finish());
+  }
+}
+
+TEST_CASE("every record of a JVM that has run javac agrees with PrintMethodData") {
+  for (const Jdk& jdk : jdks()) {
+    if (jdk.release == 8) continue;  // it cannot print them
+    check_javac_against_printout(jdk, {"-XX:+UseG1GC"});
+    check_javac_against_printout(jdk, {"-XX:+UseSerialGC", "-XX:TypeProfileWidth=4"});
+    check_javac_against_printout(jdk, {"-XX:TypeProfileLevel=222", "-XX:+UnlockExperimentalVMOptions", "-XX:+UseZGC"});
+  }
+}
+
+TEST_CASE("maturity follows the JVM's own thresholds") {
+  for (const Jdk& jdk : jdks()) {
+    CAPTURE(jdk.release);
+    KnownJvm jvm{jdk, {"-XX:Tier4InvocationThreshold=50000", "-XX:Tier4CompileThreshold=100000"}};
+    const Snapshot snapshot = read_process(jvm.process.pid());
+    CHECK(snapshot.is_mature(method_named(snapshot, "Known::countBranch")) == false);  // 7,000 calls of 10,000
+    CHECK(snapshot.is_mature(method_named(snapshot, "Known::optimized")) == true);     // 20,000
+    CHECK(method_named(snapshot, "Known::optimized").level == 3u);
+  }
+}
+
+TEST_CASE("the compiled IR size is the one that JVMCI stored") {
+  for (const Jdk& jdk : jdks()) {
+    if (jdk.release == 8) continue;
+    CAPTURE(jdk.release);
+    Child jvm{jdk.command(
+        {"-Xbatch", "-XX:+UnlockExperimentalVMOptions", "-XX:+EnableJVMCI", "-XX:-UseJVMCICompiler",
+         "--add-modules=jdk.internal.vm.ci", "--add-exports=jdk.internal.vm.ci/jdk.vm.ci.runtime=ALL-UNNAMED",
+         "--add-exports=jdk.internal.vm.ci/jdk.vm.ci.meta=ALL-UNNAMED"},
+        {"IrSize"})};
+    jvm.read_until("ready\n");
+    const Snapshot snapshot = read_process(jvm.pid());
+    CHECK(snapshot.data(method_named(snapshot, "IrSize::sized")).compiled_ir_size() == 4321u);
+  }
+}
+
+TEST_CASE("reads of a JVM that loads and unloads classes lose no long-lived class") {
+  const char* given = std::getenv("MDA_TEST_CHURN_READS");
+  const int reads = given != nullptr ? std::stoi(given) : 100;
+  for (const Jdk& jdk : jdks()) {
+    CAPTURE(jdk.release);
+    Child jvm{jdk.command(
+        {"-XX:+UseSerialGC", "-Xmx16m", "-XX:Tier0InvokeNotifyFreqLog=0", "-XX:Tier0ProfilingStartPercentage=0"},
+        {"Churn", test_classes() + "/Churn$Brief.class"})};
+    jvm.read_until("ready\n");
+    int with_brief = 0, with_skips = 0;
+    for (int i = 0; i < reads; ++i) {
+      const Snapshot snapshot = read_process(jvm.pid());
+      snapshot.check();
+      REQUIRE(method_named(snapshot, "Churn::longLived").invocations >= 80u);
+      REQUIRE(method_named(snapshot, "java.lang.String::hashCode").is_jdk);
+      with_brief += std::any_of(snapshot.methods.begin(), snapshot.methods.end(), [](const Method& method) {
+        return method.class_name == "Churn$Brief" && method.loader == "Churn$BriefLoader#2";
+      });
+      with_skips += !snapshot.skipped.empty();
+    }
+    CHECK(with_brief > 0);
+    MESSAGE("JDK ", jdk.release, ": ", with_skips, " of ", reads, " reads skipped something");
+  }
+}
+
+TEST_CASE("a JVM is read after its libjvm.so was deleted") {
+  for (const Jdk& jdk : first_jdk()) {
+    const KnownJvm original{jdk};
+    const TempDir proc, copy;
+    const std::string pid = std::to_string(original.process.pid());
+    REQUIRE(::symlink(("/proc/" + pid).c_str(), (proc / pid).c_str()) == 0);
+    REQUIRE(::symlink("/proc/self", (proc / "1").c_str()) == 0);
+    const std::vector<hotspot::RunningJvm> listed = hotspot::list_jvms(proc.path());
+    REQUIRE(listed.size() == 1);
+    CHECK(listed[0].pid == original.process.pid());
+    CHECK(listed[0].main == "Known");
+
+    // The JVM finds its home from its library's path, so the copy stands in a tree of links.
+    const std::string script =
+        R"(home=${1%/lib/server/*}; cp -rs "$home/." . && rm lib/server/libjvm.so && cp "$1" lib/server)";
+    REQUIRE(run({"sh", "-c", script, "sh", listed[0].libjvm.value_or("")}, {.folder = copy.path()}).status == 0);
+    const KnownJvm jvm{jdk, {"-XXaltjvm=" + copy / "lib/server"}};
+    REQUIRE(::unlink((copy / "lib/server/libjvm.so").c_str()) == 0);
+    REQUIRE(contains(run({"cat", "/proc/" + std::to_string(jvm.process.pid()) + "/maps"}).out, "libjvm.so (deleted)"));
+    check_known_counts(read_process(jvm.process.pid()));
+  }
+}
+
+TEST_CASE("a process that is no JVM, or is gone, is named as such") {
+  Child other{{"sh", "-c", "echo ready; read line"}};
+  other.read_until("ready");
+  CHECK_THROWS_WITH(read_process(other.pid()), Contains("(sh) is not a JVM"));
+  other.kill(SIGKILL);
+  CHECK_THROWS_WITH(read_process(other.pid()), Contains("no process has pid"));
+  CHECK_THROWS_WITH(open_source("99999999999999999999"), Contains("no process has pid"));
+}
+
+TEST_CASE("a JVM that cannot be read says why") {
+  for (const Jdk& jdk : jdks()) {
+    CAPTURE(jdk.release);
+    const KnownJvm interpreted{jdk, {"-Xint"}};
+    CHECK_THROWS_WITH(read_process(interpreted.process.pid()), Contains("-Xint, so it keeps no profiles"));
+
+    const TempDir folder;
+    const Child paused{jdk.command({"-XX:+UnlockDiagnosticVMOptions", "-XX:+PauseAtStartup"}, {"Known"}),
+                       folder.path()};
+    for (int i = 0; i < 6000 && files_in(folder.path()).empty(); ++i) ::usleep(10'000);
+    CHECK_THROWS_WITH(read_process(paused.pid()), Contains("still starting"));
+
+    KnownJvm wide{jdk, {"-XX:TypeProfileWidth=4"}};
+    CHECK_THROWS_WITH(read_without_name(wide.process.pid(), "TypeProfileWidth"), Contains("profiles do not decode"));
+    CHECK_THROWS_WITH(read_without_name(wide.process.pid(), "_method_counters"), Contains("its tables lack Method::"));
+
+    int reads = 0;
+    const WatchedMemory dying{wide.process.pid(), [&](auto) { ++reads == 200 ? wide.process.kill(SIGKILL) : void(); }};
+    CHECK_THROWS_WITH(dying.snapshot(), Contains("exited while it was being read"));
+  }
+}
+
+TEST_CASE("a JVM that may not be read names the rules") {
+  for (const Jdk& jdk : first_jdk()) {
+    // Without capabilities, even root may not read a process that has them.
+    if (::geteuid() != 0) {
+      MESSAGE("This needs a JVM with more rights than the reader, so it runs only as root.");
+      return;
+    }
+    const KnownJvm jvm{jdk};
+    Words command{"setpriv", "--bounding-set=-all", "--inh-caps=-all"};
+    for (const std::string& word : mdadump_command({std::to_string(jvm.process.pid())})) command.push_back(word);
+    const RunResult result = run(command);
+    CHECK(result.status == 1);
+    for (const char* part : {"permission denied", "same user", "ptrace_scope", "CAP_SYS_PTRACE"})
+      CHECK_MESSAGE(contains(result.err, part), result.err);
+  }
+}
+
+}  // namespace
+}  // namespace mda::test

@@ -1,0 +1,53 @@
+// mdadump ps: the JVMs on this machine.
+#include <mda/profile/hotspot/process.h>
+#include <mda/profile/report/json.h>
+#include <mda/profile/report/text.h>
+#include <mda/tools/mdadump/command.h>
+#include <pwd.h>
+
+namespace mda::dump {
+namespace {
+
+std::string user_name(uint32_t uid) {
+  const passwd* user = getpwuid(uid);
+  return user != nullptr ? user->pw_name : std::to_string(uid);
+}
+
+void write_jvms_json(Output& out, const std::vector<hotspot::RunningJvm>& jvms) {
+  Json json{out};
+  json.object([&] {
+    json.field("schema", 1).array("jvms", [&] {
+      for (const auto& jvm : jvms)
+        json.object([&] {
+          json.field("pid", jvm.pid).field("user", user_name(jvm.uid)).field("main", jvm.main);
+          json.field("libjvm", jvm.libjvm);
+        });
+    });
+  });
+}
+
+void write_jvms_text(Output& out, const std::vector<hotspot::RunningJvm>& jvms) {
+  if (jvms.empty()) return out.write("No JVM is running.\n");
+  Table table{{{"pid", Table::right}, {"user"}, {"main"}, {"libjvm"}}};
+  for (const auto& jvm : jvms)
+    table.add({std::to_string(jvm.pid), user_name(jvm.uid), jvm.main.value_or("?"),
+               jvm.libjvm.value_or("(permission denied)")});
+  table.write(out);
+}
+
+const Registration ps_command{{.name = "ps",
+                               .summary = "List the JVMs that are running",
+                               .example = "mdadump ps",
+                               .sources = Sources::none,
+                               .selects_methods = false,
+                               .run = [](const Invocation& call) {
+                                 auto jvms = hotspot::list_jvms();
+                                 jvms.resize(call.report.limit(jvms.size()));
+                                 const bool json = call.report.format == Format::json;
+                                 call.write(
+                                     [&](Output& out) { (json ? write_jvms_json : write_jvms_text)(out, jvms); });
+                                 return 0;
+                               }}};
+
+}  // namespace
+}  // namespace mda::dump
