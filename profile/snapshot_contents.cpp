@@ -1,5 +1,6 @@
 // Converts between a Snapshot and the FlatBuffer of snapshot.fbs.
 #include <fmt/core.h>
+#include <mda/profile/events/packing.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/unpacker.h>
 #include <snapshot_generated.h>
@@ -168,9 +169,10 @@ std::vector<uint8_t> encode_snapshot_contents(const Snapshot& snapshot) {
   const auto trap_methods = pack_by_address(out, snapshot.trap_methods);
   const auto notes = out.CreateVectorOfStrings(snapshot.notes);
   const auto skipped = pack_by_name(out, snapshot.skipped);
+  const auto events = pack_events(out, snapshot.events);
   out.Finish(schema::CreateSnapshot(out, vm_name, vm_version, snapshot.process.pid, snapshot.process.started_ms,
                                     command, snapshot.taken_ms, flags, layout, methods, classes, trap_methods, notes,
-                                    skipped));
+                                    skipped, events));
   return {out.GetBufferPointer(), out.GetBufferPointer() + out.GetSize()};
 }
 
@@ -196,6 +198,7 @@ Snapshot decode_snapshot_contents(std::span<const uint8_t> contents) {
   for (auto& [name, address] : unpack_named(in, from.classes())) snapshot.classes[address] = std::move(name);
   for (auto& [name, address] : unpack_named(in, from.trap_methods())) snapshot.trap_methods[address] = std::move(name);
   snapshot.notes = in.texts(from.notes());
+  snapshot.events = unpack_events(in, from.events());
   snapshot.check();
   return snapshot;
 }

@@ -183,7 +183,7 @@ AllocationProfile parse_results(std::string_view text, std::span<const Allocatio
   }
   if (form == Form::detect && values.size() == sites && sites != 0) {
     if (alternates_count_and_bytes(values))
-      lines.fail("the file is either cut in half or holds counts only; if it is whole, read it as counts-only");
+      lines.fail("the file is either cut in half or holds counts only; if it is whole, give its form as counts-only");
     form = Form::counts_only;
   } else if (values.size() != most) {
     lines.fail(fmt::format("the file is cut: {} sites need {} values, but it has {}", sites, most, values.size()));
@@ -206,8 +206,8 @@ void write_files(const AllocationProfile& profile, const std::string& results_pa
   write_file(results_path, format_results(profile));
 }
 
-AllocationProfile read_files(const std::string& results_path, Form form) {
-  const auto numbering = parse_file(numbering_path(results_path), parse_numbering);
+AllocationProfile read_files(const std::string& results_path, const std::string& numbering_path, Form form) {
+  const auto numbering = parse_file(numbering_path, parse_numbering);
   return parse_file(results_path, [&](std::string_view text) { return parse_results(text, numbering, form); });
 }
 

@@ -33,6 +33,7 @@ AllocationProfile parse_results(std::string_view text, std::span<const Allocatio
 std::string numbering_path(const std::string& results_path);
 
 void write_files(const AllocationProfile& profile, const std::string& results_path);
-AllocationProfile read_files(const std::string& results_path, Form form = Form::detect);
+AllocationProfile read_files(const std::string& results_path, const std::string& numbering_path,
+                             Form form = Form::detect);
 
 }  // namespace mda::harpoon

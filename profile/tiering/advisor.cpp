@@ -48,11 +48,14 @@ std::string_view name(Inlining answer) {
   return names[static_cast<size_t>(answer)];
 }
 
-bool Advisor::may_guess(const MethodData& profile, DeoptReason reason) const {
+std::optional<Condition> Advisor::limit_on_guess(const MethodData& profile, DeoptReason reason) const {
   const uint64_t traps = traps_in_method(profile, reason);
-  if (method_trap_condition(thresholds_, reason, traps).holds()) return false;
+  if (const Condition limit = method_trap_condition(thresholds_, reason, traps); limit.holds()) return limit;
   // From half-way to the cut-off, a reason that has been seen is not risked again.
-  return traps == 0 || profile.decompile_count().value_or(0) <= thresholds_.PerMethodRecompilationCutoff / 2;
+  const Condition half_way{"PerMethodRecompilationCutoff", "invalidations", profile.decompile_count().value_or(0),
+                           thresholds_.PerMethodRecompilationCutoff / 2 + 1};
+  if (traps != 0 && half_way.holds()) return half_way;
+  return std::nullopt;
 }
 
 bool Advisor::never_taken(const MethodData& profile, const Record& record, uint64_t arm_count) const {

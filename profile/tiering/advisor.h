@@ -57,8 +57,9 @@ class Advisor {
 
   bool is_mature(const MethodData& profile) const { return profile.is_mature(thresholds_.maturity()); }
 
-  // False if the method has trapped, or been recompiled, so often that this kind of guess is off everywhere in it.
-  bool may_guess(const MethodData& profile, DeoptReason reason) const;
+  // The limit that the method's traps or recompilations have reached, if this kind of guess is off everywhere in it.
+  std::optional<Condition> limit_on_guess(const MethodData& profile, DeoptReason reason) const;
+  bool may_guess(const MethodData& profile, DeoptReason reason) const { return !limit_on_guess(profile, reason); }
   // False also if the guess has failed at this bci.
   bool may_guess(const MethodData& profile, uint32_t bci, DeoptReason reason) const {
     return may_guess(profile, reason) && !has_trapped_at(profile, bci, reason);

@@ -43,7 +43,7 @@ std::vector<Route> count_routes(const Thresholds& flags, uint32_t level, Trigger
   return {{level, {MDA_TIER_CONDITION(InvocationThreshold, "invocations", counts.invocations)}},
           {level,
            {MDA_TIER_CONDITION(MinInvocationThreshold, "invocations", counts.invocations),
-            MDA_TIER_CONDITION(CompileThreshold, "invocations + backedges", counts.sum())}}};
+            MDA_TIER_CONDITION(CompileThreshold, "both counts", counts.sum())}}};
 #undef MDA_TIER_CONDITION
 }
 
@@ -98,13 +98,7 @@ Decision HotSpotPolicy::climb(const MethodState& method, Trigger trigger) const 
     if (try_routes(decision, routes_to_optimizer(method, trigger)))
       return settle(std::move(decision), optimized, Why::hot);
   }
-  if (method.level == profiled) {
-    const bool was_called = method.profile != nullptr && method.profile->invocations().value_or(0) != 0;
-    if (trigger == Trigger::call && method.osr_level == optimized && was_called)
-      return settle(std::move(decision), optimized, Why::loop_optimized);
-    return decision;
-  }
-  if (!has_middle_levels) return decision;
+  if (method.level == profiled || !has_middle_levels) return decision;
 
   const double scale =
       load_scale(method.baseline_queue, flags.Tier3LoadFeedback) * code_cache_scale(flags, method.code_cache_used);
@@ -124,6 +118,13 @@ Decision HotSpotPolicy::decide(const MethodState& method, Trigger trigger) const
   if (trigger == Trigger::loop && flags.UseOnStackReplacement == 0) return {method.level, Why::osr_disabled};
 
   Decision decision = climb(method, trigger);
+  if (trigger == Trigger::call && method.osr_level > decision.level) {
+    // A method follows its loops, or every call would start in slow code and leave it by OSR.
+    const uint32_t loop_level = std::min(method.osr_level, climb(method, Trigger::loop).level);
+    const bool never_called = loop_level == optimized && method.level == profiled && method.profile->invocations() == 0;
+    if (loop_level > decision.level && !never_called)
+      decision = settle(std::move(decision), loop_level, Why::loop_compiled);
+  }
   if (decision.level == optimized && (method.barred || is_barred(*method.profile)))
     decision = settle(std::move(decision), flags.TieredCompilation != 0 ? unprofiled : method.level, Why::barred);
   if (decision.level != method.level && decision.level > flags.TieredStopAtLevel)

@@ -16,7 +16,7 @@ constexpr WhyText why_texts[] = {
     {"not_hot", "it has not run enough"},
     {"hot", "it has run enough"},
     {"optimizer_busy", "the optimizer's queue is long, so full profiling waits"},
-    {"loop_optimized", "one of its loops is already optimized"},
+    {"loop_compiled", "one of its loops already runs at that level"},
     {"nothing_to_profile", "it has nothing to profile"},
     {"trivial", "it is too simple to gain from profiling"},
     {"barred", "it is barred from the optimizer"},
@@ -72,9 +72,16 @@ uint64_t Policy::notification_period(uint32_t level, Trigger trigger) const {
   }
 }
 
+std::vector<Condition> Policy::cutoffs(const MethodData& profile) const {
+  std::vector<Condition> known;
+  if (const auto count = profile.decompile_count()) known.push_back(decompile_cutoff(thresholds_, *count));
+  if (const auto count = profile.overflow_recompile_count()) known.push_back(repeat_cutoff(thresholds_, *count));
+  return known;
+}
+
 bool Policy::is_barred(const MethodData& profile) const {
-  return decompile_cutoff(thresholds_, profile.decompile_count().value_or(0)).holds() ||
-         repeat_cutoff(thresholds_, profile.overflow_recompile_count().value_or(0)).holds();
+  const std::vector<Condition> limits = cutoffs(profile);
+  return std::any_of(limits.begin(), limits.end(), [](const Condition& each) { return each.holds(); });
 }
 
 TrapDecision Policy::judge_trap(const MethodData& site, const MethodData& root, const Trap& trap) const {

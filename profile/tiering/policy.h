@@ -18,7 +18,8 @@ namespace mda::tiering {
 
 inline constexpr uint32_t interpreted = 0, unprofiled = 1, counted_only = 2, profiled = 3, optimized = 4;
 
-// Which counter reached its notification. After a loop's, a higher level means on-stack replacement.
+// Which counter reached its notification. After a loop's, a higher level means on-stack replacement; HotSpot then also
+// asks as for a call, so that the next call starts in better code.
 enum class Trigger : uint8_t { call, loop };
 
 struct CompilerQueue {
@@ -63,7 +64,7 @@ enum class Why : uint8_t {
   not_hot,
   hot,
   optimizer_busy,
-  loop_optimized,
+  loop_compiled,
   nothing_to_profile,
   trivial,
   barred,
@@ -128,7 +129,8 @@ class Policy {
   virtual Flags flags() const { return thresholds_.flags(); }
 
   const Thresholds& thresholds() const { return thresholds_; }
-  // True if the profile's own counts of recompilations are past a cut-off.
+  // The profile's own counts of recompilations against their cut-offs. The method is barred once one holds.
+  std::vector<Condition> cutoffs(const MethodData& profile) const;
   bool is_barred(const MethodData& profile) const;
 
  private:

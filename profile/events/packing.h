@@ -1,0 +1,16 @@
+// Converts between EventSections and the tables of events.fbs. Internal to the snapshot reader and writer.
+#pragma once
+
+#include <mda/profile/events/records.h>
+#include <mda/profile/unpacker.h>
+
+namespace mda {
+namespace schema {
+struct EventSections;
+}
+
+flatbuffers::Offset<schema::EventSections> pack_events(flatbuffers::FlatBufferBuilder& out,
+                                                       const EventSections& events);
+EventSections unpack_events(Unpacker& in, const schema::EventSections* from);
+
+}  // namespace mda

@@ -1,0 +1,14 @@
+// The report that says why each method is at its tier, in text and JSON.
+#pragma once
+
+#include <mda/profile/report/output.h>
+#include <mda/profile/snapshot.h>
+#include <mda/profile/tiering/policy.h>
+
+namespace mda {
+
+// For the VM's own decisions, pass *tiering::policy_from_flags(snapshot.flags).
+void write_explain(Output& out, const Snapshot& snapshot, const tiering::Policy& policy,
+                   const ReportOptions& options = {});
+
+}  // namespace mda

@@ -1,0 +1,83 @@
+// Puts a snapshot's method before a policy and an advisor.
+#include <mda/profile/tiering/advisor.h>
+#include <mda/profile/tiering/explain.h>
+#include <mda/profile/tiering/policies.h>
+#include <mda/profile/traps.h>
+
+#include <utility>
+
+namespace mda::tiering {
+namespace {
+
+std::vector<ForbiddenGuess> forbidden_guesses(const MethodData& profile, const Thresholds& thresholds) {
+  std::vector<ForbiddenGuess> forbidden;
+  const Advisor advisor{thresholds};
+  for (const std::string& reason_name : profile.layout().trap_reasons)
+    if (const auto reason = parse_deopt_reason(reason_name); reason && traps_in_method(profile, *reason) != 0)
+      if (const auto limit = advisor.limit_on_guess(profile, *reason))
+        forbidden.push_back({reason_name, std::nullopt, true, limit});
+
+  for (const MethodData::Records& records : {profile.records(), profile.extra_records()})
+    for (const Record& record : records) {
+      if (!record || !record.trap_state()) continue;
+      const auto reasons = site_trap_reasons(profile, record);
+      for (const std::string_view reason : reasons) forbidden.push_back({reason, record.bci(), reasons.size() == 1});
+    }
+  return forbidden;
+}
+
+}  // namespace
+
+Explanation explain(const Snapshot& snapshot, const Method& method, const Policy& policy) {
+  const MethodData profile = snapshot.data(method);
+  Explanation result;
+  result.barred = method.barred_from_optimizer.value_or(false) || policy.is_barred(profile);
+  result.cutoffs = policy.cutoffs(profile);
+  result.forbidden = forbidden_guesses(profile, policy.thresholds());
+  result.mature = method.mature;
+  if (!profile.invocations()) return result;
+
+  if (!result.mature) result.mature = profile.is_mature(policy.thresholds().maturity());
+  result.maturity_routes = maturity_routes(profile, policy.thresholds());
+  MethodState state{.profile = &profile,
+                    .level = method.level.value_or(profiled),
+                    .invocations = method.invocations.value_or(0),
+                    .backedges = method.backedges.value_or(0),
+                    .bytecode_size = static_cast<uint32_t>(method.bytecode.size()),
+                    .osr_level = method.osr_level.value_or(interpreted),
+                    .barred = result.barred};
+  if (method.level) {
+    result.on_call = policy.decide(state, Trigger::call);
+    result.on_loop = policy.decide(state, Trigger::loop);
+  }
+  if (state.level == optimized) state.level = profiled;
+  result.call_routes = policy.decide(state, Trigger::call).routes;
+  result.loop_routes = policy.decide(state, Trigger::loop).routes;
+  return result;
+}
+
+std::string_view guess_behind(std::string_view reason) {
+  constexpr std::pair<std::string_view, std::string_view> guesses[] = {
+      {"unstable_if", "a branch is never taken"},
+      {"unstable_fused_if", "two comparisons can be fused into one"},
+      {"class_check", "a value has the one class expected"},
+      {"speculate_class_check", "a value has the class profiled elsewhere"},
+      {"bimorphic", "a receiver has one of two classes"},
+      {"null_check", "a value is never null"},
+      {"speculate_null_check", "a value is never null, as profiled elsewhere"},
+      {"null_assert", "a value is always null"},
+      {"range_check", "an index is within bounds"},
+      {"array_check", "an array has exactly its declared type"},
+      {"div0_check", "a divisor is never zero"},
+      {"intrinsic", "an intrinsic needs no slow path"},
+      {"predicate", "a check can move out of a loop"},
+      {"profile_predicate", "a check on a frequent path can move out of a loop"},
+      {"loop_limit_check", "a loop's counter cannot overflow"},
+      {"unreached", "some code never runs"},
+  };
+  for (const auto& [name, guess] : guesses)
+    if (name == reason) return guess;
+  return "this trap never happens";
+}
+
+}  // namespace mda::tiering

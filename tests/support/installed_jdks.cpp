@@ -1,0 +1,43 @@
+// Finds the JDKs, and asks each for its release.
+#include <mda/layout/error.h>
+#include <mda/tests/support/installed_jdks.h>
+#include <mda/tests/support/support.h>
+
+#include <cstdlib>
+#include <sstream>
+
+namespace mda::test {
+namespace {
+
+InstalledJdk jdk_in(const std::string& bin) {
+  const std::string_view before = "version \"";
+  const std::string text = run({bin + "java", "-version"}).err;
+  if (!contains(text, before)) throw Error(bin + "java does not run: " + text);
+  const std::string version = text.substr(text.find(before) + before.size());
+  return {bin, std::stoi(version.starts_with("1.") ? version.substr(2) : version)};
+}
+
+std::vector<InstalledJdk> find_installed_jdks() {
+  if (run({"javac", "-version"}).status != 0) return {};
+  std::vector<InstalledJdk> jdks{jdk_in("")};
+  const char* list = std::getenv("MDA_TEST_JDKS");
+  std::istringstream homes{list != nullptr ? list : ""};
+  for (std::string home; std::getline(homes, home, ':');)
+    if (!home.empty()) jdks.push_back(jdk_in(home + "/bin/"));
+  return jdks;
+}
+
+}  // namespace
+
+const std::vector<InstalledJdk>& installed_jdks() {
+  static const std::vector<InstalledJdk> jdks = find_installed_jdks();
+  return jdks;
+}
+
+std::optional<InstalledJdk> installed_jdk(int release) {
+  for (const InstalledJdk& jdk : installed_jdks())
+    if (jdk.release == release) return jdk;
+  return std::nullopt;
+}
+
+}  // namespace mda::test
