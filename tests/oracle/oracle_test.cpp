@@ -1,0 +1,111 @@
+// The test programs, the benchmarks and generated programs, each on mdarun against HotSpot.
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+#include <mda/tests/oracle/oracle.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <sstream>
+
+namespace mda::test {
+namespace {
+
+void run_tool(const std::vector<std::string>& command) {
+  const RunResult result = run(command);
+  REQUIRE_MESSAGE(result.status == 0, command[0], ": ", result.err);
+}
+
+// A program's opening comment may hold "Options: ..." for the VM, and "Counts vary: ..." with the reason.
+// Its standard input is the file of the same name that ends in .in.
+JavaProgram describe_program(const std::string& stem, const std::string& name) {
+  const std::string source = contents_of(stem + ".java");
+  JavaProgram program{.arguments = {"-cp", MDA_ORACLE_DIR "/classes:" MDA_JARS}};
+  constexpr std::string_view label = "// Options:";
+  if (const size_t at = source.find(label); at != source.npos) {
+    std::istringstream words{source.substr(at + label.size(), source.find('\n', at) - at - label.size())};
+    for (std::string word; words >> word;) program.arguments.push_back(word);
+  }
+  program.arguments.push_back(name);
+  if (contains(source, "extends Benchmark")) program.arguments.insert(program.arguments.end(), {"2", "1"});
+  if (::access((stem + ".in").c_str(), R_OK) == 0) program.input = contents_of(stem + ".in");
+  program.counts_repeat = !contains(source, "// Counts vary:");
+  return program;
+}
+
+int number_from_environment(const char* name, int otherwise) {
+  const char* text = std::getenv(name);
+  return text ? std::stoi(text) : otherwise;
+}
+
+}  // namespace
+
+TEST_CASE("program gives HotSpot's output, status and profile") {
+  const char* variable = std::getenv("MDA_PROGRAM");
+  REQUIRE_MESSAGE(variable, "set MDA_PROGRAM to the program's source file, as CTest does");
+  const std::string path = variable, stem = path.substr(0, path.rfind('.')), name = stem.substr(stem.rfind('/') + 1);
+  const JavaProgram program = describe_program(stem, name);
+  const RunResult answer = ask_hotspot_once(program, MDA_ORACLE_DIR "/answers/" + name);
+  REQUIRE_FALSE(answer.out.empty());
+  check_every_mode(program, answer);
+}
+
+TEST_CASE("random programs give HotSpot's output and profile") {
+  constexpr int batch_size = 50;
+  const int first = number_from_environment("MDA_FIRST_SEED", 0);
+  const int end = first + number_from_environment("MDA_SEEDS", batch_size);
+  for (int seed = first; seed < end; seed += batch_size) {
+    const TempDir folder;
+    run_tool({"python3", source_path("tests/oracle/generate.py"), folder.path(), std::to_string(seed),
+              std::to_string(std::min(batch_size, end - seed))});
+    run_tool({MDA_JAVAC, "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "--release", "17", "-sourcepath",
+              folder.path(), folder / "Batch.java"});
+    const JavaProgram batch{.arguments = {"-cp", folder.path(), "Batch"}};
+    const RunResult answer = ask_hotspot(batch);
+    INFO("the batch from seed ", seed);
+    REQUIRE(answer.status == 0);
+    check_every_mode(batch, answer);
+  }
+}
+
+TEST_CASE("packaged programs are found through a manifest and through a wildcard") {
+  const TempDir folder;
+  const std::string main = folder.write("src/app/Main.java", R"(
+      package app;
+      public class Main extends lib.Base {
+        int hidden() { return 2; }  // overrides nothing, since the other is private to its package
+        public static void main(String[] args) throws Exception {
+          System.out.println(new Main().reveal() + " " + java.util.Arrays.toString(args));
+          System.out.println(new String(lib.Base.class.getResourceAsStream("note.txt").readAllBytes()));
+          System.out.println(Main.class.getResourceAsStream("absent.txt"));
+        }
+      })");
+  const std::string base = folder.write("src/lib/Base.java", R"(
+      package lib;
+      public class Base {
+        int hidden() { return 1; }
+        protected int reveal() { return hidden(); }
+      })");
+  folder.write("classes/lib/note.txt", "a resource");
+  const std::string manifest = folder.write("jars/manifest", "Main-Class: app.Main\nClass-Path: absent.jar lib.jar\n");
+  run_tool({MDA_JAVAC, "--release", "17", "-d", folder / "classes", main, base});
+  run_tool({MDA_JAR, "cf", folder / "jars/lib.jar", "-C", folder / "classes", "lib"});
+  run_tool({MDA_JAR, "cfm", folder / "jars/app.jar", manifest, "-C", folder / "classes", "app"});
+  for (const JavaProgram& program : {JavaProgram{{"-jar", folder / "jars/app.jar", "--tier", "two words", ""}},
+                                     JavaProgram{{"-classpath", folder / "jars/*", "app.Main", "-ea"}}}) {
+    const RunResult answer = ask_hotspot(program);
+    REQUIRE(answer.status == 0);
+    check_every_mode(program, answer);
+  }
+}
+
+TEST_CASE("java.base compiles in both tiers, with the IR verified") {
+  for (const std::string tier : {"baseline", "tiered"}) {
+    const RunResult result = run({program_path("mdarun"), "--tier", tier, "--verify-ir", "--compile-all", "java.base"});
+    INFO(tier, ": ", result.out, result.err);
+    REQUIRE(result.status == 0);
+    CHECK(std::stoi(result.out) > 45000);  // the module has about 50,000 methods with code
+  }
+}
+
+}  // namespace mda::test
