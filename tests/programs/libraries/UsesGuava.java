@@ -7,7 +7,6 @@ import com.google.common.math.*;
 import java.util.List;
 
 // Guava: its collections, ranges, a cache, hashing and string tools.
-// Counts vary: its fast paths probe the VM for optional features.
 public class UsesGuava {
   public static void main(String[] args) {
     List<String> words =
