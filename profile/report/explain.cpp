@@ -41,20 +41,15 @@ std::string explain_verdict(const Method& method, const Explanation& why, const 
   return text;
 }
 
-void add_condition_row(Table& table, std::string goal, const Condition& condition, std::string_view if_it_holds) {
-  table.add({std::move(goal), std::string{condition.flag}, std::string{condition.quantity}, grouped(condition.value),
-             grouped(condition.threshold),
-             condition.holds() ? std::string{if_it_holds} : grouped(condition.remaining())});
-}
-
 // An empty goal stands for the route's level.
 void add_route_rows(Table& table, const std::vector<Route>& routes, std::string_view goal,
                     std::string_view suffix = {}) {
   for (size_t i = 0; i < routes.size(); ++i) {
     std::string label = goal.empty() ? fmt::format("level {}{}", routes[i].level, suffix) : std::string{goal};
     if (i != 0 && routes[i].level == routes[i - 1].level) label = "  or";
-    for (const Condition& condition : routes[i].conditions)
-      add_condition_row(table, std::exchange(label, "    and"), condition, "met");
+    for (const Condition& each : routes[i].conditions)
+      table.add({std::exchange(label, "    and"), std::string{each.flag}, std::string{each.quantity},
+                 grouped(each.value), grouped(each.threshold), each.holds() ? "met" : grouped(each.remaining())});
   }
 }
 
@@ -90,10 +85,13 @@ void write_explanation_text(Output& out, const Snapshot& snapshot, const Method&
   add_route_rows(table, why.call_routes, {});
   add_route_rows(table, why.loop_routes, {}, " OSR");
   add_route_rows(table, why.maturity_routes, "maturity");
-  for (const Condition& cutoff : why.cutoffs)
-    if (cutoff.value != 0) add_condition_row(table, "a bar", cutoff, "barred");
   if (!table.empty()) table.write(out, 2);
 
+  for (const auto& [flag, quantity, value, threshold] : why.cutoffs)
+    if (value != 0)
+      out.paragraph(
+          fmt::format("Its {}: {}. {} bars it from level 4 at {}.", quantity, grouped(value), flag, grouped(threshold)),
+          2);
   if (const std::string traps = describe_traps(profile); !traps.empty()) out.paragraph("Traps: " + traps + ".", 2);
   write_forbidden_text(out, method, why);
   out.write("\n");
