@@ -34,6 +34,8 @@ std::string_view foreign_file_hint(std::string_view start) {
       start.starts_with("\xfd"
                         "7zXZ"))
     return " (it is compressed: unpack it first)";
+  if (!start.empty() && start.find_first_not_of("0123456789\r\n") == std::string_view::npos)
+    return " (it may be Harpoon results: read them with mdadump allocations --numbering FILE)";
   return "";
 }
 
