@@ -63,7 +63,7 @@ struct AllocationSite {
   CodeSite site;
   std::string type;  // as Java writes it: long[]
 
-  auto operator<=>(const AllocationSite&) const = default;
+  auto operator<=>(const AllocationSite&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 errs
 };
 
 struct SiteAllocations {

@@ -14,7 +14,7 @@ struct MethodRef {
   std::string descriptor;
 
   std::string qualified_name() const { return class_name + "::" + name; }
-  auto operator<=>(const MethodRef&) const = default;
+  auto operator<=>(const MethodRef&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 errs
 };
 
 struct CodeSite {
@@ -27,7 +27,7 @@ struct CodeSite {
     const std::string place = method.qualified_name() + " @" + std::to_string(bci);
     return line ? place + " (line " + std::to_string(*line) + ")" : place;
   }
-  auto operator<=>(const CodeSite&) const = default;
+  auto operator<=>(const CodeSite&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 errs
 };
 
 }  // namespace mda
