@@ -7,11 +7,13 @@
 #include <mda/profile/report/text.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace mda {
 namespace {
 
 constexpr size_t nodes_in_text = 10, type_lists_in_text = 5, executions_in_text = 10;
+constexpr size_t table_width = 150;
 
 // The nodes that match, busiest first.
 SpecializationProfile choose_nodes(const SpecializationProfile& profile, std::span<const std::string> globs) {
@@ -27,41 +29,76 @@ SpecializationProfile choose_nodes(const SpecializationProfile& profile, std::sp
 
 std::string type_list(const std::vector<std::string>& types) { return fmt::format("({})", fmt::join(types, ", ")); }
 
-void write_kind_text(Output& out, const SpecializationProfile& profile, const NodeKindSummary& kind,
-                     const ReportOptions& options) {
-  Table table{{{""},
-               {"Nodes", Table::right},
-               {"", Table::right},
-               {"Executions", Table::right},
-               {"", Table::right},
-               {"Min", Table::right},
-               {"Average", Table::right},
-               {"Max", Table::right},
-               {"Busiest node"}}};
-  const auto add = [&](std::string label, const ExecutionSpread& part, const ExecutionSpread& whole, Style style) {
-    if (part.instances == 0) return table.add({std::move(label), "0", "", "0", "", "", "", "", ""}, Style::dim);
-    const CodeSite& busiest = profile.nodes[part.busiest].site;
-    table.add(
-        {std::move(label), grouped(part.instances), percent(part.instances, whole.instances), grouped(part.executions),
-         percent(part.executions, whole.executions), grouped(part.min), fmt::format("{:.1f}", part.average()),
-         grouped(part.max), fmt::format("{} @{}", busiest.method.qualified_name(), busiest.bci)},
-        style);
-  };
-  add(kind.name, kind.spread, kind.spread, Style::bold);
+// A line of a kind's summary. One with no spread is a label alone.
+struct SpreadRow {
+  size_t indent;
+  std::string label;
+  ExecutionSpread part, whole;
+  Style style;
+};
+
+std::vector<SpreadRow> spread_rows(const NodeKindSummary& kind, const ReportOptions& options) {
+  std::vector<SpreadRow> rows{{0, kind.name, kind.spread, kind.spread, Style::bold}};
   for (const auto& [name, spread, types] : kind.specializations) {
-    add("  " + name, spread, kind.spread, Style::plain);
+    rows.push_back({2, spread.instances == 0 ? name + " (never ran)" : name, spread, kind.spread, Style::plain});
     const size_t shown = options.limit(types.size(), type_lists_in_text);
     for (const ExecutionGroup& group : std::span{types}.first(shown))
-      add("    " + type_list(group.names), group.spread, spread, Style::dim);
-    if (shown < types.size())
-      table.add(
-          {fmt::format("    and {} more", grouped(uint64_t{types.size() - shown})), "", "", "", "", "", "", "", ""},
-          Style::dim);
+      rows.push_back({4, type_list(group.names), group.spread, spread, Style::dim});
+    if (shown < types.size()) rows.push_back({4, fmt::format("and {} more", types.size() - shown), {}, {}, Style::dim});
   }
   for (const ExecutionGroup& group : kind.combinations)
-    add(fmt::format("  [{}]", fmt::join(group.names, ", ")), group.spread, kind.spread, Style::plain);
+    rows.push_back({2, fmt::format("[{}]", fmt::join(group.names, ", ")), group.spread, kind.spread, Style::plain});
+  return rows;
+}
+
+std::string busiest_node(const SpecializationProfile& profile, const ExecutionSpread& spread) {
+  const CodeSite& site = profile.nodes[spread.busiest].site;
+  return fmt::format("{} @{}", site.method.qualified_name(), site.bci);
+}
+
+std::string grouped_average(const ExecutionSpread& spread) {
+  return grouped(static_cast<uint64_t>(std::min(std::round(spread.average()), 0x1p63)));
+}
+
+void write_spread_table(Output& out, const SpecializationProfile& profile, const std::vector<SpreadRow>& rows) {
+  constexpr auto right = Table::right;
+  Table table{{{""},
+               {"Nodes", right},
+               {"", right},
+               {"Executions", right},
+               {"", right},
+               {"Min", right},
+               {"Average", right},
+               {"Max", right},
+               {"Busiest node"}}};
+  for (const auto& [indent, label, part, whole, style] : rows) {
+    const std::string name = std::string(indent, ' ') + label;
+    if (part.instances == 0)
+      table.add({name, "", "", "", "", "", "", "", ""}, Style::dim);
+    else
+      table.add({name, grouped(part.instances), percent(part.instances, whole.instances), grouped(part.executions),
+                 percent(part.executions, whole.executions), grouped(part.min), grouped_average(part),
+                 grouped(part.max), busiest_node(profile, part)},
+                style);
+  }
   table.write(out);
-  out.write("\n");
+}
+
+// For a terminal on which the table would leave no room for names.
+void write_spread_lines(Output& out, const SpecializationProfile& profile, const std::vector<SpreadRow>& rows) {
+  for (const auto& [indent, label, part, whole, style] : rows) {
+    if (part.instances == 0) {
+      out.paragraph(label, indent);
+      continue;
+    }
+    out.paragraph(fmt::format("{}: {} ({}), {} ({})", label, counted(part.instances, "node"),
+                              percent(part.instances, whole.instances), counted(part.executions, "execution"),
+                              percent(part.executions, whole.executions)),
+                  indent);
+    const std::string range =
+        fmt::format("min {}, average {}, max {} ", grouped(part.min), grouped_average(part), grouped(part.max));
+    out.paragraph(fmt::format("{}at {}", part.instances > 1 ? range : "", busiest_node(profile, part)), indent + 6);
+  }
 }
 
 void write_node_text(Output& out, const SpecializationProfile& profile, const SpecializedNode& node,
@@ -161,7 +198,11 @@ void write_specializations(Output& out, const SpecializationProfile& profile, co
   }
 
   if (chosen.nodes.empty()) return out.paragraph("No node ran.");
-  for (const NodeKindSummary& kind : kinds) write_kind_text(out, chosen, kind, options);
+  for (const NodeKindSummary& kind : kinds) {
+    const auto write = out.terminal().width < table_width ? write_spread_lines : write_spread_table;
+    write(out, chosen, spread_rows(kind, options));
+    out.write("\n");
+  }
   for (const SpecializedNode& node : listed) write_node_text(out, chosen, node, options);
   if (listed.size() < chosen.nodes.size())
     out.paragraph(fmt::format("These are the busiest {} of {}; --method and --top choose others.", listed.size(),
