@@ -37,7 +37,9 @@ void store(uint8_t* at, T value, std::endian order) {
 
 // `size` is 4 or 8. A store keeps the low bytes.
 inline uint64_t load_word(const uint8_t* at, unsigned size, std::endian order) {
-  return size == 8 ? load<uint64_t>(at, order) : load<uint32_t>(at, order);
+  if (size == 8) [[likely]]
+    return load<uint64_t>(at, order);
+  return load<uint32_t>(at, order);
 }
 inline void store_word(uint8_t* at, uint64_t value, unsigned size, std::endian order) {
   if (size == 8)

@@ -4,28 +4,28 @@
 
 namespace mda {
 
-MethodData::MethodData(std::span<const uint8_t> bytes, const Layout& layout) : layout_(&layout) {
+void MethodData::refuse_header(std::span<const uint8_t> bytes, const Layout& layout) {
   const HeaderOffsets& header = layout.header;
   if (bytes.size() < header.data)
     throw BadInput(fmt::format("the profile has {} bytes, but its header needs {}", bytes.size(), header.data));
-  const auto size = load<uint32_t>(bytes.data() + header.size, layout.order);
-  if (size > bytes.size() || size < header.data || size > max_mdo_size)
-    throw BadInput(fmt::format("the profile claims {} bytes, but has {}", size, bytes.size()));
-  data_ = bytes.data() + header.data;
-  end_ = size - header.data;
-  normal_size_ = load<uint32_t>(bytes.data() + header.data_size, layout.order);
-  if (normal_size_ > end_)
-    throw BadInput(fmt::format("the profile claims {} bytes of records, but has room for {}", normal_size_, end_));
+  throw BadInput(fmt::format("the profile claims {} bytes, {} of them records, but has {} (the limit is {})",
+                             load<uint32_t>(bytes.data() + header.size, layout.order),
+                             load<uint32_t>(bytes.data() + header.data_size, layout.order), bytes.size(),
+                             max_mdo_size));
 }
 
-Record MethodData::read_irregular(uint32_t position, uint32_t limit) const {
-  const Layout& layout = *layout_;
+Record MethodData::record_at(uint32_t position) const {
+  const bool extra = position >= normal_size_;
+  return read(data_, *layout_, position, extra ? end_ : normal_size_, extra);
+}
+
+Record MethodData::read(const uint8_t* data, const Layout& layout, uint32_t position, uint32_t limit, bool extra) {
   if (position >= limit || limit - position < layout.record_header_size)
     throw BadInput(fmt::format("no record fits at offset {}: the records end at {}", position, limit));
-  const uint8_t* at = data_ + position;
+  const uint8_t* at = data + position;
   const uint8_t tag = at[record_header::tag];
   const Kind kind = tag < layout.kind_of_tag.size() ? layout.kind_of_tag[tag] : Kind::none;
-  if (kind == Kind::none && (tag != 0 || position < normal_size_))
+  if (kind == Kind::none && (tag != 0 || !extra))
     throw BadInput(fmt::format("the record at offset {} has the unknown tag {}", position, tag));
 
   const std::string_view kind_name = record_kind(kind).hotspot_name;
@@ -57,7 +57,7 @@ void MethodData::check() const {
 }
 
 Record MethodData::find(uint32_t bci, uint32_t hint) const {
-  for (const Record& record : Records{*this, hint, normal_size_}) {
+  for (const Record& record : Records{*this, hint, false}) {
     if (record.bci() == bci) return record;
     if (record.bci() > bci) break;
   }

@@ -42,7 +42,7 @@ class MethodData {
   bool is_within(uint32_t position) const { return position < end_; }
 
   // The record that starts at a position; a free spare slot is of Kind::none.
-  Record record_at(uint32_t position) const { return read(position, position < normal_size_ ? normal_size_ : end_); }
+  Record record_at(uint32_t position) const;
   Records records() const;        // normal data
   Records extra_records() const;  // extra data, free slots included
   // The normal record for a bci, else the spare slot that a trap there claimed, else one of the no-data answers.
@@ -69,8 +69,8 @@ class MethodData {
   std::optional<uint32_t> compiled_ir_size() const { return field(layout_->header.ir_size); }
 
  private:
-  Record read(uint32_t position, uint32_t limit) const;
-  Record read_irregular(uint32_t position, uint32_t limit) const;
+  [[noreturn]] static void refuse_header(std::span<const uint8_t> bytes, const Layout& layout);
+  static Record read(const uint8_t* data, const Layout& layout, uint32_t position, uint32_t limit, bool extra);
   std::optional<uint32_t> field(std::optional<uint32_t> offset) const;
   std::optional<uint64_t> start_value(std::optional<uint32_t> offset) const;
   std::optional<uint64_t> counter(std::optional<uint32_t> offset) const;
@@ -84,28 +84,94 @@ class MethodData {
 class MethodData::Records {
  public:
   struct End {};
-  Records(const MethodData& mdo, uint32_t position, uint32_t limit)
-      : mdo_(mdo), limit_(limit), current_(at(position)) {}
+  Records(const MethodData& mdo, uint32_t position, bool extra)
+      : data_(mdo.data_),
+        limit_(extra ? mdo.end_ : mdo.normal_size_),
+        extra_(extra),
+        quarter_sizes_(
+            quarter_sizes_of<Kind::counter, Kind::jump, Kind::type_check, Kind::virtual_call, Kind::ret, Kind::branch>(
+                mdo.layout())),
+        current_(nullptr, mdo.layout(), position, 0, Kind::none) {}
 
-  Records begin() const { return *this; }
+  [[gnu::always_inline]] Records begin() const {
+#pragma GCC unroll 8
+    for (uint32_t ahead = 0; ahead < prefetch_distance; ahead += 64) prefetch(current_.position_ + ahead);
+    Records first = *this;
+    ++first;
+    return first;
+  }
   End end() const { return {}; }
   const Record& operator*() const { return current_; }
-  void operator++() { current_ = at(current_.position() + current_.size()); }
-  bool operator==(End) const { return current_.size() == 0; }
+  bool operator==(End) const { return current_.position_ >= limit_; }
 
- private:
-  Record at(uint32_t position) const {
-    return position < limit_ ? mdo_.read(position, limit_) : Record::no_exception_seen(mdo_.layout());
+  // It does not branch on the kind, since the caller will, and one mispredicted branch per record is enough.
+  [[gnu::always_inline]] void operator++() {
+    const Layout& layout = current_.layout();
+    const uint32_t position = current_.position_ += current_.size_;
+    if (position >= limit_) return;
+    prefetch(position + prefetch_distance);
+    const uint8_t tag = data_[position + record_header::tag];
+    Kind kind = layout.kind_of_tag[tag % layout.kind_of_tag.size()];
+    uint32_t size = 4u * static_cast<uint8_t>(quarter_sizes_ >> shift_of(kind) % 64);
+    if (tag >= layout.kind_of_tag.size() || kind < Kind::bit || kind > Kind::branch || size > limit_ - position)
+        [[unlikely]] {
+      size = kind == Kind::multi_branch && tag < layout.kind_of_tag.size() ? switch_size(position) : 0;
+      if (size == 0) {
+        const Record irregular = read(data_, layout, position, limit_, extra_);
+        kind = irregular.kind();
+        size = irregular.size();
+      }
+    }
+    current_.bytes_ = data_ + position;
+    current_.size_ = size;
+    current_.kind_ = kind;
   }
 
-  MethodData mdo_;
+ private:
+  // Each record's address waits for the tag before it, so cache misses would otherwise come one at a time.
+  static constexpr uint32_t prefetch_distance = 512;
+  [[gnu::always_inline]] void prefetch(uint32_t position) const {  // else GCC drops the call as having no effect
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(data_) + position));
+  }
+
+  // 0 if the record is not sound, so that read() can say why.
+  [[gnu::always_inline]] uint32_t switch_size(uint32_t position) const {
+    const Layout& layout = current_.layout();
+    const uint32_t room = limit_ - position;
+    if (room < layout.cell_offset(1)) return 0;
+    const uint64_t length = load_cell(data_ + position, 0, layout);
+    if (length < 2 || length % 2 != 0 || length > room) return 0;
+    const uint32_t size = layout.cell_offset(1 + static_cast<uint32_t>(length));
+    return size <= room ? size : 0;
+  }
+
+  // The size of each kind up to Kind::branch, in units of 4 bytes. At a byte each they stay in one register.
+  static constexpr unsigned shift_of(Kind kind) { return 8 * static_cast<unsigned>(kind); }
+  template <Kind... kinds>
+  static uint64_t quarter_sizes_of(const Layout& layout) {
+    const uint64_t cells = (... | (uint64_t{layout.fixed_cells(kinds)} << shift_of(kinds)));
+    return cells * (layout.word_size / 4u) + 0x0101010101010101 * uint64_t{layout.record_header_size / 4u};
+  }
+
+  const uint8_t* data_;
   uint32_t limit_;
+  bool extra_;
+  uint64_t quarter_sizes_;
   Record current_;
 };
 
-inline MethodData::Records MethodData::records() const { return {*this, 0, normal_size_}; }
-inline MethodData::Records MethodData::extra_records() const { return {*this, normal_size_, end_}; }
+inline MethodData::Records MethodData::records() const { return {*this, 0, false}; }
+inline MethodData::Records MethodData::extra_records() const { return {*this, normal_size_, true}; }
 
-inline Record MethodData::read(uint32_t position, uint32_t limit) const { return read_irregular(position, limit); }
+inline MethodData::MethodData(std::span<const uint8_t> bytes, const Layout& layout) : layout_(&layout) {
+  const HeaderOffsets& header = layout.header;
+  if (bytes.size() < header.data) refuse_header(bytes, layout);
+  const auto size = load<uint32_t>(bytes.data() + header.size, layout.order);
+  data_ = bytes.data() + header.data;
+  end_ = size - header.data;
+  normal_size_ = load<uint32_t>(bytes.data() + header.data_size, layout.order);
+  if (size > bytes.size() || size < header.data || size > max_mdo_size || normal_size_ > end_)
+    refuse_header(bytes, layout);
+}
 
 }  // namespace mda

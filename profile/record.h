@@ -81,6 +81,8 @@ class Record {
   uint32_t cell_count() const { return *this ? (size_ - layout_->record_header_size) / layout_->word_size : 0; }
   uint64_t cell(uint32_t index) const {
     assert(index < cell_count());
+    if (native_) [[likely]]
+      return load<uint64_t>(bytes_ + 8 + size_t{8} * index, std::endian::native);
     return load_cell(bytes_, index, *layout_);
   }
   int64_t signed_cell(uint32_t index) const {
@@ -130,7 +132,12 @@ class Record {
  private:
   friend class MethodData;
   Record(const uint8_t* bytes, const Layout& layout, uint32_t position, uint32_t size, Kind kind)
-      : bytes_(bytes), layout_(&layout), position_(position), size_(size), kind_(kind) {}
+      : bytes_(bytes),
+        layout_(&layout),
+        position_(position),
+        size_(size),
+        kind_(kind),
+        native_(layout.word_size == 8 && layout.record_header_size == 8 && layout.order == std::endian::native) {}
 
   int32_t displacement_in(uint32_t index) const { return static_cast<int32_t>(cell(index)); }
   SwitchArm arm(uint32_t index) const {
@@ -143,6 +150,7 @@ class Record {
   const Layout* layout_;
   uint32_t position_, size_;
   Kind kind_;
+  bool native_;  // cells are plain 64-bit words: one test serves all of a record's reads
 };
 
 }  // namespace mda

@@ -1,0 +1,117 @@
+// Snapshot files, sound and damaged, and writes that are whole or not at all.
+#include <doctest/doctest.h>
+#include <fcntl.h>
+#include <mda/profile/files.h>
+#include <mda/profile/snapshot_file.h>
+#include <mda/profile/source.h>
+#include <mda/tests/support/sample.h>
+#include <mda/tests/support/support.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+using namespace mda;
+
+namespace {
+
+std::string decoding_error(const std::vector<uint8_t>& file) {
+  try {
+    decode_snapshot(file);
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "none";
+}
+
+mode_t mode_of(const std::string& path) {
+  struct stat status {};
+  REQUIRE(::lstat(path.c_str(), &status) == 0);
+  return status.st_mode;
+}
+
+}  // namespace
+
+TEST_CASE("a snapshot reads back the same, and unknown stays apart from zero") {
+  Snapshot snapshot = test::sample_snapshot();
+  snapshot.process = {0, -5, ""};
+  snapshot.taken_ms = 1'700'000'000'000;
+  snapshot.flags = {{"Tier4InvocationThreshold", 15}, {"Negative", -1}};
+  snapshot.notes = {"Counts may lag."};
+  snapshot.skipped = {{"classes", 3}};
+  snapshot.trap_methods = {{UINT64_MAX, std::string{"a\0b", 3}}};
+  snapshot.methods[0].mature = snapshot.methods[0].barred_from_optimizer = false;
+  snapshot.methods[0].osr_level = snapshot.methods[0].access_flags = 0;
+  snapshot.methods[1].invocations = UINT64_MAX;
+  const test::TempDir folder;
+  write_snapshot(snapshot, folder / "a.mda");
+  CHECK(bool{open_source(folder / "a.mda") == snapshot});
+}
+
+TEST_CASE("a snapshot that compresses very well is read whole") {
+  Snapshot snapshot = test::sample_snapshot();
+  snapshot.notes = {std::string(3'000'000, 'x')};
+  CHECK(bool{decode_snapshot(encode_snapshot(snapshot)) == snapshot});
+}
+
+TEST_CASE("a snapshot cut at any length says so, and no flipped byte changes what is read") {
+  const Snapshot snapshot = test::sample_snapshot();
+  const std::vector<uint8_t> whole = encode_snapshot(snapshot);
+  for (size_t i = 1; i < whole.size(); ++i) {
+    CAPTURE(i);
+    CHECK(decoding_error({whole.data(), whole.data() + i}) == "the snapshot is cut short");
+    std::vector<uint8_t> flipped = whole;
+    flipped[i] ^= 0x10;
+    if (decoding_error(flipped) == "none") CHECK(bool{decode_snapshot(flipped) == snapshot});
+  }
+  std::vector<uint8_t> longer = whole;
+  longer.push_back(0);
+  CHECK(test::contains(decoding_error(longer), "other data follows"));
+}
+
+TEST_CASE("a damaged profile is named by its method, and is never written") {
+  Snapshot snapshot = test::sample_snapshot();
+  snapshot.methods.back().mdo[snapshot.layout.header.data] = 99;
+  const char* message = "pkg.Foo::work(ILjava/lang/Object;)I: the record at offset 0 has the unknown tag 99";
+  CHECK_THROWS_WITH_AS(decode_snapshot_contents(encode_snapshot_contents(snapshot)), message, BadInput);
+  CHECK_THROWS_WITH_AS(encode_snapshot(snapshot), message, BadInput);
+}
+
+TEST_CASE("sources are told apart by content") {
+  const test::TempDir folder;
+  CHECK(source_kind("4242") == SourceKind::process);
+  CHECK(source_kind(folder.write("a.mda", "\177ELF\2")) == SourceKind::core);
+  CHECK(source_kind(folder.write("42", as_text(encode_snapshot(test::sample_snapshot())))) == SourceKind::snapshot);
+  CHECK(source_kind(folder.write("r", "\xef\xbb\xbfJvmtiExport can_access_local_variables 0\r\n")) ==
+        SourceKind::replay);
+}
+
+TEST_CASE("a file changes only on commit, and keeps its mode and its links") {
+  const test::TempDir folder;
+  const std::string path = folder.write("file", "old"), link = folder / "link";
+  REQUIRE(::chmod(path.c_str(), 0640) == 0);
+  REQUIRE(::symlink("file", link.c_str()) == 0);
+  AtomicFile{link}.write("abandoned");
+  check_writable(folder / "new");
+  CHECK(test::contents_of(path) == "old");
+  write_file(link, "new");
+  CHECK(test::contents_of(path) == "new");
+  CHECK(S_ISLNK(mode_of(link)));
+  CHECK((mode_of(path) & 0777) == 0640);
+  CHECK(test::files_in(folder.path()) == std::vector{path, link});
+
+  CHECK_THROWS_AS(check_writable(folder / "missing/file"), IoError);
+  CHECK_THROWS_AS(check_writable(folder.path()), IoError);
+  CHECK_THROWS_AS(read_file(path, 2), BadInput);
+}
+
+TEST_CASE("a pipe is written to, not replaced") {
+  const test::TempDir folder;
+  const std::string path = folder / "pipe";
+  REQUIRE(::mkfifo(path.c_str(), 0600) == 0);
+  check_writable(path);  // must not wait for a reader
+  const int reader = ::open(path.c_str(), O_RDONLY | O_NONBLOCK);
+  write_file(path, "text");
+  char received[8] = {};
+  CHECK(::read(reader, received, sizeof received) == 4);
+  ::close(reader);
+  CHECK(S_ISFIFO(mode_of(path)));
+}
