@@ -99,7 +99,7 @@ struct MethodHandleRef {
 };
 
 // Every accessor but tag() throws ClassFormatError if the index is out of range or holds another kind of entry.
-// Descriptors that it returns are valid.
+// After validate(), the names and descriptors that they return are valid.
 class ConstantPool {
  public:
   ConstantPool() = default;
@@ -114,6 +114,8 @@ class ConstantPool {
   std::string_view class_name(size_t index) const;
   std::string_view string(size_t index) const;  // modified UTF-8
   std::string_view method_type(size_t index) const;
+  std::string_view module_or_package(size_t index) const;
+  std::pair<std::string_view, std::string_view> name_and_type(size_t index) const;  // the descriptor is unchecked
   MemberRef field(size_t index) const;
   MemberRef method(size_t index) const;  // of a class or an interface
   MethodHandleRef method_handle(size_t index) const;
@@ -175,6 +177,16 @@ struct BootstrapMethod {
   std::vector<uint16_t> arguments;
 };
 
+// An entry of InnerClasses: pool indices, of which the outer class and the name may be 0.
+struct InnerClass {
+  uint16_t inner, outer, simple_name, flags;
+};
+
+struct RecordComponent {
+  std::string_view name, descriptor;
+  Attributes attributes;
+};
+
 // Throws ClassFormatError. The constructor checks the structure only, which is enough for the JDK's own classes.
 struct ClassFile {
   explicit ClassFile(Bytes bytes);
@@ -182,7 +194,13 @@ struct ClassFile {
   std::optional<Bytes> attribute(std::string_view attribute_name) const {
     return attributes.find(pool, attribute_name);
   }
-  BootstrapMethod bootstrap_method(size_t index) const;
+  // What an attribute that holds one UTF-8 index, or a counted list of classes, names; empty if there is none.
+  std::string_view text_attribute(const Attributes& table, std::string_view attribute_name) const;
+  std::vector<std::string_view> class_list(const Attributes& table, std::string_view attribute_name) const;
+  std::vector<BootstrapMethod> bootstrap_methods() const;
+  std::vector<InnerClass> inner_classes() const;
+  std::vector<RecordComponent> record_components() const;
+  std::string_view nest_host() const;
 
   uint16_t major_version = 0, minor_version = 0, flags = 0;
   ConstantPool pool;

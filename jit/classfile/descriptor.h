@@ -76,5 +76,9 @@ std::string_view class_name_of(std::string_view descriptor);  // "Lp/A;" is "p/A
 std::string descriptor_of(std::string_view class_name);       // the reverse
 std::string dotted(std::string_view class_name);              // as Class.getName: "p.A", "[Lp.A;"
 std::string source_name(std::string_view descriptor);         // as Java source: "p.A", "long[]"
+std::string slashed(std::string name);                        // the reverse of dotted()
+std::string source_parameters(std::string_view descriptor);   // "long, p.A"
+// "int p.A.f(long, p.A)"
+std::string source_signature(std::string_view class_name, std::string_view name, std::string_view descriptor);
 
 }  // namespace mda::jit

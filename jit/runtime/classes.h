@@ -26,8 +26,10 @@ class Classes {
   Klass& primitive_array(Kind kind) { return array_of(primitive(kind)); }
 
   // Defines a class from bytes that the VM or the JDK generated. A hidden one has its host's access rights.
-  Klass& define_hidden(std::vector<uint8_t> bytes, Klass& host);
-  Klass& define(std::vector<uint8_t> bytes, Klass::Origin origin);
+  Klass& define_hidden(Bytes bytes, Klass& host);
+  Klass& define(Bytes bytes, Klass::Origin origin);
+  // A name for a hidden class that no other has: "Host$$Lambda$7".
+  std::string hidden_name(const Klass& host, std::string_view purpose);
 
   // In the order of loading, with arrays and hidden classes. Loading a class invalidates the span.
   std::span<Klass* const> all() const { return all_; }
@@ -37,11 +39,13 @@ class Classes {
   Klass& define(const Source& source);
   Klass& load_super(const ClassFile& file, std::string_view name, bool is_interface);
   Klass& add(Klass& klass);
+  Klass* find_array(std::string_view name, Klass* (Classes::*find)(std::string_view));
 
   const JdkImage& jdk_;
   ClassPath& class_path_;
   std::unordered_map<std::string_view, Klass*> by_name_;
   std::vector<Klass*> all_;
+  size_t hidden_count_ = 0;
   std::vector<std::string_view> being_loaded_;
   std::array<Klass*, std::size(kind_table)> primitives_{};
 };

@@ -27,6 +27,9 @@ Object* make_missing_body(Method& method);
 
 [[noreturn]] void throw_java(std::string_view class_name, std::string_view message = {});
 
+[[noreturn]] void throw_with_cause(std::string_view class_name, std::string_view message, Object* cause);
+bool is_instance(const Object* object, std::string_view class_name);  // false for null
+
 template <class T>
 T* non_null(T* object) {
   if (!object) throw JavaException(make_null_pointer());

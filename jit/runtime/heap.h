@@ -34,10 +34,23 @@ class Heap {
   // A slot in low memory that keeps its object alive.
   Object** new_root(Object* object = nullptr);
 
-  // Makes `slot`, which lies in a pointer-free object, null once its referent is otherwise unreachable.
-  void link_weakly(Object*& slot);
+  // Stores `object` in a form that the collector does not trace, and zeroes the slot when the object dies.
+  void link_weakly(uintptr_t& slot, Object* object);
+  void unlink(uintptr_t& slot);
+  static Object* follow(uintptr_t weak_slot) { return weak_slot ? from_address<Object>(~weak_slot) : nullptr; }
   // Called when the heap is full, before one more collection and OutOfMemoryError.
   void on_pressure(std::function<void()> release) { release_ = std::move(release); }
+
+  // While one lives, the heap ignores its limit: for the few small objects that must not fail.
+  class Overdraft {
+   public:
+    explicit Overdraft(Heap& heap) : heap_(heap), was_allowed_(std::exchange(heap.overdraft_, true)) {}
+    ~Overdraft() { heap_.overdraft_ = was_allowed_; }
+
+   private:
+    Heap& heap_;
+    bool was_allowed_;
+  };
 
   void set_stack(void* highest_address);
   void collect();
@@ -48,6 +61,7 @@ class Heap {
 
  private:
   Object* allocate_cell(Klass& klass, size_t bytes);
+  void* allocate_under_pressure(bool pointer_free, size_t bytes);
   void* try_allocate(bool pointer_free, size_t bytes);
   Object* observed(Object* object);
 
@@ -55,6 +69,8 @@ class Heap {
   size_t max_bytes_;
   std::span<Object*> roots_;
   size_t root_count_ = 0;
+  int pointer_free_kind_ = 0;
+  bool overdraft_ = false;
   std::function<void(Object&, size_t)> observer_;
   std::function<void()> release_;
 };

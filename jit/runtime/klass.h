@@ -84,6 +84,7 @@ struct Klass {
   uint32_t depth = 0;
   uint32_t vtable_length = 0;
   uint32_t fields_end = 0;
+  int32_t modifiers = -1;  // as reflection reports them, once it has asked
 
   std::string_view name;  // "java/lang/String", "[I", "int"
   Klass* super = nullptr;
@@ -95,7 +96,9 @@ struct Klass {
   std::span<Klass*> all_interfaces;
   std::span<Field> fields;  // the declared ones, in the order of `file`
   std::span<Method> methods;
-  std::span<void*> resolved;  // by pool index
+  const std::vector<BootstrapMethod>* bootstraps = nullptr;  // parsed at the first invokedynamic
+  Object* failure = nullptr;                                 // why initialization failed
+  std::span<void*> resolved;                                 // by pool index
 
   bool is_array() const { return element != nullptr; }
   bool is_primitive() const { return kind != Kind::reference; }
@@ -108,6 +111,7 @@ struct Klass {
   std::string_view package() const;  // "java/lang"
   std::string descriptor() const;
   std::string java_name() const;  // "pkg.Outer$Inner", "long[]"
+  size_t index_of(const Method& method) const { return static_cast<size_t>(&method - methods.data()); }
   Method* declared_method(std::string_view method_name, std::string_view method_descriptor) const;
   Field* declared_field(std::string_view field_name) const;
 };

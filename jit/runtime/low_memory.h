@@ -9,6 +9,9 @@
 
 namespace mda::jit {
 
+// Maps zeroed pages, for good, without committing them.
+char* reserve_memory(size_t bytes, int extra_flags = 0);
+
 // Zeroed, never freed, and not scanned by the collector.
 class LowMemory {
  public:

@@ -67,6 +67,7 @@ class Runtime {
   Heap heap_;
   Classes classes_;
   std::unique_ptr<GuestStack> stack_;
+  std::string jar_main_class_;
   bool booted_ = false;
 };
 

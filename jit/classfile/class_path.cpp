@@ -1,0 +1,150 @@
+// Searches the class path in the order that java does.
+#include <fmt/core.h>
+#include <mda/jit/classfile/class_path.h>
+#include <mda/jit/classfile/search_path.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <zip.h>
+
+#include <charconv>
+#include <fstream>
+#include <memory>
+#include <utility>
+
+namespace mda::jit {
+namespace {
+
+using FileBytes = std::optional<std::vector<uint8_t>>;
+
+std::vector<uint8_t> buffer_for(uint64_t size, std::string_view name) {
+  if (size > max_class_file_size)
+    throw std::runtime_error(fmt::format("{} has {} bytes, past the limit of {}", name, size, max_class_file_size));
+  return std::vector<uint8_t>(size);
+}
+
+FileBytes read_from_folder(const std::string& path) {
+  struct stat status;
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  auto bytes = buffer_for(static_cast<uint64_t>(status.st_size), path);
+  if (!std::ifstream{path, std::ios::binary}.read(reinterpret_cast<char*>(bytes.data()), status.st_size))
+    throw std::runtime_error(fmt::format("cannot read {}", path));
+  return bytes;
+}
+
+FileBytes read_from_jar(zip* jar, std::string_view jar_path, const std::string& name, zip_flags_t flags = 0) {
+  zip_stat_t status;
+  if (zip_stat(jar, name.c_str(), flags, &status) != 0) return std::nullopt;
+  auto bytes = buffer_for(status.size, name);
+  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file{zip_fopen_index(jar, status.index, 0), zip_fclose};
+  if (!file || zip_fread(file.get(), bytes.data(), bytes.size()) != std::ssize(bytes))
+    throw std::runtime_error(fmt::format("cannot read {} from {}: {}", name, jar_path,
+                                         file ? zip_file_strerror(file.get()) : zip_strerror(jar)));
+  return bytes;
+}
+
+std::vector<std::string> expand_wildcard(const std::string& entry) {
+  if (entry != "*" && !entry.ends_with("/*")) return {entry};
+  auto jars = folder_entries(entry == "*" ? "." : entry.substr(0, entry.size() - 1));
+  std::erase_if(jars, [](const std::string& path) { return !path.ends_with(".jar") && !path.ends_with(".JAR"); });
+  return jars;
+}
+
+// An entry of Class-Path is a URL, relative to its jar.
+std::string resolve_url(std::string_view url, std::string_view jar_path) {
+  if (url.starts_with("file:")) url.remove_prefix(5);
+  std::string path{url.starts_with('/') ? "" : jar_path.substr(0, jar_path.rfind('/') + 1)};
+  for (size_t at = 0; at < url.size(); ++at) {
+    auto byte = static_cast<uint8_t>(url[at]);
+    if (byte == '%' && at + 2 < url.size()) {
+      std::from_chars(url.data() + at + 1, url.data() + at + 3, byte, 16);
+      at += 2;
+    }
+    path += static_cast<char>(byte);
+  }
+  return path;
+}
+
+}  // namespace
+
+std::string manifest_value(std::string_view manifest, std::string_view key) {
+  if (manifest.starts_with("\xef\xbb\xbf")) manifest.remove_prefix(3);
+  std::string value;
+  bool in_value = false, in_section = false;
+  for (std::string line : split_path(manifest, '\n')) {
+    if (line.ends_with('\r')) line.pop_back();
+    if (line.empty() && in_section) break;  // the main section ends
+    in_section = !line.empty();
+    if (line.starts_with(' ')) {
+      if (in_value) value += line.substr(1);
+      continue;
+    }
+    in_value = line.find(':') == key.size() && strncasecmp(line.c_str(), key.data(), key.size()) == 0;
+    if (in_value) value = line.substr(key.size() + 1);
+  }
+  value.erase(value.find_last_not_of(' ') + 1);
+  return value.erase(0, value.find_first_not_of(' '));
+}
+
+ClassPath::ClassPath(std::string_view path) {
+  for (const std::string& part : split_path(path)) {
+    for (const std::string& entry : expand_wildcard(part)) {
+      text_ += (entries_.empty() ? "" : ":") + entry;
+      entries_.push_back({.path = entry.empty() ? "." : entry});
+    }
+  }
+}
+
+ClassPath::~ClassPath() {
+  for (const Entry& entry : entries_)
+    if (entry.jar) zip_discard(entry.jar);
+}
+
+void ClassPath::open(std::list<Entry>::iterator entry) {
+  if (std::exchange(entry->opened, true)) return;
+  const std::string real = real_path(entry->path);
+  struct stat status;
+  if (stat(real.c_str(), &status) != 0 || !opened_paths_.insert(real).second) return;
+  entry->is_folder = S_ISDIR(status.st_mode);
+  if (entry->is_folder) return;
+
+  int code = 0;
+  entry->jar = zip_open(real.c_str(), ZIP_RDONLY, &code);
+  if (!entry->jar) {
+    zip_error_t error;
+    zip_error_init_with_code(&error, code);
+    if (problem_.empty()) problem_ = fmt::format("cannot open {}: {}", entry->path, zip_error_strerror(&error));
+    zip_error_fini(&error);
+    return;
+  }
+  if (const auto bytes = read_from_jar(entry->jar, entry->path, "META-INF/MANIFEST.MF", ZIP_FL_NOCASE))
+    entry->manifest.assign(bytes->begin(), bytes->end());
+  entry->multi_release = strcasecmp(manifest_value(entry->manifest, "Multi-Release").c_str(), "true") == 0;
+  const auto next = std::next(entry);
+  for (const std::string& url : split_path(manifest_value(entry->manifest, "Class-Path"), ' '))
+    if (!url.empty()) entries_.insert(next, {.path = resolve_url(url, real)});
+}
+
+std::optional<ClassPath::Found> ClassPath::find(const std::string& file) {
+  constexpr int newest_release = 17, oldest_versioned_release = 9;
+  for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
+    open(entry);
+    FileBytes bytes;
+    if (entry->is_folder) bytes = read_from_folder(entry->path + '/' + file);
+    for (int release = newest_release; entry->multi_release && !bytes && release >= oldest_versioned_release; --release)
+      bytes = read_from_jar(entry->jar, entry->path, fmt::format("META-INF/versions/{}/{}", release, file));
+    if (entry->jar && !bytes) bytes = read_from_jar(entry->jar, entry->path, file);
+    if (bytes) return Found{std::move(*bytes), entry->path};
+  }
+  return std::nullopt;
+}
+
+std::string ClassPath::main_class() {
+  if (!entries_.empty()) open(entries_.begin());
+  if (!problem_.empty()) throw std::runtime_error(problem_);
+  if (entries_.empty() || !entries_.front().jar) throw std::runtime_error(fmt::format("there is no jar {}", text_));
+  std::string name = manifest_value(entries_.front().manifest, "Main-Class");
+  if (name.empty()) throw std::runtime_error(fmt::format("{} has no Main-Class in its manifest: use -cp", text_));
+  return name;
+}
+
+}  // namespace mda::jit

@@ -1,0 +1,54 @@
+// The user's class path: folders, jars, wildcards, and the jars that manifests add.
+#pragma once
+
+#include <list>
+#include <optional>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+struct zip;
+
+namespace mda::jit {
+
+inline constexpr size_t max_class_file_size = size_t{64} << 20;
+
+// The value of a main attribute of a jar's manifest; empty if it has none.
+std::string manifest_value(std::string_view manifest, std::string_view key);
+
+class ClassPath {
+ public:
+  struct Found {
+    std::vector<uint8_t> bytes;
+    std::string_view location;  // the folder or jar
+  };
+
+  // Jars are opened when a search first reaches them. As with java, a missing entry is skipped.
+  explicit ClassPath(std::string_view path);
+  ~ClassPath();
+  ClassPath(const ClassPath&) = delete;
+  ClassPath& operator=(const ClassPath&) = delete;
+
+  // These throw std::runtime_error for a damaged jar, or a file past max_class_file_size.
+  std::optional<Found> find(const std::string& file);
+  std::string main_class();  // of the first entry, which must be a jar that names one
+
+  const std::string& text() const { return text_; }  // with wildcards expanded
+  // Why the first jar that had to be skipped could not be opened; empty if all could.
+  const std::string& problem() const { return problem_; }
+
+ private:
+  struct Entry {
+    std::string path;
+    bool opened = false, is_folder = false, multi_release = false;
+    zip* jar = nullptr;
+    std::string manifest{};
+  };
+  void open(std::list<Entry>::iterator entry);
+
+  std::list<Entry> entries_;
+  std::unordered_set<std::string> opened_paths_;
+  std::string text_, problem_;
+};
+
+}  // namespace mda::jit

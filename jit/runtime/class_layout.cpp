@@ -1,0 +1,170 @@
+// Builds a Klass from a class file.
+#include <fmt/core.h>
+#include <mda/jit/runtime/class_layout.h>
+#include <mda/jit/runtime/dispatch.h>
+#include <mda/jit/runtime/exceptions.h>
+#include <mda/jit/runtime/runtime.h>
+
+#include <algorithm>
+
+namespace mda::jit {
+namespace {
+
+uint32_t no_answers[1] = {};
+
+uint32_t width_of(Kind kind) { return 1U << info(kind).size_log2; }
+
+std::span<Klass*> copy_to_low_memory(std::span<Klass* const> classes) {
+  const auto copy = runtime().low().make_array<Klass*>(classes.size());
+  std::copy(classes.begin(), classes.end(), copy.begin());
+  return copy;
+}
+
+// Widest first, each in the first aligned gap, which may lie among the superclasses' fields.
+void place_instance_fields(Klass& klass) {
+  std::vector<bool> used(klass.fields_end);
+  const auto occupy = [&](uint32_t offset, uint32_t width) {
+    used.resize(std::max<size_t>(used.size(), offset + width));
+    std::fill_n(used.begin() + offset, width, true);
+  };
+  occupy(0, klass.name == "java/lang/Class" ? mirror_klass_offset + sizeof(uint32_t) : first_field_offset);
+  for (const Klass* super = klass.super; super; super = super->super)
+    for (const Field& field : super->fields)
+      if (!field.is_static()) occupy(field.offset, width_of(field.kind));
+
+  for (uint32_t width = 8; width > 0; width /= 2) {
+    uint32_t offset = 0;
+    for (Field& field : klass.fields) {
+      if (field.is_static() || width_of(field.kind) != width) continue;
+      // Units fill from their first byte, so that byte tells whether a whole one is free.
+      while (offset < used.size() && used[offset]) offset += width;
+      occupy(field.offset = offset, width);
+      if (field.kind == Kind::reference) klass.pointer_free = false;
+    }
+  }
+  klass.fields_end = static_cast<uint32_t>(used.size());
+  klass.instance_size = static_cast<uint32_t>(round_to_granule(used.size()));
+}
+
+void make_fields(Klass& klass) {
+  klass.fields = runtime().low().make_array<Field>(klass.file->fields.size());
+  for (size_t i = 0; i < klass.fields.size(); ++i) {
+    const MemberInfo& member = klass.file->fields[i];
+    Field& field =
+        klass.fields[i] = {&klass, member.name, member.descriptor, 0, member.flags, kind_of(member.descriptor)};
+    if (field.is_static())
+      field.offset =
+          low_address(field.kind == Kind::reference ? runtime().heap().new_root() : runtime().low().allocate(8));
+  }
+  place_instance_fields(klass);
+}
+
+std::span<Method> make_methods(const ClassFile& file) {
+  const auto methods = runtime().low().make_array<Method>(file.methods.size());
+  const void* stub = runtime().engine().compile_stub();
+  for (size_t i = 0; i < methods.size(); ++i) {
+    const MemberInfo& member = file.methods[i];
+    Method& method = methods[i];
+    method.entry = stub;
+    method.name = member.name;
+    method.descriptor = member.descriptor;
+    method.flags = member.flags;
+    if (const auto code = member.attributes.find(file.pool, "Code")) method.code = Code{*code};
+  }
+  return methods;
+}
+
+bool is_virtual(const Method& method) {
+  return !method.is_static() && !method.is_private() && !method.is_constructor();
+}
+
+void fill_vtable(Klass& klass) {
+  const auto inherited_slots = static_cast<int32_t>(klass.vtable_length);
+  for (Method& method : klass.methods) {
+    if (!is_virtual(method)) continue;
+    for (int32_t slot = 0; slot < inherited_slots; ++slot) {
+      Method& inherited = *from_address<Method>(klass.super->vtable()[static_cast<size_t>(slot)]);
+      if (inherited.name != method.name || inherited.descriptor != method.descriptor ||
+          !can_override(method, inherited))
+        continue;
+      inherited.overridden = true;
+      klass.vtable()[static_cast<size_t>(slot)] = low_address(&method);
+      method.vtable_index = slot;
+    }
+    if (method.vtable_index < 0 && !klass.is_final()) {
+      method.vtable_index = static_cast<int32_t>(klass.vtable_length++);
+      klass.vtable().back() = low_address(&method);
+    }
+  }
+}
+
+// Final methods have vtable slots too, so that this need look nowhere else.
+void check_final_overrides(Klass& klass) {
+  for (const uint32_t address : klass.vtable()) {
+    const Method& inherited = *from_address<Method>(address);
+    if (!(inherited.flags & access::final_)) continue;
+    const Method* method = klass.declared_method(inherited.name, inherited.descriptor);
+    if (method && is_virtual(*method) && can_override(*method, inherited))
+      throw_java("java/lang/IncompatibleClassChangeError",
+                 fmt::format("class {} overrides final method {}.{}{}", klass.java_name(),
+                             inherited.holder->java_name(), inherited.name, inherited.descriptor));
+  }
+}
+
+}  // namespace
+
+Klass& derive_class(Klass* super, std::span<Klass* const> interfaces, size_t own_vtable_slots) {
+  const uint32_t inherited_slots = super ? super->vtable_length : 0;
+  void* memory = runtime().low().allocate(vtable_offset + (inherited_slots + own_vtable_slots) * sizeof(uint32_t));
+  Klass& klass = *new (memory) Klass;
+  klass.answers = no_answers;
+  klass.answer_count = 1;
+  klass.super = super;
+  klass.pointer_free = true;
+  klass.interfaces = copy_to_low_memory(interfaces);
+  std::vector<Klass*> all;
+  if (super) {
+    klass.depth = super->depth + 1;
+    klass.fields_end = super->fields_end;
+    klass.pointer_free = super->pointer_free;
+    klass.vtable_length = inherited_slots;
+    std::copy_n(super->display, display_size, klass.display);
+    std::copy_n(super->vtable().begin(), inherited_slots, klass.vtable().begin());
+    all.assign(super->all_interfaces.begin(), super->all_interfaces.end());
+  }
+  const auto add = [&](Klass* interface) {
+    if (std::find(all.begin(), all.end(), interface) == all.end()) all.push_back(interface);
+  };
+  // Each interface follows those that it extends, which is the order of initialization.
+  for (Klass* interface : interfaces) {
+    std::for_each(interface->all_interfaces.begin(), interface->all_interfaces.end(), add);
+    add(interface);
+  }
+  klass.all_interfaces = copy_to_low_memory(all);
+  return klass;
+}
+
+Klass& lay_out_class(const ClassFile& file, Klass* super, std::span<Klass* const> interfaces) {
+  const auto methods = make_methods(file);
+  const bool adds_slots = !(file.flags & (access::interface | access::final_));
+  const auto own_slots = adds_slots ? std::count_if(methods.begin(), methods.end(), is_virtual) : 0;
+  Klass& klass = derive_class(super, interfaces, static_cast<size_t>(own_slots));
+  klass.file = &file;
+  klass.name = file.name;
+  klass.flags = file.flags;
+  klass.methods = methods;
+  for (Method& method : methods) method.holder = &klass;
+  klass.resolved = runtime().low().make_array<void*>(file.pool.size());
+  make_fields(klass);
+  if (klass.is_interface()) return klass;
+
+  check_final_overrides(klass);
+  fill_vtable(klass);
+  if (klass.depth < display_size) {
+    klass.display[klass.depth] = low_address(&klass);
+    klass.check_offset = static_cast<uint32_t>(offsetof(Klass, display) + klass.depth * sizeof(uint32_t));
+  }
+  return klass;
+}
+
+}  // namespace mda::jit

@@ -1,0 +1,201 @@
+// Finds, checks and defines classes (JVMS 5.3).
+#include <fmt/core.h>
+#include <mda/jit/classfile/class_path.h>
+#include <mda/jit/classfile/jdk_image.h>
+#include <mda/jit/runtime/class_layout.h>
+#include <mda/jit/runtime/dispatch.h>
+#include <mda/jit/runtime/java.h>
+#include <mda/jit/runtime/natives/native.h>
+
+#include <algorithm>
+
+namespace mda::jit {
+namespace {
+
+constexpr size_t max_hierarchy_depth = 1000;
+constexpr uint16_t preview_minor_version = 65535;
+constexpr uint16_t fileless_flags = access::final_ | access::abstract;
+
+// Classes are never unloaded, so neither is what they point into.
+template <class Container>
+auto keep(const Container& items) {
+  const auto kept = runtime().low().make_array<typename Container::value_type>(items.size());
+  std::copy(items.begin(), items.end(), kept.begin());
+  return kept;
+}
+
+const ClassFile& parse_class(Bytes bytes, std::string_view name, bool trusted) {
+  constexpr std::string_view way_out = "compile it with javac --release 17";
+  try {
+    const ClassFile& file = *runtime().low().make<ClassFile>(bytes);
+    if (file.minor_version == preview_minor_version)
+      runtime().unsupported(fmt::format("the preview features of {}", dotted(name)), way_out);
+    if (!trusted) file.validate();
+    return file;
+  } catch (const ClassTooNew& error) {
+    runtime().unsupported(fmt::format("the {} of {}", error.what(), dotted(name)), way_out);
+  } catch (const ClassFormatError& error) {
+    throw_java("java/lang/ClassFormatError", fmt::format("{} in class file {}", error.what(), name));
+  }
+}
+
+}  // namespace
+
+struct Classes::Source {
+  Bytes bytes;
+  std::string_view name;  // empty if only the bytes know it
+  std::string_view location;
+  Klass::Origin origin;
+  Klass* host = nullptr;
+};
+
+Klass& Classes::add(Klass& klass) {
+  if (!klass.hidden) by_name_.emplace(klass.name, &klass);
+  all_.push_back(&klass);
+  return klass;
+}
+
+Klass& Classes::load_super(const ClassFile& file, std::string_view name, bool is_interface) {
+  Klass& super = load(name);
+  const auto refuse = [&](std::string_view error, std::string_view problem) {
+    throw_java(error, fmt::format("class {} {} {}", dotted(file.name), problem, super.java_name()));
+  };
+  constexpr std::string_view incompatible = "java/lang/IncompatibleClassChangeError";
+  if (super.is_interface() != is_interface)
+    refuse(incompatible, is_interface ? "can not implement the class" : "can not extend the interface");
+  if (super.is_final()) refuse(incompatible, "cannot inherit from final class");
+  if (super.origin == Klass::Origin::user) {
+    const auto permitted = super.file->class_list(super.file->attributes, "PermittedSubclasses");
+    if (!permitted.empty() && std::find(permitted.begin(), permitted.end(), file.name) == permitted.end())
+      refuse(incompatible, is_interface ? "cannot implement sealed interface" : "cannot inherit from sealed class");
+  }
+  return super;
+}
+
+Klass& Classes::define(const Source& source) {
+  const bool from_image = source.origin == Klass::Origin::jdk && !source.name.empty();
+  const ClassFile& file = parse_class(source.bytes, source.name, from_image || source.host);
+  if (!source.name.empty() && file.name != source.name)
+    throw_java("java/lang/NoClassDefFoundError", fmt::format("{} (wrong name: {})", source.name, file.name));
+  if (std::find(being_loaded_.begin(), being_loaded_.end(), file.name) != being_loaded_.end())
+    throw_java("java/lang/ClassCircularityError", file.name);
+  if (being_loaded_.size() > max_hierarchy_depth) throw JavaException(make_stack_overflow());
+
+  being_loaded_.push_back(file.name);
+  const Finally pop{[&] { being_loaded_.pop_back(); }};
+  std::vector<Klass*> interfaces;
+  interfaces.reserve(file.interfaces.size());
+  for (const std::string_view name : file.interfaces) interfaces.push_back(&load_super(file, name, true));
+  Klass* super = file.super_name.empty() ? nullptr : &load_super(file, file.super_name, false);
+
+  Klass& klass = lay_out_class(file, super, interfaces);
+  klass.origin = source.origin;
+  klass.location = source.location;
+  klass.host = source.host;
+  klass.hidden = source.host != nullptr;
+  for (Method& method : klass.methods) method.hidden = klass.hidden;
+  if (super && !klass.is_interface()) super->subclassed = true;
+  for (Klass* interface : klass.all_interfaces) interface->subclassed = true;
+  if (from_image) bind_natives(klass);
+  return add(klass);
+}
+
+Klass& Classes::define_hidden(Bytes bytes, Klass& host) {
+  return define({keep(bytes), {}, host.location, host.origin, &host});
+}
+
+Klass& Classes::define(Bytes bytes, Klass::Origin origin) {
+  return define({keep(bytes), {}, origin == Klass::Origin::jdk ? "java.base" : "", origin});
+}
+
+std::string Classes::hidden_name(const Klass& host, std::string_view purpose) {
+  return fmt::format("{}$${}${}", host.name, purpose, ++hidden_count_);
+}
+
+Klass* Classes::find_array(std::string_view name, Klass* (Classes::*find)(std::string_view)) {
+  if (!is_field_descriptor(name)) return nullptr;
+  const Kind kind = kind_of(name.substr(1));
+  Klass* element = kind == Kind::reference ? (this->*find)(class_name_of(name.substr(1))) : &primitive(kind);
+  return element ? &array_of(*element) : nullptr;
+}
+
+Klass* Classes::peek(std::string_view name) {
+  if (const auto found = by_name_.find(name); found != by_name_.end()) return found->second;
+  return name.starts_with('[') ? find_array(name, &Classes::peek) : nullptr;
+}
+
+Klass* Classes::try_load(std::string_view name) {
+  if (Klass* loaded = peek(name)) return loaded;
+  if (name.starts_with('[')) return find_array(name, &Classes::try_load);
+  if (!is_class_name(name)) return nullptr;
+  const std::string file = std::string{name} + ".class";
+  if (const size_t slash = name.rfind('/'); slash != name.npos) {
+    std::string_view module = "java.base";
+    auto bytes = jdk_.find(module, file);
+    if (!bytes && !(module = jdk_.module_of(name.substr(0, slash))).empty()) bytes = jdk_.find(module, file);
+    if (bytes) return &define({*bytes, name, module, Klass::Origin::jdk});
+  }
+  if (name.starts_with("java/")) return nullptr;
+  try {
+    const auto found = class_path_.find(file);
+    return found ? &define({keep(found->bytes), name, found->location, Klass::Origin::user}) : nullptr;
+  } catch (const std::runtime_error& error) {
+    runtime().exit(1, error.what());
+  }
+}
+
+Klass& Classes::load(std::string_view name) {
+  if (Klass* klass = try_load(name)) return *klass;
+  const std::string_view element = name.starts_with('[') ? class_name_of(name.substr(name.rfind('[') + 1)) : name;
+  throw_with_cause("java/lang/NoClassDefFoundError", name,
+                   make_exception("java/lang/ClassNotFoundException", dotted(element)));
+}
+
+Klass& Classes::load_type(std::string_view descriptor) {
+  const Kind kind = kind_of(descriptor);
+  return kind == Kind::reference ? load(class_name_of(descriptor)) : primitive(kind);
+}
+
+Klass& Classes::array_of(Klass& element) {
+  if (element.array_class) return *element.array_class;
+  Klass* const interfaces[] = {&load("java/lang/Cloneable"), &load("java/io/Serializable")};
+  Klass& klass = derive_class(&load("java/lang/Object"), interfaces);
+  const auto name = keep('[' + element.descriptor());
+  klass.name = {name.data(), name.size()};
+  klass.flags = (element.flags & access::public_) | fileless_flags;
+  klass.element = &element;
+  klass.element_size_log2 = info(element.kind).size_log2;
+  klass.pointer_free = element.is_primitive();
+  klass.state = Klass::State::initialized;
+  klass.origin = element.origin;
+  klass.location = element.location;
+  klass.hidden = element.hidden;
+  element.array_class = &klass;
+  return add(klass);
+}
+
+Klass& Classes::primitive(Kind kind) {
+  Klass*& klass = primitives_[static_cast<size_t>(&info(kind) - kind_table)];
+  if (!klass) {
+    klass = &derive_class(nullptr, {});
+    klass->name = info(kind).name;
+    klass->kind = kind;
+    klass->flags = access::public_ | fileless_flags;
+    klass->state = Klass::State::initialized;
+    klass->location = "java.base";
+  }
+  return *klass;
+}
+
+Object* mirror_of(Klass& klass) {
+  if (klass.mirror) return klass.mirror;
+  Heap& heap = runtime().heap();
+  Object* mirror = heap.allocate(known<"java/lang/Class">());
+  mirror->at<uint32_t>(mirror_klass_offset) = low_address(&klass);
+  if (klass.element) field<Object*>(mirror, "componentType") = mirror_of(*klass.element);
+  return klass.mirror = *heap.new_root(mirror);
+}
+
+Klass& klass_of(Object* mirror) { return *from_address<Klass>(mirror->at<uint32_t>(mirror_klass_offset)); }
+
+}  // namespace mda::jit

@@ -1,0 +1,89 @@
+// Makes the exceptions that the VM raises.
+#include <fmt/core.h>
+#include <mda/jit/runtime/dispatch.h>
+#include <mda/jit/runtime/java.h>
+#include <mda/jit/runtime/modules.h>
+#include <mda/jit/runtime/strings.h>
+
+namespace mda::jit {
+namespace {
+
+constexpr size_t overflow_allowance = size_t{256} << 10;
+
+}  // namespace
+
+JavaException::JavaException(Object* thrown) : throwable(thrown) {
+  static Object** const root = runtime().heap().new_root();
+  *root = thrown;
+}
+
+Object* make_exception(std::string_view class_name, std::string_view message) {
+  try {
+    if (message.empty()) return construct(class_name, "()");
+    return construct(class_name, "(Ljava/lang/String;)", new_string(message));
+  } catch (const JavaException& failure) {
+    return failure.throwable;
+  }
+}
+
+void throw_java(std::string_view class_name, std::string_view message) {
+  throw JavaException(make_exception(class_name, message));
+}
+
+void throw_with_cause(std::string_view class_name, std::string_view message, Object* cause) {
+  Object* exception = make_exception(class_name, message);
+  field<Object*>(exception, "cause") = cause;
+  throw JavaException(exception);
+}
+
+bool is_instance(const Object* object, std::string_view class_name) {
+  Klass* klass = runtime().classes().peek(class_name);
+  return object && klass && is_subtype(object->klass(), *klass);
+}
+
+Object* make_null_pointer() { return make_exception("java/lang/NullPointerException"); }
+Object* make_division_by_zero() { return make_exception("java/lang/ArithmeticException", "/ by zero"); }
+Object* make_array_store(Klass& value) { return make_exception("java/lang/ArrayStoreException", dotted(value.name)); }
+
+Object* make_index_out_of_bounds(int32_t index, int32_t length) {
+  return make_exception("java/lang/ArrayIndexOutOfBoundsException",
+                        fmt::format("Index {} out of bounds for length {}", index, length));
+}
+
+Object* make_negative_array_size(int32_t length) {
+  return make_exception("java/lang/NegativeArraySizeException", std::to_string(length));
+}
+
+Object* make_class_cast(Klass& actual, Klass& target) {
+  return make_exception("java/lang/ClassCastException",
+                        fmt::format("class {} cannot be cast to class {} ({})", dotted(actual.name),
+                                    dotted(target.name), describe_modules(actual, target)));
+}
+
+Object* make_stack_overflow() {
+  static bool making = false;
+  if (std::exchange(making, true)) runtime().exit(1, "the stack overflowed while StackOverflowError was being made");
+  uintptr_t& limit = runtime().state().stack_limit;
+  const uintptr_t usual = limit;
+  limit = std::min(limit, reinterpret_cast<uintptr_t>(__builtin_frame_address(0))) - overflow_allowance;
+  Object* error = make_exception("java/lang/StackOverflowError");
+  limit = usual;
+  making = false;
+  return error;
+}
+
+Object* make_out_of_memory(std::string_view message) {
+  const Heap::Overdraft overdraft{runtime().heap()};
+  return make_exception("java/lang/OutOfMemoryError", message);
+}
+
+Object* make_missing_body(Method& method) {
+  if (method.is_abstract())
+    return make_exception("java/lang/AbstractMethodError",
+                          fmt::format("Missing implementation of resolved method 'abstract {}'", method.java_name()));
+  const std::string_view note =
+      method.holder->origin == Klass::Origin::jdk ? " is a native that mda does not have" : "";
+  return make_exception("java/lang/UnsatisfiedLinkError", fmt::format("'{}'{}", method.java_name(), note));
+}
+
+}  // namespace mda::jit

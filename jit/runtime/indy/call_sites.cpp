@@ -1,0 +1,92 @@
+// Recognizes javac's bootstrap methods, and holds what their generators share.
+#include <fmt/core.h>
+#include <mda/jit/runtime/indy/call_sites.h>
+#include <mda/jit/runtime/java.h>
+
+namespace mda::jit {
+namespace {
+
+constexpr std::string_view string_type = "Ljava/lang/String;";
+
+bool needs_string_of(std::string_view type) {
+  const Kind kind = kind_of(type);
+  return kind == Kind::float_ || kind == Kind::double_ || (kind == Kind::reference && type != string_type);
+}
+
+void emit_string_of(ClassWriter& writer, Kind kind) {
+  if (kind == Kind::reference)
+    writer.member_op(Opcode::invokestatic, "java/lang/StringConcatHelper", "stringOf",
+                     "(Ljava/lang/Object;)Ljava/lang/String;");
+  else
+    writer.member_op(Opcode::invokestatic, "java/lang/String", "valueOf",
+                     fmt::format("({}){}", info(kind).letter, string_type));
+}
+
+}  // namespace
+
+uint16_t Bootstrap::argument(size_t index) const {
+  if (index >= arguments.size()) throw ClassFormatError("too few static arguments");
+  return arguments[index];
+}
+
+Klass& define_generated(ClassWriter& writer, Klass& host) {
+  Klass& klass = runtime().classes().define_hidden(writer.finish(), host);
+  initialize(klass);
+  return klass;
+}
+
+SpillingSite make_spilling_site(Klass& host, std::string_view purpose, std::string_view descriptor, Spill how,
+                                void* native, const void* context) {
+  ClassWriter writer{runtime().classes().hidden_name(host, purpose)};
+  auto types = parameter_types(descriptor);
+  const std::string_view result = result_type(descriptor);
+  writer.add_method(access::static_, "call", descriptor, 2);
+
+  // All conversions come before any store, since toString() may reach this very site.
+  std::vector<size_t> slots{0};
+  for (std::string_view& type : types) {
+    const size_t slot = slots.back();
+    slots.push_back(slot + info(kind_of(type)).slots);
+    if (how == Spill::as_they_are || !needs_string_of(type)) continue;
+    writer.load(kind_of(type), slot);
+    emit_string_of(writer, kind_of(type));
+    writer.store(Kind::reference, slot);
+    type = string_type;
+  }
+  for (size_t i = 0; i < types.size(); ++i) {
+    const std::string name = std::to_string(i);
+    writer.add_field(access::static_, name, types[i]);
+    writer.load(kind_of(types[i]), slots[i]);
+    writer.member_op(Opcode::putstatic, writer.name(), name, types[i]);
+  }
+  const std::string native_descriptor = fmt::format("(J){}", result);
+  writer.push_long(to_bits(context));
+  writer.member_op(Opcode::invokestatic, writer.name(), "finish", native_descriptor);
+  writer.return_(kind_of(result));
+  writer.add_method(access::static_ | access::native, "finish", native_descriptor);
+
+  Klass& klass = define_generated(writer, host);
+  klass.methods[1].native = native;
+  return {&klass.methods[0], klass.fields};
+}
+
+Method& link_call_site(Klass& host, const DynamicRef& site) {
+  if (!host.bootstraps)
+    host.bootstraps = runtime().low().make<std::vector<BootstrapMethod>>(host.file->bootstrap_methods());
+  try {
+    const BootstrapMethod& entry = (*host.bootstraps)[site.bootstrap_index];
+    const MemberRef method = host.pool().method(host.pool().method_handle(entry.handle_index).member_index);
+    const Bootstrap bootstrap{host, site, entry.arguments};
+    if (method.class_name == "java/lang/invoke/LambdaMetafactory") return link_lambda(bootstrap);
+    if (method.class_name == "java/lang/invoke/StringConcatFactory")
+      return link_concat(bootstrap, method.name != "makeConcat");
+    if (method.class_name == "java/lang/runtime/ObjectMethods") return link_record_method(bootstrap);
+    runtime().unsupported(fmt::format("method handles, as the bootstrap method {}.{} in {} needs",
+                                      dotted(method.class_name), method.name, host.java_name()));
+  } catch (const ClassFormatError& error) {
+    throw_java("java/lang/BootstrapMethodError",
+               fmt::format("{} at a call site in {}", error.what(), host.java_name()));
+  }
+}
+
+}  // namespace mda::jit

@@ -1,0 +1,118 @@
+// String concatenation: one native measures the pieces, then copies each once into a string of the exact size.
+
+#include <mda/jit/runtime/indy/call_sites.h>
+#include <mda/jit/runtime/natives/native.h>
+#include <mda/jit/runtime/values.h>
+
+#include <charconv>
+#include <cstring>
+
+namespace mda::jit {
+namespace {
+
+constexpr char16_t argument_tag = 1, constant_tag_in_recipe = 2;
+constexpr size_t max_concat_arguments = 200;
+
+struct ConcatPart {
+  String* constant;  // null for an argument
+  const Field* argument;
+};
+using Recipe = std::vector<ConcatPart>;
+
+// The text of one part, which for a primitive lies in `digits`.
+struct ConcatPiece {
+  const void* text;
+  size_t length;
+  bool wide;
+  alignas(2) char digits[22];
+
+  void set(std::string_view latin1) {
+    text = latin1.data();
+    length = latin1.size();
+    wide = false;
+  }
+
+  void set(const String* string) {
+    if (!string) return set("null");
+    text = string->value->data<char>();
+    length = static_cast<size_t>(string->length());
+    wide = string->coder == String::utf16;
+  }
+
+  void set(const Field& argument) {
+    if (argument.kind == Kind::reference) return set(std::exchange(argument.in<String*>(nullptr), nullptr));
+    const uint64_t bits = load_value(argument.kind, &argument.in<char>(nullptr)).bits;
+    if (argument.kind == Kind::boolean) return set(bits ? "true" : "false");
+    if (argument.kind == Kind::char_) {
+      std::memcpy(digits, &bits, sizeof(char16_t));
+      set(std::string_view{digits, 1});
+      wide = bits > 0xff;
+    } else {
+      set(std::string_view{digits, std::to_chars(digits, std::end(digits), static_cast<int64_t>(bits)).ptr});
+    }
+  }
+};
+
+Object* concatenate(const Recipe* recipe) {
+  // On the stack, where the collector sees what the pieces point into.
+  ConcatPiece storage[2 * max_concat_arguments + 1];
+  const std::span pieces{storage, recipe->size()};
+  size_t length = 0;
+  bool wide = false;
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    const ConcatPart& part = (*recipe)[i];
+    part.constant ? pieces[i].set(part.constant) : pieces[i].set(*part.argument);
+    length += pieces[i].length;
+    wide |= pieces[i].wide;
+  }
+  if (length << wide > INT32_MAX) throw JavaException(make_out_of_memory("Overflow: String length out of range"));
+  Array* value = runtime().heap().new_array(known<"[B">(), static_cast<int32_t>(length << wide));
+  char* next = value->data<char>();
+  for (const ConcatPiece& piece : pieces) {
+    if (piece.wide == wide)
+      std::memcpy(next, piece.text, piece.length << wide);
+    else
+      std::copy_n(static_cast<const uint8_t*>(piece.text), piece.length, reinterpret_cast<char16_t*>(next));
+    next += piece.length << wide;
+  }
+  return new_string(value, wide ? String::utf16 : String::latin1);
+}
+
+}  // namespace
+
+Method& link_concat(const Bootstrap& bootstrap, bool has_recipe) {
+  const ConstantPool& pool = bootstrap.host.pool();
+  const size_t count = parameter_types(bootstrap.site.descriptor).size();
+  const std::u16string text =
+      has_recipe ? decode_utf8(pool.string(bootstrap.argument(0))) : std::u16string(count, argument_tag);
+  if (count > max_concat_arguments ||
+      std::count(text.begin(), text.end(), argument_tag) != static_cast<ptrdiff_t>(count) ||
+      kind_of(result_type(bootstrap.site.descriptor)) != Kind::reference)
+    throw ClassFormatError("a concatenation that does not fit its recipe");
+
+  Recipe& recipe = *runtime().low().make<Recipe>();
+  const auto native = [](const Recipe* context) { return concatenate(context); };
+  const SpillingSite site = make_spilling_site(bootstrap.host, "Concat", bootstrap.site.descriptor, Spill::as_strings,
+                                               native_entry(native), &recipe);
+  std::u16string constant;
+  const auto end_constant = [&] {
+    if (!constant.empty())
+      recipe.push_back({static_cast<String*>(*runtime().heap().new_root(new_string(constant))), nullptr});
+    constant.clear();
+  };
+  size_t next_argument = 0, next_constant = 1;
+  for (const char16_t unit : text) {
+    if (unit == argument_tag) {
+      end_constant();
+      recipe.push_back({nullptr, &site.arguments[next_argument++]});
+    } else if (unit == constant_tag_in_recipe) {
+      constant += decode_utf8(pool.string(bootstrap.argument(next_constant++)));
+    } else {
+      constant += unit;
+    }
+  }
+  end_constant();
+  return *site.entry;
+}
+
+}  // namespace mda::jit

@@ -1,0 +1,274 @@
+// VarHandles for fields, array elements and views of bytes. With one thread, every access mode is a plain access.
+#include <fmt/core.h>
+#include <mda/jit/runtime/dispatch.h>
+#include <mda/jit/runtime/indy/call_sites.h>
+#include <mda/jit/runtime/natives/native.h>
+#include <mda/jit/runtime/values.h>
+
+namespace mda::jit {
+namespace {
+
+enum class Operation : uint8_t {
+  get,
+  set,
+  compare_and_set,
+  compare_and_exchange,
+  exchange,
+  add,
+  bit_or,
+  bit_and,
+  bit_xor
+};
+
+struct AccessMode {
+  std::string_view stem;  // memory orders follow it in the method's name
+  Operation operation;
+  size_t operands;
+};
+constexpr AccessMode access_modes[] = {{"get", Operation::get, 0},
+                                       {"set", Operation::set, 1},
+                                       {"compareAndSet", Operation::compare_and_set, 2},
+                                       {"weakCompareAndSet", Operation::compare_and_set, 2},
+                                       {"compareAndExchange", Operation::compare_and_exchange, 2},
+                                       {"getAndSet", Operation::exchange, 1},
+                                       {"getAndAdd", Operation::add, 1},
+                                       {"getAndBitwiseOr", Operation::bit_or, 1},
+                                       {"getAndBitwiseAnd", Operation::bit_and, 1},
+                                       {"getAndBitwiseXor", Operation::bit_xor, 1}};
+
+const AccessMode* find_access_mode(std::string_view name) {
+  for (const AccessMode& mode : access_modes)
+    for (const std::string_view order : {"", "Volatile", "Acquire", "Release", "Opaque", "Plain"})
+      if (name.starts_with(mode.stem) && name.substr(mode.stem.size()) == order) return &mode;
+  return nullptr;
+}
+
+// What a handle refers to. The Java object holds just this struct's address.
+struct Variable {
+  enum Shape : uint8_t { static_field, instance_field, element, bytes, buffer };
+  Shape shape;
+  Klass* type;
+  Klass* holder;  // of the first coordinate
+  const Field* field = nullptr;
+  bool swapped = false;
+
+  size_t coordinates() const { return std::min<size_t>(shape, 2); }
+};
+
+struct AccessSite {
+  const AccessMode* mode;
+  std::span<Field> arguments;  // the handle, its coordinates, then the operands
+  Klass* result;
+};
+
+Klass& handle_class() {
+  static Klass& klass = []() -> Klass& {
+    Klass& base = known<"java/lang/invoke/VarHandle">();
+    ClassWriter writer{runtime().classes().hidden_name(base, "Direct"), base.name};
+    writer.add_field(access::private_, "variable", "J");
+    return define_generated(writer, base);
+  }();
+  return klass;
+}
+
+Variable*& variable_of(Object* handle) { return handle_class().fields[0].in<Variable*>(non_null(handle)); }
+
+Object* new_handle(const Variable& variable) {
+  Object* handle = runtime().heap().new_object(handle_class());
+  variable_of(handle) = runtime().low().make<Variable>(variable);
+  return handle;
+}
+
+Object* field_handle(Klass& receiver, const Field& field) {
+  if (field.is_static()) initialize(*field.holder);
+  return new_handle({field.is_static() ? Variable::static_field : Variable::instance_field,
+                     &runtime().classes().load_type(field.descriptor), &receiver, &field});
+}
+
+Object* find_field_handle(Object* holder, Object* name, Object* type, bool is_static) {
+  Klass& klass = klass_of(non_null(holder));
+  const std::string field_name = to_modified_utf8(name);
+  const Field* field = find_field(klass, field_name, klass_of(non_null(type)).descriptor());
+  const std::string description = fmt::format("{}.{}/{}/{}", klass.java_name(), field_name, klass_of(type).java_name(),
+                                              is_static ? "getStatic" : "getField");
+  if (!field) throw_java("java/lang/NoSuchFieldException", "no such field: " + description);
+  if (field->is_static() != is_static) throw_java("java/lang/IllegalAccessException", "no such field: " + description);
+  return field_handle(klass, *field);
+}
+
+Object* view_handle(Variable::Shape shape, Klass& holder, Object* view_class, Object* order) {
+  Klass* type = klass_of(non_null(view_class)).element;
+  if (!type || !type->is_primitive() || info(type->kind).size_log2 == 0)
+    throw_java("java/lang/UnsupportedOperationException");
+  return new_handle({shape, type, &holder, nullptr, to_utf8(field<Object*>(non_null(order), "name")) == "BIG_ENDIAN"});
+}
+
+[[noreturn]] void throw_wrong_type(std::string_view problem) {
+  throw_java("java/lang/invoke/WrongMethodTypeException", problem);
+}
+
+Value converted(Value value, Klass& type) {
+  if (value.kind == type.kind && (type.is_primitive() || type.depth == 0)) return value;
+  if (const auto result = convert_value(value, type)) return *result;
+  if (value.kind != Kind::reference)
+    throw_wrong_type(fmt::format("cannot convert {} to {}", info(value.kind).name, type.java_name()));
+  throw_java("java/lang/ClassCastException",
+             fmt::format("Cannot cast {} to {}", dotted(non_null(from_address<Object>(value.bits))->klass().name),
+                         dotted(type.name)));
+}
+
+void check_view_index(int32_t index, int32_t length, std::string_view error) {
+  if (index < 0 || index >= length)
+    throw_java(error, fmt::format("Index {} out of bounds for length {}", index, length));
+}
+
+// `operands` are checked against an array's own element type.
+char* locate(const Variable& variable, const Value* coordinates, std::span<const Value> operands) {
+  if (variable.shape == Variable::static_field) return &variable.field->in<char>(nullptr);
+  Object* base = non_null(from_address<Object>(converted(coordinates[0], *variable.holder).bits));
+  if (variable.shape == Variable::instance_field) return &variable.field->in<char>(base);
+
+  const auto index = static_cast<int32_t>(converted(coordinates[1], runtime().classes().primitive(Kind::int_)).bits);
+  const int32_t width = 1 << info(variable.type->kind).size_log2;
+  constexpr std::string_view out_of_bounds = "java/lang/IndexOutOfBoundsException";
+  if (variable.shape == Variable::buffer) {
+    check_view_index(index, known_field<int32_t, "java/nio/Buffer", "limit">(base) - width + 1, out_of_bounds);
+    if (!operands.empty() && known_field<bool, "java/nio/ByteBuffer", "isReadOnly">(base))
+      throw_java("java/nio/ReadOnlyBufferException");
+    return from_address<char>(known_field<uint64_t, "java/nio/ByteBuffer", "hb">(base) +
+                              known_field<uint64_t, "java/nio/Buffer", "address">(base)) +
+           index;
+  }
+  auto* array = static_cast<Array*>(base);
+  if (variable.shape == Variable::bytes) {
+    check_view_index(index, array->length - width + 1, out_of_bounds);
+    return array->data<char>() + index;
+  }
+  check_view_index(index, array->length, "java/lang/ArrayIndexOutOfBoundsException");
+  if (!operands.empty() && operands.back().kind == Kind::reference && operands.back().bits != 0) {
+    Klass& stored = from_address<Object>(operands.back().bits)->klass();
+    if (!is_subtype(stored, *array->klass().element)) throw JavaException(make_array_store(stored));
+  }
+  return array->data<char>() + static_cast<ptrdiff_t>(index) * width;
+}
+
+uint64_t combine(Operation operation, Value old, uint64_t operand) {
+  const bool floating = old.kind == Kind::float_ || old.kind == Kind::double_;
+  if (old.kind == Kind::reference || (operation == Operation::add ? old.kind == Kind::boolean : floating))
+    throw_java("java/lang/UnsupportedOperationException");
+  if (old.kind == Kind::float_) return to_bits(from_bits<float>(old.bits) + from_bits<float>(operand));
+  if (old.kind == Kind::double_) return to_bits(from_bits<double>(old.bits) + from_bits<double>(operand));
+  switch (operation) {
+    case Operation::add: return old.bits + operand;
+    case Operation::bit_or: return old.bits | operand;
+    case Operation::bit_and: return old.bits & operand;
+    default: return old.bits ^ operand;
+  }
+}
+
+Value in_view_order(const Variable& variable, Value value) {
+  if (!variable.swapped) return value;
+  return value_from_bits(value.kind, __builtin_bswap64(value.bits) >> (64 - (8 << info(value.kind).size_log2)));
+}
+
+uint64_t access_variable(const AccessSite& site) {
+  constexpr size_t most_arguments = 5;
+  Value arguments[most_arguments] = {};
+  for (size_t i = 0; i < std::min(site.arguments.size(), most_arguments); ++i) {
+    auto& spilled = site.arguments[i].in<uint64_t>(nullptr);
+    arguments[i] = value_from_bits(site.arguments[i].kind, std::exchange(spilled, 0));
+  }
+  const Variable& variable = *variable_of(from_address<Object>(arguments[0].bits));
+  const Operation operation = site.mode->operation;
+  if (site.arguments.size() != 1 + variable.coordinates() + site.mode->operands)
+    throw_wrong_type(fmt::format("wrong number of arguments for {}", site.mode->stem));
+  if (operation != Operation::get && variable.field && variable.field->is_final())
+    throw_java("java/lang/UnsupportedOperationException");
+  const std::span operands{arguments + 1 + variable.coordinates(), site.mode->operands};
+  for (Value& operand : operands) operand = converted(operand, *variable.type);
+
+  char* address = locate(variable, arguments + 1, operands);
+  Value result = in_view_order(variable, load_value(variable.type->kind, address));
+  const auto write = [&](Value value) { store_value(in_view_order(variable, value), address); };
+  if (operands.size() == 2) {
+    const bool expected = result.bits == operands[0].bits;
+    if (expected) write(operands[1]);
+    if (operation == Operation::compare_and_set) result = {Kind::boolean, expected};
+  } else if (operation >= Operation::add) {
+    write({result.kind, combine(operation, result, operands[0].bits)});
+  } else if (operation != Operation::get) {
+    write(operands[0]);
+  }
+  return site.result->kind == Kind::void_ ? 0 : converted(result, *site.result).bits;
+}
+
+template <class Result>
+void* access_entry() {
+  return native_entry([](const AccessSite* site) { return from_bits<Result>(access_variable(*site)); });
+}
+
+}  // namespace
+
+bool is_access_mode(std::string_view var_handle_method) { return find_access_mode(var_handle_method) != nullptr; }
+
+Method& link_var_handle_call(Klass& host, std::string_view access_mode, std::string_view descriptor) {
+  Klass& result = runtime().classes().load_type(result_type(descriptor));
+  AccessSite& site = *runtime().low().make<AccessSite>(AccessSite{find_access_mode(access_mode), {}, &result});
+  void* native = result.kind == Kind::float_    ? access_entry<float>()
+                 : result.kind == Kind::double_ ? access_entry<double>()
+                                                : access_entry<uint64_t>();
+  const SpillingSite stub =
+      make_spilling_site(host, "VarHandle", fmt::format("(Ljava/lang/invoke/VarHandle;{}", descriptor.substr(1)),
+                         Spill::as_they_are, native, &site);
+  site.arguments = stub.arguments;
+  return *stub.entry;
+}
+
+void add_var_handle_natives(Natives& natives) {
+  natives.in("java/lang/invoke/VarHandle")
+      .no_op("<clinit>")
+      .add("varType", [](Object* self) { return mirror_of(*variable_of(self)->type); })
+      .add("coordinateTypes", [](Object* self) {
+        Klass* const types[] = {variable_of(self)->holder, &runtime().classes().primitive(Kind::int_)};
+        Array* mirrors = new_mirror_array(std::span{types, variable_of(self)->coordinates()});
+        return call_static("java/util/List", "of([", mirrors);
+      });
+  natives.in("java/lang/invoke/MethodHandles")
+      .no_op("<clinit>")
+      .add("arrayElementVarHandle",
+           [](Object* array_class) {
+             Klass& klass = klass_of(non_null(array_class));
+             if (!klass.is_array())
+               throw_java("java/lang/IllegalArgumentException", "not an array: " + klass.java_name());
+             return new_handle({Variable::element, klass.element, &klass});
+           })
+      .add("byteArrayViewVarHandle",
+           [](Object* view, Object* order) { return view_handle(Variable::bytes, known<"[B">(), view, order); })
+      .add("byteBufferViewVarHandle", [](Object* view, Object* order) {
+        return view_handle(Variable::buffer, known<"java/nio/ByteBuffer">(), view, order);
+      });
+  natives.in("java/lang/invoke/MethodHandles$Lookup")
+      .add("<clinit>",
+           [] {
+             constexpr int32_t unconditional = 0x20;
+             Klass& lookup = known<"java/lang/invoke/MethodHandles$Lookup">();
+             static_field<Object*>(lookup, "PUBLIC_LOOKUP") =
+                 construct(lookup.name, "(Ljava/lang/Class;Ljava/lang/Class;I)", mirror_of(known<"java/lang/Object">()),
+                           nullptr, unconditional);
+           })
+      .add("findVarHandle", [](Object*, Object* holder, Object* name,
+                               Object* type) { return find_field_handle(holder, name, type, false); })
+      .add("findStaticVarHandle", [](Object*, Object* holder, Object* name,
+                                     Object* type) { return find_field_handle(holder, name, type, true); })
+      .add("unreflectVarHandle", [](Object*, Object* reflected) {
+        const Field& field = reflected_field(reflected);
+        return field_handle(*field.holder, field);
+      });
+  const auto refuse = [] { runtime().unsupported("method handles"); };
+  natives.in("java/lang/invoke/MethodHandles$Lookup").add("resolveOrFail", refuse);
+  for (const char* name :
+       {"java/lang/invoke/MethodHandle", "java/lang/invoke/MethodHandleImpl", "java/lang/invoke/LambdaForm"})
+    natives.in(name).add("<clinit>", refuse);
+}
+
+}  // namespace mda::jit

@@ -1,0 +1,79 @@
+// Class initialization (JVMS 5.5), for one thread.
+#include <fmt/core.h>
+#include <mda/jit/runtime/natives/native.h>
+#include <mda/jit/runtime/values.h>
+
+namespace mda::jit {
+namespace {
+
+Method* initializer_of(const Klass& klass) {
+  Method* initializer = klass.declared_method("<clinit>", "()V");
+  return initializer && !is_no_op(*initializer) ? initializer : nullptr;
+}
+
+bool has_default_methods(const Klass& interface) {
+  return std::any_of(interface.methods.begin(), interface.methods.end(),
+                     [](const Method& method) { return !method.is_abstract() && !method.is_static(); });
+}
+
+// Whether `action` holds for each class that must be initialized before this one.
+template <class Action>
+bool all_prerequisites(const Klass& klass, Action action) {
+  if (klass.is_interface() || !klass.super) return true;
+  if (!action(*klass.super)) return false;
+  for (Klass* interface : klass.all_interfaces.subspan(klass.super->all_interfaces.size()))
+    if (!interface->is_initialized() && has_default_methods(*interface) && !action(*interface)) return false;
+  return true;
+}
+
+void set_constant_fields(Klass& klass) {
+  const Heap::Overdraft overdraft{runtime().heap()};
+  for (size_t i = 0; i < klass.fields.size(); ++i) {
+    const Field& field = klass.fields[i];
+    const auto attribute =
+        field.is_static() ? klass.file->fields[i].attributes.find(klass.pool(), "ConstantValue") : std::nullopt;
+    if (!attribute) continue;
+    const uint16_t index = ByteReader{*attribute}.u2();
+    const uint64_t bits =
+        field.kind == Kind::reference ? to_bits(resolve_constant(klass, index)) : klass.pool().number_bits(index);
+    store_value({field.kind, bits}, &field.in<char>(nullptr));
+  }
+}
+
+[[noreturn]] void throw_earlier_failure(const Klass& klass) {
+  Object* message = field<Object*>(klass.failure, "detailMessage");
+  Object* cause = make_exception("java/lang/ExceptionInInitializerError",
+                                 fmt::format("Exception {}{} [in thread \"main\"]", klass.failure->klass().java_name(),
+                                             message ? ": " + to_utf8(message) : ""));
+  throw_with_cause("java/lang/NoClassDefFoundError", "Could not initialize class " + klass.java_name(), cause);
+}
+
+}  // namespace
+
+void initialize(Klass& klass) {
+  if (klass.state == Klass::State::failed) throw_earlier_failure(klass);
+  if (klass.state != Klass::State::loaded) return;
+  klass.state = Klass::State::initializing;
+  try {
+    set_constant_fields(klass);
+    all_prerequisites(klass, [](Klass& other) { return initialize(other), true; });
+    if (Method* initializer = initializer_of(klass)) call<void>(*initializer);
+    klass.state = Klass::State::initialized;
+  } catch (const JavaException& failure) {
+    klass.state = Klass::State::failed;
+    klass.failure = *runtime().heap().new_root(failure.throwable);
+    if (is_instance(klass.failure, "java/lang/Error")) throw JavaException(klass.failure);
+    throw JavaException(construct("java/lang/ExceptionInInitializerError", "(Ljava/lang/Throwable;)", klass.failure));
+  }
+}
+
+bool try_initialize_trivially(Klass& klass) {
+  if (klass.state == Klass::State::loaded && !initializer_of(klass) &&
+      all_prerequisites(klass, try_initialize_trivially)) {
+    set_constant_fields(klass);
+    klass.state = Klass::State::initialized;
+  }
+  return klass.is_initialized();
+}
+
+}  // namespace mda::jit

@@ -1,0 +1,74 @@
+// Look-ups by name. A miss means that the JDK is not the one that the natives were written for.
+#include <fmt/core.h>
+#include <mda/jit/runtime/java.h>
+
+namespace mda::jit {
+namespace {
+
+[[noreturn]] void missing_member(const Klass& klass, std::string_view member) {
+  runtime().exit(1, fmt::format("this JDK's {} lacks {}, which mda needs", klass.java_name(), member));
+}
+
+bool is_reflection_frame(const Method& method) {
+  if (method.hidden && method.native) return true;  // it stands before its original
+  if (method.name == "invoke" && method.holder->name == "java/lang/reflect/Method") return true;
+  const Klass* root = from_address<Klass>(method.holder->display[2]);
+  return root && root->name == "jdk/internal/reflect/MethodAccessorImpl";
+}
+
+}  // namespace
+
+Klass& initialized_class(std::string_view name) {
+  Klass& klass = runtime().classes().load(name);
+  initialize(klass);
+  return klass;
+}
+
+Field& field_named(Klass& klass, std::string_view name) {
+  for (const Klass* holder = &klass; holder; holder = holder->super)
+    if (Field* found = holder->declared_field(name); found && holder->origin == Klass::Origin::jdk) return *found;
+  missing_member(klass, name);
+}
+
+bool matches(const Method& method, std::string_view selector) {
+  return selector.starts_with(method.name) && method.descriptor.starts_with(selector.substr(method.name.size()));
+}
+
+Method& method_named(Klass& klass, std::string_view selector) {
+  for (const Klass* holder = &klass; holder; holder = holder->super)
+    for (Method& method : holder->methods)
+      if (matches(method, selector)) return method;
+  for (const Klass* interface : klass.all_interfaces)
+    for (Method& method : interface->methods)
+      if (matches(method, selector) && !method.is_abstract()) return method;
+  missing_member(klass, selector);
+}
+
+Array* new_byte_array(Bytes bytes) {
+  Array* array = runtime().heap().new_array(known<"[B">(), static_cast<int32_t>(bytes.size()));
+  std::copy(bytes.begin(), bytes.end(), array->data<uint8_t>());
+  return array;
+}
+
+Array* new_byte_array(std::string_view bytes) {
+  return new_byte_array(Bytes{reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()});
+}
+
+std::span<uint8_t> byte_range(Array* array, int32_t offset, int32_t length) {
+  if (offset < 0 || length < 0 || length > non_null(array)->length - offset)
+    throw_java("java/lang/IndexOutOfBoundsException");
+  return {array->data<uint8_t>() + offset, static_cast<size_t>(length)};
+}
+
+Method* calling_method(int depth) {
+  Method* found = nullptr;
+  int seen = 0;
+  runtime().engine().walk_stack([&](Method& method, int) {
+    if (seen > 1 && is_reflection_frame(method)) return true;
+    if (seen++ == depth) found = &method;
+    return !found;
+  });
+  return found;
+}
+
+}  // namespace mda::jit

@@ -1,0 +1,231 @@
+// Resolution and access control (JVMS 5.4.3 and 5.4.4).
+#include <fmt/core.h>
+#include <mda/jit/runtime/dispatch.h>
+#include <mda/jit/runtime/indy/call_sites.h>
+#include <mda/jit/runtime/java.h>
+#include <mda/jit/runtime/modules.h>
+#include <mda/jit/runtime/strings.h>
+
+namespace mda::jit {
+namespace {
+
+constexpr std::string_view incompatible_change = "java/lang/IncompatibleClassChangeError";
+constexpr std::string_view illegal_access = "java/lang/IllegalAccessError";
+
+// Each rule is written once for both forms: where resolving throws, peeking returns null.
+class Link {
+ public:
+  enum Mode : bool { peek, resolve };
+  Link(Klass& from, Mode mode) : from_(from), resolving_(mode) {}
+
+  Klass* klass(uint16_t index) {
+    if (from_.pool().tag(index) != PoolTag::class_) return wrong_entry(index);
+    if (void* known = from_.resolved[index]) return static_cast<Klass*>(known);
+    const std::string_view name = from_.pool().class_name(index);
+    Classes& classes = runtime().classes();
+    Klass* found = name == from_.name ? &from_ : resolving_ ? &classes.load(name) : classes.peek(name);
+    if (!found) return nullptr;
+    if (!may_access(*found))
+      return fail(illegal_access, [&] {
+        return fmt::format("failed to access class {} from class {} ({})", found->java_name(), from_.java_name(),
+                           describe_modules(*found, from_));
+      });
+    return remember(index, found);
+  }
+
+  Klass* instantiable(uint16_t index) {
+    Klass* found = klass(index);
+    if (!found || !(found->flags & (access::abstract | access::interface))) return found;
+    return fail("java/lang/InstantiationError", [&] { return found->java_name(); });
+  }
+
+  Field* field(uint16_t index, FieldAccess how) {
+    if (from_.pool().tag(index) != PoolTag::field) return wrong_entry(index);
+    Field* found = from_.resolved[index] ? static_cast<Field*>(from_.resolved[index]) : look_up_field(index);
+    if (!found) return nullptr;
+    const bool wants_static = how <= FieldAccess::put_static;
+    const std::string_view sort = wants_static ? "static" : "non-static";
+    if (found->is_static() != wants_static)
+      return fail(incompatible_change, [&] {
+        return fmt::format("Expected {} field {}.{}", sort, found->holder->java_name(), found->name);
+      });
+    const bool writes = how == FieldAccess::put_static || how == FieldAccess::put_field;
+    if (writes && found->is_final() && found->holder != &from_ && checks_access())
+      return fail(illegal_access, [&] {
+        return fmt::format(
+            "Update to {} final field {}.{} attempted from a different class ({}) than the field's "
+            "declaring class",
+            sort, found->holder->java_name(), found->name, from_.java_name());
+      });
+    return found;
+  }
+
+  Method* method(uint16_t index, Invoke how) {
+    const PoolTag tag = from_.pool().tag(index);
+    const bool fits =
+        tag == PoolTag::method ? how != Invoke::interface : tag == PoolTag::interface_method && how != Invoke::virtual_;
+    if (!fits) return wrong_entry(index);
+    Method* found = from_.resolved[index] ? static_cast<Method*>(from_.resolved[index]) : look_up_method(index);
+    if (!found) return nullptr;
+    // A VarHandle's stub is the one hidden method that another class can name.
+    const bool is_stub = found->hidden && found->holder->hidden && found->holder != &from_;
+    if (found->is_static() != (how == Invoke::static_ || (is_stub && how == Invoke::virtual_)))
+      return fail(incompatible_change, [&] {
+        return fmt::format("{} method '{}'", found->is_static() ? "Expecting non-static" : "Expected static",
+                           found->java_name());
+      });
+    if (found->is_constructor() && how != Invoke::special)
+      return fail("java/lang/VerifyError", [] { return "Illegal call to internal method"; });
+    return how == Invoke::special && !found->is_constructor() ? special_target(index, *found) : found;
+  }
+
+  Method* call_site(uint16_t index) {
+    if (from_.pool().tag(index) != PoolTag::invoke_dynamic) return wrong_entry(index);
+    if (from_.resolved[index] || !resolving_) return static_cast<Method*>(from_.resolved[index]);
+    return remember(index, &link_call_site(from_, from_.pool().invoke_dynamic(index)));
+  }
+
+  Object* constant(uint16_t index) {
+    switch (from_.pool().tag(index)) {
+      case PoolTag::string:
+        if (void* known = from_.resolved[index]) return static_cast<Object*>(known);
+        return remember<Object>(index, intern(from_.pool().string(index)));
+      case PoolTag::class_: {
+        Klass* found = klass(index);
+        return found ? mirror_of(*found) : nullptr;
+      }
+      case PoolTag::method_handle:
+      case PoolTag::method_type:
+      case PoolTag::dynamic:
+        if (resolving_)
+          runtime().unsupported(fmt::format("method handles and dynamic constants, as in {}", from_.java_name()));
+        return nullptr;
+      default: return wrong_entry(index);
+    }
+  }
+
+ private:
+  template <class Message>
+  std::nullptr_t fail(std::string_view error, Message message) const {
+    if (resolving_) throw_java(error, message());
+    return nullptr;
+  }
+
+  std::nullptr_t wrong_entry(uint16_t index) const {
+    return fail("java/lang/VerifyError", [&] {
+      return fmt::format("Illegal type at constant pool entry {} in class {}", index, from_.java_name());
+    });
+  }
+
+  template <class T>
+  T* remember(uint16_t index, T* value) {
+    from_.resolved[index] = value;
+    return value;
+  }
+
+  bool checks_access() const { return from_.origin == Klass::Origin::user && !from_.hidden; }
+
+  bool may_access(const Klass& target) const {
+    if (!checks_access()) return true;
+    if (target.is_array()) return target.element->is_primitive() || may_access(*target.element);
+    if (target.origin == Klass::Origin::user) return (target.flags & access::public_) || same_package(target, from_);
+    if (!(target.flags & access::public_)) return false;
+    return target.name.starts_with("java/") ||
+           ModuleInfo::grants(module_info(std::string{target.location}).exports, target.package(), {});
+  }
+
+  bool may_access(Klass& holder, uint16_t flags) const {
+    if (!checks_access() || (flags & access::public_) || &holder == &from_) return true;
+    if (!same_package(holder, from_)) return (flags & access::protected_) && is_subtype(from_, holder);
+    return !(flags & access::private_) || holder.file->nest_host() == from_.file->nest_host();
+  }
+
+  std::nullptr_t deny(const Klass& holder, uint16_t flags, const std::string& member) const {
+    return fail(illegal_access, [&] {
+      const std::string_view visibility = flags & access::private_     ? "private "
+                                          : flags & access::protected_ ? "protected "
+                                                                       : "";
+      return fmt::format("class {} tried to access {}{} ({})", from_.java_name(), visibility, member,
+                         describe_modules(from_, holder));
+    });
+  }
+
+  Field* look_up_field(uint16_t index) {
+    const MemberRef ref = from_.pool().field(index);
+    Klass* named = klass(ref.class_index);
+    if (!named) return nullptr;
+    Field* found = find_field(*named, ref.name, ref.descriptor);
+    if (!found) return fail("java/lang/NoSuchFieldError", [&] { return ref.name; });
+    if (!may_access(*found->holder, found->flags))
+      return deny(*found->holder, found->flags, fmt::format("field {}.{}", found->holder->java_name(), ref.name));
+    return remember(index, found);
+  }
+
+  Method* look_up_method(uint16_t index) {
+    const MemberRef ref = from_.pool().method(index);
+    Klass* named = klass(ref.class_index);
+    if (!named) return nullptr;
+    const bool wants_interface = from_.pool().tag(index) == PoolTag::interface_method;
+    if (named->is_interface() != wants_interface)
+      return fail(incompatible_change, [&] {
+        return fmt::format("Found {} {}, but {} was expected", wants_interface ? "class" : "interface",
+                           named->java_name(), wants_interface ? "interface" : "class");
+      });
+    if (named->name == "java/lang/invoke/VarHandle" && is_access_mode(ref.name))
+      return resolving_ ? remember(index, &link_var_handle_call(from_, ref.name, ref.descriptor)) : nullptr;
+    if (named->name == "java/lang/invoke/MethodHandle" && ref.name.starts_with("invoke")) {
+      if (resolving_) runtime().unsupported("method handles");
+      return nullptr;
+    }
+    Method* found = ref.name == "<init>" ? named->declared_method(ref.name, ref.descriptor)
+                                         : find_method(*named, ref.name, ref.descriptor);
+    if (!found)
+      return fail("java/lang/NoSuchMethodError",
+                  [&] { return fmt::format("'{}'", source_signature(named->name, ref.name, ref.descriptor)); });
+    if (!named->is_array() && !may_access(*found->holder, found->flags))
+      return deny(*found->holder, found->flags, fmt::format("method '{}'", found->java_name()));
+    return remember(index, found);
+  }
+
+  // A call that names a superclass is looked up afresh from the direct one.
+  Method* special_target(uint16_t index, Method& resolved) {
+    Klass& named = *klass(from_.pool().method(index).class_index);
+    const bool names_super = !named.is_interface() && &named != &from_ && !from_.hidden && !resolved.is_private() &&
+                             from_.super && is_subtype(from_, named);
+    Method* target = names_super ? find_method(*from_.super, resolved.name, resolved.descriptor) : &resolved;
+    if (target && !target->is_abstract() && !target->is_static()) return target;
+    return fail("java/lang/AbstractMethodError", [&] { return fmt::format("'{}'", resolved.java_name()); });
+  }
+
+  Klass& from_;
+  bool resolving_;
+};
+
+}  // namespace
+
+Klass& resolve_class(Klass& from, uint16_t index) { return *Link{from, Link::resolve}.klass(index); }
+Klass* peek_class(Klass& from, uint16_t index) { return Link{from, Link::peek}.klass(index); }
+
+Klass& resolve_new(Klass& from, uint16_t index) { return *Link{from, Link::resolve}.instantiable(index); }
+Klass* peek_new(Klass& from, uint16_t index) { return Link{from, Link::peek}.instantiable(index); }
+
+Field& resolve_field(Klass& from, uint16_t index, FieldAccess how) {
+  return *Link{from, Link::resolve}.field(index, how);
+}
+Field* peek_field(Klass& from, uint16_t index, FieldAccess how) { return Link{from, Link::peek}.field(index, how); }
+
+Method& resolve_method(Klass& from, uint16_t index, Invoke how) {
+  return *Link{from, Link::resolve}.method(index, how);
+}
+Method* peek_method(Klass& from, uint16_t index, Invoke how) { return Link{from, Link::peek}.method(index, how); }
+
+Method& resolve_call_site(Klass& from, uint16_t index) { return *Link{from, Link::resolve}.call_site(index); }
+Method* peek_call_site(Klass& from, uint16_t index) { return Link{from, Link::peek}.call_site(index); }
+
+Object* resolve_constant(Klass& from, uint16_t index) { return Link{from, Link::resolve}.constant(index); }
+Object* peek_constant(Klass& from, uint16_t index) {
+  const Heap::Overdraft overdraft{runtime().heap()};
+  return Link{from, Link::peek}.constant(index);
+}
+
+}  // namespace mda::jit

@@ -1,0 +1,228 @@
+// Class loaders and modules, as far as programs can see them. The VM loads every class itself; the JDK's application
+// loader is made on first use and serves resources. All of the JDK's classes appear to be the boot loader's.
+#include <fmt/core.h>
+#include <mda/jit/classfile/jdk_image.h>
+#include <mda/jit/classfile/search_path.h>
+#include <mda/jit/runtime/modules.h>
+#include <mda/jit/runtime/natives/native.h>
+
+namespace mda::jit {
+namespace {
+
+constexpr std::string_view loaders_class = "jdk/internal/loader/ClassLoaders";
+
+// An empty name stands for the class path's module.
+Object* module_object(std::string_view name) {
+  static std::unordered_map<std::string, Object*> modules;
+  Object*& module = modules[std::string{name}];
+  if (!module) {
+    Heap& heap = runtime().heap();
+    module = *heap.new_root(heap.new_object(known<"java/lang/Module">()));
+    if (!name.empty()) field<Object*>(module, "name") = intern(name);
+  }
+  return module;
+}
+
+std::string module_name(Object* module) {
+  Object* name = field<Object*>(module, "name");
+  return name ? to_utf8(name) : "";
+}
+
+bool is_jdk_module(Object* module) {
+  return field<Object*>(module, "name") && module == module_object(module_name(module));
+}
+
+Object* app_loader() { return static_field<Object*>(initialized_class(loaders_class), "APP_LOADER"); }
+Object* loader_of(const Klass& klass) { return klass.origin == Klass::Origin::user ? app_loader() : nullptr; }
+bool is_builtin(Object* loader) { return !loader || is_instance(loader, "jdk/internal/loader/BuiltinClassLoader"); }
+
+void make_builtin_loaders() {
+  call<void>(original<"jdk/internal/loader/ClassLoaders", "<clinit>">());
+  field<Object*>(app_loader(), "unnamedModule") = module_object({});
+  field<Object*>(module_object({}), "loader") = app_loader();
+}
+
+Object* find_class(Object* name, bool user_too) {
+  const std::string text = to_modified_utf8(name);
+  Klass* klass = text.find('/') == text.npos ? runtime().classes().try_load(slashed(text)) : nullptr;
+  return klass && (user_too || klass->origin == Klass::Origin::jdk) ? mirror_of(*klass) : nullptr;
+}
+
+Object* class_for_name(Object* name, bool initialize_it, Object* loader) {
+  const bool ask_loader = !is_builtin(loader) && !to_utf8(name).starts_with('[');
+  Object* mirror =
+      ask_loader ? call_virtual(loader, "loadClass(Ljava/lang/String;)", name) : find_class(name, loader != nullptr);
+  if (!mirror) throw_java("java/lang/ClassNotFoundException", to_utf8(name));
+  if (initialize_it) initialize(klass_of(mirror));
+  return mirror;
+}
+
+Object* define_for_loader(Object* loader, Array* bytes, int32_t offset, int32_t length) {
+  if (!is_builtin(loader))
+    runtime().unsupported(fmt::format("custom class loaders, such as {}", loader->klass().java_name()));
+  return mirror_of(
+      runtime().classes().define(byte_range(bytes, offset, length), loader ? Klass::Origin::user : Klass::Origin::jdk));
+}
+
+Object* protection_domain(const Klass& klass) {
+  if (klass.origin == Klass::Origin::jdk || klass.location.empty()) return nullptr;
+  Object* url = call_static(loaders_class, "toFileURL", new_string(klass.location));
+  Object* source = construct("java/security/CodeSource", "(Ljava/net/URL;[Ljava/security/CodeSigner;)", url, nullptr);
+  return call_virtual(app_loader(), "getProtectionDomain(Ljava/security/CodeSource;)", source);
+}
+
+Object* jdk_resource_stream(Object* module, Object* name) {
+  const auto bytes = runtime().jdk().find(to_utf8(module), to_utf8(name));
+  return bytes ? construct("java/io/ByteArrayInputStream", "([B)", new_byte_array(*bytes)) : nullptr;
+}
+
+Object* jdk_resource_url(std::string_view module, const std::string& name) {
+  if (!runtime().jdk().find(module, name)) return nullptr;
+  return construct("java/net/URL", "(Ljava/lang/String;)", new_string(fmt::format("jrt:/{}/{}", module, name)));
+}
+
+Object* descriptor_of_module(Object* module) {
+  Object*& descriptor = field<Object*>(module, "descriptor");
+  if (!descriptor && is_jdk_module(module))
+    if (Object* stream = jdk_resource_stream(field<Object*>(module, "name"), intern("module-info.class")))
+      descriptor = call_static("java/lang/module/ModuleDescriptor", "read(Ljava/io/InputStream;)", stream);
+  return descriptor;
+}
+
+bool is_exported_or_open(Object* module, Object* package, Object* reader, bool open) {
+  if (module == reader || !is_jdk_module(module)) return true;
+  const ModuleInfo& info = module_info(module_name(module));
+  const std::string name = slashed(to_utf8(package)), reader_name = module_name(reader);
+  return ModuleInfo::grants(info.opens, name, reader_name) ||
+         (!open && ModuleInfo::grants(info.exports, name, reader_name));
+}
+
+// The providers that the JDK's modules declare. Those on the class path are ServiceLoader's own business.
+Object* jdk_providers(Object* lookup, Object* loader) {
+  Object* list = construct("java/util/ArrayList", "()");
+  if (!loader) {
+    const std::string service = slashed(to_utf8(field<Object*>(field<Object*>(lookup, "this$0"), "serviceName")));
+    static const std::vector<std::string> modules = runtime().jdk().modules();
+    for (const std::string& module : modules) {
+      const auto& provides = module_info(module).provides;
+      const auto providers = provides.find(service);
+      if (providers == provides.end()) continue;
+      for (const std::string_view provider : providers->second)
+        call_virtual(list, "add(Ljava/lang/Object;)",
+                     construct("jdk/internal/module/ServicesCatalog$ServiceProvider", "(", module_object(module),
+                               new_string(dotted(provider))));
+    }
+  }
+  return call_virtual(list, "iterator()");
+}
+
+void add_module_natives(Natives& natives) {
+  natives.in("java/lang/Module")
+      .add("<clinit>",
+           [] {
+             Klass& klass = known<"java/lang/Module">();
+             for (const char* name : {"ALL_UNNAMED_MODULE", "EVERYONE_MODULE"})
+               static_field<Object*>(klass, name) = runtime().heap().new_object(klass);
+           })
+      .add("getClassLoader",
+           [](Object* self) { return self == module_object({}) ? app_loader() : field<Object*>(self, "loader"); })
+      .add("getDescriptor", [](Object* self) { return descriptor_of_module(self); })
+      .wrap("getPackages",
+            [](Object* self) {
+              descriptor_of_module(self);
+              return call(original<"java/lang/Module", "getPackages">(), self);
+            })
+      .add("implIsExportedOrOpen", [](Object* self, Object* package, Object* reader,
+                                      bool open) { return is_exported_or_open(self, package, reader, open); })
+      .leaf("canRead", [] { return true; })
+      .leaf("canUse", [] { return true; })
+      .leaf("addUses", [](Object* self) { return self; })
+      .no_op("implAddUses")
+      .no_op("implAddExportsOrOpens")
+      .no_op("defineModule0");
+  natives.in("java/lang/ModuleLayer").add("boot", [] { return call_static("java/lang/ModuleLayer", "empty"); });
+  natives.in("java/util/ServiceLoader").add("inExplicitModule", [](Object*, Object* mirror) {
+    return klass_of(mirror).origin == Klass::Origin::jdk;
+  });
+  natives.in("java/util/ServiceLoader$ModuleServicesLookupIterator")
+      .add("iteratorFor", [](Object* self, Object* loader) { return jdk_providers(self, loader); });
+}
+
+void add_boot_loader_natives(Natives& natives) {
+  natives.in("jdk/internal/loader/BootLoader")
+      .add("<clinit>",
+           [] {
+             Klass& klass = known<"jdk/internal/loader/BootLoader">();
+             static_field<Object*>(klass, "JLA") =
+                 call_static("jdk/internal/access/SharedSecrets", "getJavaLangAccess");
+             static_field<Object*>(klass, "UNNAMED_MODULE") =
+                 construct("java/lang/Module", "(Ljava/lang/ClassLoader;)", nullptr);
+             static_field<Object*>(klass, "CLASS_LOADER_VALUE_MAP") =
+                 construct("java/util/concurrent/ConcurrentHashMap", "()");
+           })
+      .no_op("loadLibrary")
+      .no_op("hasClassPath")
+      .no_op("getSystemPackageLocation")
+      .add("getSystemPackageNames", [] { return new_string_array({}); })
+      .add("definePackage",
+           [](Object* mirror) {
+             return call_virtual(call_static(loaders_class, "bootLoader"), "definePackage(Ljava/lang/Class;)", mirror);
+           })
+      .add("findResourceAsStream", [](Object* module, Object* name) { return jdk_resource_stream(module, name); })
+      .add("findResource(Ljava/lang/String;L",
+           [](Object* module, Object* name) { return jdk_resource_url(to_utf8(module), to_utf8(name)); })
+      .add("findResource(Ljava/lang/String;)", [](Object* name) {
+        // Of a module's resources, only class files are open to all.
+        const std::string path = to_utf8(name);
+        return path.ends_with(".class")
+                   ? jdk_resource_url(runtime().jdk().module_of(path.substr(0, path.rfind('/'))), path)
+                   : nullptr;
+      });
+  natives.in("jdk/internal/jimage/NativeImageBuffer").add("getNativeMap", [] {
+    const Bytes image = runtime().jdk().bytes();
+    return construct("java/nio/DirectByteBuffer", "(JI)", image.data(), image.size());
+  });
+}
+
+}  // namespace
+
+void add_loader_natives(Natives& natives) {
+  natives.in("java/lang/Class")
+      .add("forName0",
+           [](Object* name, bool initialize_it, Object* loader) { return class_for_name(name, initialize_it, loader); })
+      .add("getClassLoader0", [](Object* self) { return loader_of(klass_of(self)); })
+      .add("getProtectionDomain0", [](Object* self) { return protection_domain(klass_of(self)); })
+      .leaf("desiredAssertionStatus",
+            [](Object* self) { return runtime().options().assertions && klass_of(self).origin == Klass::Origin::user; })
+      .add("getModule", [](Object* self) {
+        Object*& module = known_field<Object*, "java/lang/Class", "module">(self);
+        const Klass& klass = klass_of(self);
+        if (!module) {
+          initialize(known<"java/lang/Module">());
+          module = module_object(klass.origin == Klass::Origin::jdk ? klass.location : "");
+        }
+        return module;
+      });
+  natives.in(loaders_class).wrap("<clinit>", [] { make_builtin_loaders(); });
+  natives.in("java/lang/ClassLoader")
+      .add("getSystemClassLoader", [] { return app_loader(); })
+      .add("findBootstrapClass", [](Object* name) { return find_class(name, false); })
+      .no_op("findLoadedClass0")
+      .add("defineClass1", [](Object* loader, Object*, Array* bytes, int32_t offset,
+                              int32_t length) { return define_for_loader(loader, bytes, offset, length); })
+      .add("defineClass2", [] { runtime().unsupported("custom class loaders"); })
+      .add("defineClass0", [] { runtime().unsupported("defining classes through a Lookup"); });
+  natives.in("jdk/internal/loader/BuiltinClassLoader").add("loadClassOrNull", [](Object* self, Object* name) {
+    return to_utf8(name).starts_with('[') ? nullptr : find_class(name, self == app_loader());
+  });
+  natives.in("java/lang/Thread").add("getContextClassLoader", [](Object* self) {
+    // Making a Thread asks for this, and need not bring the loaders about: null stands for the application's.
+    Object* loader = field<Object*>(self, "contextClassLoader");
+    const Method* caller = loader ? nullptr : calling_method(1);
+    return loader || (caller && caller->holder == &known<"java/lang/Thread">()) ? loader : app_loader();
+  });
+  add_module_natives(natives);
+  add_boot_loader_natives(natives);
+}
+
+}  // namespace mda::jit

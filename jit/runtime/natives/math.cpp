@@ -1,0 +1,129 @@
+// Floating point and big integers.
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <mda/jit/classfile/jdk_image.h>
+#include <mda/jit/runtime/natives/native.h>
+
+#include <cmath>
+#include <cstring>
+
+namespace mda::jit {
+namespace {
+
+// StrictMath must match fdlibm bit for bit, so it calls the JDK's own copy. Those functions ignore their JNI arguments.
+void* strict_function(std::string_view name) {
+  const std::string& home = runtime().jdk().home();
+  // libjava names libjvm as a dependency, but has no path to it.
+  static void* const library = (dlopen((home + "/lib/server/libjvm.so").c_str(), RTLD_LAZY),
+                                dlopen((home + "/lib/libjava.so").c_str(), RTLD_LAZY));
+  void* function = library ? dlsym(library, fmt::format("Java_java_lang_StrictMath_{}", name).c_str()) : nullptr;
+  if (!function) runtime().exit(1, fmt::format("cannot load StrictMath.{} from the JDK: {}", name, dlerror()));
+  return function;
+}
+
+template <Literal name, class... Args>
+double call_strict(Args... arguments) {
+  static auto* const function = reinterpret_cast<double (*)(void*, void*, Args...)>(strict_function(name.text));
+  return function(nullptr, nullptr, arguments...);
+}
+
+template <Literal name>
+struct StrictUnary {
+  double operator()(double x) const { return call_strict<name>(x); }
+};
+
+template <Literal... names>
+void add_strict_unary(Natives& natives) {
+  (natives.add(names.text, StrictUnary<names>{}), ...);
+}
+
+// BigInteger's magnitudes are big-endian arrays of 32-bit words. Multiplying 64-bit limbs takes a quarter of the steps.
+using Limbs = std::vector<uint64_t>;
+__extension__ using DoubleLimb = unsigned __int128;
+
+void to_limbs(const uint32_t* words, size_t count, Limbs& limbs) {
+  limbs.resize((count + 1) / 2);
+  for (size_t i = 0; i < count / 2; ++i) limbs[i] = uint64_t{words[count - 2 - 2 * i]} << 32 | words[count - 1 - 2 * i];
+  if (count % 2 != 0) limbs.back() = words[0];
+}
+
+void multiply_words(const uint32_t* x, size_t x_count, const uint32_t* y, size_t y_count, uint32_t* product) {
+  static Limbs a, b, sum;
+  to_limbs(x, x_count, a);
+  to_limbs(y, y_count, b);
+  if (a.size() > b.size()) a.swap(b);
+  sum.assign(a.size() + b.size(), 0);
+  for (size_t i = 0; i < a.size(); ++i) {
+    const uint64_t factor = a[i];
+    uint64_t carry = 0, *out = &sum[i];
+    for (const uint64_t limb : b) {
+      const DoubleLimb partial = DoubleLimb{factor} * limb + *out + carry;
+      *out++ = static_cast<uint64_t>(partial);
+      carry = static_cast<uint64_t>(partial >> 64);
+    }
+    *out = carry;
+  }
+  const size_t count = x_count + y_count;
+  for (size_t i = 0; i < count; ++i) product[count - 1 - i] = static_cast<uint32_t>(sum[i / 2] >> 32 * (i % 2));
+}
+
+}  // namespace
+
+void add_math_natives(Natives& natives) {
+  natives.in("java/lang/Float")
+      .leaf("floatToRawIntBits", [](float value) { return std::bit_cast<int32_t>(value); })
+      .leaf("intBitsToFloat", [](int32_t bits) { return std::bit_cast<float>(bits); });
+  natives.in("java/lang/Double")
+      .leaf("doubleToRawLongBits", [](double value) { return std::bit_cast<int64_t>(value); })
+      .leaf("longBitsToDouble", [](int64_t bits) { return std::bit_cast<double>(bits); });
+  natives.in("java/lang/StrictMath")
+      .leaf("sqrt", [](double x) { return std::sqrt(x); })
+      .leaf("IEEEremainder", [](double x, double y) { return std::remainder(x, y); })
+      .add("atan2", [](double y, double x) { return call_strict<"atan2">(y, x); });
+  add_strict_unary<"sin", "cos", "tan", "asin", "acos", "atan", "log", "log10", "sinh", "cosh", "tanh", "expm1",
+                   "log1p">(natives);
+  // HotSpot replaces just these by routines that, like libm's, are all but correctly rounded.
+  natives.in("java/lang/Math")
+      .leaf("sin", [](double x) { return std::sin(x); })
+      .leaf("cos", [](double x) { return std::cos(x); })
+      .leaf("tan", [](double x) { return std::tan(x); })
+      .leaf("exp", [](double x) { return std::exp(x); })
+      .leaf("log", [](double x) { return std::log(x); })
+      .leaf("log10", [](double x) { return static_cast<double>(std::log10(static_cast<long double>(x))); })
+      .leaf("pow",
+            [](double x, double y) {
+              if (y == 2) return x * x;
+              return std::isnan(y) || (std::isinf(y) && std::abs(x) == 1) ? std::nan("") : std::pow(x, y);  // C says 1
+            })
+      .leaf("fma(DDD)", [](double a, double b, double c) { return std::fma(a, b, c); })
+      .leaf("fma(FFF)", [](float a, float b, float c) { return std::fma(a, b, c); })
+      .leaf("multiplyHigh", [](int64_t a, int64_t b) {
+        return static_cast<int64_t>(static_cast<DoubleLimb>(a) * static_cast<DoubleLimb>(b) >> 64);
+      });
+  natives.in("java/math/BigInteger")
+      .add("implMultiplyToLen",
+           [](Array* x, int32_t x_count, Array* y, int32_t y_count, Array* product) {
+             if (!product || product->length < x_count + y_count)
+               product = runtime().heap().new_array(known<"[I">(), x_count + y_count);
+             multiply_words(x->data<uint32_t>(), static_cast<size_t>(x_count), y->data<uint32_t>(),
+                            static_cast<size_t>(y_count), product->data<uint32_t>());
+             return product;
+           })
+      .leaf("implSquareToLen",
+            [](Array* x, uint32_t count, Array* product) {
+              multiply_words(x->data<uint32_t>(), count, x->data<uint32_t>(), count, product->data<uint32_t>());
+              return product;
+            })
+      .leaf("implMulAdd", [](Array* out, Array* in, int32_t offset, int32_t count, uint32_t factor) {
+        uint32_t* word = out->data<uint32_t>() + out->length - offset;
+        uint64_t carry = 0;
+        while (count-- > 0) {
+          carry += uint64_t{in->data<uint32_t>()[count]} * factor + *--word;
+          *word = static_cast<uint32_t>(carry);
+          carry >>= 32;
+        }
+        return static_cast<uint32_t>(carry);
+      });
+}
+
+}  // namespace mda::jit

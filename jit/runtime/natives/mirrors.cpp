@@ -1,0 +1,197 @@
+// Natives of java.lang.Class that describe the class itself; reflection.cpp has those for its members.
+#include <mda/jit/runtime/dispatch.h>
+#include <mda/jit/runtime/natives/native.h>
+
+namespace mda::jit {
+namespace {
+
+constexpr uint16_t modifier_mask = 0x7fff & ~access::super;
+
+// Arrays and primitives have no attributes: for them the result is zero.
+template <class Query>
+auto from_file(Object* mirror, Query query) {
+  Klass& klass = klass_of(mirror);
+  return klass.file ? query(klass, *klass.file) : decltype(query(klass, *klass.file)){};
+}
+
+InnerClass own_inner_entry(const Klass& klass) {
+  if (klass.file)
+    for (const InnerClass& row : klass.file->inner_classes())
+      if (klass.pool().class_name(row.inner) == klass.name) return row;
+  return {0, 0, 0, klass.flags};
+}
+
+int32_t modifiers_of(const Klass& klass) {
+  constexpr int32_t visibility = access::public_ | access::private_ | access::protected_;
+  if (klass.is_array()) return (modifiers_of(*klass.element) & visibility) | access::final_ | access::abstract;
+  return own_inner_entry(klass).flags & modifier_mask;
+}
+
+Object* mirror_at(const Klass& klass, uint16_t index) {
+  return index == 0 ? nullptr : mirror_of(runtime().classes().load(klass.pool().class_name(index)));
+}
+
+Klass& nest_host_of(Klass& klass) {
+  if (klass.host) return nest_host_of(*klass.host);
+  Klass* host = klass.file ? runtime().classes().try_load(klass.file->nest_host()) : nullptr;
+  return host ? *host : klass;
+}
+
+Array* enclosing_method(Klass& klass, const ClassFile& file) {
+  const auto attribute = file.attribute("EnclosingMethod");
+  if (!attribute) return nullptr;
+  ByteReader reader{*attribute};
+  std::array<Object*, 3> parts{mirror_at(klass, reader.u2())};
+  if (const uint16_t method = reader.u2()) {
+    parts[1] = new_string(file.pool.name_and_type(method).first);
+    parts[2] = new_string(file.pool.name_and_type(method).second);
+  }
+  return new_object_array(known<"java/lang/Object">(), parts, std::identity{});
+}
+
+Array* member_classes(const Klass& klass) {
+  std::vector<std::string_view> names;
+  if (klass.file)
+    for (const InnerClass& row : klass.file->inner_classes())
+      if (row.outer != 0 && klass.pool().class_name(row.outer) == klass.name)
+        names.push_back(klass.pool().class_name(row.inner));
+  return load_mirror_array(names);
+}
+
+Array* record_components(Klass& klass, const ClassFile& file) {
+  if (!file.attribute("Record")) return nullptr;
+  Klass& component_class = initialized_class("java/lang/reflect/RecordComponent");
+  return new_object_array(component_class, file.record_components(), [&](const RecordComponent& component) {
+    Object* object = runtime().heap().new_object(component_class);
+    Method* accessor = klass.declared_method(component.name, "()" + std::string{component.descriptor});
+    field<Object*>(object, "clazz") = mirror_of(klass);
+    field<Object*>(object, "name") = intern(component.name);
+    field<Object*>(object, "type") = mirror_of(runtime().classes().load_type(component.descriptor));
+    field<Object*>(object, "accessor") = accessor ? reflect_method(*accessor) : nullptr;
+    field<Object*>(object, "signature") = string_or_null(file.text_attribute(component.attributes, "Signature"));
+    field<Object*>(object, "annotations") = attribute_bytes(klass, component.attributes, "RuntimeVisibleAnnotations");
+    field<Object*>(object, "typeAnnotations") =
+        attribute_bytes(klass, component.attributes, "RuntimeVisibleTypeAnnotations");
+    return object;
+  });
+}
+
+// The JDK reaches values() through all of core reflection, which a program with an EnumMap need not pay for.
+Object* enum_constants(Object* mirror) {
+  Object*& cached = known_field<Object*, "java/lang/Class", "enumConstants">(mirror);
+  Klass& klass = klass_of(mirror);
+  if (cached || !(klass.flags & access::enum_) || klass.super != &known<"java/lang/Enum">()) return cached;
+  Method* values = klass.declared_method("values", "()[" + klass.descriptor());
+  if (!values || !values->is_static()) return nullptr;
+  initialize(klass);
+  return cached = call(*values);
+}
+
+template <Literal name>
+Object* class_attribute(Object* mirror) {
+  return from_file(
+      mirror, [](Klass& klass, const ClassFile& file) { return attribute_bytes(klass, file.attributes, name.text); });
+}
+
+void add_constant_pool_natives(Natives& natives) {
+  natives.in("java/lang/Class").add("getConstantPool", [](Object* self) {
+    Object* pool = construct("jdk/internal/reflect/ConstantPool", "()");
+    field<Object*>(pool, "constantPoolOop") = self;
+    return pool;
+  });
+  static constexpr auto bits = [](Object* mirror, uint32_t index) {
+    return klass_of(mirror).pool().number_bits(index);
+  };
+  natives.in("jdk/internal/reflect/ConstantPool")
+      .add("getIntAt0", [](Object*, Object* mirror, uint32_t index) { return from_bits<int32_t>(bits(mirror, index)); })
+      .add("getLongAt0", [](Object*, Object* mirror, uint32_t index) { return bits(mirror, index); })
+      .add("getFloatAt0", [](Object*, Object* mirror, uint32_t index) { return from_bits<float>(bits(mirror, index)); })
+      .add("getDoubleAt0",
+           [](Object*, Object* mirror, uint32_t index) { return from_bits<double>(bits(mirror, index)); })
+      .add("getUTF8At0",
+           [](Object*, Object* mirror, uint32_t index) { return new_string(klass_of(mirror).pool().utf8(index)); });
+}
+
+}  // namespace
+
+void add_class_natives(Natives& natives) {
+  natives.in("java/lang/Class")
+      .leaf("isInstance",
+            [](Object* self, Object* object) { return object && is_subtype(object->klass(), klass_of(self)); })
+      .add("isAssignableFrom",
+           [](Object* self, Object* other) { return is_subtype(klass_of(non_null(other)), klass_of(self)); })
+      .leaf("isInterface", [](Object* self) { return klass_of(self).is_interface(); })
+      .leaf("isArray", [](Object* self) { return klass_of(self).is_array(); })
+      .leaf("isPrimitive", [](Object* self) { return klass_of(self).is_primitive(); })
+      .leaf("isHidden", [](Object* self) { return klass_of(self).host != nullptr; })
+      .add("isRecord0", [](Object* self) { return klass_of(self).file && klass_of(self).file->attribute("Record"); })
+      .add("getModifiers",
+           [](Object* self) {
+             Klass& klass = klass_of(self);
+             if (klass.modifiers < 0) klass.modifiers = modifiers_of(klass);
+             return klass.modifiers;
+           })
+      .add("initClassName",
+           [](Object* self) { return field<Object*>(self, "name") = intern(dotted(klass_of(self).name)); })
+      .add("getSuperclass",
+           [](Object* self) {
+             const Klass& klass = klass_of(self);
+             return klass.super && !klass.is_interface() ? mirror_of(*klass.super) : nullptr;
+           })
+      .add("getInterfaces0", [](Object* self) { return new_mirror_array(klass_of(self).interfaces); })
+      .add("getPrimitiveClass",
+           [](Object* name) {
+             const std::string wanted = to_utf8(name);
+             const Kind* kind = std::find_if(primitive_kinds, std::end(primitive_kinds) - 1,
+                                             [&](Kind each) { return info(each).name == wanted; });
+             return mirror_of(runtime().classes().primitive(*kind));
+           })
+      .no_op("getSigners")
+      .add("getEnumConstantsShared", [](Object* self) { return enum_constants(self); })
+      .add("getEnclosingMethod0", [](Object* self) { return from_file(self, enclosing_method); })
+      .add("getRecordComponents0", [](Object* self) { return from_file(self, record_components); })
+      .add("getDeclaredClasses0", [](Object* self) { return member_classes(klass_of(self)); })
+      .add("getDeclaringClass0",
+           [](Object* self) { return mirror_at(klass_of(self), own_inner_entry(klass_of(self)).outer); })
+      .add("getSimpleBinaryName0",
+           [](Object* self) {
+             const uint16_t index = own_inner_entry(klass_of(self)).simple_name;
+             return index == 0 ? nullptr : intern(klass_of(self).pool().utf8(index));
+           })
+      .add("getGenericSignature0",
+           [](Object* self) {
+             return from_file(self, [](Klass&, const ClassFile& file) {
+               return string_or_null(file.text_attribute(file.attributes, "Signature"));
+             });
+           })
+      .add("getRawAnnotations", [](Object* self) { return class_attribute<"RuntimeVisibleAnnotations">(self); })
+      .add("getRawTypeAnnotations", [](Object* self) { return class_attribute<"RuntimeVisibleTypeAnnotations">(self); })
+      .add("getNestHost0", [](Object* self) { return mirror_of(nest_host_of(klass_of(self))); })
+      .add("getNestMembers0",
+           [](Object* self) {
+             const ClassFile& host = *nest_host_of(klass_of(self)).file;
+             auto names = host.class_list(host.attributes, "NestMembers");
+             names.insert(names.begin(), host.name);
+             return load_mirror_array(names);
+           })
+      .add("getPermittedSubclasses0", [](Object* self) {
+        return from_file(self, [](Klass&, const ClassFile& file) {
+          const auto names = file.class_list(file.attributes, "PermittedSubclasses");
+          return names.empty() ? nullptr : load_mirror_array(names);
+        });
+      });
+  natives.in("jdk/internal/reflect/Reflection")
+      .leaf("getClassAccessFlags", [](Object* mirror) { return klass_of(mirror).flags; })
+      .add("areNestMates",
+           [](Object* a, Object* b) { return &nest_host_of(klass_of(a)) == &nest_host_of(klass_of(b)); })
+      .add("getCallerClass", [] {
+        const Method* caller = calling_method(2);
+        return caller ? mirror_of(*caller->holder) : nullptr;
+      });
+  natives.in("java/io/ObjectStreamClass").add("hasStaticInitializer", [](Object* mirror) {
+    return klass_of(mirror).declared_method("<clinit>", "()V") != nullptr;
+  });
+  add_constant_pool_natives(natives);
+}
+
+}  // namespace mda::jit

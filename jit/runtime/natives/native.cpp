@@ -1,0 +1,108 @@
+// Binds natives to methods as the JDK's classes load.
+#include <mda/jit/runtime/natives/native.h>
+
+namespace mda::jit {
+namespace {
+
+uint64_t do_nothing() { return 0; }
+
+// The JNI libraries use these to cache field ids.
+bool only_prepares_jni(const Method& method) {
+  return (method.flags & access::native) &&
+         (method.name == "registerNatives" || method.name == "initIDs" || method.name == "initNative");
+}
+
+}  // namespace
+
+void leave_pending() noexcept {
+  try {
+    throw;
+  } catch (const JavaException& failure) {
+    runtime().state().pending_exception = failure.throwable;
+  } catch (const ClassFormatError& error) {
+    runtime().state().pending_exception = make_exception("java/lang/ClassFormatError", error.what());
+  } catch (const std::exception& error) {
+    runtime().exit(1, error.what());
+  }
+}
+
+Natives& Natives::in(std::string_view class_name) {
+  current_ = &table_[class_name];
+  return *this;
+}
+
+Natives& Natives::add(std::string_view selector, void* function, const char* shape, Mode mode) {
+  current_->push_back({selector, function, shape, mode});
+  return *this;
+}
+
+Natives& Natives::no_op(std::string_view selector) {
+  return add(selector, reinterpret_cast<void*>(&do_nothing), "", Mode::leaf);
+}
+
+const Natives::Table& Natives::table() {
+  static const Natives& all = []() -> Natives& {
+    Natives& natives = *runtime().low().make<Natives>();
+    for (const auto add_all :
+         {add_object_natives, add_system_natives, add_thread_natives, add_throwable_natives, add_reference_natives,
+          add_class_natives, add_reflection_natives, add_loader_natives, add_unsafe_natives, add_var_handle_natives,
+          add_math_natives, add_string_natives, add_io_natives, add_nio_natives, add_zip_natives})
+      add_all(natives);
+    return natives;
+  }();
+  return all.table_;
+}
+
+bool is_no_op(const Method& method) { return method.native == reinterpret_cast<void*>(&do_nothing); }
+
+void bind_natives(Klass& klass) {
+  const auto entries = Natives::table().find(klass.name);
+  if (entries == Natives::table().end()) return;
+  for (Method& method : klass.methods) {
+    if (only_prepares_jni(method)) {
+      method.native = reinterpret_cast<void*>(&do_nothing);
+      method.leaf = true;
+    }
+    for (const Natives::Entry& entry : entries->second) {
+      if (!matches(method, entry.selector)) continue;
+      method.native = entry.function;
+      method.leaf = entry.mode == Natives::Mode::leaf;
+      method.hidden = entry.mode == Natives::Mode::wrapper;
+    }
+    // The initializer that is being replaced would have set this.
+    if (method.native && method.name == "<clinit>")
+      if (const Field* flag = klass.declared_field("$assertionsDisabled")) flag->in<bool>(nullptr) = true;
+  }
+}
+
+Method& copy_without_native(const Method& method) {
+  return *runtime().low().make<Method>(Method{.entry = runtime().engine().compile_stub(),
+                                              .holder = method.holder,
+                                              .name = method.name,
+                                              .descriptor = method.descriptor,
+                                              .code = method.code,
+                                              .flags = method.flags});
+}
+
+Object* string_or_null(std::string_view text) { return text.empty() ? nullptr : new_string(text); }
+
+Object* attribute_bytes(const Klass& klass, const Attributes& table, std::string_view name) {
+  const auto body = table.find(klass.pool(), name);
+  return body ? new_byte_array(*body) : nullptr;
+}
+
+Array* new_mirror_array(std::span<Klass* const> classes) {
+  return new_object_array(known<"java/lang/Class">(), classes, [](Klass* klass) { return mirror_of(*klass); });
+}
+
+Array* load_mirror_array(std::span<const std::string_view> class_names) {
+  return new_object_array(known<"java/lang/Class">(), class_names,
+                          [](std::string_view name) { return mirror_of(runtime().classes().load(name)); });
+}
+
+Array* new_string_array(std::span<const std::string> strings) {
+  return new_object_array(known<"java/lang/String">(), strings,
+                          [](const std::string& text) { return new_string(text); });
+}
+
+}  // namespace mda::jit

@@ -1,0 +1,138 @@
+// The table of C++ functions that stand in for the JDK's native methods, and for a few of its Java ones.
+#pragma once
+
+#include <mda/jit/runtime/java.h>
+#include <mda/jit/runtime/strings.h>
+
+namespace mda::jit {
+
+// Call in a handler: makes a JavaException the pending one, and ends the program for any other.
+void leave_pending() noexcept;
+
+// Turns a lambda without captures into a C function that keeps Method::native's conventions.
+template <class Lambda, class Call = decltype(&Lambda::operator())>
+struct NativeAdapter;
+
+template <class Lambda, class Result, class... Args>
+struct NativeAdapter<Lambda, Result (Lambda::*)(Args...) const> {
+  using Wide = std::conditional_t<std::is_integral_v<Result> && !std::is_same_v<Result, int64_t> &&
+                                      !std::is_same_v<Result, uint64_t>,
+                                  int32_t, Result>;
+
+  static Wide leaf(Args... arguments) noexcept { return static_cast<Wide>(Lambda{}(arguments...)); }
+  static Wide guarded(Args... arguments) noexcept {
+    try {
+      return static_cast<Wide>(Lambda{}(arguments...));
+    } catch (...) {
+      leave_pending();
+      return Wide();
+    }
+  }
+
+  // A letter for the result and each argument: L, I (or narrower), J, F, D or V. A pointer to a non-object is a J.
+  template <class T>
+  static constexpr char letter() {
+    if constexpr (std::is_void_v<T>)
+      return 'V';
+    else if constexpr (std::is_floating_point_v<T>)
+      return sizeof(T) == 4 ? 'F' : 'D';
+    else if constexpr (std::is_pointer_v<T>)
+      return std::is_convertible_v<T, const Object*> ? 'L' : 'J';
+    else
+      return sizeof(T) == 8 ? 'J' : 'I';
+  }
+  static constexpr char shape[] = {letter<Result>(), letter<Args>()..., 0};
+};
+
+template <class Lambda>
+void* native_entry(Lambda) {
+  return reinterpret_cast<void*>(&NativeAdapter<Lambda>::guarded);
+}
+
+// A lambda takes the receiver first, and may leave out arguments at the end. Selectors are as matches() takes them.
+class Natives {
+ public:
+  enum class Mode : uint8_t { plain, leaf, wrapper };
+  struct Entry {
+    std::string_view selector;
+    void* function;
+    const char* shape;
+    Mode mode;
+  };
+  using Table = std::unordered_map<std::string_view, std::vector<Entry>>;  // by class
+
+  Natives& in(std::string_view class_name);
+
+  template <class Lambda>
+  Natives& add(std::string_view selector, Lambda lambda) {
+    return add(selector, native_entry(lambda), NativeAdapter<Lambda>::shape, Mode::plain);
+  }
+  template <class Lambda>
+  Natives& leaf(std::string_view selector, Lambda) {
+    return add(selector, reinterpret_cast<void*>(&NativeAdapter<Lambda>::leaf), NativeAdapter<Lambda>::shape,
+               Mode::leaf);
+  }
+  // For a lambda that goes on to call original(): its own frame is hidden.
+  template <class Lambda>
+  Natives& wrap(std::string_view selector, Lambda lambda) {
+    return add(selector, native_entry(lambda), NativeAdapter<Lambda>::shape, Mode::wrapper);
+  }
+  Natives& no_op(std::string_view selector);  // returns nothing, 0, false or null
+
+  static const Table& table();
+
+ private:
+  Natives& add(std::string_view selector, void* function, const char* shape, Mode mode);
+
+  Table table_;
+  std::vector<Entry>* current_ = nullptr;
+};
+
+void bind_natives(Klass& klass);
+bool is_no_op(const Method& method);
+
+// The bytecode that a native has replaced, as a method of its own.
+Method& copy_without_native(const Method& method);
+template <Literal class_name, Literal selector>
+Method& original() {
+  static Method& method = copy_without_native(method_named(known<class_name>(), selector.text));
+  return method;
+}
+
+// Tells a signal handler that no Java code will run for a while.
+struct Blocking {
+  Blocking() { runtime().state().blocked = 1; }
+  ~Blocking() { runtime().state().blocked = 0; }
+};
+
+// One for each file of natives.
+void add_object_natives(Natives& natives);
+void add_system_natives(Natives& natives);
+void add_thread_natives(Natives& natives);
+void add_throwable_natives(Natives& natives);
+void add_reference_natives(Natives& natives);
+void add_class_natives(Natives& natives);
+void add_reflection_natives(Natives& natives);
+void add_loader_natives(Natives& natives);
+void add_unsafe_natives(Natives& natives);
+void add_var_handle_natives(Natives& natives);
+void add_math_natives(Natives& natives);
+void add_string_natives(Natives& natives);
+void add_io_natives(Natives& natives);
+void add_nio_natives(Natives& natives);
+void add_zip_natives(Natives& natives);
+
+// What those files share.
+Object* current_thread();
+void process_references();                       // enqueues those that the collector has cleared
+Object* initial_property(std::string_view key);  // null if there is none
+const Field& reflected_field(Object* reflected);
+Object* reflect_method(Method& method);
+Object* string_or_null(std::string_view text);                                                // null if it is empty
+Object* attribute_bytes(const Klass& klass, const Attributes& table, std::string_view name);  // null if absent
+Array* new_mirror_array(std::span<Klass* const> classes);
+Array* load_mirror_array(std::span<const std::string_view> class_names);
+Array* new_string_array(std::span<const std::string> strings);
+std::string null_pointer_message(const Method& method, uint32_t bci);  // empty if that instruction did not raise it
+
+}  // namespace mda::jit

@@ -1,0 +1,97 @@
+// Stack traces. A Throwable's backtrace is a long[] of frames, turned into StackTraceElements only on demand.
+#include <mda/jit/classfile/jdk_image.h>
+#include <mda/jit/runtime/dispatch.h>
+#include <mda/jit/runtime/natives/native.h>
+
+namespace mda::jit {
+namespace {
+
+constexpr size_t max_trace_depth = 1024;  // as HotSpot's
+
+struct TraceFrame {
+  uint32_t method_address;
+  int32_t bci;
+
+  Method& method() const { return *from_address<Method>(method_address); }
+};
+
+Array*& backtrace_of(Object* throwable) { return known_field<Array*, "java/lang/Throwable", "backtrace">(throwable); }
+
+// Hidden frames are left out, but for the innermost: a NullPointerException's message must know where it arose.
+void fill_in_trace(Object* throwable) {
+  TraceFrame frames[max_trace_depth + 1];
+  struct {
+    Klass& klass;
+    TraceFrame* frames;
+    size_t count = 0;
+    int32_t visible = 0;
+  } trace{throwable->klass(), frames};  // one capture, which std::function holds without allocating
+  runtime().engine().walk_stack([&trace](Method& method, int bci) {
+    if (trace.count == 0) {
+      const bool makes_it = method.name == "fillInStackTrace" || method.is_constructor();
+      if (makes_it && is_subtype(trace.klass, *method.holder)) return true;
+    } else if (method.hidden) {
+      return true;
+    }
+    trace.frames[trace.count++] = {low_address(&method), bci};
+    trace.visible += !method.hidden;
+    return static_cast<size_t>(trace.visible) < max_trace_depth;
+  });
+  Array* backtrace = runtime().heap().new_array(known<"[J">(), static_cast<int32_t>(trace.count));
+  std::copy_n(trace.frames, trace.count, backtrace->data<TraceFrame>());
+  backtrace_of(throwable) = backtrace;
+  known_field<int32_t, "java/lang/Throwable", "depth">(throwable) = trace.visible;
+}
+
+void describe_frame(Object* element, const Method& method, int bci) {
+  constexpr int32_t native_line = -2;
+  constexpr int8_t without_loader_or_version = 3;
+  const Klass& holder = *method.holder;
+  field<Object*>(element, "declaringClass") = new_string(dotted(holder.name));
+  field<Object*>(element, "methodName") = intern(method.name);
+  field<Object*>(element, "fileName") =
+      string_or_null(holder.file->text_attribute(holder.file->attributes, "SourceFile"));
+  field<int32_t>(element, "lineNumber") = method.native ? native_line : method.line_at(bci);
+  field<int8_t>(element, "format") = without_loader_or_version;
+  if (holder.origin == Klass::Origin::user) {
+    field<Object*>(element, "classLoaderName") = intern("app");
+  } else {
+    field<Object*>(element, "moduleName") = intern(holder.location);
+    field<Object*>(element, "moduleVersion") = intern(runtime().jdk().version());
+  }
+}
+
+std::span<TraceFrame> frames_of(Object* throwable) {
+  Array* backtrace = backtrace_of(throwable);
+  return backtrace ? backtrace->elements<TraceFrame>() : std::span<TraceFrame>{};
+}
+
+Array* trace_elements(Object* throwable) {
+  auto frames = frames_of(throwable);
+  if (!frames.empty() && frames[0].method().hidden) frames = frames.subspan(1);
+  Klass& element_class = initialized_class("java/lang/StackTraceElement");
+  return new_object_array(element_class, frames, [&](TraceFrame frame) {
+    Object* element = runtime().heap().new_object(element_class);
+    describe_frame(element, frame.method(), frame.bci);
+    return element;
+  });
+}
+
+}  // namespace
+
+void add_throwable_natives(Natives& natives) {
+  natives.in("java/lang/Throwable").add("fillInStackTrace(I)", [](Object* self) {
+    fill_in_trace(self);
+    return self;
+  });
+  natives.in("java/lang/StackTraceElement").add("of(Ljava/lang/Throwable;", [](Object* throwable) {
+    return trace_elements(throwable);
+  });
+  natives.in("java/lang/NullPointerException").add("getExtendedNPEMessage", [](Object* self) -> Object* {
+    const auto frames = frames_of(self);
+    if (frames.empty() || frames[0].method().hidden || frames[0].method().native) return nullptr;
+    return string_or_null(null_pointer_message(frames[0].method(), static_cast<uint32_t>(frames[0].bci)));
+  });
+}
+
+}  // namespace mda::jit

@@ -1,0 +1,25 @@
+// Java values of any kind, as raw bits: loads, stores, widening and boxing.
+#pragma once
+
+#include <mda/jit/runtime/klass.h>
+
+#include <optional>
+
+namespace mda::jit {
+
+struct Value {
+  Kind kind;
+  uint64_t bits;  // an integer is extended to 64 bits, as its kind is
+};
+
+Value load_value(Kind kind, const void* address);
+void store_value(Value value, void* address);
+inline Value value_from_bits(Kind kind, uint64_t bits) { return load_value(kind, &bits); }
+
+Object* box(Value value);  // a reference is itself, and void is null
+
+// The value as reflection passes it to a variable of class `type`: unboxed, widened, boxed or checked.
+// Empty if it does not convert.
+std::optional<Value> convert_value(Value value, Klass& type);
+
+}  // namespace mda::jit
