@@ -46,6 +46,31 @@ TEST_CASE("a snapshot reads back the same, and unknown stays apart from zero") {
   CHECK(bool{open_source(folder / "a.mda") == snapshot});
 }
 
+// The file is never written again: a change that fails this test needs a new format number.
+TEST_CASE("a committed snapshot of format 1 still opens") {
+  const Snapshot snapshot = read_snapshot(test::source_path("tests/profile/format-1.mda"));
+  CHECK(snapshot.vm.version == "1.2.3");
+  CHECK(snapshot.process.pid == 4242u);
+  CHECK(snapshot.flag("Tier4InvocationThreshold") == 5000);
+  const Method& work = snapshot.methods.at(2);
+  CHECK(work.signature() == "pkg.Foo::work(ILjava/lang/Object;)I");
+  CHECK(work.bytecode == test::sample_code());
+  CHECK(work.line_at(36) == 5u);
+  CHECK(work.reference_at(36) == "pkg.Shape::area()I");
+  const MethodData mdo = snapshot.data(work);
+  CHECK(mdo.invocations() == 70'000u);
+  CHECK(mdo.find(1).taken() == 60'000);
+  CHECK(snapshot.class_name(mdo.find(36).row(1).klass) == "pkg.B");
+  CHECK(mdo.osr_deopt_count(DeoptReason::range_check) == 1);
+  CHECK(mdo.compiled_ir_size() == 120u);
+
+  const EventSections& events = snapshot.events;
+  CHECK(events.compiler.value().compilations.at(0).code_size == 640);
+  CHECK(events.compiler.value().deoptimizations.at(0).reason == "unstable_if");
+  CHECK(events.allocations.value().sites.at(0).bytes == 2448u);
+  CHECK(events.specializations.value().nodes.at(0).executions.at(0).types == std::vector<std::string>{"pkg.C"});
+}
+
 TEST_CASE("a snapshot that compresses very well is read whole") {
   Snapshot snapshot = test::sample_snapshot();
   snapshot.notes = {std::string(3'000'000, 'x')};

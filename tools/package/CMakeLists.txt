@@ -1,0 +1,52 @@
+# What `cmake --install` and CPack deliver: programs, libraries, headers, the CMake package, manuals and completion.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/mda)
+
+function(install_libraries export)
+  foreach(name ${ARGN})
+    install(TARGETS mda_${name} EXPORT ${export} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    install(DIRECTORY ${PROJECT_SOURCE_DIR}/${name} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/mda
+      FILES_MATCHING PATTERN *.h PATTERN unpacker.h EXCLUDE PATTERN packing.h EXCLUDE)
+  endforeach()
+  install(EXPORT ${export} NAMESPACE mda:: DESTINATION ${package_dir})
+endfunction()
+
+install_libraries(mda-profile layout profile)
+if(MDA_JIT)
+  install_libraries(mda-jit jit)
+endif()
+write_basic_package_version_file(mda-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES mda-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/mda-config-version.cmake DESTINATION ${package_dir})
+
+foreach(program mdadump mdarun)
+  if(NOT TARGET ${program})
+    continue()
+  endif()
+  install(TARGETS ${program})
+  install(FILES completion.bash RENAME ${program} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+  # A manual's options come from the program's own --help, so the build must be able to run it.
+  if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+    set(manual ${CMAKE_CURRENT_BINARY_DIR}/${program}.1)
+    install(CODE "
+      include([[${CMAKE_CURRENT_SOURCE_DIR}/manual.cmake]])
+      write_manual([[${CMAKE_CURRENT_SOURCE_DIR}/${program}.1.in]] [[${manual}]] ${PROJECT_VERSION}
+        ${CMAKE_CROSSCOMPILING_EMULATOR} [[$<TARGET_FILE:${program}>]])")
+    install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  endif()
+endforeach()
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC OPTIONAL)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The mda maintainers")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libfmt-dev, libzstd-dev, libelf-dev, pkg-config")
+if(MDA_JIT)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS openjdk-17-jdk-headless)
+endif()
+include(CPack)
