@@ -24,16 +24,19 @@ auto keep(const Container& items) {
   return kept;
 }
 
+[[noreturn]] void refuse_version(std::string_view name, std::string_view feature) {
+  throw_java("java/lang/UnsupportedClassVersionError",
+             fmt::format("{} has {}: compile it with javac --release 17", dotted(name), feature));
+}
+
 const ClassFile& parse_class(Bytes bytes, std::string_view name, bool trusted) {
-  constexpr std::string_view way_out = "compile it with javac --release 17";
   try {
     const ClassFile& file = *runtime().low().make<ClassFile>(bytes);
-    if (file.minor_version == preview_minor_version)
-      runtime().unsupported(fmt::format("the preview features of {}", dotted(name)), way_out);
+    if (file.minor_version == preview_minor_version) refuse_version(name, "preview features enabled");
     if (!trusted) file.validate();
     return file;
   } catch (const ClassTooNew& error) {
-    runtime().unsupported(fmt::format("the {} of {}", error.what(), dotted(name)), way_out);
+    refuse_version(name, error.what());
   } catch (const ClassFormatError& error) {
     throw_java("java/lang/ClassFormatError", fmt::format("{} in class file {}", error.what(), name));
   }

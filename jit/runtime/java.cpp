@@ -9,14 +9,14 @@ namespace {
   runtime().exit(1, fmt::format("this JDK's {} lacks {}, which mda needs", klass.java_name(), member));
 }
 
+}  // namespace
+
 bool is_reflection_frame(const Method& method) {
   if (method.hidden && method.native) return true;  // it stands before its original
   if (method.name == "invoke" && method.holder->name == "java/lang/reflect/Method") return true;
   const Klass* root = from_address<Klass>(method.holder->display[2]);
   return root && root->name == "jdk/internal/reflect/MethodAccessorImpl";
 }
-
-}  // namespace
 
 Klass& initialized_class(std::string_view name) {
   Klass& klass = runtime().classes().load(name);

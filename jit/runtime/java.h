@@ -120,6 +120,8 @@ Array* new_object_array(Klass& element, const Items& items, Make make) {
 // The elements [offset, offset + length) of a byte[]; throws if they are not all there.
 std::span<uint8_t> byte_range(Array* array, int32_t offset, int32_t length);
 
+bool is_reflection_frame(const Method& method);
+
 // The method that called the innermost one `depth` calls ago, passing over reflection's frames; null if none did.
 Method* calling_method(int depth);
 

@@ -66,6 +66,12 @@ Klass& handle_class() {
     Klass& base = known<"java/lang/invoke/VarHandle">();
     ClassWriter writer{runtime().classes().hidden_name(base, "Direct"), base.name};
     writer.add_field(access::private_, "variable", "J");
+    // Arguments are always converted, so exactness changes nothing for a program that runs on java.
+    for (const char* name : {"withInvokeExactBehavior", "withInvokeBehavior"}) {
+      writer.add_method(access::public_, name, "()Ljava/lang/invoke/VarHandle;", 1);
+      writer.load(Kind::reference, 0);
+      writer.return_(Kind::reference);
+    }
     return define_generated(writer, base);
   }();
   return klass;

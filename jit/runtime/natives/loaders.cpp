@@ -203,6 +203,7 @@ void add_loader_natives(Natives& natives) {
         }
         return module;
       });
+  natives.in("jdk/internal/misc/VM").add("latestUserDefinedLoader0", [] { return app_loader(); });
   natives.in(loaders_class).wrap("<clinit>", [] { make_builtin_loaders(); });
   natives.in("java/lang/ClassLoader")
       .add("getSystemClassLoader", [] { return app_loader(); })

@@ -9,6 +9,7 @@
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <climits>
@@ -129,6 +130,16 @@ void add_file_system_natives(Natives& natives) {
            [](int32_t fd, int64_t accessed, int64_t modified) {
              or_unix_exception(futimens(fd, file_times(accessed, modified, nanos).data()));
            })
+      .add("flistxattr",
+           [](int32_t fd, char* list, uint32_t size) {
+             return static_cast<int32_t>(or_unix_exception(flistxattr(fd, list, size)));
+           })
+      .add("fgetxattr0",
+           [](int32_t fd, Path name, void* value, uint32_t size) {
+             return static_cast<int32_t>(or_unix_exception(fgetxattr(fd, name, value, size)));
+           })
+      .add("fsetxattr0", [](int32_t fd, Path name, void* value,
+                            uint32_t size) { or_unix_exception(fsetxattr(fd, name, value, size, 0)); })
       .add("opendir0", [](Path path) { return static_cast<void*>(or_unix_exception(opendir(path))); })
       .add("closedir", [](void* folder) { or_unix_exception(closedir(static_cast<DIR*>(folder))); })
       .add("readdir",

@@ -172,7 +172,13 @@ class NullSources {
       }
     }
     const bool holds_argument = local < 64 && !(written >> local & 1);
-    if (holds_argument && local == 0 && !method_.is_static()) return "this";
+    const Signature signature = method_.signature();
+    size_t slot = 0, number = method_.is_static();
+    for (const Kind kind : signature.arguments()) {
+      if (holds_argument && slot == local) return number == 0 ? "this" : fmt::format("<parameter{}>", number);
+      slot += info(kind).slots;
+      ++number;
+    }
     return fmt::format("<local{}>", local);
   }
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <clocale>
+#include <cstring>
 #include <ctime>
 #include <fstream>
 
@@ -64,7 +65,7 @@ void add_locale_properties(Properties& properties) {
 Properties platform_properties() {
   utsname system{};
   uname(&system);
-  const passwd* user = getpwuid(getuid());
+
   const std::string& home = runtime().jdk().home();
   Properties properties = {{"file.encoding", native_encoding()},
                            {"native.encoding", native_encoding()},
@@ -91,13 +92,29 @@ Properties platform_properties() {
                            {"sun.boot.library.path", home + "/lib"},
                            {"sun.cpu.endian", "little"},
                            {"sun.io.unicode.encoding", "UnicodeLittle"},
-                           {"user.dir", real_path(".")},
-                           {"user.home", user ? user->pw_dir : "?"},
-                           {"user.name", user ? user->pw_name : "?"},
                            // With no workers, parallel streams run on the calling thread.
                            {"java.util.concurrent.ForkJoinPool.common.parallelism", "0"}};
   add_locale_properties(properties);
   return properties;
+}
+
+// These take longer to look up.
+Properties user_properties() {
+  const passwd* user = getpwuid(getuid());
+  return {{"user.dir", real_path(".")},
+          {"user.home", user ? user->pw_dir : "?"},
+          {"user.name", user ? user->pw_name : "?"}};
+}
+
+Object* find_property(const Properties& properties, std::string_view key) {
+  const auto found =
+      std::find_if(properties.rbegin(), properties.rend(), [&](const auto& pair) { return pair.first == key; });
+  return found == properties.rend() ? nullptr : new_string(found->second);
+}
+
+Object* saved_property(const std::string& key) {
+  Object* given = initial_property(key);
+  return given ? given : find_property(platform_properties(), key);
 }
 
 // Filled on first use, which many programs never reach.
@@ -107,7 +124,7 @@ Object* system_properties() {
   Object* filled = construct("java/util/Properties", "(I)", 128);
   Method& put = method_named(filled->klass(), "put(");
   call_static<void>("java/lang/VersionProps", "init(", filled);
-  for (const Properties& source : {platform_properties(), runtime().options().properties})
+  for (const Properties& source : {platform_properties(), user_properties(), runtime().options().properties})
     for (const auto& [key, value] : source) call(put, filled, new_string(key), new_string(value));
   return table = filled;
 }
@@ -173,11 +190,7 @@ void load_library(Object* caller, Object* name) {
 
 }  // namespace
 
-Object* initial_property(std::string_view key) {
-  const Properties& given = runtime().options().properties;
-  const auto found = std::find_if(given.rbegin(), given.rend(), [&](const auto& pair) { return pair.first == key; });
-  return found == given.rend() ? nullptr : new_string(found->second);
-}
+Object* initial_property(std::string_view key) { return find_property(runtime().options().properties, key); }
 
 void add_system_natives(Natives& natives) {
   natives.in("java/lang/System")
@@ -217,12 +230,25 @@ void add_system_natives(Natives& natives) {
   natives.in("java/lang/Shutdown").no_op("beforeHalt").add("halt0", [](int32_t status) { runtime().exit(status); });
   natives.in("java/lang/ProcessEnvironment").add("environ", [] { return environment_pairs(); });
   natives.in("java/lang/ProcessImpl").add("<clinit>", [] { runtime().unsupported("starting a process"); });
+  natives.in("java/lang/ProcessHandleImpl")
+      .leaf("getCurrentPid0", [] { return int64_t{getpid()}; })
+      .leaf("isAlive0",
+            [](int64_t pid) { return int64_t{getpgid(static_cast<pid_t>(pid)) < 0 ? -1 : 0}; });  // or a start time
+  // A program that asks for a handler is told that the VM uses the signal.
+  natives.in("jdk/internal/misc/Signal")
+      .add("findSignal0",
+           [](Object* name) {
+             for (int number = 1; sigabbrev_np(number); ++number)
+               if (to_utf8(name) == sigabbrev_np(number)) return number;
+             return -1;
+           })
+      .leaf("handle0", [] { return int64_t{-1}; });
   natives.in("java/util/TimeZone")
       .add("getSystemTimeZoneID", [] { return time_zone_id(); })
       .add("getSystemGMTOffsetID", [] { return gmt_offset_id(); });
   natives.in("jdk/internal/misc/VM")
       .no_op("initialize")
-      .add("getSavedProperty", [](Object* key) { return initial_property(to_utf8(key)); })
+      .add("getSavedProperty", [](Object* key) { return saved_property(to_utf8(key)); })
       .add("getSavedProperties", [] { return system_properties(); })
       .add("getRuntimeArguments", [] { return new_string_array({}); })
       .leaf("getuid", [] { return int64_t{getuid()}; })

@@ -106,6 +106,11 @@ void add_thread_natives(Natives& natives) {
       .add("holdsLock", [](Object* object) { return holds_lock(non_null(object)); })
       .add("getThreads",
            [] { return new_object_array(known<"java/lang/Thread">(), std::array{current_thread()}, std::identity{}); })
+      .add("dumpThreads",
+           [](Array* threads) {
+             return new_object_array(known<"[Ljava/lang/StackTraceElement;">(), threads->elements<Object*>(),
+                                     [](Object* thread) { return call_virtual(thread, "getStackTrace()"); });
+           })
       .no_op("yield")
       .no_op("setPriority0")
       .no_op("setNativeName")

@@ -43,15 +43,18 @@ void fill_in_trace(Object* throwable) {
   known_field<int32_t, "java/lang/Throwable", "depth">(throwable) = trace.visible;
 }
 
-void describe_frame(Object* element, const Method& method, int bci) {
+Object* new_trace_element(TraceFrame frame) {
   constexpr int32_t native_line = -2;
   constexpr int8_t without_loader_or_version = 3;
+  const Method& method = frame.method();
   const Klass& holder = *method.holder;
+  Object* element = runtime().heap().new_object(initialized_class("java/lang/StackTraceElement"));
   field<Object*>(element, "declaringClass") = new_string(dotted(holder.name));
   field<Object*>(element, "methodName") = intern(method.name);
   field<Object*>(element, "fileName") =
       string_or_null(holder.file->text_attribute(holder.file->attributes, "SourceFile"));
-  field<int32_t>(element, "lineNumber") = method.native ? native_line : method.line_at(bci);
+  field<int32_t>(element, "lineNumber") =
+      method.native || method.code.bytes.empty() ? native_line : method.line_at(frame.bci);
   field<int8_t>(element, "format") = without_loader_or_version;
   if (holder.origin == Klass::Origin::user) {
     field<Object*>(element, "classLoaderName") = intern("app");
@@ -59,6 +62,7 @@ void describe_frame(Object* element, const Method& method, int bci) {
     field<Object*>(element, "moduleName") = intern(holder.location);
     field<Object*>(element, "moduleVersion") = intern(runtime().jdk().version());
   }
+  return element;
 }
 
 std::span<TraceFrame> frames_of(Object* throwable) {
@@ -69,17 +73,68 @@ std::span<TraceFrame> frames_of(Object* throwable) {
 Array* trace_elements(Object* throwable) {
   auto frames = frames_of(throwable);
   if (!frames.empty() && frames[0].method().hidden) frames = frames.subspan(1);
-  Klass& element_class = initialized_class("java/lang/StackTraceElement");
-  return new_object_array(element_class, frames, [&](TraceFrame frame) {
-    Object* element = runtime().heap().new_object(element_class);
-    describe_frame(element, frame.method(), frame.bci);
-    return element;
+  return new_object_array(known<"java/lang/StackTraceElement">(), frames, new_trace_element);
+}
+
+// For StackWalker: the frames below its own method, but for hidden ones and reflection's.
+std::vector<TraceFrame> walker_frames(size_t limit) {
+  std::vector<TraceFrame> frames;
+  runtime().engine().walk_stack([&](Method& method, int bci) {
+    const bool shown =
+        !method.hidden && !is_reflection_frame(method) && method.holder != &known<"java/lang/StackWalker">();
+    if (shown) frames.push_back({low_address(&method), bci});
+    return frames.size() < limit;
   });
+  return frames;
+}
+
+// A StackFrameInfo's memberName is a long[] that holds its TraceFrame.
+TraceFrame& frame_in(Object* info) { return *field<Array*>(info, "memberName")->data<TraceFrame>(); }
+
+Object* frame_stream(Object* walker) {
+  Klass& info_class = initialized_class("java/lang/StackFrameInfo");
+  Array* infos = new_object_array(info_class, walker_frames(SIZE_MAX), [&](TraceFrame frame) {
+    Object* info = runtime().heap().new_object(info_class);
+    field<bool>(info, "retainClassRef") = field<bool>(walker, "retainClassRef");
+    field<int32_t>(info, "bci") = frame.bci;
+    field<Array*>(info, "memberName") = runtime().heap().new_array(known<"[J">(), 1);
+    frame_in(info) = frame;
+    return info;
+  });
+  return call_static("java/util/Arrays", "stream([Ljava/lang/Object;)", infos);
+}
+
+void add_stack_walker_natives(Natives& natives) {
+  natives.in("java/lang/StackWalker")
+      .add("walk",
+           [](Object* self, Object* function) {
+             return call_virtual(function, "apply(Ljava/lang/Object;)Ljava/lang/Object;", frame_stream(self));
+           })
+      .add("forEach",
+           [](Object* self, Object* action) {
+             call_virtual<void>(frame_stream(self), "forEach(Ljava/util/function/Consumer;)", action);
+           })
+      .add("getCallerClass", [](Object* self) {
+        if (!field<bool>(self, "retainClassRef"))
+          throw_java("java/lang/UnsupportedOperationException",
+                     "This stack walker does not have RETAIN_CLASS_REFERENCE access");
+        const auto frames = walker_frames(2);
+        if (frames.size() < 2) throw_java("java/lang/IllegalCallerException", "no caller frame");
+        return mirror_of(*frames[1].method().holder);
+      });
+  natives.in("java/lang/StackFrameInfo")
+      .no_op("<clinit>")
+      .add("declaringClass", [](Object* self) { return mirror_of(*frame_in(self).method().holder); })
+      .add("getMethodName", [](Object* self) { return intern(frame_in(self).method().name); })
+      .add("getDescriptor", [](Object* self) { return new_string(frame_in(self).method().descriptor); })
+      .add("isNativeMethod", [](Object* self) { return frame_in(self).method().native != nullptr; })
+      .add("toStackTraceElement", [](Object* self) { return new_trace_element(frame_in(self)); });
 }
 
 }  // namespace
 
 void add_throwable_natives(Natives& natives) {
+  add_stack_walker_natives(natives);
   natives.in("java/lang/Throwable").add("fillInStackTrace(I)", [](Object* self) {
     fill_in_trace(self);
     return self;
