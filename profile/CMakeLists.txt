@@ -16,4 +16,11 @@ foreach(schema ${schemas})
     DEPENDS ${schemas})
   target_sources(mda_profile PRIVATE ${generated}/${name}_generated.h)
 endforeach()
+
+# The HTML report's style sheet and script become part of <page_shell.h>.
+foreach(part css js)
+  file(READ report/page/page.${part} page_${part})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page/page.${part})
+endforeach()
+configure_file(report/page/page_shell.h.in ${generated}/page_shell.h @ONLY)
 target_include_directories(mda_profile SYSTEM PRIVATE ${generated} ${MDA_FLATBUFFERS_INCLUDE})

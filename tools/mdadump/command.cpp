@@ -37,14 +37,20 @@ std::optional<std::string> Invocation::value(const std::string& option) const {
   return all.empty() ? std::nullopt : std::optional{all.back()};
 }
 
+std::vector<double> Invocation::numbers(const std::string& option) const {
+  std::vector<double> all;
+  for (const std::string& text : values(option)) {
+    double& number = all.emplace_back();
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(number) || number < 0)
+      throw UsageError(fmt::format("{} needs a number of 0 or more, not '{}'", option, text));
+  }
+  return all;
+}
+
 std::optional<double> Invocation::number(const std::string& option) const {
-  const std::optional<std::string> text = value(option);
-  if (!text) return std::nullopt;
-  double number = 0;
-  const auto [end, error] = std::from_chars(text->data(), text->data() + text->size(), number);
-  if (error != std::errc{} || end != text->data() + text->size() || !std::isfinite(number) || number < 0)
-    throw UsageError(fmt::format("{} needs a number of 0 or more, not '{}'", option, *text));
-  return number;
+  const std::vector<double> all = numbers(option);
+  return all.empty() ? std::nullopt : std::optional{all.back()};
 }
 
 Snapshot Invocation::open(size_t source) const {

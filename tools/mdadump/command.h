@@ -34,7 +34,8 @@ struct Invocation {
   bool has(const std::string& option) const { return given.contains(option); }
   std::vector<std::string> values(const std::string& option) const;
   std::optional<std::string> value(const std::string& option) const;  // the last one given
-  std::optional<double> number(const std::string& option) const;      // throws UsageError unless finite and >= 0
+  std::vector<double> numbers(const std::string& option) const;       // throws UsageError unless finite and >= 0
+  std::optional<double> number(const std::string& option) const;      // the last of those
 
   Snapshot open(size_t source = 0) const;                        // with progress
   void write(const std::function<void(Output&)>& report) const;  // to stdout, or whole to the -o file

@@ -4,7 +4,7 @@
 #include <mda/profile/report/allocations.h>
 #include <mda/profile/report/compilations.h>
 #include <mda/profile/report/specializations.h>
-#include <mda/tools/mdadump/command.h>
+#include <mda/tools/mdadump/page.h>
 #include <unistd.h>
 
 namespace mda::dump {
@@ -22,7 +22,7 @@ int run_compilations(const Invocation& call) {
   const Snapshot snapshot = call.open();
   const auto& events = recorded(call, snapshot.events.compiler, "compilation events", "--profile");
   if (const auto path = call.value("--jfr")) write_jfr(events, *path);
-  call.write([&](Output& out) { write_compilations(out, events, call.report); });
+  write_page_or(call, snapshot, PageTab::timeline, [&](Output& out) { write_compilations(out, events, call.report); });
   return 0;
 }
 
@@ -43,7 +43,8 @@ int run_allocations(const Invocation& call) {
   const Snapshot snapshot = open_allocations(call);
   const auto& profile = recorded(call, snapshot.events.allocations, "allocation counts", "--allocations --profile");
   if (const auto path = call.value("--harpoon")) harpoon::write_files(profile, *path);
-  call.write([&](Output& out) { write_allocations(out, profile, call.report, {.all = call.has("--all")}); });
+  write_page_or(call, snapshot, PageTab::allocations,
+                [&](Output& out) { write_allocations(out, profile, call.report, {.all = call.has("--all")}); });
   return 0;
 }
 
@@ -51,19 +52,20 @@ int run_specializations(const Invocation& call) {
   const Snapshot snapshot = call.open();
   const auto& profile =
       recorded(call, snapshot.events.specializations, "specialization counts", "--specializations --profile");
-  call.write([&](Output& out) { write_specializations(out, profile, call.report); });
+  write_page_or(call, snapshot, PageTab::specializations,
+                [&](Output& out) { write_specializations(out, profile, call.report); });
   return 0;
 }
 
-const Registration compilations_command{{
+const Registration compilations_command{with_page({
     .name = "compilations",
     .summary = "List compilations, failures and deoptimizations in order of time",
     .example = "mdadump compilations app.mda --method 'pkg.Parser::*'",
     .options = {{"--jfr", "FILE", "Also write all the events as a JFR recording"}},
     .run = run_compilations,
-}};
+})};
 
-const Registration allocations_command{{
+const Registration allocations_command{with_page({
     .name = "allocations",
     .summary = "List who allocates what, by falling count",
     .example = "mdadump allocations app.mda --all",
@@ -76,14 +78,14 @@ const Registration allocations_command{{
                  "The form of Harpoon results, where their length does not tell",
                  {"counts-and-bytes", "counts-only"}}},
     .run = run_allocations,
-}};
+})};
 
-const Registration specializations_command{{
+const Registration specializations_command{with_page({
     .name = "specializations",
     .summary = "List every class that each call and type check saw",
     .example = "mdadump specializations app.mda --method 'pkg.Shapes::area'",
     .run = run_specializations,
-}};
+})};
 
 }  // namespace
 }  // namespace mda::dump

@@ -2,24 +2,25 @@
 #include <mda/profile/glob.h>
 #include <mda/profile/report/show.h>
 #include <mda/profile/snapshot_file.h>
-#include <mda/tools/mdadump/command.h>
+#include <mda/tools/mdadump/page.h>
 
 namespace mda::dump {
 namespace {
 
-const Registration summary_command{{
+const Registration summary_command{with_page({
     .name = "summary",
     .summary = "Show the VM and its hottest methods on one screen (the default)",
     .example = "mdadump 4242 --top 20",
     .run =
         [](const Invocation& call) {
           const Snapshot snapshot = call.open();
-          call.write([&](Output& out) { write_summary(out, snapshot, call.report); });
+          write_page_or(call, snapshot, PageTab::findings,
+                        [&](Output& out) { write_summary(out, snapshot, call.report); });
           return 0;
         },
-}};
+})};
 
-const Registration show_command{{
+const Registration show_command{with_page({
     .name = "show",
     .summary = "List every record beside its instruction and line",
     .example = "mdadump show app.mda --method 'pkg.Parser::next*'",
@@ -29,10 +30,11 @@ const Registration show_command{{
         [](const Invocation& call) {
           const Snapshot snapshot = call.open();
           const ShowOptions show{.raw = call.has("--raw"), .bytecode = call.has("--bytecode")};
-          call.write([&](Output& out) { write_show(out, snapshot, call.report, show); });
+          write_page_or(call, snapshot, PageTab::methods,
+                        [&](Output& out) { write_show(out, snapshot, call.report, show); });
           return 0;
         },
-}};
+})};
 
 const Registration snapshot_command{{
     .name = "snapshot",

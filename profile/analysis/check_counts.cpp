@@ -1,0 +1,76 @@
+// One walk over the bytecode, which carries the count of the present basic block.
+#include <mda/layout/bytecode.h>
+#include <mda/profile/analysis/check_counts.h>
+
+namespace mda::analysis {
+namespace {
+
+std::vector<bool> jump_targets(std::span<const uint8_t> code) {
+  std::vector<bool> is_target(code.size());
+  const auto mark = [&](uint32_t bci) {
+    if (bci < code.size()) is_target[bci] = true;
+  };
+  for (const Instruction& instruction : Instructions{code}) {
+    const Kind kind = opcode_info(instruction.opcode).record;
+    if (kind == Kind::branch || kind == Kind::jump) mark(instruction.target());
+    if (kind != Kind::multi_branch) continue;
+    const Switch cases{instruction};
+    mark(cases.default_target());
+    for (uint32_t i = 0; i < cases.case_count(); ++i) mark(cases.target(i));
+  }
+  return is_target;
+}
+
+bool never_falls_through(Opcode opcode) {
+  const Kind kind = opcode_info(opcode).record;
+  return kind == Kind::jump || kind == Kind::multi_branch || kind == Kind::ret || opcode == Opcode::athrow ||
+         (opcode >= Opcode::ireturn && opcode <= Opcode::return_);
+}
+
+}  // namespace
+
+std::vector<CheckCounts> check_counts(const Snapshot& snapshot, const Method& method) {
+  const MethodData mdo = snapshot.data(method);
+  const std::vector<bool> is_target = jump_targets(method.bytecode);
+  std::vector<CheckCounts> checks;
+  size_t first_waiting = 0;  // from here on, the checks are of this block and lack a count
+  std::optional<uint64_t> block = mdo.counters_overflowed() ? std::nullopt : mdo.invocations();
+  const auto end_block = [&] {
+    block.reset();
+    first_waiting = checks.size();
+  };
+
+  Instructions code{method.bytecode};
+  Opcode previous = Opcode::nop;
+  for (const Record& record : mdo.records()) {
+    for (; code != code.end() && (*code).bci < record.bci(); ++code) {
+      previous = (*code).opcode;
+      if (is_target[(*code).bci] || never_falls_through(previous)) end_block();
+    }
+    const bool joins = code == code.end() || (*code).bci != record.bci() || is_target[record.bci()];
+    if (joins) end_block();
+    if (record.kind() == Kind::type_check) {
+      checks.push_back({record, block, std::nullopt});
+      if (block) first_waiting = checks.size();
+    } else if (const std::optional<uint64_t> count = record.execution_count(); count && *count != 0) {
+      // C1 leaves some calls uncounted, so a count of 0 says nothing.
+      for (; first_waiting < checks.size(); ++first_waiting) checks[first_waiting].executions = count;
+      block = count;
+    }
+    if (record.kind() == Kind::branch) {
+      if (!joins && previous == Opcode:: instanceof &&!checks.empty()) {
+        checks.back().executions = record.execution_count();
+        checks.back().said_no = (*code).opcode == Opcode::ifeq ? record.taken() : record.not_taken();
+      }
+      end_block();
+      block = record.not_taken();
+    }
+    if (code == code.end() || (*code).bci != record.bci()) continue;
+    previous = (*code).opcode;
+    if (never_falls_through(previous)) end_block();
+    ++code;
+  }
+  return checks;
+}
+
+}  // namespace mda::analysis

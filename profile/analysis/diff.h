@@ -1,0 +1,72 @@
+// What changed between two snapshots: of one process at two moments, or of two runs.
+#pragma once
+
+#include <mda/profile/snapshot.h>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mda::analysis {
+
+// What was counted in between; empty if either end is unknown, or if the count fell.
+std::optional<uint64_t> growth(std::optional<uint64_t> before, std::optional<uint64_t> after);
+
+struct CountChange {
+  std::string label;  // "taken", a class, a trap's reason
+  uint64_t before, after;
+};
+
+struct SiteChange {
+  uint32_t bci;
+  Kind kind;
+  std::vector<CountChange> counts;
+  bool flipped = false;  // a branch or switch mostly goes another way: in B, or within one process in between
+  std::vector<std::string> new_types = {};
+  bool overflowed = false;  // it has begun to see classes for which it has no row
+  bool fell = false;        // within one process: a count is lower, as after class unloading
+
+  bool is_notable() const { return flipped || overflowed || fell || !new_types.empty(); }
+};
+
+struct MethodChange {
+  const Method* before;       // null if only B has a profile for it
+  const Method* after;        // null if only A has
+  bool code_changed = false;  // then nothing but the levels is compared
+  std::vector<CountChange> new_deopts = {};
+  std::vector<SiteChange> sites = {};  // between runs the notable ones; within one process all whose counts moved
+
+  const Method& method() const { return after ? *after : *before; }
+  bool level_changed() const;
+  bool is_notable() const;  // more happened than counting
+  // Within one process. A method that only B has counts from 0.
+  std::optional<uint64_t> invocations() const;
+  std::optional<uint64_t> backedges() const;
+  uint64_t heat() const;  // their sum
+  bool counters_fell() const;
+  bool is_frozen() const;  // its code, at level 1 or 4, counts nothing
+};
+
+// Points into both snapshots. No text is escaped.
+struct Diff {
+  const Snapshot *before, *after;
+  bool same_process = false;
+  std::vector<MethodChange> methods = {};  // the program's first; within one process busiest first, else most changed
+  // The share of all counts that falls alike in both, from 0 to 1. Empty if either has no counts.
+  std::optional<double> overlap = {};
+  size_t matched = 0;
+  size_t frozen = 0;  // within one process: the frozen methods, changed or not
+  std::vector<std::string> notes = {};
+
+  std::optional<int64_t> interval_ms() const;  // within one process
+};
+
+bool is_same_process(const Snapshot& a, const Snapshot& b);
+
+// Two moments of one process are put in order of time. Throws Error if a glob matches in neither snapshot.
+Diff diff(const Snapshot& a, const Snapshot& b, std::span<const std::string> globs = {});
+
+}  // namespace mda::analysis

@@ -1,0 +1,85 @@
+// Runs the rules over a snapshot, then chooses and orders what they found.
+#include <fmt/core.h>
+#include <mda/profile/analysis/merge.h>
+#include <mda/profile/analysis/rules.h>
+#include <mda/profile/glob.h>
+#include <mda/profile/report/text.h>
+#include <mda/profile/tiering/policies.h>
+
+#include <algorithm>
+
+namespace mda::analysis {
+namespace {
+
+constexpr std::string_view finding_kinds[] = {"megamorphic_call",       "polluted_helper",   "failing_type_check",
+                                              "polymorphic_type_check", "repeated_deopt",    "trap_limit",
+                                              "recompilation_cutoff",   "stuck_below_tier4", "unpredictable_branch"};
+static_assert(std::size(finding_kinds) == static_cast<size_t>(FindingKind::unpredictable_branch) + 1);
+
+// Nobody can change the JDK's branches, but its calls may be slow because of what the program passes in.
+bool concerns_program(const Finding& finding, const ProgramIndex& index) {
+  if (!finding.method->is_jdk || finding.severity == Severity::high) return true;
+  if (finding.severity == Severity::low || !finding.types) return false;
+  const auto has_own_class = [&](const ClassCounts& classes) {
+    return std::any_of(classes.begin(), classes.end(), [&](auto& each) { return index.is_program_class(each.name); });
+  };
+  return has_own_class(finding.types->rows) || has_own_class(finding.types->histogram) ||
+         std::any_of(finding.callers.begin(), finding.callers.end(), [](auto& each) { return !each.method->is_jdk; });
+}
+
+std::vector<std::string> finding_notes(const RuleContext& context, std::span<const Method* const> methods) {
+  std::vector<std::string> notes;
+  const auto count = [&](auto&& holds) {
+    return static_cast<uint64_t>(std::count_if(methods.begin(), methods.end(), holds));
+  };
+  if (const uint64_t stop = context.policy.thresholds().TieredStopAtLevel; stop < tiering::optimized) {
+    if (const uint64_t held = count([&](const Method* method) { return is_hot_below_tier4(context, *method); }))
+      notes.push_back(fmt::format("TieredStopAtLevel={} keeps {} below level 4.", stop, counted(held, "hot method")));
+  }
+  if (!methods.empty() && count([](const Method* method) { return !method->bytecode.empty(); }) == 0)
+    notes.emplace_back("The source has no bytecode, so callers and lines are unknown.");
+  return notes;
+}
+
+}  // namespace
+
+std::string_view name(FindingKind kind) { return finding_kinds[static_cast<size_t>(kind)]; }
+std::vector<std::string> finding_kind_names() { return {std::begin(finding_kinds), std::end(finding_kinds)}; }
+
+std::string_view name(Severity severity) {
+  constexpr std::string_view names[] = {"high", "medium", "low"};
+  return names[static_cast<size_t>(severity)];
+}
+
+std::string place_in(const Method& method, uint32_t bci) {
+  const std::optional<uint32_t> line = method.line_at(bci);
+  return line ? fmt::format("line {}", *line) : fmt::format("bci {}", bci);
+}
+
+Findings find_problems(const Snapshot& snapshot, const FindingOptions& options) {
+  const std::vector<const Method*> methods = select_methods(snapshot, options.methods);
+  const ProgramIndex index{snapshot};
+  const StableNames names{snapshot};
+  const auto policy = tiering::policy_from_flags(snapshot.flags);
+  const RuleContext context{
+      snapshot, index, names, *policy, std::max<uint64_t>(options.min_count, 1), merged_vms(snapshot)};
+
+  std::vector<Finding> found;
+  for (const Method* method : methods) {
+    find_at_sites(context, *method, found);
+    find_in_history(context, *method, found);
+  }
+  std::vector<Finding*> chosen;
+  for (Finding& finding : found)
+    if (options.all || !options.methods.empty() || concerns_program(finding, index)) chosen.push_back(&finding);
+  std::stable_sort(chosen.begin(), chosen.end(), [](const Finding* a, const Finding* b) {
+    return a->severity != b->severity ? a->severity < b->severity : a->cost > b->cost;
+  });
+
+  Findings findings{{}, found.size() - chosen.size(), finding_notes(context, methods)};
+  findings.list.reserve(chosen.size());
+  for (Finding* finding : chosen) findings.list.push_back(std::move(*finding));
+  return findings;
+}
+
+}  // namespace mda::analysis

@@ -1,0 +1,87 @@
+// Findings: what a snapshot shows to be wrong, worst first. docs/analysis.md gives the rule for each kind.
+#pragma once
+
+#include <mda/profile/snapshot.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mda::analysis {
+
+enum class FindingKind : uint8_t {
+  megamorphic_call,
+  polluted_helper,
+  failing_type_check,
+  polymorphic_type_check,
+  repeated_deopt,
+  trap_limit,
+  recompilation_cutoff,
+  stuck_below_tier4,
+  unpredictable_branch,
+};
+std::string_view name(FindingKind kind);
+std::vector<std::string> finding_kind_names();
+
+enum class Severity : uint8_t { high, medium, low };
+std::string_view name(Severity severity);
+
+struct ClassCount {
+  std::string name;
+  uint64_t count;
+};
+using ClassCounts = std::vector<ClassCount>;  // most frequent first
+
+// The classes at a call or a type check.
+struct SeenTypes {
+  ClassCounts rows;                              // the first classes to arrive, which need not be the commonest
+  std::optional<uint64_t> other;                 // executions in no row; empty if the VM does not count them
+  std::optional<uint64_t> estimated_other = {};  // then, what the neighbouring records imply
+  ClassCounts histogram = {};                    // every class, if the snapshot has specializations
+  std::optional<std::string> dominant = {};      // the class that is known to have more than half
+};
+
+struct Caller {
+  const Method* method;
+  uint32_t bci;
+  uint64_t calls;
+  ClassCounts sends = {};  // empty unless the snapshot has specializations that show it
+};
+
+// Points into the snapshot. No text is escaped.
+struct Finding {
+  FindingKind kind;
+  Severity severity;
+  const Method* method;
+  std::optional<uint32_t> bci;  // empty if it is about the whole method
+  uint64_t count;               // the executions, failures, traps or recompilations that the message tells of
+  double cost;                  // a rough weight, which orders findings of one severity
+  std::string message, advice;
+
+  std::optional<SeenTypes> types = {};
+  std::vector<Caller> callers = {};        // of a polluted helper, busiest first
+  std::optional<std::string> reason = {};  // of traps
+  std::vector<uint32_t> trap_sites = {};   // the bcis that trapped for it
+
+  std::optional<uint32_t> line() const { return method->line_at(bci.value_or(0)); }
+};
+
+struct FindingOptions {
+  std::vector<std::string> methods = {};  // globs; none means every method
+  uint64_t min_count = 1000;              // a site that ran less often is not hot
+  bool all = false;  // also JDK code that the program has no part in. A glob that selects such code implies it.
+};
+
+struct Findings {
+  std::vector<Finding> list;
+  size_t left_out_in_jdk = 0;
+  std::vector<std::string> notes;  // what could not be judged, and why
+};
+
+// Throws Error, with near names, if a glob matches nothing.
+Findings find_problems(const Snapshot& snapshot, const FindingOptions& options = {});
+Findings find_problems(Snapshot&&, const FindingOptions& = {}) = delete;
+
+}  // namespace mda::analysis

@@ -1,0 +1,126 @@
+// Strips what differs between runs from names, and hashes code.
+#include <mda/layout/bytecode.h>
+#include <mda/profile/analysis/identity.h>
+#include <mda/profile/analysis/outcomes.h>
+#include <mda/profile/files.h>
+
+namespace mda::analysis {
+namespace {
+
+constexpr std::string_view lambda_mark = "$$Lambda";
+
+bool is_bare_lambda(std::string_view name) { return name.ends_with(lambda_mark); }
+
+// A lambda's class unboxes its arguments, makes the one call that it stands for, then boxes the result.
+std::optional<CallTarget> lambda_target(const Method& method) {
+  std::optional<CallTarget> first;
+  for (const Reference& reference : method.references) {
+    const CallTarget target = CallTarget::of(reference.text);
+    if (target.name() == target.selector) continue;  // a field or a class
+    if (!target.class_name.starts_with("java.lang.") ||
+        (target.name() != "valueOf" && !target.name().ends_with("Value")))
+      return target;
+    if (!first) first = target;
+  }
+  return first;
+}
+
+bool has_pool_operand(Opcode opcode) {
+  using enum Opcode;
+  return (opcode >= ldc && opcode <= ldc2_w) || (opcode >= getstatic && opcode <= new_) || opcode == anewarray ||
+         opcode == checkcast || opcode == instanceof
+      || opcode == multianewarray;
+}
+
+struct ShapeHash {
+  void add(uint64_t word) {
+    value = (value ^ word) * 0x9e3779b97f4a7c15;
+    value ^= value >> 32;
+  }
+  void add(std::string_view text) { add(std::hash<std::string_view>{}(text)); }
+
+  uint64_t value = 1;
+};
+
+}  // namespace
+
+std::string_view without_address(std::string_view name) {
+  const size_t slash = name.find_last_of("/+");
+  if (slash != name.npos && slash + 1 < name.size() && name[slash + 1] >= '0' && name[slash + 1] <= '9' &&
+      name.find_first_not_of("0123456789abcdefx", slash + 1) == name.npos)
+    name = name.substr(0, slash);
+  const size_t serial = name.find_last_not_of("0123456789");
+  if (serial != name.npos && name[serial] == '$' && is_bare_lambda(name.substr(0, serial)))
+    return name.substr(0, serial);
+  return name;
+}
+
+StableNames::StableNames(const Snapshot& snapshot) {
+  for (const Method& method : snapshot.methods) {
+    const std::string_view bare = without_address(method.class_name);
+    if (!is_bare_lambda(bare) || method.name.starts_with('<') || method.name == "get$Lambda") continue;
+    const std::optional<CallTarget> target = lambda_target(method);
+    if (!target) continue;
+    std::string name = std::string{bare} + "/";
+    if (target->class_name != bare.substr(0, bare.size() - lambda_mark.size()))
+      name.append(target->class_name.substr(target->class_name.rfind('.') + 1)).append("#");
+    lambdas_.emplace(method.class_name, name.append(target->name()));
+  }
+}
+
+std::string_view StableNames::of(std::string_view class_name) const {
+  const std::string_view bare = without_address(class_name);
+  const auto found = is_bare_lambda(bare) ? lambdas_.find(class_name) : lambdas_.end();
+  return found == lambdas_.end() ? bare : found->second;
+}
+
+bool may_be_same_class(std::string_view a, std::string_view b) {
+  return a == b || (is_bare_lambda(a) && b.starts_with(a)) || (is_bare_lambda(b) && a.starts_with(b));
+}
+
+CodeShape CodeShape::of(const Snapshot& snapshot, const Method& method) {
+  ShapeHash records, instructions, references;
+  for (const Record& record : snapshot.data(method).records()) {
+    const uint64_t cases = record.kind() == Kind::multi_branch ? record.case_count() : 0;
+    records.add(cases << 32 | record.bci() << 8 | static_cast<uint8_t>(plain_kind(record.kind())));
+  }
+  auto reference = method.references.begin();
+  for (const Instruction& instruction : Instructions{method.bytecode}) {
+    instructions.add(static_cast<uint8_t>(instruction.opcode));
+    if (!has_pool_operand(instruction.opcode)) {
+      if (instruction.length > 1) instructions.add(as_text({instruction.bytes, instruction.length}));
+      continue;
+    }
+    while (reference != method.references.end() && reference->bci < instruction.bci) ++reference;
+    // Each VM spells constants and dynamic calls in its own way, if at all.
+    if (reference == method.references.end() || reference->bci != instruction.bci ||
+        instruction.opcode < Opcode::getstatic || instruction.opcode == Opcode::invokedynamic)
+      continue;
+    const CallTarget target = CallTarget::of(reference->text);
+    references.add(without_address(target.class_name));
+    references.add(target.selector);
+  }
+  CodeShape shape{records.value, {}, {}};
+  if (!method.bytecode.empty()) shape.instructions = instructions.value;
+  if (!method.references.empty()) shape.references = references.value;
+  return shape;
+}
+
+bool CodeShape::fits(const CodeShape& other) const {
+  const auto agree = [](std::optional<uint64_t> a, std::optional<uint64_t> b) { return !a || !b || a == b; };
+  return records == other.records && agree(instructions, other.instructions) && agree(references, other.references);
+}
+
+uint64_t CodeShape::digest() const {
+  ShapeHash hash;
+  for (const uint64_t part : {records, instructions.value_or(0), references.value_or(0)}) hash.add(part);
+  return hash.value;
+}
+
+CallTarget CallTarget::of(std::string_view reference) {
+  const size_t colons = reference.find("::");
+  if (colons == reference.npos) return {reference, {}};
+  return {reference.substr(0, colons), reference.substr(colons + 2)};
+}
+
+}  // namespace mda::analysis

@@ -1,0 +1,253 @@
+// Adds up the records and headers of a method, and writes the sums as a new MDO.
+#include <mda/layout/builder.h>
+#include <mda/profile/analysis/merge_parts.h>
+#include <mda/profile/method_data_writer.h>
+#include <mda/profile/report/common.h>
+
+namespace mda::analysis {
+namespace {
+
+// Rows of classes beyond the layout's width go to the overflow.
+void write_rows(MethodDataWriter& mdo, const Record& record, std::vector<Receiver> rows, uint64_t other,
+                bool others_unknown) {
+  const Layout& layout = mdo.layout();
+  std::sort(rows.begin(), rows.end(),
+            [](auto& a, auto& b) { return std::tie(b.count, a.klass) < std::tie(a.count, b.klass); });
+  for (size_t i = record.row_count(); i < rows.size(); ++i) other = saturating_add(other, rows[i].count);
+  rows.resize(std::min<size_t>(rows.size(), record.row_count()));
+
+  if (record.kind() != Kind::type_check || layout.type_check_overflow == TypeCheckOverflow::count_cell)
+    mdo.set_cell(record, cell::count, other);
+  else if (layout.type_check_overflow == TypeCheckOverflow::nonprofiled_cell)
+    mdo.set_cell(record, cell::nonprofiled, other);
+  else if ((others_unknown || other != 0) && !rows.empty())  // only full rows say that checks were dropped
+    rows.resize(record.row_count(), {rows.front().klass, 0});
+  for (uint32_t i = 0; i < rows.size(); ++i) {
+    mdo.set_cell(record, layout.receiver_cell(i), rows[i].klass);
+    mdo.set_cell(record, layout.receiver_count_cell(i), rows[i].count);
+  }
+}
+
+void write_outcomes(MethodDataWriter& mdo, const Record& record, const Outcomes& outcomes, bool others_unknown,
+                    std::span<const uint64_t> klass_of) {
+  std::vector<Receiver> rows;
+  uint64_t other = 0;
+  for (const auto& [way, id, count] : outcomes) {
+    switch (way) {
+      case Outcome::executed: mdo.set_cell(record, cell::count, count); break;
+      case Outcome::taken: mdo.set_cell(record, cell::taken, count); break;
+      case Outcome::not_taken: mdo.set_cell(record, cell::not_taken, count); break;
+      case Outcome::switch_case: mdo.set_cell(record, cell::arm_count(static_cast<uint32_t>(id) + 1), count); break;
+      case Outcome::switch_default: mdo.set_cell(record, cell::arm_count(0), count); break;
+      case Outcome::receiver: rows.push_back({klass_of[id], count}); break;
+      case Outcome::other: other = count; break;
+      case Outcome::failed: mdo.count_failed_check(record, count); break;
+    }
+  }
+  if (has_receivers(record.kind())) write_rows(mdo, record, std::move(rows), other, others_unknown);
+}
+
+void add_outcomes(Outcomes& sums, const Outcomes& more, Weight weight) {
+  const auto same_key = [](const Outcome& a, const Outcome& b) { return a.key() == b.key(); };
+  if (std::equal(sums.begin(), sums.end(), more.begin(), more.end(), same_key)) {
+    for (size_t i = 0; i < sums.size(); ++i) weight.add(sums[i].count, more[i].count);
+    return;
+  }
+  Outcomes both;
+  both.reserve(std::max(sums.size(), more.size()));
+  zip_outcomes(sums, more, [&](const Outcome& outcome, uint64_t sum, uint64_t count) {
+    both.push_back({outcome.way, outcome.id, saturating_add(sum, weight.of(count))});
+  });
+  sums = std::move(both);
+}
+
+template <typename T>
+void keep_greater(T& kept, const T& other) {
+  if (kept < other) kept = other;
+}
+
+}  // namespace
+
+void MergedLayout::add(const Layout& layout) {
+  const HeaderOffsets& header = layout.header;
+  width_ = std::max(width_, layout.type_profile_width);
+  drops_others_ |= layout.type_check_overflow == TypeCheckOverflow::dropped;
+  lacks_failures_ |= layout.type_check_overflow == TypeCheckOverflow::count_cell;
+  lacks_counters_ |= !header.invocations || !header.backedges;
+  lacks_history_ |= !header.trap_history;
+  lacks_decompiles_ |= !header.decompiles;
+  lacks_ir_size_ |= !header.ir_size;
+  lacks_exception_flag_ |= layout.exception_seen_flag == 0;
+  has_osr_history_ |= layout.has_osr_history;
+  history_has_exceptions_ |= layout.history_has_exceptions;
+}
+
+Layout MergedLayout::result(uint32_t rows_needed) const {
+  Layout layout = hotspot17_layout(8, std::endian::little);
+  layout.counter_size = 8;
+  layout.type_profile_width = static_cast<uint8_t>(std::clamp<uint32_t>(rows_needed, width_, max_profile_width));
+  if (lacks_failures_) layout.type_check_overflow = TypeCheckOverflow::count_cell;
+  if (drops_others_) layout.type_check_overflow = TypeCheckOverflow::dropped;
+  if (lacks_exception_flag_) layout.exception_seen_flag = 0;
+  layout.trap_reasons = {
+#define MDA_DEOPT_REASON(name) #name,
+      MDA_DEOPT_REASONS(MDA_DEOPT_REASON)
+#undef MDA_DEOPT_REASON
+  };
+  layout.trap_history_length = static_cast<uint8_t>(layout.trap_reasons.size());
+  layout.has_osr_history = has_osr_history_;
+  layout.history_has_exceptions = history_has_exceptions_;
+  HeaderOffsets& header = layout.header;
+  if (lacks_counters_)
+    header.invocations = header.backedges = header.invocations_start = header.backedges_start = std::nullopt;
+  if (lacks_history_) header.trap_history = std::nullopt;
+  if (lacks_decompiles_) header.decompiles = header.overflow_recompiles = header.overflow_traps = std::nullopt;
+  if (lacks_ir_size_) header.ir_size = std::nullopt;
+  return layout;
+}
+
+void MethodSum::Marks::add(const Record& record) {
+  null_seen |= record.null_seen() == TriState::yes;
+  exception_seen |= record.exception_seen() == TriState::yes;
+  const TrapState state = record.trap_state();
+  recompiled |= state.recompiled;
+  many_traps |= state.many;
+  if (state.reason == 0) return;
+  const DeoptReason reason = numbered_reason(record.layout(), state.reason).value_or(DeoptReason::none);
+  many_traps |= reason == DeoptReason::none || (trap != DeoptReason::none && trap != reason);
+  trap = reason;
+}
+
+MethodSum::MethodSum(const Snapshot& snapshot, const Method& method, std::string_view class_name) : method_(method) {
+  method_.class_name = class_name;
+  method_.mdo = std::vector<uint8_t>{};
+  method_.invocations = method_.backedges = 0;
+  for (const Record& record : snapshot.data(method).records())
+    sites_.push_back({record.bci(), plain_kind(record.kind())});
+}
+
+// Inputs may differ in pool indices and lines. The greatest is kept, since that does not depend on their order.
+void MethodSum::add_description(const Method& method) {
+  const auto by_line = [](auto& a, auto& b) { return std::tie(a.bci, a.line) < std::tie(b.bci, b.line); };
+  const auto by_text = [](auto& a, auto& b) { return std::tie(a.bci, a.text) < std::tie(b.bci, b.text); };
+  const auto keep_greater_list = [](auto& kept, const auto& other, auto less) {
+    if (kept != other && std::lexicographical_compare(kept.begin(), kept.end(), other.begin(), other.end(), less))
+      kept = other;
+  };
+  keep_greater_list(method_.bytecode, method.bytecode, std::less{});
+  keep_greater_list(method_.lines, method.lines, by_line);
+  keep_greater_list(method_.references, method.references, by_text);
+  keep_greater(method_.source_file, method.source_file);
+  keep_greater(method_.access_flags, method.access_flags);
+  keep_greater(method_.is_jdk, method.is_jdk);
+  keep_greater(method_.level, method.level);
+  keep_greater(method_.osr_level, method.osr_level);
+  keep_greater(method_.barred_from_optimizer, method.barred_from_optimizer);
+  keep_greater(method_.mature, method.mature);
+}
+
+void MethodSum::add_header(const MethodData& mdo, Weight weight) {
+  weight.add(invocations_, mdo.invocations().value_or(0));
+  weight.add(backedges_, mdo.backedges().value_or(0));
+  weight.add(invocations_start_, mdo.invocations_start().value_or(0));
+  weight.add(backedges_start_, mdo.backedges_start().value_or(0));
+  weight.add(decompiles_, mdo.decompile_count().value_or(0));
+  weight.add(overflow_recompiles_, mdo.overflow_recompile_count().value_or(0));
+  weight.add(overflow_traps_, mdo.overflow_trap_count().value_or(0));
+  keep_greater<uint64_t>(ir_size_, mdo.compiled_ir_size().value_or(0));
+  for (const bool osr : {false, true})
+    for (uint32_t number = 0; number < mdo.layout().trap_history_length; ++number)
+      if (const uint32_t count = mdo.trap_count(number, osr))
+        weight.add(traps_[{numbered_reason(mdo.layout(), number).value_or(DeoptReason::none), osr}], count);
+}
+
+void MethodSum::add(const Snapshot& snapshot, const Method& method, ComparableOutcomes& outcomes, Weight weight) {
+  const MethodData mdo = snapshot.data(method);
+  add_description(method);
+  add_header(mdo, weight);
+  weight.add(method_.invocations, method.invocations);
+  weight.add(method_.backedges, method.backedges);
+
+  auto site = sites_.begin();
+  for (const Record& record : mdo.records()) {
+    if (site == sites_.end() || site->kind != plain_kind(record.kind()))
+      throw BadInput(method.signature() + ": its records do not fit those of the other snapshots");
+    site->marks.add(record);
+    site->others_unknown |= record.kind() == Kind::type_check && !record.type_profile().other;
+    add_outcomes(site->outcomes, outcomes.of(record), weight);
+    ++site;
+  }
+  for (const Record& record : mdo.extra_records())
+    if (record.kind() == Kind::bit && !mdo.is_handler(record)) extra_sites_[record.bci()].add(record);
+}
+
+uint32_t MethodSum::rows_needed() const {
+  uint32_t most = 0;
+  for (const Site& site : sites_) {
+    const auto rows = std::count_if(site.outcomes.begin(), site.outcomes.end(),
+                                    [](auto& each) { return each.way == Outcome::receiver; });
+    // A type check that dropped nothing needs a free row to say so.
+    const bool needs_free_row = site.kind == Kind::type_check && !site.others_unknown;
+    most = std::max(most, static_cast<uint32_t>(rows) + needs_free_row);
+  }
+  return most;
+}
+
+std::vector<uint8_t> MethodSum::empty_mdo(const Layout& layout) const {
+  std::vector<RecordSite> plan;
+  plan.reserve(sites_.size());
+  for (const Site& site : sites_) {
+    // Kinds that no instruction has, in a damaged input, hold no counts.
+    RecordSite& planned =
+        plan.emplace_back(RecordSite{site.bci, site.kind > Kind::multi_branch ? Kind::bit : site.kind});
+    if (site.kind != Kind::multi_branch && site.kind != Kind::branch && site.kind != Kind::jump) continue;
+    const std::optional<Instruction> instruction = instruction_at(method_, site.bci);
+    const bool fits = instruction && opcode_info(instruction->opcode).record == site.kind;
+    if (site.kind != Kind::multi_branch) {
+      if (fits) planned.targets = {instruction->target()};
+      continue;
+    }
+    planned.targets.assign(site.outcomes.size(), site.bci);
+    if (!fits || Switch{*instruction}.case_count() + 1 != site.outcomes.size()) continue;
+    const Switch cases{*instruction};
+    planned.targets[0] = cases.default_target();
+    for (uint32_t i = 0; i < cases.case_count(); ++i) planned.targets[i + 1] = cases.target(i);
+  }
+  MdoBuilder builder{layout};
+  builder.plan(plan, 0, static_cast<uint32_t>(extra_sites_.size()) + 1);  // a free slot says that no trap was lost
+  return builder.build();
+}
+
+Method MethodSum::result(const Layout& layout, std::span<const uint64_t> klass_of) const {
+  Method method = method_;
+  method.mdo = empty_mdo(layout);
+  MethodDataWriter mdo{method.mdo, layout};
+  const auto write_marks = [&](const Record& record, const Marks& marks) {
+    if (marks.null_seen) mdo.note_null(record);
+    if (marks.exception_seen) mdo.set_flags(record, layout.exception_seen_flag);
+    mdo.set_trap_state(record, {static_cast<uint32_t>(marks.trap), marks.many_traps, marks.recompiled});
+  };
+  auto site = sites_.begin();
+  for (const Record& record : mdo.records()) {
+    write_outcomes(mdo, record, site->outcomes, site->others_unknown, klass_of);
+    write_marks(record, site++->marks);
+  }
+  for (const auto& [bci, marks] : extra_sites_)
+    if (const Record record = mdo.find_or_claim(bci); record.kind() == Kind::bit) write_marks(record, marks);
+
+  uint64_t overflow_traps = overflow_traps_;
+  for (const auto& [key, count] : traps_) {
+    mdo.set_trap_count(static_cast<uint32_t>(key.first), key.second, count);
+    overflow_traps = saturating_add(overflow_traps, count - std::min<uint64_t>(count, max_trap_count));
+  }
+  mdo.set_overflow_trap_count(overflow_traps);
+  mdo.set_invocations(invocations_);
+  mdo.set_backedges(backedges_);
+  mdo.set_start_values(invocations_start_, backedges_start_);
+  mdo.set_decompile_count(decompiles_);
+  mdo.set_overflow_recompile_count(overflow_recompiles_);
+  mdo.set_compiled_ir_size(ir_size_);
+  return method;
+}
+
+}  // namespace mda::analysis

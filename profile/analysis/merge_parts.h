@@ -1,0 +1,98 @@
+// The sums that a Merger keeps for methods and for events. Not for use outside this folder.
+#pragma once
+
+#include <mda/profile/analysis/outcomes.h>
+#include <mda/profile/snapshot.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+namespace mda::analysis {
+
+// Rounds each input alone, so that sums do not depend on order. What ran never becomes what did not.
+struct Weight {
+  double factor;
+
+  uint64_t of(uint64_t count) const {
+    if (factor == 1 || count == 0) return count;
+    const long double scaled = std::round(static_cast<long double>(count) * factor);
+    return scaled >= 0x1p64L ? UINT64_MAX : std::max<uint64_t>(static_cast<uint64_t>(scaled), 1);
+  }
+  void add(uint64_t& sum, uint64_t count) const { sum = saturating_add(sum, of(count)); }
+  // A sum with an unknown part is unknown.
+  void add(std::optional<uint64_t>& sum, std::optional<uint64_t> count) const {
+    sum = sum && count ? std::optional{saturating_add(*sum, of(*count))} : std::nullopt;
+  }
+};
+
+// The layout that holds what all of the inputs hold, and every trap reason by name.
+class MergedLayout {
+ public:
+  void add(const Layout& layout);
+  Layout result(uint32_t rows_needed) const;
+  bool loses_failures() const { return drops_others_ && lacks_failures_; }
+
+ private:
+  uint8_t width_ = 0;
+  bool drops_others_ = false, lacks_failures_ = false, lacks_counters_ = false, lacks_history_ = false;
+  bool lacks_decompiles_ = false, lacks_ir_size_ = false, has_osr_history_ = false, history_has_exceptions_ = false;
+  bool lacks_exception_flag_ = false;
+};
+
+// One version of one method.
+class MethodSum {
+ public:
+  MethodSum(const Snapshot& snapshot, const Method& method, std::string_view class_name);
+
+  // The method must have the same CodeShape as the first.
+  void add(const Snapshot& snapshot, const Method& method, ComparableOutcomes& outcomes, Weight weight);
+  uint32_t rows_needed() const;
+  // `klass_of` gives the class word for each id in the Merger's NameTable, in the order of the names.
+  Method result(const Layout& layout, std::span<const uint64_t> klass_of) const;
+
+ private:
+  struct Marks {
+    DeoptReason trap = DeoptReason::none;
+    bool many_traps = false, recompiled = false, null_seen = false, exception_seen = false;
+
+    void add(const Record& record);
+  };
+  struct Site {
+    uint32_t bci;
+    Kind kind;
+    Marks marks = {};
+    bool others_unknown = false;
+    Outcomes outcomes = {};  // by rising key
+  };
+
+  void add_description(const Method& method);
+  void add_header(const MethodData& mdo, Weight weight);
+  std::vector<uint8_t> empty_mdo(const Layout& layout) const;
+
+  Method method_;  // with no MDO
+  std::vector<Site> sites_;
+  std::map<uint32_t, Marks> extra_sites_;
+  std::map<std::pair<DeoptReason, bool>, uint64_t> traps_;  // by reason and OSR
+  uint64_t invocations_ = 0, backedges_ = 0, invocations_start_ = 0, backedges_start_ = 0;
+  uint64_t decompiles_ = 0, overflow_recompiles_ = 0, overflow_traps_ = 0, ir_size_ = 0;
+};
+
+// Allocations and specializations. Compilations are one VM's timeline, and have no sum.
+class EventSums {
+ public:
+  void add(const EventSections& events, const StableNames& names, Weight weight);
+  EventSections result() const;
+
+ private:
+  using Executions = std::map<std::pair<uint32_t, std::vector<std::string>>, uint64_t>;
+  using KindKey = std::pair<std::string, std::vector<std::string>>;
+
+  std::optional<std::map<AllocationSite, SiteAllocations>> allocations_;
+  std::optional<std::map<KindKey, std::map<std::pair<CodeSite, std::optional<MethodRef>>, Executions>>> nodes_;
+};
+
+}  // namespace mda::analysis

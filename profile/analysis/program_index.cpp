@@ -1,0 +1,91 @@
+// Builds the index in one pass over the methods, and one over their calls.
+#include <mda/layout/opcodes.h>
+#include <mda/profile/analysis/program_index.h>
+
+namespace mda::analysis {
+namespace {
+
+std::string_view package_of(std::string_view class_name) { return class_name.substr(0, class_name.rfind('.') + 1); }
+
+auto name_parts(const auto& method) {
+  return std::tuple<std::string_view, std::string_view, std::string_view>{method.class_name, method.name,
+                                                                          method.descriptor};
+}
+
+}  // namespace
+
+ProgramIndex::ProgramIndex(const Snapshot& snapshot) {
+  for (const Method& method : snapshot.methods) {
+    const uint32_t selector = selectors_.id_of(method.name + method.descriptor);
+    if (selector == implementations_.size()) implementations_.emplace_back();
+    // Of classes that loaders have defined under one name, the hottest stands for all.
+    const Method*& known = implementations_[selector][method.class_name];
+    if (!known || known->heat() < method.heat()) known = &method;
+    if (!method.is_jdk) program_packages_.insert(package_of(method.class_name));
+  }
+  for (const Method& method : snapshot.methods) add_calls(snapshot, method);
+  if (snapshot.events.specializations)
+    for (const SpecializedNode& node : snapshot.events.specializations->nodes)
+      nodes_.emplace(std::pair{name_parts(node.site.method), node.site.bci}, &node);
+  if (snapshot.events.compiler)
+    for (const Deoptimization& deopt : snapshot.events.compiler->deoptimizations)
+      deopts_[name_parts(deopt.site.method)].push_back(&deopt);
+}
+
+void ProgramIndex::add_calls(const Snapshot& snapshot, const Method& caller) {
+  for (const Record& record : snapshot.data(caller).records()) {
+    if (!is_virtual_call(record.kind()) && !is_direct_call(record.kind())) continue;
+    const uint64_t calls = record.execution_count().value_or(0);
+    const std::optional<std::string_view> reference = calls == 0 ? std::nullopt : caller.reference_at(record.bci());
+    if (!reference || record.bci() >= caller.bytecode.size()) continue;
+    const CallTarget target = CallTarget::of(*reference);
+    const auto opcode = static_cast<Opcode>(caller.bytecode[record.bci()]);
+    if (opcode == Opcode::invokeinterface) interfaces_.insert(target.class_name);
+    const std::optional<uint32_t> selector = selectors_.find(target.selector);
+    if (!selector || opcode == Opcode::invokedynamic) continue;
+
+    const Implementations& candidates = implementations_[*selector];
+    const auto add = [&](std::string_view class_name, uint64_t count) {
+      auto found = candidates.find(class_name);
+      if (found == candidates.end()) found = candidates.find(target.class_name);
+      if (found == candidates.end() && candidates.size() != 1) return;
+      std::vector<CallSite>& sites = callers_[(found == candidates.end() ? candidates.begin() : found)->second];
+      if (sites.empty() || sites.back().caller != &caller || sites.back().bci != record.bci())
+        sites.push_back({&caller, record.bci(), 0});
+      sites.back().calls = saturating_add(sites.back().calls, count);
+    };
+    const TypeProfile types = record.type_profile();
+    if (types.size == 0 || candidates.size() == 1) {
+      add(target.class_name, calls);
+      continue;
+    }
+    for (const Receiver& row : types.receivers()) add(snapshot.class_name(row.klass).value_or(""), row.count);
+  }
+}
+
+std::span<const CallSite> ProgramIndex::callers_of(const Method& method) const {
+  const auto found = callers_.find(&method);
+  return found == callers_.end() ? std::span<const CallSite>{} : found->second;
+}
+
+const Method* ProgramIndex::only_method_for(const CallTarget& target) const {
+  const std::optional<uint32_t> selector = selectors_.find(target.selector);
+  if (!selector || implementations_[*selector].size() != 1) return nullptr;
+  return implementations_[*selector].begin()->second;
+}
+
+bool ProgramIndex::is_program_class(std::string_view class_name) const {
+  return !class_name.ends_with("[]") && program_packages_.contains(package_of(class_name));
+}
+
+const SpecializedNode* ProgramIndex::node_at(const Method& method, uint32_t bci) const {
+  const auto found = nodes_.find({name_parts(method), bci});
+  return found == nodes_.end() ? nullptr : found->second;
+}
+
+std::span<const Deoptimization* const> ProgramIndex::deopts_in(const Method& method) const {
+  const auto found = deopts_.find(name_parts(method));
+  return found == deopts_.end() ? std::span<const Deoptimization* const>{} : found->second;
+}
+
+}  // namespace mda::analysis

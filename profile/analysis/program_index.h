@@ -1,0 +1,55 @@
+// What a snapshot tells of the program as a whole: who calls whom, which types are interfaces, and whose code is whose.
+#pragma once
+
+#include <mda/profile/analysis/identity.h>
+#include <mda/profile/analysis/outcomes.h>
+#include <mda/profile/snapshot.h>
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string_view>
+#include <tuple>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+namespace mda::analysis {
+
+struct CallSite {
+  const Method* caller;
+  uint32_t bci;
+  uint64_t calls;
+};
+
+// A snapshot has no class hierarchy, so a call is traced only where names settle it: to the class that it names, to a
+// recorded receiver's class, or to the only profiled method of that name and descriptor.
+class ProgramIndex {
+ public:
+  explicit ProgramIndex(const Snapshot& snapshot);  // which must outlive this
+
+  std::span<const CallSite> callers_of(const Method& method) const;
+  const Method* only_method_for(const CallTarget& target) const;  // null if none or several have its selector
+  bool is_interface(std::string_view class_name) const { return interfaces_.contains(class_name); }  // as far as known
+  bool is_program_class(std::string_view class_name) const;
+
+  // Null unless the snapshot has specializations, and this instruction ran.
+  const SpecializedNode* node_at(const Method& method, uint32_t bci) const;
+  // The logged deoptimizations whose site is in this method.
+  std::span<const Deoptimization* const> deopts_in(const Method& method) const;
+
+ private:
+  using Implementations = std::unordered_map<std::string_view, const Method*>;  // by class
+  using MethodKey = std::tuple<std::string_view, std::string_view, std::string_view>;
+
+  void add_calls(const Snapshot& snapshot, const Method& caller);
+
+  NameTable selectors_;
+  std::vector<Implementations> implementations_;  // by the selector's id
+  std::unordered_map<const Method*, std::vector<CallSite>> callers_;
+  std::unordered_set<std::string_view> interfaces_, program_packages_;
+  std::map<std::pair<MethodKey, uint32_t>, const SpecializedNode*> nodes_;
+  std::map<MethodKey, std::vector<const Deoptimization*>> deopts_;
+};
+
+}  // namespace mda::analysis

@@ -1,0 +1,38 @@
+// What the rules behind findings share. Not for use outside this folder.
+#pragma once
+
+#include <mda/profile/analysis/findings.h>
+#include <mda/profile/analysis/program_index.h>
+#include <mda/profile/tiering/policy.h>
+
+#include <string>
+#include <vector>
+
+namespace mda::analysis {
+
+struct RuleContext {
+  const Snapshot& snapshot;
+  const ProgramIndex& index;
+  const StableNames& names;
+  const tiering::Policy& policy;
+  uint64_t min_count;
+  uint64_t vms;  // how many VMs' counts were added up; limits hold for each one alone
+};
+
+// Calls, type checks and branches, and the pollution of the method that holds them.
+void find_at_sites(const RuleContext& context, const Method& method, std::vector<Finding>& found);
+// Deoptimizations, limits and tiers.
+void find_in_history(const RuleContext& context, const Method& method, std::vector<Finding>& found);
+
+// Has run enough to earn level 4, and is not there.
+bool is_hot_below_tier4(const RuleContext& context, const Method& method);
+
+std::string place_in(const Method& method, uint32_t bci);  // "line 12", else "bci 7"
+// "a, b, c and 4 more", from the first few of `size` items.
+std::string first_few(size_t size, size_t few, auto&& describe) {
+  std::string text;
+  for (size_t i = 0; i < size && i < few; ++i) text.append(i == 0 ? "" : ", ").append(describe(i));
+  return size > few ? text + " and " + std::to_string(size - few) + " more" : text;
+}
+
+}  // namespace mda::analysis

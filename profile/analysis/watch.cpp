@@ -1,0 +1,39 @@
+// The sampling loop, which holds two snapshots at a time.
+#include <mda/profile/analysis/watch.h>
+#include <mda/profile/source.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <thread>
+
+namespace mda::analysis {
+
+WatchEnd watch(Snapshot first, const std::function<std::optional<Snapshot>()>& read, const WatchOptions& options,
+               const std::function<void(const Diff&)>& report) {
+  Snapshot last = std::move(first);
+  for (uint64_t done = 0; done != options.count; ++done) {
+    std::this_thread::sleep_for(options.interval);
+    std::optional<Snapshot> next = read();
+    if (!next || next->process != last.process) return WatchEnd::process_ended;  // or its id has been given out again
+    report(diff(last, *next, options.methods));
+    last = std::move(*next);
+  }
+  return WatchEnd::count_reached;
+}
+
+WatchEnd watch(const std::string& pid, const WatchOptions& options, const std::function<void(const Diff&)>& report) {
+  const auto read = [&]() -> std::optional<Snapshot> {
+    try {
+      return open_source(pid);
+    } catch (const Error&) {
+      // An ending process fails in many ways, but soon has no program, even while it waits to be reaped.
+      std::this_thread::sleep_for(std::chrono::milliseconds{200});
+      if (::access(("/proc/" + pid + "/exe").c_str(), F_OK) != 0 && (errno == ENOENT || errno == ESRCH))
+        return std::nullopt;
+      return open_source(pid);
+    }
+  };
+  return watch(open_source(pid), read, options, report);
+}
+
+}  // namespace mda::analysis

@@ -1,0 +1,124 @@
+// Prints findings: in text, a heading for each place with the evidence and advice below it.
+#include <mda/profile/report/common.h>
+#include <mda/profile/report/findings.h>
+#include <mda/profile/report/text.h>
+
+#include <algorithm>
+#include <map>
+
+namespace mda {
+namespace {
+
+using analysis::Finding;
+
+constexpr size_t findings_on_a_screen = 20;
+
+void write_class_counts(Json& json, std::string_view key, const analysis::ClassCounts& classes, bool is_known) {
+  if (!is_known) return void(json.field(key, std::nullopt));
+  json.array(key, [&] {
+    for (const auto& each : classes) json.object([&] { json.field("class", each.name).field("count", each.count); });
+  });
+}
+
+void write_finding_fields(Json& json, const Finding& finding) {
+  json.field("kind", name(finding.kind)).field("severity", name(finding.severity));
+  write_name_fields(json, *finding.method);
+  json.field("bci", finding.bci).field("line", finding.line()).field("source_file", finding.method->source_file);
+  json.field("level", finding.method->level).field("count", finding.count);
+  json.field("message", finding.message).field("advice", finding.advice);
+  if (const auto& types = finding.types) {
+    write_class_counts(json, "receivers", types->rows, true);
+    json.field("other", types->other).field("estimated_other", types->estimated_other);
+    write_class_counts(json, "histogram", types->histogram, !types->histogram.empty());
+    json.field("dominant", types->dominant);
+  }
+  if (!finding.callers.empty()) {
+    json.array("callers", [&] {
+      for (const analysis::Caller& caller : finding.callers) {
+        json.object([&] {
+          write_name_fields(json, *caller.method);
+          json.field("bci", caller.bci).field("line", caller.method->line_at(caller.bci)).field("calls", caller.calls);
+          write_class_counts(json, "sends", caller.sends, !caller.sends.empty());
+        });
+      }
+    });
+  }
+  if (!finding.reason && finding.trap_sites.empty()) return;
+  json.field("reason", finding.reason).array("sites", [&] {
+    for (const uint32_t bci : finding.trap_sites)
+      json.object([&] { json.field("bci", bci).field("line", finding.method->line_at(bci)); });
+  });
+}
+
+void write_findings_json(Output& out, const Snapshot& snapshot, const analysis::Findings& findings, size_t listed) {
+  Json json{out};
+  json.object([&] {
+    write_source_fields(json, snapshot);
+    json.field("finding_count", findings.list.size()).field("left_out_in_jdk", findings.left_out_in_jdk);
+    json.array("remarks", [&] {
+      for (const std::string& note : findings.notes) json.value(note);
+    });
+    json.array("findings", [&] {
+      for (const Finding& finding : std::span{findings.list}.first(listed))
+        json.object([&] { write_finding_fields(json, finding); });
+    });
+  });
+}
+
+// "pkg.Foo::bar (Foo.java:13, bci 1, level 4)"
+std::string finding_place(const Finding& finding) {
+  const Method& method = *finding.method;
+  std::string facts;
+  const auto add = [&](const std::string& fact) { facts.append(facts.empty() ? " (" : ", ").append(fact); };
+  if (const auto line = finding.line())
+    add((method.source_file ? *method.source_file + ":" : "line ") + std::to_string(*line));
+  if (finding.bci) add(fmt::format("bci {}", *finding.bci));
+  if (method.level == 4u) add("level 4");
+  return method.qualified_name() + facts + (facts.empty() ? "" : ")");
+}
+
+void write_findings_tally(Output& out, const analysis::Findings& findings, size_t listed) {
+  std::map<analysis::FindingKind, uint64_t> counts;
+  for (const Finding& finding : findings.list) ++counts[finding.kind];
+  std::string text = findings.list.empty() ? "No findings" : counted(findings.list.size(), "finding");
+  const char* separator = ": ";
+  for (const auto& [kind, count] : counts)
+    text += fmt::format("{}{} {}", std::exchange(separator, ", "), grouped(count), name(kind));
+  text += ".";
+  if (listed < findings.list.size())
+    text += fmt::format(" The worst {} are above; --top N lists more.", grouped(listed));
+  if (findings.left_out_in_jdk != 0)
+    text += fmt::format(" --all adds {} in the JDK's own code.", grouped(findings.left_out_in_jdk));
+  out.paragraph(text);
+}
+
+}  // namespace
+
+void write_findings(Output& out, const Snapshot& snapshot, const analysis::Findings& findings,
+                    const ReportOptions& options) {
+  const size_t listed = options.limit(findings.list.size(), findings_on_a_screen);
+  if (options.format == Format::json) return write_findings_json(out, snapshot, findings, listed);
+
+  constexpr Style severity_styles[] = {Style::red, Style::yellow, Style::cyan};
+  const std::span shown{findings.list.data(), listed};
+  for (auto first = shown.begin(); first != shown.end();) {
+    const auto end = std::find_if(first, shown.end(), [&](const Finding& each) {
+      return each.method != first->method || each.bci != first->bci;
+    });
+    out.paragraph(finding_place(*first), 0, Style::bold);
+    for (; first != end; ++first) {
+      out.paragraph(fmt::format("{} ({})", name(first->kind), name(first->severity)), 2,
+                    severity_styles[static_cast<size_t>(first->severity)]);
+      out.paragraph(first->message, 4);
+      out.paragraph(first->advice, 4, Style::dim);
+    }
+    out.write("\n");
+  }
+  write_findings_tally(out, findings, listed);
+  write_notes(out, snapshot);
+  for (const std::string& note : findings.notes) out.paragraph("Note: " + note);
+  if (std::any_of(shown.begin(), shown.end(), [](const Finding& each) { return each.method->level == 4u; }))
+    out.paragraph("Note: Counts stop at level 4, so such a method may be far hotter than they say.");
+}
+
+}  // namespace mda
