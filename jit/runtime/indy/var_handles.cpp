@@ -272,8 +272,8 @@ void add_var_handle_natives(Natives& natives) {
       });
   const auto refuse = [] { runtime().unsupported("method handles"); };
   natives.in("java/lang/invoke/MethodHandles$Lookup").add("resolveOrFail", refuse);
-  for (const char* name :
-       {"java/lang/invoke/MethodHandle", "java/lang/invoke/MethodHandleImpl", "java/lang/invoke/LambdaForm"})
+  for (const char* name : {"java/lang/invoke/MethodHandle", "java/lang/invoke/MethodHandleImpl",
+                           "java/lang/invoke/MethodHandleNatives", "java/lang/invoke/LambdaForm"})
     natives.in(name).add("<clinit>", refuse);
 }
 

@@ -247,6 +247,12 @@ void add_channel_natives(Natives& natives) {
                              descriptor_number(field<Object*>(self, "fd")), start);
         return or_io_exception(reinterpret_cast<int64_t>(address));
       });
+  // Its own initializer reaches this constructor through a method handle.
+  natives.in("jdk/internal/misc/ExtendedMapMode").add("<clinit>", [] {
+    for (const char* name : {"READ_ONLY_SYNC", "READ_WRITE_SYNC"})
+      static_field<Object*>(known<"jdk/internal/misc/ExtendedMapMode">(), name) =
+          construct("java/nio/channels/FileChannel$MapMode", "(", intern(name));
+  });
   natives.in("java/nio/MappedMemoryUtils").no_op("load0").add("force0", [](Object*, void* address, size_t size) {
     or_io_exception(msync(address, size, MS_SYNC));
   });
