@@ -105,7 +105,7 @@ class Differ {
 
   void compare_records(MethodChange& change) {
     std::optional<MethodData::Records> olds;
-    if (change.before) olds = result_.before->data(*change.before).records();
+    if (change.before) olds = result_.before->data(*change.before).records().begin();
     for (const Record& record : result_.after->data(*change.after).records()) {
       const Record* old = olds && *olds != olds->end() ? &**olds : nullptr;
       compare_site(change, old, record);
@@ -182,7 +182,7 @@ void order_changes(Diff& result) {
 void add_diff_notes(Diff& result) {
   if (!result.same_process) return;
   if (result.frozen != 0)
-    result.notes.push_back(fmt::format("Counts are frozen in {} at level 4 or 1, which may be the hottest of all.",
+    result.notes.push_back(fmt::format("Code at level 4 or 1 does not count, so {} there may be far hotter than shown.",
                                        counted(result.frozen, "method")));
   const auto fell = [](const MethodChange& change) {
     return change.counters_fell() ||

@@ -34,7 +34,9 @@ void write_outcomes(MethodDataWriter& mdo, const Record& record, const Outcomes&
   uint64_t other = 0;
   for (const auto& [way, id, count] : outcomes) {
     switch (way) {
-      case Outcome::executed: mdo.set_cell(record, cell::count, count); break;
+      case Outcome::executed:
+        mdo.set_cell(record, record.kind() == Kind::jump ? cell::taken : cell::count, count);
+        break;
       case Outcome::taken: mdo.set_cell(record, cell::taken, count); break;
       case Outcome::not_taken: mdo.set_cell(record, cell::not_taken, count); break;
       case Outcome::switch_case: mdo.set_cell(record, cell::arm_count(static_cast<uint32_t>(id) + 1), count); break;

@@ -12,8 +12,8 @@ void list_outcomes(const Record& record, Outcomes& out) {
   out.clear();
   switch (plain_kind(record.kind())) {
     case Kind::counter:
-    case Kind::ret: return out.push_back({Outcome::executed, 0, record.count()});
-    case Kind::jump: return out.push_back({Outcome::taken, 0, record.taken()});
+    case Kind::jump:
+    case Kind::ret: return out.push_back({Outcome::executed, 0, record.execution_count().value_or(0)});
     case Kind::branch:
       out.push_back({Outcome::taken, 0, record.taken()});
       return out.push_back({Outcome::not_taken, 0, record.not_taken()});

@@ -18,7 +18,7 @@ using analysis::SiteChange;
 
 constexpr size_t changes_on_a_screen = 20, watched_lines = 10;
 constexpr size_t watch_margin = 6;  // the lines of a screen that are not rows
-constexpr size_t listed_outcomes = 8;
+constexpr size_t listed_outcomes = 8, listed_sites = 8;
 constexpr std::string_view clear_screen = "\x1b[H\x1b[2J";
 
 std::string level_text(const Method& method) {
@@ -33,7 +33,7 @@ std::string level_change_text(const MethodChange& change) {
 
 std::string growth_text(const MethodChange& change, std::optional<uint64_t> count) {
   if (!count) return change.counters_fell() ? "fell" : "?";
-  return *count == 0 && change.is_frozen() ? "frozen" : grouped(*count);
+  return change.heat() == 0 && change.is_frozen() ? "frozen" : grouped(*count);
 }
 
 std::string site_change_text(const Method& method, const SiteChange& site, bool same_process) {
@@ -88,10 +88,12 @@ void write_change_details(Output& out, const Diff& diff, const MethodChange& cha
   if (change.code_changed) out.paragraph("the bytecode changed, so its counts are not compared", 2, Style::yellow);
   if (change.level_changed()) out.paragraph("level " + level_change_text(change), 2);
   if (!change.new_deopts.empty()) out.paragraph("new deopts: " + new_deopts_text(change), 2, Style::red);
+  size_t sites = 0;
   for (const SiteChange& site : change.sites)
-    if (every_site || site.is_notable())
+    if (every_site || (site.is_notable() && ++sites <= listed_sites))
       out.paragraph(site_change_text(method, site, diff.same_process), 2,
                     site.is_notable() ? Style::yellow : Style::plain);
+  if (sites > listed_sites) out.paragraph(fmt::format("and {} more, which --method lists", sites - listed_sites), 2);
 }
 
 std::string change_summary(const MethodChange& change) {

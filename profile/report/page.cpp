@@ -109,7 +109,9 @@ class PageData {
     if (record.kind() == Kind::type_check && !record.type_profile().other) marks.emplace_back("others not counted");
     if (record.failed_checks().value_or(0) != 0) marks.push_back("failed " + grouped(record.failed_checks()));
     if (record.null_seen() == TriState::yes) marks.emplace_back("null seen");
-    if (record.trap_state())
+    if (record.kind() == Kind::speculative_trap)
+      marks.push_back(describe_record(snapshot_, method, record));
+    else if (record.trap_state())
       marks.push_back(fmt::format("trap: {}", fmt::join(site_trap_reasons(mdo, record), " or ")));
     json_.array([&] {
       json_.value(record.bci());

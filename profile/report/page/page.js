@@ -4,6 +4,7 @@
 const PAGE_ROWS = 100;       // rows are drawn this many at a time, so a large profile opens as quickly as a small one
 const LEGEND_PARTS = 8;
 const PART_COLOURS = 4;
+const FIXED_COLOURS = new Map([['other', 'other'], ['not taken', 'part1']]);
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId('data').textContent);
@@ -16,6 +17,12 @@ function percent(part, whole) {
   const share = (100 * part) / whole;
   if (part > 0 && share < 0.05) return '<0.1%';
   return part < whole && share >= 99.95 ? '>99.9%' : `${share.toFixed(1)}%`;
+}
+
+// Packages crowd out what differs, so a long one is left to the tooltip.
+function briefly(name) {
+  const brief = name.replace(/(?<![\w.$])(?:[a-z]\w*\.){2,}(?=[A-Z])/g, '').replace(/L(?:[a-z]\w*\/)+/g, 'L');
+  return brief === name ? name : html('span', {title: name}, brief);
 }
 
 function fill(node, attributes, children) {
@@ -56,13 +63,13 @@ for (const finding of findings) methods[finding.index]?.findings.push(finding);
 const addressOf = (tab, place) => `#${tab}/${place.index}/${place.bci ?? ''}`;
 
 function placeLink(tab, place) {
-  const label = place.line === null ? place.name : `${place.name}, line ${place.line}`;
+  const label = briefly(place.line === null ? place.name : `${place.name}, line ${place.line}`);
   return place.index === null ? label : html('a', {href: addressOf(tab, place)}, label);
 }
 
 function shareBar(parts) {
   const total = totalOf(parts);
-  const colour = (part, i) => `background: var(--${part.label === 'other' ? 'other' : `part${i % PART_COLOURS}`})`;
+  const colour = (part, i) => `background: var(--${FIXED_COLOURS.get(part.label) ?? `part${i % PART_COLOURS}`})`;
   const segments = parts.map((part, i) =>
     html('span', {style: `${colour(part, i)}; flex: ${(100 * part.count) / total}`,
                   title: `${part.label}: ${grouped(part.count)}`}));
@@ -71,7 +78,8 @@ function shareBar(parts) {
     .map((part, i) => ({part, i}))
     .filter(({part}) => part.count >= smallest)
     .slice(0, LEGEND_PARTS)
-    .map(({part, i}) => html('span', {}, html('i', {style: colour(part, i)}), `${part.label} ${percent(part.count, total)}`));
+    .map(({part, i}) => html('span', {}, html('i', {style: colour(part, i)}), briefly(part.label),
+                             ` ${percent(part.count, total)}`));
   const more = parts.length > legend.length ? `and ${parts.length - legend.length} more, ` : '';
   return [html('div', {class: 'bar'}, segments),
           html('div', {class: 'legend'}, legend, html('span', {class: 'faint'}, `${more}of ${grouped(total)}`))];
@@ -194,7 +202,7 @@ function allocationsList() {
     html('span', {style: `background: var(--part0); width: ${(100 * count) / data.allocatedObjects}%`}))];
   return searchableTable(sites, [
     placeColumn('allocations'),
-    {title: 'Type', value: (site) => site.type},
+    {title: 'Type', value: (site) => site.type, cell: (site) => briefly(site.type)},
     numberColumn('Objects', (site) => site.count),
     numberColumn('Bytes', (site) => site.bytes),
     numberColumn('Share', (site) => site.count, share),
@@ -211,7 +219,7 @@ function specializationsList() {
   nodes.sort((a, b) => b.total - a.total);
   return [...kinds, ...searchableTable(nodes, [
     placeColumn('specializations'),
-    {title: 'Classes seen', value: (node) => node.parts.length, cell: (node) => [node.target, ...shareBar(node.parts)]},
+    {title: 'Classes seen', value: (node) => node.parts.length, cell: (node) => [briefly(node.target), ...shareBar(node.parts)]},
     numberColumn('Executions', (node) => node.total),
   ], (node) => `${node.name} ${node.target} ${node.parts.map((part) => part.label).join(' ')}`)];
 }
@@ -223,7 +231,7 @@ function profileCell(records) {
     const parts = countedParts(counts);
     const isPlain = parts.length === 1 && parts[0].label === 'count';
     const shares = isPlain ? [html('div', {}, grouped(parts[0].count))] : parts.length > 0 ? shareBar(parts) : [];
-    return text(marks) ? [...shares, html('div', {class: 'marks'}, text(marks))] : shares.length > 0 ? shares : ['0'];
+    return text(marks) ? [...shares, html('div', {class: 'marks'}, briefly(text(marks)))] : shares.length > 0 ? shares : ['0'];
   });
 }
 
@@ -246,7 +254,7 @@ function listing(method, chosenBci) {
                        html('td', {colspan: 2}, source || `line ${lines.get(bci)}`)));
     }
     body.append(html('tr', bci === chosenBci ? {class: 'chosen'} : {}, html('td', {class: 'number faint'}, `${bci}`),
-                     html('td', {}, instructions.get(bci) ?? ''), html('td', {}, profileCell(records.get(bci) ?? []))));
+                     html('td', {}, briefly(instructions.get(bci) ?? '')), html('td', {}, profileCell(records.get(bci) ?? []))));
   }
   return html('table', {class: 'listing'}, html('colgroup', {}, html('col'), html('col'), html('col')), body);
 }
@@ -259,7 +267,7 @@ function showMethod(method, bci) {
   if (method.traps) facts.push(`traps: ${method.traps}`);
   const links = method.findings.map((finding) =>
     html('a', {class: `kind ${finding.severity}`, href: addressOf(shownTab, finding), title: finding.message}, `${finding.kind} `));
-  detail.replaceChildren(html('h2', {}, method.name, html('span', {class: 'faint'}, method.descriptor)),
+  detail.replaceChildren(html('h2', {}, method.name, html('span', {class: 'faint'}, briefly(method.descriptor))),
                          html('div', {class: 'faint'}, facts.join(' \u00b7 ')), html('div', {}, links), listing(method, bci));
   detail.scrollTop = 0;
   const chosen = detail.querySelector('.chosen');
