@@ -24,23 +24,19 @@ CoreMemory::CoreMemory(const std::string& path, const SourceOptions& options) : 
       dumped_[segment.address] = {segment.file_size, &core_.file, segment.offset};
 
   const std::vector<Mapping> mappings = file_mappings();
-  const auto mapped = std::find_if(mappings.begin(), mappings.end(),
-                                   [](const Mapping& m) { return m.offset == 0 && is_libjvm(m.path); });
-  const std::optional<Mapping> libjvm = mapped != mappings.end() ? *mapped
-                                        : mappings.empty()       ? search_link_maps()
-                                                                 : std::nullopt;
-  if (!libjvm) throw BadInput(fmt::format("{} is not a core of a JVM: the process had no libjvm.so", path));
-  libjvm_address_ = libjvm->start;
+  libjvm_ = mappings.empty() ? search_link_maps() : find_libjvm(mappings);
+  if (libjvm_.empty()) throw BadInput(fmt::format("{} is not a core of a JVM: the process had no libjvm.so", path));
+  const std::string original = libjvm_.front().path;
 
   // A wrong library is refused at once if the user named it. Otherwise the core may well hold all that is needed.
   if (!options.libjvm.empty()) attach_libjvm(options.libjvm);
   try {
-    if (!libjvm_) attach_libjvm(options.sysroot + libjvm->path);
+    if (!libjvm_file_) attach_libjvm(options.sysroot + original);
     // The JDK's own archive lies beside libjvm.so, which vouches for it.
     for (const Mapping& mapping : mappings) {
       if (!mapping.path.ends_with(".jsa") && !mapping.path.ends_with(".aot")) continue;
       const std::string folder = folder_of(mapping.path);
-      const bool moved = !options.libjvm.empty() && folder == folder_of(libjvm->path);
+      const bool moved = !options.libjvm.empty() && folder == folder_of(original);
       attach_archive(mapping, moved ? folder_of(options.libjvm) + mapping.path.substr(folder.size())
                                     : options.sysroot + mapping.path);
     }
@@ -69,7 +65,7 @@ bool CoreMemory::read(Address address, std::span<uint8_t> out) const {
 }
 
 // NT_FILE holds a count, a page size, then (start, end, offset in pages) for each mapping, then their paths.
-std::vector<CoreMemory::Mapping> CoreMemory::file_mappings() const {
+std::vector<Mapping> CoreMemory::file_mappings() const {
   const std::vector<uint8_t>& note = core_.mapped_files;
   const size_t words = note.size() / core_.word_size;
   const auto word = [&](size_t i) { return load_word(&note[i * core_.word_size], core_.word_size, core_.order); };
@@ -89,7 +85,7 @@ std::vector<CoreMemory::Mapping> CoreMemory::file_mappings() const {
 
 // qemu names no files, and leaves out the pages that lead to the dynamic linker's list. So look for the list's entry
 // itself: a load address where a segment starts, a name, and a dynamic section a little above the load address.
-std::optional<CoreMemory::Mapping> CoreMemory::search_link_maps() const {
+Library CoreMemory::search_link_maps() const {
   std::vector<Address> starts;
   std::vector<Segment> writable;
   for (const Segment& segment : core_.segments) {
@@ -115,13 +111,13 @@ std::optional<CoreMemory::Mapping> CoreMemory::search_link_maps() const {
         const Address dynamic = reader.word(entry + 2 * word);
         if (dynamic <= base || dynamic - base > max_library_size) continue;
         std::string path = reader.c_string(reader.word(entry + word));
-        if (is_libjvm(path)) return Mapping{base, dynamic, 0, std::move(path)};
+        if (is_libjvm(path)) return {{base, base + smallest_page, 0, std::move(path)}};
       } catch (const Fault& fault) {
         if (fault.address == entry) break;
       }
     }
   }
-  return std::nullopt;
+  return {};
 }
 
 void CoreMemory::attach_libjvm(const std::string& path) {
@@ -131,9 +127,11 @@ void CoreMemory::attach_libjvm(const std::string& path) {
     if (segment.type != PT_LOAD) continue;
     const uint64_t lead = segment.address % smallest_page;  // whole pages were mapped
     const uint64_t size = (lead + segment.file_size + smallest_page - 1) / smallest_page * smallest_page;
-    filled_[libjvm_address_ + segment.address - lead] = {size, &library->file, segment.offset - lead};
+    const Address start = libjvm_.front().start + segment.address - lead;
+    filled_[start] = {size, &library->file, segment.offset - lead};
+    libjvm_.push_back({start, start + size, segment.offset - lead, path});
   }
-  libjvm_ = std::move(library);
+  libjvm_file_ = std::move(library);
 }
 
 // Compares the first page, which has the build id, if it was dumped. The dynamic section always is, since the linker
@@ -141,21 +139,21 @@ void CoreMemory::attach_libjvm(const std::string& path) {
 bool CoreMemory::ran(const ElfFile& library) const {
   if (library.word_size != core_.word_size || library.order != core_.order || library.machine != core_.machine)
     return false;
+  const Address base = libjvm_.front().start;
   constexpr size_t header = sizeof(Elf64_Ehdr);  // which stripping changes
   std::vector<uint8_t> in_core(smallest_page - header), in_file(in_core.size());
-  if (read(libjvm_address_ + header, in_core) && (!library.file.read(header, in_file) || in_core != in_file))
-    return false;
+  if (read(base + header, in_core) && (!library.file.read(header, in_file) || in_core != in_file)) return false;
 
   const auto dynamic = std::find_if(library.segments.begin(), library.segments.end(),
                                     [](const Segment& segment) { return segment.type == PT_DYNAMIC; });
   if (dynamic == library.segments.end() || dynamic->file_size == 0) return false;
   in_core.resize(static_cast<size_t>(dynamic->file_size));
   in_file.resize(in_core.size());
-  if (!read(libjvm_address_ + dynamic->address, in_core) || !library.file.read(dynamic->offset, in_file)) return false;
+  if (!read(base + dynamic->address, in_core) || !library.file.read(dynamic->offset, in_file)) return false;
   for (size_t at = 0; at + core_.word_size <= in_core.size(); at += core_.word_size) {
     const uint64_t loaded = load_word(&in_core[at], core_.word_size, core_.order);
     const uint64_t stored = load_word(&in_file[at], core_.word_size, core_.order);
-    if (loaded != stored && loaded != stored + libjvm_address_) return false;
+    if (loaded != stored && loaded != stored + base) return false;
   }
   return true;
 }

@@ -10,7 +10,7 @@ namespace mda::hotspot {
 
 Snapshot read_process(uint32_t pid, const SourceOptions& options) {
   const ProcessMemory process{pid};
-  const Address libjvm = process.find_libjvm();
+  const Library libjvm = process.libjvm();
   const auto started_ms = process.started_ms();
   try {
     Snapshot snapshot = read_vm(process, libjvm, options.progress);

@@ -25,8 +25,14 @@ struct DynamicTables {
   Address symbols = 0, strings = 0, hash = 0, gnu_hash = 0;
 };
 
-Address find_dynamic_section(Reader& reader, Address base, const ElfOffsets& elf) {
-  Address header = base + reader.word(base + elf.e_phoff);
+Address find_dynamic_section(Reader& reader, const Library& library, const ElfOffsets& elf) {
+  const Address base = library.front().start;
+  // The program headers usually follow the ELF header, but patchelf, which conda and Nix apply, moves them to the end.
+  const uint64_t offset = reader.word(base + elf.e_phoff);
+  const auto part = std::find_if(library.begin(), library.end(),
+                                 [&](const Mapping& m) { return offset - m.offset < m.end - m.start; });
+  if (part == library.end()) throw Fault("program headers in the library", base);
+  Address header = part->start + (offset - part->offset);
   for (uint32_t left = reader.u16(base + elf.e_phnum); left != 0; --left, header += elf.phdr_size)
     if (reader.u32(header) == PT_DYNAMIC) return base + reader.word(header + elf.p_vaddr);
   throw Fault("dynamic section in the library", base);
@@ -66,6 +72,14 @@ uint64_t count_gnu_hashed_symbols(Reader& reader, Address table) {
 
 bool is_libjvm(std::string_view path) { return path.substr(path.rfind('/') + 1).starts_with("libjvm.so"); }
 
+Library find_libjvm(const std::vector<Mapping>& mappings) {
+  Library library;
+  for (const Mapping& mapping : mappings)
+    if (library.empty() ? mapping.offset == 0 && is_libjvm(mapping.path) : mapping.path == library.front().path)
+      library.push_back(mapping);
+  return library;
+}
+
 Reader reader_for_library(const Memory& memory, Address base) {
   uint8_t ident[EI_NIDENT];
   if (!memory.read(base, ident) || std::memcmp(ident, ELFMAG, SELFMAG) != 0) throw Fault("ELF header", base);
@@ -73,10 +87,11 @@ Reader reader_for_library(const Memory& memory, Address base) {
           ident[EI_DATA] == ELFDATA2MSB ? std::endian::big : std::endian::little};
 }
 
-Symbols exported_symbols(Reader& reader, Address base, std::string_view prefix) {
+Symbols exported_symbols(Reader& reader, const Library& library, std::string_view prefix) {
+  const Address base = library.front().start;
   const ElfOffsets& elf = reader.word_size() == 8 ? elf_offsets<Elf64_Ehdr, Elf64_Phdr, Elf64_Sym>
                                                   : elf_offsets<Elf32_Ehdr, Elf32_Phdr, Elf32_Sym>;
-  const DynamicTables tables = read_dynamic_tables(reader, base, find_dynamic_section(reader, base, elf));
+  const DynamicTables tables = read_dynamic_tables(reader, base, find_dynamic_section(reader, library, elf));
   const uint64_t hash_entry = reader.u16(base + elf.e_machine) == EM_S390 ? reader.word_size() : 4;
   const uint64_t count = tables.gnu_hash != 0 ? count_gnu_hashed_symbols(reader, tables.gnu_hash)
                                               : reader.sized(tables.hash + hash_entry, hash_entry);

@@ -87,7 +87,7 @@ std::optional<Loaders::Identity> Loaders::identity_from_symbols(Address loader) 
   return identity;
 }
 
-// JDK 8 has only the loader object, whose header gives its class.
+// JDK 8 to 10 have only the loader object, whose header gives its class.
 std::optional<Loaders::Identity> Loaders::identity_from_object(Address loader) const {
   const Address object = reader_.word(loader + at_.loader.object);
   if (object == 0) return Identity{"bootstrap", ""};
@@ -99,8 +99,10 @@ std::optional<Loaders::Identity> Loaders::identity_from_object(Address loader) c
           : reader_.word(tables_.address("Universe::_narrow_klass._base")) +
                 (uint64_t{reader_.u32(header)} << reader_.u32(tables_.address("Universe::_narrow_klass._shift")) % 32);
   std::string name = metadata_.class_name(klass);
-  if (name == "sun.misc.Launcher$AppClassLoader") return Identity{"app", ""};
-  if (name == "sun.misc.Launcher$ExtClassLoader") return Identity{"platform", ""};
+  if (name == "sun.misc.Launcher$AppClassLoader" || name == "jdk.internal.loader.ClassLoaders$AppClassLoader")
+    return Identity{"app", ""};
+  if (name == "sun.misc.Launcher$ExtClassLoader" || name == "jdk.internal.loader.ClassLoaders$PlatformClassLoader")
+    return Identity{"platform", ""};
   return Identity{std::move(name), std::to_string(object)};
 }
 

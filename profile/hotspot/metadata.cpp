@@ -30,6 +30,12 @@ std::string from_modified_utf8(std::string text) {
   return text;
 }
 
+std::string external_class_name(std::string_view symbol) {
+  std::string name = java_class_name(symbol);
+  if (const size_t address = name.rfind("+0x"); address != std::string::npos) name[address] = '/';
+  return name;
+}
+
 std::string Metadata::symbol(Address symbol) const {
   const uint16_t length = reader.u16(symbol + at.symbol.length);
   std::string text = reader.c_string(symbol + at.symbol.body, length);
@@ -38,7 +44,7 @@ std::string Metadata::symbol(Address symbol) const {
 }
 
 std::string Metadata::class_name(Address klass) const {
-  return java_class_name(symbol(reader.word(klass + at.klass.name)));
+  return external_class_name(symbol(reader.word(klass + at.klass.name)));
 }
 
 std::string Metadata::method_signature(Address method) const {
@@ -75,9 +81,9 @@ std::string ConstantPool::text(uint32_t index) const {
 }
 
 std::string ConstantPool::class_name(uint32_t index) const {
-  if (!at_.pool.class_slots_are_pointers) return java_class_name(text(reader_.u32(slot(index)) >> 16));
+  if (!at_.pool.class_slots_are_pointers) return external_class_name(text(reader_.u32(slot(index)) >> 16));
   const Address target = reader_.word(slot(index));  // a tagged Symbol until the class is resolved
-  return (target & 1) != 0 ? java_class_name(metadata_.symbol(target - 1)) : metadata_.class_name(target);
+  return (target & 1) != 0 ? external_class_name(metadata_.symbol(target - 1)) : metadata_.class_name(target);
 }
 
 std::string ConstantPool::member(uint32_t index, bool with_class, bool with_descriptor) const {

@@ -44,6 +44,8 @@ class ConstantPool {
   uint32_t length_;
 };
 
+// As Class.getName() has it, with a slash before a hidden class's address.
+std::string external_class_name(std::string_view symbol);
 // Class files and HotSpot write a character outside the basic plane as two three-byte surrogates.
 std::string from_modified_utf8(std::string text);
 

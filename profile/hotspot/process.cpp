@@ -42,8 +42,7 @@ std::string stat_field(uint32_t pid, int number) {
 
 struct JvmLibraries {
   int error = 0;
-  std::optional<Address> libjvm;
-  std::string libjvm_path;
+  Library libjvm;
   bool has_launcher = false;
 };
 
@@ -51,18 +50,19 @@ JvmLibraries find_jvm_libraries(const std::string& process_folder) {
   JvmLibraries found;
   std::ifstream maps{process_folder + "/maps"};
   if (!maps) found.error = errno;
-  for (std::string line; !found.libjvm && std::getline(maps, line);) {
+  std::vector<Mapping> mappings;
+  for (std::string line; std::getline(maps, line);) {
     const size_t path = line.find('/');
     if (path == std::string::npos) continue;
     found.has_launcher |= line.ends_with("/libjli.so");
     if (!is_libjvm(line)) continue;
-    std::string range, permissions;
-    uint64_t offset = 0;
-    std::istringstream{line} >> range >> permissions >> std::hex >> offset;
-    if (offset != 0) continue;
-    found.libjvm = std::stoull(range, nullptr, 16);
-    found.libjvm_path = line.substr(path);
+    Mapping& mapping = mappings.emplace_back();
+    char dash = 0;
+    std::string permissions;
+    std::istringstream{line} >> std::hex >> mapping.start >> dash >> mapping.end >> permissions >> mapping.offset;
+    mapping.path = line.substr(path);
   }
+  found.libjvm = find_libjvm(mappings);
   return found;
 }
 
@@ -106,10 +106,10 @@ bool ProcessMemory::read(Address address, std::span<uint8_t> out) const {
   throw IoError(fmt::format("cannot read process {}: {}", pid_, std::strerror(errno)));
 }
 
-Address ProcessMemory::find_libjvm() const {
+Library ProcessMemory::libjvm() const {
   const std::string folder = fmt::format("/proc/{}", pid_);
   const JvmLibraries found = find_jvm_libraries(folder);
-  if (found.libjvm) return *found.libjvm;
+  if (!found.libjvm.empty()) return found.libjvm;
   const std::string state = stat_field(pid_, 3);
   if (state.empty()) throw IoError(fmt::format("no process has pid {}; `mdadump ps` lists the JVMs", pid_));
   if (state == "Z") throw IoError(fmt::format("process {} has exited", pid_));
@@ -140,8 +140,8 @@ std::vector<RunningJvm> list_jvms(const std::string& proc) {
     if (std::from_chars(name.begin(), name.end(), pid).ec != std::errc{} || ::stat(folder.c_str(), &status) != 0)
       continue;
     const JvmLibraries found = find_jvm_libraries(folder);
-    if (found.libjvm)
-      jvms.push_back({pid, status.st_uid, found.libjvm_path, find_main_argument(folder)});
+    if (!found.libjvm.empty())
+      jvms.push_back({pid, status.st_uid, found.libjvm.front().path, find_main_argument(folder)});
     else if (found.error == EACCES && first_line_of(folder + "/comm") == "java")
       jvms.push_back({pid, status.st_uid, std::nullopt, find_main_argument(folder)});
   }

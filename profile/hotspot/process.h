@@ -1,7 +1,7 @@
 // A running process as Memory, and what /proc tells of it. Nothing here stops, signals or writes to a process.
 #pragma once
 
-#include <mda/profile/hotspot/memory.h>
+#include <mda/profile/hotspot/loaded_library.h>
 
 #include <cstdint>
 #include <optional>
@@ -17,7 +17,7 @@ class ProcessMemory final : public Memory {
   // Throws IoError if the process is gone or may not be read.
   bool read(Address address, std::span<uint8_t> out) const override;
   // Throws, with the cause, if the process has not loaded a libjvm.so.
-  Address find_libjvm() const;
+  Library libjvm() const;
   std::optional<int64_t> started_ms() const;
 
  private:

@@ -79,44 +79,64 @@ Layout replay_layout(const ReplayHeader& header, std::endian order) {
   return layout;
 }
 
-// Throws BadInput unless the cells decode, with each named class in a cell that holds one.
+// With the size of the normal data still 0, every record reads as extra data, which shows where each part begins.
+void mark_parts(std::vector<uint8_t>& mdo, const Layout& layout, bool has_extra_data) {
+  const MethodData unparted{mdo, layout};
+  uint32_t normal_size = 0, handlers = unparted.extra_data_size();
+  bool has_arg_info = false;
+  for (const Record& record : unparted.extra_records()) {
+    const Kind kind = record.kind();
+    const bool is_extra = kind <= Kind::bit || kind == Kind::arg_info || kind >= Kind::parameters_type;
+    if (!is_extra && record.position() != normal_size) throw BadInput("a record is out of place");
+    if (!is_extra) normal_size += record.size();
+    if (has_arg_info && kind == Kind::bit) handlers = std::min(handlers, record.position());
+    has_arg_info |= kind == Kind::arg_info;
+  }
+  if (has_extra_data ? !has_arg_info : normal_size != unparted.extra_data_size())
+    throw BadInput("the records end too soon");
+  store(&mdo[layout.header.data_size], normal_size, layout.order);
+  if (layout.header.handlers_index) store(&mdo[*layout.header.handlers_index], handlers, layout.order);
+}
+
+// The named cells must be the ones that hold classes, and each displacement must lead to a record or to their end.
+void check_cell_roles(const MethodData& mdo, const ReplayProfile& profile) {
+  const Layout& layout = mdo.layout();
+  std::set<size_t> named;
+  for (const auto& [cell, name] : profile.classes) named.insert(cell);
+  std::set<int64_t> starts{mdo.normal_data_size()};
+  for (const Record& record : mdo.records()) starts.insert(record.position());
+
+  for (const MethodData::Records& records : {mdo.records(), mdo.extra_records()}) {
+    for (const Record& record : records) {
+      for (uint32_t cell = 0; cell < record.cell_count(); ++cell) {
+        const Holds holds = layout.field(record.kind(), cell, record.cell_count()).holds;
+        const bool is_named = named.erase((record.position() + layout.cell_offset(cell)) / layout.word_size) != 0;
+        if (holds != Holds::type_entry && is_named != (holds == Holds::klass && record.cell(cell) != 0))
+          throw BadInput("a class is out of place");
+        if (holds == Holds::displacement && record.kind() != Kind::ret &&
+            !starts.contains(int64_t{record.position()} + static_cast<int32_t>(record.cell(cell))))
+          throw BadInput("a displacement leads to no record");
+      }
+    }
+  }
+  if (!named.empty()) throw BadInput("a class is out of place");
+}
+
+// Throws BadInput unless the cells decode under this Layout.
 std::vector<uint8_t> rebuild_mdo(const ReplayProfile& profile, const Layout& layout) {
   const HeaderOffsets& header = layout.header;
   if (profile.cells.size() > max_mdo_size / 8) throw BadInput("the profile is too large");
-  const auto size = static_cast<uint32_t>(profile.cells.size() * layout.word_size);
-  std::vector<uint8_t> mdo(header.data + size);
+  std::vector<uint8_t> mdo(header.data + profile.cells.size() * layout.word_size);
+  store(&mdo[header.size], static_cast<uint32_t>(mdo.size()), layout.order);
   std::copy(profile.header.begin(), profile.header.end(), &mdo[header.data - profile.header.size()]);
   for (size_t i = 0; i < profile.cells.size(); ++i) {
     if (layout.word_size == 4 && profile.cells[i] > UINT32_MAX) throw BadInput("a cell is wider than a word");
     store_word(&mdo[header.data + i * layout.word_size], profile.cells[i], layout.word_size, layout.order);
   }
-  store(&mdo[header.size], header.data + size, layout.order);
-
-  // With the size of the normal data still 0, every record reads as extra data, which shows where each part begins.
-  uint32_t normal_size = 0, handlers = size;
-  bool in_normal_data = true, has_arg_info = false;
-  std::vector<bool> holds_class(profile.cells.size());
-  for (const Record& record : MethodData{mdo, layout}.extra_records()) {
-    const Kind kind = record.kind();
-    in_normal_data &=
-        kind != Kind::none && kind != Kind::bit && kind != Kind::arg_info && kind != Kind::speculative_trap;
-    if (in_normal_data) normal_size += record.size();
-    const bool is_extra_kind = kind <= Kind::bit || kind == Kind::arg_info || kind >= Kind::parameters_type;
-    if (in_normal_data == is_extra_kind && kind != Kind::parameters_type) throw BadInput("a record is out of place");
-    if (has_arg_info && kind == Kind::bit) handlers = std::min(handlers, record.position());
-    has_arg_info |= kind == Kind::arg_info;
-    for (uint32_t cell = 0; cell < record.cell_count(); ++cell) {
-      const Holds holds = layout.field(kind, cell, record.cell_count()).holds;
-      holds_class[(record.position() + layout.cell_offset(cell)) / layout.word_size] =
-          holds == Holds::klass || holds == Holds::type_entry;
-    }
-  }
-  if (profile.has_extra_data ? !has_arg_info : normal_size != size) throw BadInput("the records end too soon");
-  for (const auto& [cell, name] : profile.classes)
-    if (!holds_class[cell]) throw BadInput(fmt::format("cell {} holds no class", cell));
-  store(&mdo[header.data_size], normal_size, layout.order);
-  if (header.handlers_index) store(&mdo[*header.handlers_index], handlers, layout.order);
-  MethodData{mdo, layout}.check();
+  mark_parts(mdo, layout, profile.has_extra_data);
+  const MethodData data{mdo, layout};
+  data.check();
+  check_cell_roles(data, profile);
   return mdo;
 }
 
@@ -129,7 +149,8 @@ bool all_decode(const ReplayText& text, const Layout& layout) {
   }
 }
 
-// Under a wrong row count, a record with rows ends in the wrong place. If there is no such record, any count serves.
+// Under a wrong row count, a record with rows ends in the wrong place. Where several counts fit, they differ only
+// in empty rows, and the default is taken.
 std::optional<Layout> fit_layout(const ReplayText& text, const ReplayHeader& header) {
   for (const ReplayProfile& profile : text.profiles)
     if (profile.header.size() != header.size || profile.has_extra_data == (header.jdk == 8)) return std::nullopt;

@@ -116,7 +116,7 @@ class ReplayParser {
   std::string class_name(ReplayLine& line) const {
     const std::string reference = line.class_reference();
     const auto hidden = hidden_names_.find(reference);
-    return java_class_name(unescape(hidden == hidden_names_.end() ? reference : hidden->second));
+    return external_class_name(unescape(hidden == hidden_names_.end() ? reference : hidden->second));
   }
   MethodName method_name(ReplayLine& line) const {
     return {class_name(line), unescape(line.word()), unescape(line.word())};

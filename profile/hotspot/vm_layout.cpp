@@ -1,4 +1,4 @@
-// Builds offsets and a Layout from a VM's tables. It tests for a field, never for a version.
+// Builds offsets and a Layout from a VM's tables. It asks for the release only where a change left no trace in them.
 #include <fmt/core.h>
 #include <mda/profile/hotspot/vm_layout.h>
 
@@ -49,7 +49,7 @@ VmOffsets::Entries cache_entries(const VmTables& tables, std::string_view array_
           tables.offset("ConstantPoolCacheEntry::_indices"), tables.size("intx")};
 }
 
-HeaderOffsets mdo_header(const VmTables& tables, const Flags& flags, uint32_t word_size) {
+HeaderOffsets mdo_header(const VmTables& tables, const Flags& flags, uint32_t word_size, int release) {
   const auto counter = [&](std::string_view name) {
     return either_offset(tables, fmt::format("MethodData::_compiler_counters.{}", name),
                          fmt::format("MethodData::{}", name));
@@ -70,10 +70,10 @@ HeaderOffsets mdo_header(const VmTables& tables, const Flags& flags, uint32_t wo
   header.decompiles = counter("_nof_decompiles");
   header.overflow_recompiles = counter("_nof_overflow_recompiles");
   header.overflow_traps = counter("_nof_overflow_traps");
-  // Just before _data_size, unless a pointer lies between them, which shows in the alignment. It must be 0 in every
-  // MDO while JVMCI is off.
+  // Just before _data_size, unless the pointer that JDK 13 added lies between them, which shows in the alignment.
+  // It must be 0 in every MDO while JVMCI is off.
   if (flags.contains("EnableJVMCI"))
-    header.ir_size = header.data_size - 4 - (header.data_size % word_size == 0 ? word_size : 0);
+    header.ir_size = header.data_size - 4 - (release >= 13 && header.data_size % word_size == 0 ? word_size : 0);
   return header;
 }
 
@@ -129,7 +129,7 @@ void check_record_format(const VmTables& tables, const Layout& layout) {
 
 }  // namespace
 
-VmOffsets::VmOffsets(const VmTables& tables) {
+VmOffsets::VmOffsets(const VmTables& tables, int release) {
   const auto at = [&](std::string_view field) { return place_of(tables, field); };
   const auto size_of = [&](std::string_view field) { return tables.size(tables.type_of(field)); };
 
@@ -169,7 +169,7 @@ VmOffsets::VmOffsets(const VmTables& tables) {
                   at("ConstMethod::_name_index"),
                   at("ConstMethod::_signature_index"),
                   at("ConstMethod::_size_of_parameters"),
-                  !tables.find_offset("InstanceKlass::_fields")};
+                  release >= 20};
   counters = {at("MethodCounters::_invocation_counter"), at("MethodCounters::_backedge_counter"),
               tables.find_offset("MethodCounters::_interpreter_invocation_count")};
 
@@ -190,8 +190,7 @@ VmOffsets::VmOffsets(const VmTables& tables) {
           size_of("nmethod::_comp_level"), at("nmethod::_osr_link")};
   // JDK 11 keeps the mileage with the trap counts, and JDK 8 before the counters.
   const auto decompiles = tables.find_offset("MethodData::_compiler_counters._nof_decompiles");
-  mdo = {at("MethodData::_method"), decompiles.value_or(at("MethodData::_invocation_counter")) - 4,
-         !status_in_access_flags};
+  mdo = {at("MethodData::_method"), decompiles.value_or(at("MethodData::_invocation_counter")) - 4, release >= 21};
   breakpoint = {};
   if (klass.breakpoints)
     breakpoint = {at("BreakpointInfo::_orig_bytecode"), at("BreakpointInfo::_bci"), at("BreakpointInfo::_name_index"),
@@ -200,7 +199,7 @@ VmOffsets::VmOffsets(const VmTables& tables) {
   byte_array_data = at("Array<u1>::_data");
 }
 
-Layout layout_from_tables(const VmTables& tables, const Flags& flags, const Reader& reader) {
+Layout layout_from_tables(const VmTables& tables, const Flags& flags, const Reader& reader, int release) {
   const auto flag = [&](std::string_view name, int64_t otherwise) {
     const auto found = flags.find(name);
     return saturate<uint8_t>(found == flags.end() ? otherwise : found->second);
@@ -209,7 +208,7 @@ Layout layout_from_tables(const VmTables& tables, const Flags& flags, const Read
 
   Layout layout = hotspot17_layout(reader.word_size(), reader.order());
   check_record_format(tables, layout);
-  layout.header = mdo_header(tables, flags, layout.word_size);
+  layout.header = mdo_header(tables, flags, layout.word_size, release);
   layout.record_header_size = saturate<uint8_t>(tables.offset("DataLayout::_cells[0]"));
   layout.trap_bits = tables.find_offset("DataLayout::_header._struct._traps") ? 32 : 4;
   layout.type_profile_width = flag("TypeProfileWidth", 2);

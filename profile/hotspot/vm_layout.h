@@ -12,7 +12,7 @@ using Flags = VmTables::ByName<int64_t>;
 
 // An offset that is optional belongs to some JDKs only.
 struct VmOffsets {
-  explicit VmOffsets(const VmTables& tables);
+  VmOffsets(const VmTables& tables, int release);
 
   struct {
     Address list_head;
@@ -31,7 +31,7 @@ struct VmOffsets {
   } method;
   struct {
     uint32_t size, pool, flags, flags_size, code_size, name, descriptor, parameter_slots;
-    bool lines_exclude_zero;  // JDK 21 on: the varints of a line table have 1 added to each byte
+    bool lines_exclude_zero;  // JDK 20 on: the varints of a line table have 1 added to each byte
   } const_method;
   struct {
     uint32_t invocations, backedges;
@@ -66,7 +66,7 @@ struct VmOffsets {
 };
 
 // The likeliest Layout for these tables and flags. Only the data can settle has_nonprofiled_count.
-Layout layout_from_tables(const VmTables& tables, const Flags& flags, const Reader& reader);
+Layout layout_from_tables(const VmTables& tables, const Flags& flags, const Reader& reader, int release);
 
 // Sets what follows from how type checks are counted, which JDK 22 changed along with the record flags.
 void set_record_meanings(Layout& layout, bool nonprofiled_count, bool since_jdk22, bool jvmci_enabled);

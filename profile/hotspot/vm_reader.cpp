@@ -8,6 +8,7 @@
 #include <mda/profile/snapshot_file.h>
 
 #include <algorithm>
+#include <charconv>
 #include <unordered_set>
 
 namespace mda::hotspot {
@@ -43,6 +44,13 @@ VmInfo read_vm_info(Reader& reader, const VmTables& tables) {
   if (!tables.find_address("Abstract_VM_Version::_vm_security_version") && version.starts_with("25."))
     version.replace(0, 3, "1.8.0_");
   return {description.substr(0, description.find(" (")), version};
+}
+
+int feature_release(std::string_view version) {
+  if (version.starts_with("1.")) version.remove_prefix(2);
+  int release = 0;
+  std::from_chars(version.begin(), version.end(), release);
+  return release;
 }
 
 // The main class or jar. Its arguments are left out: they may hold secrets, and snapshots get passed around.
@@ -260,7 +268,8 @@ class VmWalk {
   std::string first_error_;
 };
 
-void explain_absence_of_profiles(const Snapshot& snapshot) {
+// Such a JVM still makes an MDO to note an exception, but its counts stay 0.
+void require_profiling(const Snapshot& snapshot) {
   if (snapshot.flag("UseCompiler") == 0)
     throw Unsupported("the JVM runs with -Xint, so it keeps no profiles; start it without that option");
   if (const int64_t level = snapshot.flag("TieredStopAtLevel").value_or(highest_level);
@@ -271,10 +280,12 @@ void explain_absence_of_profiles(const Snapshot& snapshot) {
 
 }  // namespace
 
-Snapshot read_vm(const Memory& memory, Address libjvm, Progress* progress) {
-  Reader reader = reader_for_library(memory, libjvm);
+Snapshot read_vm(const Memory& memory, const Library& libjvm, Progress* progress) {
+  Reader reader = reader_for_library(memory, libjvm.front().start);
   const VmTables tables{reader, libjvm};
-  const VmOffsets offsets{tables};
+  const VmInfo vm = read_vm_info(reader, tables);
+  const int release = feature_release(vm.version.value_or(""));
+  const VmOffsets offsets{tables, release};
   const Metadata metadata{reader, offsets};
   const Address object_class = reader.word(offsets.klass.object_class);
   const Address boot_loader = object_class == 0 ? 0 : reader.word(object_class + offsets.klass.loader);
@@ -284,11 +295,12 @@ Snapshot read_vm(const Memory& memory, Address libjvm, Progress* progress) {
   reader.forget();  // the flags are final only once classes load
   const Flags flags = tables.read_flags(reader);
   Snapshot empty;
-  empty.vm = read_vm_info(reader, tables);
+  empty.vm = vm;
   empty.process.command = read_main_argument(reader, tables);
-  empty.layout = layout_from_tables(tables, flags, reader);
+  empty.layout = layout_from_tables(tables, flags, reader, release);
   for (const auto& flag : flags)
     if (is_profile_flag(flag.first)) empty.flags.insert(flag);
+  require_profiling(empty);
 
   // No table says whether receiver records have JVMCI's extra cell, so keep the choice under which they decode.
   std::optional<std::string> first_error;
@@ -299,10 +311,7 @@ Snapshot read_vm(const Memory& memory, Address libjvm, Progress* progress) {
     VmWalk walk{metadata, {metadata, tables, flags, boot_loader}, snapshot};
     walk.run(progress);
     const auto error = walk.saw(object_class) ? walk.layout_error() : "java.lang.Object is on no loader's list";
-    if (!error) {
-      if (snapshot.methods.empty()) explain_absence_of_profiles(snapshot);
-      return snapshot;
-    }
+    if (!error) return snapshot;
     if (!first_error) first_error = error;
   }
   throw UnknownLayout(fmt::format("in version {}, {}", empty.vm.version.value_or("?"), first_error.value_or("")));

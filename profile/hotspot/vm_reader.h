@@ -1,7 +1,7 @@
 // Reads every MDO out of a HotSpot VM's memory. A process and a core differ only in their Memory.
 #pragma once
 
-#include <mda/profile/hotspot/memory.h>
+#include <mda/profile/hotspot/loaded_library.h>
 #include <mda/profile/progress.h>
 #include <mda/profile/snapshot.h>
 
@@ -12,8 +12,8 @@ struct NotStarted : Error {
   NotStarted() : Error("the JVM is still starting, and has loaded no classes") {}
 };
 
-// `libjvm` is the library's load address. What changes or vanishes during the walk is counted in Snapshot::skipped.
+// What changes or vanishes during the walk is counted in Snapshot::skipped.
 // Throws Fault if the VM's own tables cannot be read, and UnknownLayout if its data contradicts them.
-Snapshot read_vm(const Memory& memory, Address libjvm, Progress* progress = nullptr);
+Snapshot read_vm(const Memory& memory, const Library& libjvm, Progress* progress = nullptr);
 
 }  // namespace mda::hotspot

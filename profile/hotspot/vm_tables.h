@@ -1,7 +1,7 @@
 // What a HotSpot VM says about itself: the gHotSpotVM* tables of fields, types and constants, and its flags.
 #pragma once
 
-#include <mda/profile/hotspot/memory.h>
+#include <mda/profile/hotspot/loaded_library.h>
 
 #include <functional>
 #include <map>
@@ -21,7 +21,7 @@ class VmTables {
   template <typename T>
   using ByName = std::map<std::string, T, std::less<>>;
 
-  VmTables(Reader& reader, Address libjvm);
+  VmTables(Reader& reader, const Library& libjvm);
 
   // Fields are named as in "Method::_code". Each getter has a form that throws UnknownLayout and one that may be empty.
   std::optional<uint32_t> find_offset(std::string_view field) const;

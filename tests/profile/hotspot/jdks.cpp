@@ -1,22 +1,14 @@
-// Finds the JDKs, starts the program Known, and checks its profile against arithmetic.
+// Starts the program Known, and checks its profile against arithmetic.
 #include <doctest/doctest.h>
 #include <mda/layout/bytecode.h>
 #include <mda/profile/traps.h>
 #include <mda/tests/profile/hotspot/jdks.h>
 #include <mda/tests/support/printout.h>
 
-#include <cstdlib>
 #include <sstream>
 
 namespace mda::test {
 namespace {
-
-Jdk jdk_of(const std::string& java) {
-  const RunResult result = run({java, "-version"});
-  REQUIRE_MESSAGE(result.status == 0, java, " does not run: ", result.err);
-  const std::string version = result.err.substr(result.err.find("version \"") + 9);
-  return {java, std::stoi(version.starts_with("1.") ? version.substr(2) : version)};
-}
 
 Words known_options(const Words& more) {
   Words options;
@@ -110,30 +102,15 @@ void check_known_traps(const Snapshot& snapshot) {
 
 }  // namespace
 
-Words Jdk::command(const Words& options, const Words& program) const {
-  Words words{java, "-cp", test_classes()};
+Words java_command(const Jdk& jdk, const Words& options, const Words& program) {
+  Words words{jdk.tool("java"), "-cp", test_classes()};
   for (const Words& part : {options, program}) words.insert(words.end(), part.begin(), part.end());
   return words;
 }
 
-const std::vector<Jdk>& jdks() {
-  static const std::vector<Jdk> found = [] {
-    std::vector<Jdk> list;
-    if (run({"sh", "-c", "command -v javac"}).status != 0) {
-      MESSAGE("There is no javac on PATH, so only recordings are tested.");
-      return list;
-    }
-    list.push_back(jdk_of("java"));
-    const char* more = std::getenv("MDA_TEST_JDKS");
-    std::istringstream homes{more != nullptr ? more : ""};
-    for (std::string home; std::getline(homes, home, ':');)
-      if (!home.empty()) list.push_back(jdk_of(home + "/bin/java"));
-    return list;
-  }();
-  return found;
+std::vector<Jdk> first_jdk() {
+  return {installed_jdks().begin(), installed_jdks().begin() + !installed_jdks().empty()};
 }
-
-std::vector<Jdk> first_jdk() { return {jdks().begin(), jdks().begin() + !jdks().empty()}; }
 
 const std::string& test_classes() {
   static const TempDir classes;
@@ -148,7 +125,7 @@ const std::string& test_classes() {
 }
 
 KnownJvm::KnownJvm(const Jdk& jdk, const Words& more_options)
-    : process(jdk.command(known_options(more_options), {"Known"}), folder.path()) {
+    : process(java_command(jdk, known_options(more_options), {"Known"}), folder.path()) {
   process.read_until("ready\n");
 }
 

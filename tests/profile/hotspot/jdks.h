@@ -3,6 +3,7 @@
 
 #include <mda/profile/snapshot.h>
 #include <mda/tests/support/child.h>
+#include <mda/tests/support/installed_jdks.h>
 #include <mda/tests/support/support.h>
 
 #include <string>
@@ -12,15 +13,9 @@ namespace mda::test {
 
 using Words = std::vector<std::string>;
 
-struct Jdk {
-  std::string java;
-  int release;
+using Jdk = InstalledJdk;
 
-  Words command(const Words& options, const Words& program) const;  // with the test programs on the class path
-};
-
-// The `java` on PATH, then one for each folder in MDA_TEST_JDKS, which is a list with colons. None without javac.
-const std::vector<Jdk>& jdks();
+Words java_command(const Jdk& jdk, const Words& options, const Words& program);  // with the test programs on its path
 std::vector<Jdk> first_jdk();
 const std::string& test_classes();
 

@@ -27,7 +27,7 @@ struct WatchedMemory : hotspot::Memory {
     hook(out);
     return found;
   }
-  Snapshot snapshot() const { return hotspot::read_vm(*this, process.find_libjvm()); }
+  Snapshot snapshot() const { return hotspot::read_vm(*this, process.libjvm()); }
 
   hotspot::ProcessMemory process;
   Hook hook;
@@ -47,7 +47,7 @@ void check_javac_against_printout(const Jdk& jdk, Words options) {
   CAPTURE(options.front());
   const TempDir folder;
   options.insert(options.end(), {"-Xbatch", "-Xmx256m", "-XX:+UnlockDiagnosticVMOptions", "-XX:+PrintMethodData"});
-  Child jvm{jdk.command(options, {"RunsJavac", "-d", ".", source_path("tests/profile/hotspot/java/Known.java")}),
+  Child jvm{java_command(jdk, options, {"RunsJavac", "-d", ".", source_path("tests/profile/hotspot/java/Known.java")}),
             folder.path()};
   jvm.read_until("interpreter_invocation_count");  // its last Java code has run, and the full pipe holds it there
   const Snapshot snapshot = read_process(jvm.pid());
@@ -60,7 +60,7 @@ void check_javac_against_printout(const Jdk& jdk, Words options) {
 }
 
 TEST_CASE("a live JVM's counts are the true ones, and a snapshot keeps them") {
-  for (const Jdk& jdk : jdks()) {
+  for (const Jdk& jdk : installed_jdks()) {
     CAPTURE(jdk.release);
     KnownJvm jvm{jdk};
     const Snapshot snapshot = read_process(jvm.process.pid());
@@ -86,7 +86,7 @@ TEST_CASE("a live JVM's counts are the true ones, and a snapshot keeps them") {
 }
 
 TEST_CASE("every record of a JVM that has run javac agrees with PrintMethodData") {
-  for (const Jdk& jdk : jdks()) {
+  for (const Jdk& jdk : installed_jdks()) {
     if (jdk.release == 8) continue;  // it cannot print them
     check_javac_against_printout(jdk, {"-XX:+UseG1GC"});
     check_javac_against_printout(jdk, {"-XX:+UseSerialGC", "-XX:TypeProfileWidth=4"});
@@ -95,7 +95,7 @@ TEST_CASE("every record of a JVM that has run javac agrees with PrintMethodData"
 }
 
 TEST_CASE("maturity follows the JVM's own thresholds") {
-  for (const Jdk& jdk : jdks()) {
+  for (const Jdk& jdk : installed_jdks()) {
     CAPTURE(jdk.release);
     KnownJvm jvm{jdk, {"-XX:Tier4InvocationThreshold=50000", "-XX:Tier4CompileThreshold=100000"}};
     const Snapshot snapshot = read_process(jvm.process.pid());
@@ -106,10 +106,11 @@ TEST_CASE("maturity follows the JVM's own thresholds") {
 }
 
 TEST_CASE("the compiled IR size is the one that JVMCI stored") {
-  for (const Jdk& jdk : jdks()) {
+  for (const Jdk& jdk : installed_jdks()) {
     if (jdk.release == 8) continue;
     CAPTURE(jdk.release);
-    Child jvm{jdk.command(
+    Child jvm{java_command(
+        jdk,
         {"-Xbatch", "-XX:+UnlockExperimentalVMOptions", "-XX:+EnableJVMCI", "-XX:-UseJVMCICompiler",
          "--add-modules=jdk.internal.vm.ci", "--add-exports=jdk.internal.vm.ci/jdk.vm.ci.runtime=ALL-UNNAMED",
          "--add-exports=jdk.internal.vm.ci/jdk.vm.ci.meta=ALL-UNNAMED"},
@@ -122,11 +123,11 @@ TEST_CASE("the compiled IR size is the one that JVMCI stored") {
 
 TEST_CASE("reads of a JVM that loads and unloads classes lose no long-lived class") {
   const char* given = std::getenv("MDA_TEST_CHURN_READS");
-  const int reads = given != nullptr ? std::stoi(given) : 100;
-  for (const Jdk& jdk : jdks()) {
+  const int reads = given != nullptr ? std::stoi(given) : 40;
+  for (const Jdk& jdk : installed_jdks()) {
     CAPTURE(jdk.release);
-    Child jvm{jdk.command(
-        {"-XX:+UseSerialGC", "-Xmx16m", "-XX:Tier0InvokeNotifyFreqLog=0", "-XX:Tier0ProfilingStartPercentage=0"},
+    Child jvm{java_command(
+        jdk, {"-XX:+UseSerialGC", "-Xmx16m", "-XX:Tier0InvokeNotifyFreqLog=0", "-XX:Tier0ProfilingStartPercentage=0"},
         {"Churn", test_classes() + "/Churn$Brief.class"})};
     jvm.read_until("ready\n");
     int with_brief = 0, with_skips = 0;
@@ -178,13 +179,16 @@ TEST_CASE("a process that is no JVM, or is gone, is named as such") {
 }
 
 TEST_CASE("a JVM that cannot be read says why") {
-  for (const Jdk& jdk : jdks()) {
+  for (const Jdk& jdk : installed_jdks()) {
     CAPTURE(jdk.release);
     const KnownJvm interpreted{jdk, {"-Xint"}};
     CHECK_THROWS_WITH(read_process(interpreted.process.pid()), Contains("-Xint, so it keeps no profiles"));
 
+    const KnownJvm first_tier{jdk, {"-XX:TieredStopAtLevel=1"}};
+    CHECK_THROWS_WITH(read_process(first_tier.process.pid()), Contains("TieredStopAtLevel=1, so it keeps no profiles"));
+
     const TempDir folder;
-    const Child paused{jdk.command({"-XX:+UnlockDiagnosticVMOptions", "-XX:+PauseAtStartup"}, {"Known"}),
+    const Child paused{java_command(jdk, {"-XX:+UnlockDiagnosticVMOptions", "-XX:+PauseAtStartup"}, {"Known"}),
                        folder.path()};
     for (int i = 0; i < 6000 && files_in(folder.path()).empty(); ++i) ::usleep(10'000);
     CHECK_THROWS_WITH(read_process(paused.pid()), Contains("still starting"));

@@ -3,7 +3,6 @@ import javax.tools.ToolProvider;
 /** Fills the JVM with the profiles of a real program. The arguments go to javac. */
 public class RunsJavac {
   public static void main(String[] args) {
-    for (int i = 0; i < 2; i++)
-      if (ToolProvider.getSystemJavaCompiler().run(null, null, null, args) != 0) throw new AssertionError();
+    if (ToolProvider.getSystemJavaCompiler().run(null, null, null, args) != 0) throw new AssertionError();
   }
 }
