@@ -8,7 +8,7 @@
 namespace mda::jit {
 namespace {
 
-constexpr size_t overflow_allowance = size_t{256} << 10;
+constexpr size_t stack_allowance_bytes = size_t{128} << 10;
 
 }  // namespace
 
@@ -60,16 +60,19 @@ Object* make_class_cast(Klass& actual, Klass& target) {
                                     dotted(target.name), describe_modules(actual, target)));
 }
 
+StackAllowance::StackAllowance() : usual_limit_(runtime().state().stack_limit) {
+  const uintptr_t wanted = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - stack_allowance_bytes;
+  runtime().state().stack_limit = std::min(usual_limit_, std::max(wanted, runtime().lowest_stack_limit()));
+}
+
+StackAllowance::~StackAllowance() { runtime().state().stack_limit = usual_limit_; }
+
 Object* make_stack_overflow() {
   static bool making = false;
   if (std::exchange(making, true)) runtime().exit(1, "the stack overflowed while StackOverflowError was being made");
-  uintptr_t& limit = runtime().state().stack_limit;
-  const uintptr_t usual = limit;
-  limit = std::min(limit, reinterpret_cast<uintptr_t>(__builtin_frame_address(0))) - overflow_allowance;
-  Object* error = make_exception("java/lang/StackOverflowError");
-  limit = usual;
-  making = false;
-  return error;
+  const Finally done{[] { making = false; }};
+  const StackAllowance allowance;
+  return make_exception("java/lang/StackOverflowError");
 }
 
 Object* make_out_of_memory(std::string_view message) {

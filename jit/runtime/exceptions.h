@@ -12,6 +12,16 @@ class JavaException {
   Object* throwable;
 };
 
+// While one lives, Java code has some stack to run on, however little was left.
+class StackAllowance {
+ public:
+  StackAllowance();
+  ~StackAllowance();
+
+ private:
+  uintptr_t usual_limit_;
+};
+
 // These run the constructor and so walk the stack. They never throw: a failure on the way is returned instead.
 Object* make_exception(std::string_view class_name, std::string_view message = {});  // "java/lang/VerifyError"
 Object* make_null_pointer();  // its message is worked out later, from the innermost frame

@@ -37,6 +37,7 @@ Heap::Heap(VmState& state, LowMemory& low, size_t max_bytes)
   GC_set_free_space_divisor(1);
   GC_set_min_bytes_allocd(min_bytes_between_collections);
   GC_set_max_heap_size(max_bytes);
+  GC_set_max_retries(1);  // at the limit, collect before giving up
   GC_expand_hp(std::min(min_bytes_between_collections, max_bytes / 2));
   // Unlike the collector's own pointer-free kind, this one is cleared.
   pointer_free_kind_ = static_cast<int>(GC_new_kind(GC_new_free_list(), GC_DS_LENGTH, 0, 1));

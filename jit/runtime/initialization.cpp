@@ -40,6 +40,15 @@ void set_constant_fields(Klass& klass) {
   }
 }
 
+// java has initialized hundreds of the JDK's classes before main. Here the first use of one may come when stack or
+// heap is nearly spent, and a failure would break the class for good.
+void run_initializer(Method& initializer) {
+  if (initializer.holder->origin == Klass::Origin::user) return call<void>(initializer);
+  const StackAllowance stack;
+  const Heap::Overdraft heap{runtime().heap()};
+  call<void>(initializer);
+}
+
 [[noreturn]] void throw_earlier_failure(const Klass& klass) {
   Object* message = field<Object*>(klass.failure, "detailMessage");
   Object* cause = make_exception("java/lang/ExceptionInInitializerError",
@@ -57,7 +66,7 @@ void initialize(Klass& klass) {
   try {
     set_constant_fields(klass);
     all_prerequisites(klass, [](Klass& other) { return initialize(other), true; });
-    if (Method* initializer = initializer_of(klass)) call<void>(*initializer);
+    if (Method* initializer = initializer_of(klass)) run_initializer(*initializer);
     klass.state = Klass::State::initialized;
   } catch (const JavaException& failure) {
     klass.state = Klass::State::failed;

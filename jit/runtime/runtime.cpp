@@ -68,6 +68,8 @@ Runtime::Runtime(RuntimeOptions options, Engine& engine)
 
 Runtime::~Runtime() = default;
 
+uintptr_t Runtime::lowest_stack_limit() const { return reinterpret_cast<uintptr_t>(stack_->lowest + stack_slack / 2); }
+
 std::string Runtime::java_version() const { return jdk_->version(); }
 
 Exit Runtime::run(const std::function<void()>& body) {

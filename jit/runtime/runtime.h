@@ -53,7 +53,8 @@ class Runtime {
   const RuntimeOptions& options() const { return options_; }
   const JdkImage& jdk() const { return *jdk_; }
   ClassPath& class_path() { return *class_path_; }
-  std::string java_version() const;  // "17.0.15"
+  uintptr_t lowest_stack_limit() const;  // still leaves room for the compiler and natives
+  std::string java_version() const;      // "17.0.15"
 
  private:
   struct GuestStack;
