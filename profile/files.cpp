@@ -43,6 +43,11 @@ class InputFile {
   std::unique_ptr<FILE, int (*)(FILE*)> file_;
 };
 
+bool is_standard_output(const struct stat& file) {
+  struct stat output {};
+  return ::fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file.st_dev && output.st_ino == file.st_ino;
+}
+
 std::string folder_prefix(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
 
 // Unlike realpath(), this also follows a link whose target does not exist yet.
@@ -90,6 +95,12 @@ AtomicFile::AtomicFile(std::string path) : path_(std::move(path)) {
   struct stat existing {};
   const bool exists = ::stat(path_.c_str(), &existing) == 0;
   if (!exists && errno != ENOENT) throw_io_error("write", path_);
+  // As with /dev/stdout when the shell has sent it to a file, which may be one that is being appended to.
+  if (exists && is_standard_output(existing)) {
+    fd_ = ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    if (fd_ < 0) throw_io_error("write", path_);
+    return;
+  }
   if (exists && !S_ISREG(existing.st_mode)) {
     fd_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC);
     if (fd_ < 0) throw_io_error("write", path_);

@@ -16,7 +16,7 @@ std::string read_file(const std::string& path, uint64_t limit);
 std::string read_file_start(const std::string& path, size_t size);
 
 // Writes beside the path, then renames on commit(), so an earlier file stays whole whatever happens before that.
-// A symbolic link is followed. A device or pipe is written to directly, never replaced.
+// A symbolic link is followed. A device, a pipe or our own stdout is written to directly, never replaced.
 class AtomicFile {
  public:
   explicit AtomicFile(std::string path);

@@ -18,6 +18,21 @@ Offset<flatbuffers::String> pack_maybe(FlatBufferBuilder& out, const std::option
   return text ? out.CreateString(*text) : 0;
 }
 
+// A little too much, so that the buffer seldom has to grow: the pages that stay unused cost nothing.
+size_t likely_packed_size(const Snapshot& snapshot) {
+  size_t size = (1 << 18) + 128 * snapshot.classes.size();
+  for (const Method& method : snapshot.methods) {
+    size += 512 + method.mdo.size() + method.bytecode.size() + sizeof(schema::Line) * method.lines.size();
+    for (const Reference& reference : method.references) size += sizeof(schema::Reference) + reference.text.size();
+  }
+  return std::min<size_t>(size, max_snapshot_size) / 8 * 8;
+}
+
+void check_packed_size(const FlatBufferBuilder& out) {
+  if (out.GetSize() > max_snapshot_size)
+    throw Unsupported(fmt::format("the snapshot would exceed the limit of {} MiB", max_snapshot_size >> 20));
+}
+
 Offset<schema::Layout> pack_layout(FlatBufferBuilder& out, const Layout& layout) {
   const HeaderOffsets& h = layout.header;
   const auto header =
@@ -87,8 +102,7 @@ Offset<schema::Method> pack_method(FlatBufferBuilder& out, const Method& method)
   }
   const auto reference_text = out.CreateString(text);
 
-  if (out.GetSize() > max_snapshot_size)
-    throw Unsupported(fmt::format("the snapshot would exceed the limit of {} MiB", max_snapshot_size >> 20));
+  check_packed_size(out);
   return schema::CreateMethod(out, class_name, name, descriptor, loader, method.is_jdk, source_file,
                               method.access_flags, mdo, bytecode, lines, references, reference_text, method.invocations,
                               method.backedges, method.level, method.osr_level, method.barred_from_optimizer,
@@ -154,8 +168,8 @@ std::vector<std::pair<std::string, uint64_t>> unpack_named(Unpacker& in, const N
 
 }  // namespace
 
-std::vector<uint8_t> encode_snapshot_contents(const Snapshot& snapshot) {
-  FlatBufferBuilder out;
+SnapshotContents encode_snapshot_contents(const Snapshot& snapshot) {
+  FlatBufferBuilder out{likely_packed_size(snapshot)};
   std::vector<Offset<schema::Method>> packed;
   packed.reserve(snapshot.methods.size());
   for (const Method& method : snapshot.methods) packed.push_back(pack_method(out, method));
@@ -173,7 +187,10 @@ std::vector<uint8_t> encode_snapshot_contents(const Snapshot& snapshot) {
   out.Finish(schema::CreateSnapshot(out, vm_name, vm_version, snapshot.process.pid, snapshot.process.started_ms,
                                     command, snapshot.taken_ms, flags, layout, methods, classes, trap_methods, notes,
                                     skipped, events));
-  return {out.GetBufferPointer(), out.GetBufferPointer() + out.GetSize()};
+  check_packed_size(out);
+  size_t capacity = 0, start = 0;
+  uint8_t* storage = out.ReleaseRaw(capacity, start);
+  return {std::unique_ptr<uint8_t[]>{storage}, {storage + start, capacity - start}};
 }
 
 Snapshot decode_snapshot_contents(std::span<const uint8_t> contents) {

@@ -70,7 +70,7 @@ Snapshot decode_snapshot(std::span<const uint8_t> file) {
 
 std::vector<uint8_t> encode_snapshot(const Snapshot& snapshot) {
   snapshot.check();  // never write what we would refuse to read
-  const std::vector<uint8_t> contents = encode_snapshot_contents(snapshot);
+  const auto [storage, contents] = encode_snapshot_contents(snapshot);
   const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> zstd{ZSTD_createCCtx(), ZSTD_freeCCtx};
   if (!zstd) throw std::bad_alloc();
   ZSTD_CCtx_setParameter(zstd.get(), ZSTD_c_compressionLevel, compression_level);

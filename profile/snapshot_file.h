@@ -4,6 +4,7 @@
 #include <mda/profile/snapshot.h>
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,7 +24,11 @@ Snapshot decode_snapshot(std::span<const uint8_t> file);
 std::vector<uint8_t> encode_snapshot(const Snapshot& snapshot);
 
 // The FlatBuffer alone, without the frame.
+struct SnapshotContents {
+  std::unique_ptr<uint8_t[]> storage;
+  std::span<const uint8_t> bytes;  // at its end, where FlatBuffers builds
+};
 Snapshot decode_snapshot_contents(std::span<const uint8_t> contents);
-std::vector<uint8_t> encode_snapshot_contents(const Snapshot& snapshot);
+SnapshotContents encode_snapshot_contents(const Snapshot& snapshot);
 
 }  // namespace mda

@@ -17,6 +17,9 @@ set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSI
 # A folder with a *_test.cpp becomes one doctest program, test_<folder>, made of all its .cpp files. It may hold an
 # options.cmake, in which ${test} is the target. A folder with a CMakeLists.txt looks after itself.
 set(needs_jit "^(jit|classfile|runtime|mdarun|oracle|programs)(/|$)")
+if(CMAKE_CROSSCOMPILING)
+  set(skipped --source-file-exclude=*/process_test.cpp) # qemu-user has no process_vm_readv, so no live JVM can be read
+endif()
 file(GLOB_RECURSE markers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 list(TRANSFORM markers REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)
@@ -33,7 +36,7 @@ foreach(folder ${folders})
   if(folder MATCHES ${needs_jit})
     target_link_libraries(${test} PRIVATE mda::jit)
   endif()
-  add_test(NAME ${name} COMMAND ${test})
+  add_test(NAME ${name} COMMAND ${test} ${skipped})
   include(${CMAKE_CURRENT_SOURCE_DIR}/${folder}/options.cmake OPTIONAL)
 endforeach()
 

@@ -32,12 +32,22 @@ void write_heading(Output& out, const Snapshot& snapshot, const Method& method) 
   if (!traps.empty()) out.paragraph("traps: " + traps, 2);
 }
 
+// On a narrow terminal a call loses its descriptor first, and then the start of its target.
+std::string fitted_instruction(const Method& method, const Instruction& instruction, size_t width) {
+  std::string text = printable(describe_instruction(method, instruction));
+  if (text.size() <= width) return text;
+  if (name(instruction.opcode).starts_with("invoke")) text.resize(std::min(text.size(), text.find('(')));
+  const size_t operand = std::min(text.size(), name(instruction.opcode).size() + 1);
+  return text.substr(0, operand) + elide_start(text.substr(operand), width - operand);
+}
+
 // The profile stands beside the instruction if both fit, else below it.
 void write_listing_row(Output& out, const Method& method, uint32_t bci, std::string_view profile, Style style) {
   const std::optional<Instruction> instruction = instruction_at(method, bci);
   const std::optional<uint32_t> line = method.line_at(bci);
   std::string row = fmt::format("{:>6} {:>6}  ", line ? std::to_string(*line) : "?", bci);
-  if (instruction) row += printable(describe_instruction(method, *instruction));
+  if (instruction)
+    row += fitted_instruction(method, *instruction, std::max<size_t>(out.terminal().width, 60) - row.size());
   const std::string safe_profile = printable(profile);
   if (!profile.empty() && row.size() < profile_column && profile_column + safe_profile.size() <= out.terminal().width) {
     row.resize(profile_column, ' ');

@@ -69,8 +69,10 @@ void write_most_deoptimized(Output& out, const Snapshot& snapshot, std::span<con
     if (const DeoptTotal total = total_deopts(snapshot.data(*method)); total.count != 0)
       ranked.emplace_back(total, method);
   if (ranked.empty()) return;
-  std::stable_sort(ranked.begin(), ranked.end(), [](auto& a, auto& b) { return a.first.count > b.first.count; });
-  Table table{{{"deopts", Table::right}, {fmt::format("most deoptimized, of {}", grouped(ranked.size()))}, {"traps"}}};
+  std::stable_sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) {
+    return a.second->is_jdk != b.second->is_jdk ? b.second->is_jdk : a.first.count > b.first.count;
+  });
+  Table table{{{"deopts", Table::right}, {counted(ranked.size(), "deoptimized method")}, {"traps"}}};
   for (const auto& [total, method] : std::span{ranked}.first(std::min(ranked.size(), summary_deopt_rows)))
     table.add({total.text(), method->qualified_name(), describe_traps(snapshot.data(*method))});
   out.write("\n");
@@ -111,6 +113,8 @@ void write_summary(Output& out, const Snapshot& snapshot, const ReportOptions& o
   write_hottest(out, snapshot, "hottest in the program", own.first(own_rows));
   write_hottest(out, snapshot, "hottest in the JDK", jdk.first(jdk_rows));
   write_most_deoptimized(out, snapshot, methods);
+  if (std::any_of(methods.begin(), methods.end(), [](const Method* m) { return m->level == 4u; }))
+    out.paragraph("Level 4 code counts nothing, so those methods are hotter than they look.", 0, Style::dim);
 }
 
 }  // namespace mda

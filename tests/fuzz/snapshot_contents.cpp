@@ -14,7 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   } catch (const mda::BadInput&) {
     return 0;
   }
-  if (mda::decode_snapshot_contents(mda::encode_snapshot_contents(snapshot)) != snapshot) std::abort();
+  if (mda::decode_snapshot_contents(mda::encode_snapshot_contents(snapshot).bytes) != snapshot) std::abort();
 
   for (const mda::Format format : {mda::Format::text, mda::Format::json}) {
     mda::Output out{{}, {.width = size % 2 ? 60 : SIZE_MAX}};

@@ -150,6 +150,9 @@ TEST_CASE("snapshot saves a source, or the methods chosen from it") {
   const Saved saved;
   output_of({"snapshot", saved.path, "-o", saved.folder / "copy.mda"});
   CHECK(contents_of(saved.folder / "copy.mda") == contents_of(saved.path));
+  const std::string log = saved.folder.write("log", "earlier");
+  in_shell("\"$@\" >>" + log, {"snapshot", saved.path, "-o", "-"});
+  CHECK(contents_of(log) == "earlier" + contents_of(saved.path));
   output_of({"snapshot", saved.path, "--method", "pkg.*", "-o", saved.path});
   CHECK(read_snapshot(saved.path).methods.size() == 2);
 }

@@ -96,7 +96,7 @@ TEST_CASE("a damaged profile is named by its method, and is never written") {
   Snapshot snapshot = test::sample_snapshot();
   snapshot.methods.back().mdo[snapshot.layout.header.data] = 99;
   const char* message = "pkg.Foo::work(ILjava/lang/Object;)I: the record at offset 0 has the unknown tag 99";
-  CHECK_THROWS_WITH_AS(decode_snapshot_contents(encode_snapshot_contents(snapshot)), message, BadInput);
+  CHECK_THROWS_WITH_AS(decode_snapshot_contents(encode_snapshot_contents(snapshot).bytes), message, BadInput);
   CHECK_THROWS_WITH_AS(encode_snapshot(snapshot), message, BadInput);
 }
 

@@ -5,6 +5,7 @@
 #include <mda/profile/report/text.h>
 #include <mda/tools/mdadump/command.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -65,6 +66,19 @@ void print_overview(std::FILE* to) {
       "\nOptions:\n  -h,--help        Print this help; after a command, its options and an example\n"
       "  --version        Print the version\n\nExample:\n  mdadump 4242\n  mdadump show app.mda --method 'Foo::bar'\n");
 }
+
+// CLI11 would call every operand optional and repeatable, since check_operands() counts them and it does not.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  explicit HelpFormatter(Sources sources) : sources_(sources) { label("Positionals", "Operands"); }
+  std::string make_usage(const CLI::App*, std::string name) const override {
+    constexpr const char* operands[] = {"", " PID", " SOURCE", " SOURCE SOURCE", " SOURCE..."};  // in Sources' order
+    return fmt::format("Usage: {}{} [OPTIONS]\n", name, operands[static_cast<size_t>(sources_)]);
+  }
+
+ private:
+  Sources sources_;
+};
 
 template <typename Number>
 void add_number(CLI::App& app, const std::string& name, std::optional<Number>& into, const std::string& help) {
@@ -147,6 +161,8 @@ void check_operands(const Command& command, const Invocation& call) {
   if (command.sources == Sources::pid) require(given == 1 && is_pid(call.sources[0]), "one process id");
   if (command.formats.empty()) require(!call.output_path.empty(), "a file after -o");
   if (call.output_path.empty()) return;
+  if (command.formats.empty() && call.output_path == "/dev/stdout" && ::isatty(STDOUT_FILENO))
+    throw UsageError("a snapshot is binary, and will not be written to a terminal");
 
   // A snapshot may be rewritten, but a report must not take the place of what it was made from.
   struct stat output {
@@ -179,6 +195,7 @@ int run(std::vector<std::string> words) {
 
   Invocation call;
   CLI::App app{command->summary, "mdadump " + command->name};
+  app.formatter(std::make_shared<HelpFormatter>(command->sources));
   app.footer("Example:\n  " + command->example);
   for (const Option& option : command->options) add_own_option(app, option, call);
   add_report_options(app, *command, call);
@@ -192,6 +209,7 @@ int run(std::vector<std::string> words) {
   } catch (const CLI::ParseError& error) {
     throw UsageError(fmt::format("{}; see mdadump {} --help", error.what(), command->name));
   }
+  if (call.output_path == "-") call.output_path = command->formats.empty() ? "/dev/stdout" : "";
   check_operands(*command, call);
   return command->run(call);
 }
