@@ -1,5 +1,6 @@
 // The sampling loop, which holds two snapshots at a time.
 #include <mda/profile/analysis/watch.h>
+#include <mda/profile/glob.h>
 #include <mda/profile/source.h>
 #include <unistd.h>
 
@@ -11,6 +12,8 @@ namespace mda::analysis {
 WatchEnd watch(Snapshot first, const std::function<std::optional<Snapshot>()>& read, const WatchOptions& options,
                const std::function<void(const Diff&)>& report) {
   Snapshot last = std::move(first);
+  if (!options.methods.empty())
+    select_methods(last, options.methods);  // a mistyped glob fails now, not after the pause
   for (uint64_t done = 0; done != options.count; ++done) {
     std::this_thread::sleep_for(options.interval);
     std::optional<Snapshot> next = read();

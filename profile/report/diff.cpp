@@ -63,8 +63,7 @@ std::string site_change_text(const Method& method, const SiteChange& site, bool 
     else if (each->after < each->before)
       text += fmt::format("fell from {} to {}", grouped(each->before), grouped(each->after));
     else
-      text += fmt::format("{}{}+{}", each->before == 0 ? "" : grouped(each->before), each->before == 0 ? "" : " ",
-                          grouped(each->after - each->before));
+      text += fmt::format("+{} (was {})", grouped(each->after - each->before), grouped(each->before));
   }
   if (counts.size() > listed_outcomes) text += fmt::format(" and {} more", counts.size() - listed_outcomes);
   return same_process ? text : text + fmt::format(" (of {} -> {})", grouped(old_total), grouped(new_total));

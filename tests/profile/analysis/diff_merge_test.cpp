@@ -1,0 +1,284 @@
+// diff, watch and merge: their laws on random profiles, then their cases one by one.
+#include <doctest/doctest.h>
+#include <mda/profile/analysis/identity.h>
+#include <mda/profile/analysis/merge.h>
+#include <mda/profile/analysis/watch.h>
+#include <mda/profile/report/common.h>
+#include <mda/profile/report/diff.h>
+#include <mda/tests/profile/analysis/editing.h>
+#include <rapidcheck.h>
+
+#include <algorithm>
+#include <map>
+
+namespace mda::test {
+namespace {
+
+using analysis::diff;
+
+uint32_t any_below(uint32_t limit) { return *rc::gen::resize(100, rc::gen::inRange(0u, limit)); }
+
+// Any layout, with classes at any addresses, and two versions of a method.
+Snapshot any_snapshot() {
+  Layout layout = hotspot17_layout(any_below(2) ? 8 : 4, any_below(2) ? std::endian::big : std::endian::little);
+  layout.type_profile_width = static_cast<uint8_t>(any_below(5));
+  layout.type_check_overflow = static_cast<TypeCheckOverflow>(any_below(3));
+  Snapshot snapshot = blank_sample(layout);
+  snapshot.flags["PerMethodTrapLimit"] = any_below(2);
+  snapshot.classes.clear();
+  const uint64_t base = 8 + 8 * any_below(10);
+  for (uint64_t i = 0; i < 12; ++i) snapshot.classes[base + 8 * i] = "pkg.C" + std::to_string(i);
+
+  Method& work = work_of(snapshot);
+  work.level = any_below(5);
+  work.lines[0].line = any_below(3);
+  work.bytecode[35] = static_cast<uint8_t>(any_below(3));  // a pool index
+  work.bytecode[44] = any_below(4) ? 0x2e : 0x33;          // iaload or baload
+  MethodDataWriter mdo = work_profile(snapshot);
+  for (uint32_t events = any_below(30); events > 0; --events) {
+    const uint32_t count = 1 + any_below(100'000);
+    switch (any_below(8)) {
+      case 0: mdo.add(mdo.find(branch_bci), any_below(2) ? cell::taken : cell::not_taken, count); break;
+      case 1: mdo.add(mdo.find(switch_bci), cell::arm_count(any_below(3)), count); break;
+      case 2: mdo.count_failed_check(mdo.find(check_bci), count); break;
+      case 3: mdo.add(mdo.find(4), cell::taken, count); break;
+      case 4:
+        mdo.record_trap(any_below(2) ? 44 : call_bci, static_cast<DeoptReason>(1 + any_below(8)), any_below(2));
+        break;
+      default:
+        mdo.count_receiver(mdo.find(any_below(2) ? check_bci : call_bci), base + 8 * uint64_t{any_below(12)}, count);
+    }
+  }
+  if (any_below(2))
+    snapshot.events.allocations = {
+        {{{{{"pkg.Foo", "work", "()V"}, any_below(3), 1}, "int[]"}, 1 + any_below(9), 64, 0}}};
+  return snapshot;
+}
+
+// Every count that the accessors give, by name.
+std::map<std::string, std::optional<uint64_t>> counts_in(const Snapshot& snapshot) {
+  std::map<std::string, std::optional<uint64_t>> counts;
+  for (const Method& method : snapshot.methods) {
+    const MethodData mdo = snapshot.data(method);
+    counts[method.name + " invocations"] = method.invocations;
+    counts[method.name + " own invocations"] = mdo.invocations();
+    counts[method.name + " backedges"] = method.backedges;
+    counts[method.name + " deopts"] = mdo.deopt_count(DeoptReason::class_check);
+    counts[method.name + " OSR deopts"] = mdo.osr_deopt_count(DeoptReason::null_check);
+    for (const Record& record : mdo.records()) {
+      const std::string site = method.name + "@" + std::to_string(record.bci()) + " ";
+      const TypeProfile types = record.type_profile();
+      counts[site + "executions"] = record.execution_count();
+      counts[site + "failed"] = record.failed_checks();
+      counts[site + "other"] = types.other;
+      for (const Receiver& row : types.receivers()) counts[site + class_label(snapshot, row.klass)] = row.count;
+      if (record.kind() == Kind::branch) counts[site + "taken"] = record.taken();
+      if (record.kind() == Kind::multi_branch) counts[site + "last case"] = record.case_arm(1).count;
+    }
+  }
+  if (snapshot.events.allocations) counts["bytes"] = snapshot.events.allocations->sites.at(0).bytes;
+  return counts;
+}
+
+Snapshot merged(const std::vector<std::pair<Snapshot, double>>& inputs) {
+  analysis::Merger merger;
+  for (const auto& [snapshot, weight] : inputs) merger.add(snapshot, weight);
+  return decode_snapshot(encode_snapshot(merger.result()));
+}
+
+Snapshot at_moment(Snapshot snapshot, int64_t taken_ms) {
+  snapshot.process = {4242, 1000, "Main"};
+  snapshot.taken_ms = taken_ms;
+  return snapshot;
+}
+
+std::string diff_text(const Snapshot& a, const Snapshot& b, const ReportOptions& options = {}) {
+  Output out;
+  write_diff(out, diff(a, b, options.methods), options);
+  return out.text();
+}
+
+TEST_CASE("the diff of a snapshot with itself is empty") {
+  CHECK(rc::check([] {
+    const Snapshot snapshot = any_below(2) ? any_snapshot() : at_moment(any_snapshot(), 5000);
+    const analysis::Diff same = diff(snapshot, snapshot);
+    RC_ASSERT(same.methods.empty());
+    RC_ASSERT(same.overlap.value_or(1) == 1);
+    const Snapshot doubled = merged({{snapshot, 2}});
+    RC_ASSERT(diff(snapshot, doubled).overlap.value_or(1) == 1);
+  }));
+}
+
+TEST_CASE("merging a snapshot with itself doubles its counts") {
+  CHECK(rc::check([] {
+    const Snapshot snapshot = any_snapshot();
+    auto expected = counts_in(snapshot);
+    for (auto& [name, count] : expected)
+      if (count) *count *= 2;
+    const Snapshot twice = merged({{snapshot, 1}, {snapshot, 1}});
+    for (const auto& [name, count] : counts_in(twice)) {
+      RC_LOG() << name << "\n";
+      RC_ASSERT(count.value_or(UINT64_MAX) == expected.at(name).value_or(UINT64_MAX));
+    }
+    RC_ASSERT(counts_in(twice).size() == expected.size());
+    RC_ASSERT(bool{twice == merged({{snapshot, 2}})});
+  }));
+}
+
+TEST_CASE("the order of a merge does not matter") {
+  CHECK(rc::check([] {
+    std::vector<std::pair<Snapshot, double>> inputs;
+    for (uint32_t count = 2 + any_below(4); count > 0; --count)
+      inputs.emplace_back(any_snapshot(), (1 + any_below(30)) / 7.0);
+    const Snapshot first = merged(inputs);
+    for (size_t i = inputs.size(); i > 1; --i) std::swap(inputs[i - 1], inputs[any_below(static_cast<uint32_t>(i))]);
+    RC_ASSERT(bool{merged(inputs) == first});
+  }));
+}
+
+TEST_CASE("merge combines rows by class, keeps eight, and saturates") {
+  std::vector<std::pair<Snapshot, double>> inputs;
+  for (int i = 1; i <= 9; ++i) {
+    Snapshot snapshot = sample_snapshot();  // A 10,000, B 25,000, other 5,000
+    snapshot.classes[class_a] = "pkg.A" + std::to_string(i);
+    inputs.emplace_back(snapshot, i);
+  }
+  auto counts = counts_in(merged(inputs));
+  CHECK(counts["work@36 pkg.B"] == 45 * 25'000u);
+  CHECK(counts["work@36 pkg.A3"] == 30'000u);
+  CHECK(counts["work@36 other"] == 45 * 5000u + 10'000 + 20'000);
+
+  counts = counts_in(merged({{sample_snapshot(), 1e300}, {sample_snapshot(), 1}}));
+  CHECK(counts["work@1 taken"] == UINT64_MAX);
+  CHECK(counts_in(merged({{sample_snapshot(), 1e-9}}))["work@1 taken"] == 1u);
+}
+
+TEST_CASE("names lose their addresses, and nothing else") {
+  using analysis::without_address;
+  CHECK(without_address("p.Foo$$Lambda$14/0x00007f3c") == "p.Foo$$Lambda");
+  CHECK(without_address("p.Foo$$Lambda/0x00007f3c") == "p.Foo$$Lambda");
+  CHECK(without_address("p.Foo$$Lambda$3/1831932724") == "p.Foo$$Lambda");
+  CHECK(without_address("p.Foo$$Lambda/lambda$main$0") == "p.Foo$$Lambda/lambda$main$0");
+  CHECK(without_address("java.lang.invoke.LambdaForm$MH/0x01") == "java.lang.invoke.LambdaForm$MH");
+  CHECK(without_address("p.Foo$1") == "p.Foo$1");
+}
+
+TEST_CASE("lambdas are matched by what they call, whatever their numbers and addresses") {
+  const auto run_with = [](const std::string& first, const std::string& second, uint64_t second_calls) {
+    Snapshot snapshot = blank_sample();
+    add_caller(snapshot, snapshot.classes[class_a] = "pkg.Foo$$Lambda" + first, "get", "pkg.Foo::lambda$main$0()I", 10);
+    add_caller(snapshot, snapshot.classes[class_b] = "pkg.Foo$$Lambda" + second, "get", "pkg.Bar::size()I", 20);
+    MethodDataWriter mdo = work_profile(snapshot);
+    mdo.count_receiver(mdo.find(call_bci), class_a, 10);
+    if (second_calls != 0) mdo.count_receiver(mdo.find(call_bci), class_b, second_calls);
+    return snapshot;
+  };
+  const Snapshot a = run_with("$1/0x10", "$2/0x20", 20), b = run_with("$2/0x20", "$1/0x30", 20);
+  CHECK(diff(a, b).methods.empty());
+  CHECK(merged({{a, 1}, {b, 1}}).methods.size() == a.methods.size());
+  CHECK(contains(diff_text(run_with("/0x50", "/0x60", 0), b), "gained pkg.Foo$$Lambda/Bar#size;"));
+}
+
+TEST_CASE("between runs, diff tells of flips, types, deopts and levels") {
+  Snapshot a = blank_sample(), b = blank_sample();
+  MethodDataWriter old_mdo = work_profile(a), new_mdo = work_profile(b);
+  old_mdo.add(old_mdo.find(branch_bci), cell::taken, 90);
+  old_mdo.add(old_mdo.find(branch_bci), cell::not_taken, 10);
+  old_mdo.count_receiver(old_mdo.find(call_bci), class_a, 100);
+  new_mdo.add(new_mdo.find(branch_bci), cell::taken, 40);
+  new_mdo.add(new_mdo.find(branch_bci), cell::not_taken, 160);
+  new_mdo.count_receiver(new_mdo.find(call_bci), class_b, 50);
+  new_mdo.count_receiver(new_mdo.find(call_bci), class_a, 150);
+  new_mdo.record_trap(call_bci, DeoptReason::class_check);
+  work_of(b).level = 4;
+  CHECK(*diff(a, b).overlap == doctest::Approx(0.1 + 0.05 + 0.375));  // the smaller shares of taken, not taken and A
+  CHECK(contains(diff_text(a, b),
+                 "pkg.Foo::work(ILjava/lang/Object;)I\n"
+                 "  level 3 -> 4\n"
+                 "  new deopts: class_check +1\n"
+                 "  line 3, bci 1: branch flipped; taken 90.0% -> 20.0%, not taken 10.0% -> 80.0% (of 100 -> 200)\n"
+                 "  line 5, bci 36: gained pkg.B; pkg.A 100.0% -> 75.0%, pkg.B 0.0% -> 25.0% (of 100 -> 200)\n"));
+}
+
+TEST_CASE("a class that may have been unrecorded before is not called new") {
+  const Snapshot a = sample_snapshot();
+  Snapshot b = a;
+  std::swap(b.classes[class_b], b.classes[class_c]);
+  CHECK(diff(a, b).methods.empty());
+}
+
+TEST_CASE("methods are matched by loader, and changed code is not compared") {
+  const Snapshot a = sample_snapshot();
+  Snapshot b = a;
+  work_of(b).bytecode[35] = 99;  // only the pool's order
+  CHECK(diff(a, b).methods.empty());
+  work_of(b).references[2].text = "pkg.Foo::otherTable()[I";
+  CHECK(diff(a, b).methods.at(0).code_changed);
+  CHECK(merged({{a, 1}, {b, 1}}).methods.size() == 4);
+  b = a;
+  work_of(b).loader = "plugin";
+  CHECK(contains(diff_text(a, b), "1 only in A, 1 only in B"));
+  work_of(b).loader.reset();
+  CHECK(diff(a, b).methods.empty());
+}
+
+TEST_CASE("within one process, diff gives the counts in between, and never a negative one") {
+  const Snapshot a = at_moment(sample_snapshot(), 5000);
+  Snapshot b = at_moment(a, 7500);
+  MethodDataWriter mdo = work_profile(b);
+  work_of(b).invocations = 70'300;
+  mdo.add(mdo.find(branch_bci), cell::not_taken, 300);
+  for (const uint32_t cell : {b.layout.receiver_cell(0), b.layout.receiver_count_cell(0)})
+    mdo.set_cell(mdo.find(call_bci), cell, 0);
+
+  for (const analysis::Diff& changes : {diff(a, b), diff(b, a)}) {
+    CHECK(changes.interval_ms() == 2500);
+    CHECK(changes.methods.at(0).invocations() == 300u);
+  }
+  CHECK(contains(diff_text(a, b), "branch flipped; taken +0 (was 60,000), not taken +300 (was 10,000)"));
+  CHECK(contains(diff_text(a, b), "pkg.A fell from 10,000 to 0"));
+  CHECK(contains(diff_text(a, b, {Format::json}), R"({"outcome":"pkg.A","before":10000,"after":0,"between":null})"));
+
+  b = at_moment(a, 7500);
+  work_of(b).level = 4;
+  CHECK(contains(diff_text(a, b), "frozen  3 -> 4  pkg.Foo::work"));
+}
+
+TEST_CASE("watch reports each interval alone, and draws only on a terminal") {
+  uint64_t reads = 0;
+  const auto read = [&]() -> std::optional<Snapshot> {
+    if (++reads > 2) return std::nullopt;
+    Snapshot snapshot = at_moment(sample_snapshot(), static_cast<int64_t>(reads) * 1000);
+    work_of(snapshot).invocations = 70'000 + 1000 * reads * reads;
+    return snapshot;
+  };
+  Output pipe, screen{{}, {.is_terminal = true, .width = 80, .height = 24}};
+  const auto end = analysis::watch(at_moment(sample_snapshot(), 0), read, {.interval = std::chrono::seconds{0}},
+                                   [&](const analysis::Diff& interval) {
+                                     for (Output* out : {&pipe, &screen}) write_watch_frame(*out, interval);
+                                   });
+  CHECK(end == analysis::WatchEnd::process_ended);
+  CHECK(contains(pipe.text(), " 1,000 calls"));
+  CHECK(contains(pipe.text(), " 3,000 calls"));
+  CHECK_FALSE(contains(pipe.text(), "\x1b"));
+  CHECK(screen.text().starts_with("\x1b[H"));
+}
+
+TEST_CASE("the commands diff and merge") {
+  const TempDir folder;
+  const std::string a = saved(folder, "a.mda", sample_snapshot()), sum = folder / "sum.mda";
+  CHECK(contains(mdadump({"diff", a, a}).out, "No differences."));
+  CHECK(contains(mdadump({"diff", a, a, "--method", "Foo::wrok"}).err, "did you mean pkg.Foo::work"));
+  REQUIRE(mdadump({"merge", a, a, "--weight", "2", "--weight", "0.5", "-o", sum}).status == 0);
+  CHECK(counts_in(read_snapshot(sum))["work@1 taken"] == 150'000u);
+
+  const std::string whole = contents_of(sum);
+  CHECK(mdadump({"merge", a, a, "--weight", "2", "-o", sum}).status == 2);
+  CHECK(mdadump({"merge", a, "--weight", "0", "-o", sum}).status == 2);
+  CHECK(contains(mdadump({"merge", a, folder.write("cut.mda", whole.substr(0, 40)), "-o", sum}).err, "cut.mda"));
+  CHECK(contents_of(sum) == whole);
+  CHECK(mdadump({"watch", a}).status == 2);
+}
+
+}  // namespace
+}  // namespace mda::test

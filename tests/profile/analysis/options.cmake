@@ -1,0 +1,5 @@
+add_dependencies(${test} mdadump)
+if(TARGET mdarun)
+  add_dependencies(${test} mdarun)
+  target_compile_definitions(${test} PRIVATE MDA_HAS_MDARUN)
+endif()
