@@ -16,15 +16,21 @@ constexpr std::string_view finding_kinds[] = {"megamorphic_call",       "pollute
                                               "recompilation_cutoff",   "stuck_below_tier4", "unpredictable_branch"};
 static_assert(std::size(finding_kinds) == static_cast<size_t>(FindingKind::unpredictable_branch) + 1);
 
+constexpr std::string_view advice_in_jdk =
+    "This is the JDK's code, which all callers share. Where a hot one passes a single class, write the loop or the "
+    "collection for that class.";
+
 // Nobody can change the JDK's branches, but its calls may be slow because of what the program passes in.
-bool concerns_program(const Finding& finding, const ProgramIndex& index) {
+bool concerns_program(const Finding& finding, const RuleContext& context) {
+  const ProgramIndex& index = context.index;
   if (!finding.method->is_jdk || finding.severity == Severity::high) return true;
   if (finding.severity == Severity::low || !finding.types) return false;
   const auto has_own_class = [&](const ClassCounts& classes) {
     return std::any_of(classes.begin(), classes.end(), [&](auto& each) { return index.is_program_class(each.name); });
   };
+  const std::vector<CallSite> callers = index.callers_of(*finding.method, context.rare_count());
   return has_own_class(finding.types->rows) || has_own_class(finding.types->histogram) ||
-         std::any_of(finding.callers.begin(), finding.callers.end(), [](auto& each) { return !each.method->is_jdk; });
+         std::any_of(callers.begin(), callers.end(), [](auto& each) { return !each.caller->is_jdk; });
 }
 
 std::vector<std::string> finding_notes(const RuleContext& context, std::span<const Method* const> methods) {
@@ -71,14 +77,17 @@ Findings find_problems(const Snapshot& snapshot, const FindingOptions& options) 
   }
   std::vector<Finding*> chosen;
   for (Finding& finding : found)
-    if (options.all || !options.methods.empty() || concerns_program(finding, index)) chosen.push_back(&finding);
+    if (options.all || !options.methods.empty() || concerns_program(finding, context)) chosen.push_back(&finding);
   std::stable_sort(chosen.begin(), chosen.end(), [](const Finding* a, const Finding* b) {
     return a->severity != b->severity ? a->severity < b->severity : a->cost > b->cost;
   });
 
   Findings findings{{}, found.size() - chosen.size(), finding_notes(context, methods)};
   findings.list.reserve(chosen.size());
-  for (Finding* finding : chosen) findings.list.push_back(std::move(*finding));
+  for (Finding* finding : chosen) {
+    if (finding->method->is_jdk && finding->types) finding->advice = advice_in_jdk;
+    findings.list.push_back(std::move(*finding));
+  }
   return findings;
 }
 

@@ -47,7 +47,8 @@ struct Caller {
   const Method* method;
   uint32_t bci;
   uint64_t calls;
-  ClassCounts sends = {};  // empty unless the snapshot has specializations that show it
+  const Method* via = nullptr;  // the JDK method that it calls, if it reaches the helper only through that
+  ClassCounts sends = {};       // empty unless the snapshot has specializations that show it
 };
 
 // Points into the snapshot. No text is escaped.

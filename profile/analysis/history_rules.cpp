@@ -92,6 +92,7 @@ class HistoryRules {
       }
     }
     std::vector<uint32_t> sites;
+    sites.reserve(weights.size());
     for (const auto& [bci, weight] : weights) sites.push_back(bci);
     std::stable_sort(sites.begin(), sites.end(), [&](uint32_t a, uint32_t b) { return weights[a] > weights[b]; });
     return sites;

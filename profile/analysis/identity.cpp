@@ -4,6 +4,8 @@
 #include <mda/profile/analysis/outcomes.h>
 #include <mda/profile/files.h>
 
+#include <cctype>
+
 namespace mda::analysis {
 namespace {
 
@@ -45,14 +47,16 @@ struct ShapeHash {
 }  // namespace
 
 std::string_view without_address(std::string_view name) {
-  const size_t slash = name.find_last_of("/+");
-  if (slash != name.npos && slash + 1 < name.size() && name[slash + 1] >= '0' && name[slash + 1] <= '9' &&
-      name.find_first_not_of("0123456789abcdefx", slash + 1) == name.npos)
-    name = name.substr(0, slash);
-  const size_t serial = name.find_last_not_of("0123456789");
-  if (serial != name.npos && name[serial] == '$' && is_bare_lambda(name.substr(0, serial)))
-    return name.substr(0, serial);
-  return name;
+  // What comes before a final run of digits and the one separator before it; the whole name if it does not end so.
+  const auto before_number = [](std::string_view text, char separator) {
+    size_t start = text.size();
+    while (start > 0 && (std::isxdigit(static_cast<unsigned char>(text[start - 1])) || text[start - 1] == 'x')) --start;
+    const bool is_number = start > 0 && start < text.size() && std::isdigit(static_cast<unsigned char>(text[start]));
+    return is_number && text[start - 1] == separator ? text.substr(0, start - 1) : text;
+  };
+  name = before_number(before_number(name, '/'), '+');
+  const std::string_view unnumbered = before_number(name, '$');
+  return is_bare_lambda(unnumbered) ? unnumbered : name;
 }
 
 StableNames::StableNames(const Snapshot& snapshot) {

@@ -2,8 +2,13 @@
 #include <mda/layout/opcodes.h>
 #include <mda/profile/analysis/program_index.h>
 
+#include <set>
+#include <utility>
+
 namespace mda::analysis {
 namespace {
+
+constexpr int max_jdk_depth = 3;  // further up, nearly everything reaches everything
 
 std::string_view package_of(std::string_view class_name) { return class_name.substr(0, class_name.rfind('.') + 1); }
 
@@ -63,9 +68,42 @@ void ProgramIndex::add_calls(const Snapshot& snapshot, const Method& caller) {
   }
 }
 
-std::span<const CallSite> ProgramIndex::callers_of(const Method& method) const {
-  const auto found = callers_.find(&method);
-  return found == callers_.end() ? std::span<const CallSite>{} : found->second;
+std::vector<CallSite> ProgramIndex::direct_callers(const Method& method, uint64_t min_calls) const {
+  std::vector<CallSite> sites;
+  if (const auto found = callers_.find(&method); found != callers_.end())
+    for (const CallSite& site : found->second)
+      if (site.caller != &method && site.calls >= min_calls) sites.push_back(site);
+  return sites;
+}
+
+std::vector<CallSite> ProgramIndex::program_sites_above(const Method& method, uint64_t min_calls) const {
+  std::vector<CallSite> sites;
+  std::vector<const Method*> layer{&method};
+  std::unordered_set<const Method*> seen{&method};
+  for (int depth = 0; depth < max_jdk_depth; ++depth) {
+    for (const Method* callee : std::exchange(layer, {})) {
+      for (const CallSite& site : direct_callers(*callee, min_calls)) {
+        if (!site.caller->is_jdk)
+          sites.push_back({site.caller, site.bci, site.calls, callee});
+        else if (seen.insert(site.caller).second)
+          layer.push_back(site.caller);
+      }
+    }
+  }
+  return sites;
+}
+
+std::vector<CallSite> ProgramIndex::callers_of(const Method& method, uint64_t min_calls) const {
+  std::vector<CallSite> sites;
+  std::set<std::pair<const Method*, uint32_t>> listed;
+  for (const CallSite& direct : direct_callers(method, min_calls)) {
+    std::vector<CallSite> above;
+    if (method.is_jdk && direct.caller->is_jdk) above = program_sites_above(*direct.caller, min_calls);
+    if (above.empty()) above = {direct};
+    for (const CallSite& site : above)
+      if (listed.emplace(site.caller, site.bci).second) sites.push_back(site);
+  }
+  return sites;
 }
 
 const Method* ProgramIndex::only_method_for(const CallTarget& target) const {

@@ -20,6 +20,7 @@ struct CallSite {
   const Method* caller;
   uint32_t bci;
   uint64_t calls;
+  const Method* via = nullptr;  // the JDK method that it calls, if it reaches the callee only through that
 };
 
 // A snapshot has no class hierarchy, so a call is traced only where names settle it: to the class that it names, to a
@@ -28,7 +29,9 @@ class ProgramIndex {
  public:
   explicit ProgramIndex(const Snapshot& snapshot);  // which must outlive this
 
-  std::span<const CallSite> callers_of(const Method& method) const;
+  // The sites that made at least `min_calls`. One in the JDK gives way to the program's own sites, if any are a few
+  // calls above it: HashMap::hash is reached from where the program calls HashMap::get.
+  std::vector<CallSite> callers_of(const Method& method, uint64_t min_calls) const;
   const Method* only_method_for(const CallTarget& target) const;  // null if none or several have its selector
   bool is_interface(std::string_view class_name) const { return interfaces_.contains(class_name); }  // as far as known
   bool is_program_class(std::string_view class_name) const;
@@ -42,6 +45,8 @@ class ProgramIndex {
   using Implementations = std::unordered_map<std::string_view, const Method*>;  // by class
   using MethodKey = std::tuple<std::string_view, std::string_view, std::string_view>;
 
+  std::vector<CallSite> direct_callers(const Method& method, uint64_t min_calls) const;
+  std::vector<CallSite> program_sites_above(const Method& method, uint64_t min_calls) const;
   void add_calls(const Snapshot& snapshot, const Method& caller);
 
   NameTable selectors_;

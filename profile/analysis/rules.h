@@ -5,6 +5,7 @@
 #include <mda/profile/analysis/program_index.h>
 #include <mda/profile/tiering/policy.h>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,9 @@ struct RuleContext {
   const tiering::Policy& policy;
   uint64_t min_count;
   uint64_t vms;  // how many VMs' counts were added up; limits hold for each one alone
+
+  // A caller, or an exception, matters long before it is hot.
+  uint64_t rare_count() const { return std::max<uint64_t>(min_count / 10, 1); }
 };
 
 // Calls, type checks and branches, and the pollution of the method that holds them.

@@ -18,7 +18,6 @@ constexpr double misprediction_cost = 2;  // low, since most even branches follo
 
 constexpr double min_failed_share = 0.2, min_unrecorded_share = 0.2, min_rarer_arm_share = 0.35;
 constexpr uint64_t branch_count_factor = 4;  // branches are many, so they must be hotter
-constexpr uint64_t rare_count_divisor = 10;  // a caller, or an exception, matters at a tenth of a hot count
 constexpr size_t max_guards = 2, longest_package_shown = 16;
 
 double share_of(uint64_t part, uint64_t whole) {
@@ -182,7 +181,7 @@ class SiteRules {
     if (!is_counted) failed = throws ? trapped_casts(record) : check.said_no;
     if (!failed) return false;
     if (throws) {
-      if (*failed < std::max<uint64_t>(context_.min_count / rare_count_divisor, 1)) return false;
+      if (*failed < context_.rare_count()) return false;
       add(FindingKind::failing_type_check, Severity::high, record, *failed, exception_cost,
           is_counted
               ? fmt::format("The {} failed {}, and threw each time.", check_name(instruction), counted(*failed, "time"))
@@ -264,9 +263,8 @@ class SiteRules {
     // Only a method that is inlined could have done better with a profile for each caller.
     if (!site.types || method_.bytecode.size() > context_.policy.thresholds().FreqInlineSize) return;
     std::vector<Caller> callers;
-    for (const CallSite& call : context_.index.callers_of(method_))
-      if (call.caller != &method_ && call.calls >= context_.min_count / rare_count_divisor)
-        callers.push_back({call.caller, call.bci, call.calls, classes_sent(call, site.types->histogram)});
+    for (const CallSite& call : context_.index.callers_of(method_, context_.rare_count()))
+      callers.push_back({call.caller, call.bci, call.calls, call.via, classes_sent(call, site.types->histogram)});
     const auto mixes_by_itself = [](const Caller& caller) { return caller.sends.size() > max_guards; };
     if (callers.size() < 2 || std::all_of(callers.begin(), callers.end(), mixes_by_itself)) return;
     std::stable_sort(callers.begin(), callers.end(), [](auto& a, auto& b) { return a.calls > b.calls; });
@@ -274,8 +272,9 @@ class SiteRules {
     const std::string list = first_few(callers.size(), 4, [&](size_t i) {
       const Caller& caller = callers[i];
       const std::string sends = describe_shares(caller.sends, sum_of(caller.sends), max_guards);
-      return fmt::format("{}::{} {} ({}{})", brief(caller.method->class_name), caller.method->name,
+      return fmt::format("{}::{} {} ({}{}{})", brief(caller.method->class_name), caller.method->name,
                          place_in(*caller.method, caller.bci), counted(caller.calls, "call"),
+                         caller.via ? " to " + caller.via->qualified_name() : "",
                          sends.empty() ? "" : ", sends " + sends);
     });
     Finding finding = site;

@@ -38,6 +38,7 @@ void write_finding_fields(Json& json, const Finding& finding) {
         json.object([&] {
           write_name_fields(json, *caller.method);
           json.field("bci", caller.bci).field("line", caller.method->line_at(caller.bci)).field("calls", caller.calls);
+          json.field("via", caller.via ? std::optional{caller.via->signature()} : std::nullopt);
           write_class_counts(json, "sends", caller.sends, !caller.sends.empty());
         });
       }

@@ -129,8 +129,8 @@ class PageData {
     write_place(finding.method->qualified_name(),
                 listed == index_of_.end() ? std::nullopt : std::optional{listed->second}, finding.bci, finding.line());
     for (const std::string_view part : {name(finding.kind), name(finding.severity)}) text(part);
-    text(finding.message);
     text(finding.advice);
+    json_.value(printable(finding.message));  // no two are alike
   }
 
   // Every row that links to a method begins with these four.

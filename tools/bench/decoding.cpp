@@ -3,7 +3,11 @@
 #include <fmt/core.h>
 #include <mda/layout/builder.h>
 #include <mda/layout/bytecode.h>
+#include <mda/profile/analysis/merge.h>
 #include <mda/profile/method_data_writer.h>
+#include <mda/profile/report/diff.h>
+#include <mda/profile/report/findings.h>
+#include <mda/profile/report/page.h>
 #include <mda/profile/report/show.h>
 #include <mda/profile/snapshot_file.h>
 
@@ -186,6 +190,12 @@ Timings time_everything(const Snapshot& snapshot) {
       kept = builder.build().size();
     }
   };
+  Snapshot sum;
+  const auto merge_two = [&] {
+    analysis::Merger merger;
+    for (const double weight : {1, 2}) merger.add(snapshot, weight);
+    sum = merger.result();
+  };
   return {
       {"Decode with native structs", by_hand},
       {"Decode with the accessors", by_accessors},
@@ -197,6 +207,12 @@ Timings time_everything(const Snapshot& snapshot) {
       {"write_show, JSON", report([&](Output& out) { write_show(out, snapshot, {Format::json}); })},
       {"write_show, raw text", report([&](Output& out) { write_show(out, snapshot, {}, {.raw = true}); })},
       {"write_show, raw JSON", report([&](Output& out) { write_show(out, snapshot, {Format::json}, {.raw = true}); })},
+      {"Findings, text",
+       report([&](Output& out) { write_findings(out, snapshot, analysis::find_problems(snapshot)); })},
+      {"Findings and the HTML page",
+       report([&](Output& out) { write_page(out, snapshot, analysis::find_problems(snapshot)); })},
+      {"Merge of two", best_cpu_ms(2, merge_two)},
+      {"Diff, text", report([&](Output& out) { write_diff(out, analysis::diff(snapshot, sum)); })},
   };
 }
 

@@ -52,10 +52,8 @@ function places(rows, rest) {
   return rows.map((row) => ({name: text(row[0]), index: row[1], bci: row[2], line: row[3], ...rest(row.slice(4))}));
 }
 
-const findings = places(data.findings, (texts) => {
-  const [kind, severity, message, advice] = texts.map(text);
-  return {kind, severity, message, advice};
-});
+const findings = places(data.findings, ([kind, severity, advice, message]) =>
+  ({kind: text(kind), severity: text(severity), advice: text(advice), message}));
 for (const finding of findings) methods[finding.index]?.findings.push(finding);
 
 // ---- Pieces ----

@@ -5,6 +5,7 @@
 #include <mda/profile/analysis/watch.h>
 #include <mda/profile/report/common.h>
 #include <mda/profile/report/diff.h>
+#include <mda/profile/source.h>
 #include <mda/tests/profile/analysis/editing.h>
 #include <rapidcheck.h>
 
@@ -262,6 +263,25 @@ TEST_CASE("watch reports each interval alone, and draws only on a terminal") {
   CHECK(contains(pipe.text(), " 3,000 calls"));
   CHECK_FALSE(contains(pipe.text(), "\x1b"));
   CHECK(screen.text().starts_with("\x1b[H"));
+}
+
+TEST_CASE("every recorded JDK, architecture and replay file can be merged, compared and reported") {
+  std::vector<std::pair<Snapshot, double>> inputs;
+  for (const char* suffix : {".mda", ".replay"}) {
+    for (const std::string& file : files_in(source_path("tests/profile/hotspot/recorded"), suffix)) {
+      CAPTURE(file);
+      const Snapshot snapshot = open_source(file);
+      const Snapshot doubled = merged({{snapshot, 2}});
+      CHECK(diff(snapshot, snapshot).methods.empty());
+      CHECK(diff(snapshot, doubled).overlap == 1.0);
+      CHECK(mdadump({"findings", file, "--format", "html"}).status == 0);
+      inputs.emplace_back(snapshot, 1);
+    }
+  }
+  REQUIRE(inputs.size() > 10);
+  const Snapshot all = merged(inputs);
+  std::reverse(inputs.begin(), inputs.end());
+  CHECK(bool{merged(inputs) == all});
 }
 
 TEST_CASE("the commands diff and merge") {

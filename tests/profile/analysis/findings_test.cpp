@@ -149,6 +149,13 @@ TEST_CASE("JDK code is listed where the program has a part in it") {
   CHECK(kinds_in(snapshot) == "");
   CHECK(find_problems(snapshot).left_out_in_jdk == 1);
   CHECK(kinds_in(snapshot, {.all = true}) == "megamorphic_call");
+
+  add_caller(snapshot, "java.util.Map", "get", work_of(snapshot).signature(), 3000).is_jdk = true;
+  add_caller(snapshot, "pkg.Main", "first", "java.util.Map::get()I", 2000);
+  add_caller(snapshot, "pkg.Main", "second", "java.util.Map::get()I", 1000);
+  REQUIRE(kinds_in(snapshot) == "megamorphic_call polluted_helper");
+  CHECK(
+      contains(find_problems(snapshot).list[1].message, "pkg.Main::first line 20 (2,000 calls to java.util.Map::get)"));
 }
 
 TEST_CASE("findings fit a terminal") {
