@@ -6,14 +6,12 @@
 namespace mda {
 namespace {
 
-std::string hex_bytes(std::span<const uint8_t> bytes, std::string_view separator) {
-  std::string text;
-  for (const uint8_t byte : bytes) {
-    if (!text.empty()) text += separator;
-    text += "0123456789abcdef"[byte >> 4];
-    text += "0123456789abcdef"[byte & 15];
+// Two digits for each byte, `stride` characters apart.
+void put_hex(char* text, std::span<const uint8_t> bytes, size_t stride) {
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    text[i * stride] = "0123456789abcdef"[bytes[i] >> 4];
+    text[i * stride + 1] = "0123456789abcdef"[bytes[i] & 15];
   }
-  return text;
 }
 
 Field field_of(const Record& record, uint32_t cell) {
@@ -38,10 +36,15 @@ std::string cell_text(const Record& record, uint32_t cell) {
 
 void write_raw_text(Output& out, const Record& record, size_t indent) {
   const Layout& layout = record.layout();
+  const size_t offset_end = indent + 8, bytes_start = offset_end + 2, name_start = bytes_start + 3 * 8 + 1;
+  std::string row;
   const auto write_row = [&](uint32_t start, uint32_t size, std::string_view name, std::string_view value) {
-    const std::string row = fmt::format("{:>{}}  {:<23}  {} {}", record.position() + start, indent + 5,
-                                        hex_bytes(record.bytes().subspan(start, size), " "), name, value);
-    out.write(out.styled(Style::dim, row) + "\n");
+    const std::string offset = std::to_string(record.position() + start);  // at most 8 digits, by max_mdo_size
+    row.assign(name_start, ' ').replace(offset_end - offset.size(), offset.size(), offset);
+    put_hex(&row[bytes_start], record.bytes().subspan(start, size), 3);
+    row.append(name).append(" ").append(value);
+    out.write(out.styled(Style::dim, row));
+    out.write("\n");
   };
   write_row(0, std::min<uint32_t>(layout.record_header_size, record.size()), record_kind(record.kind()).hotspot_name,
             fmt::format("({} bytes)", record.size()));
@@ -53,7 +56,9 @@ void write_raw_fields(Json& json, const Record& record) {
   json.field("offset", record.position()).field("size", record.size());
   json.field("record", record_kind(record.kind()).hotspot_name);
   json.field("tag", record.bytes()[record_header::tag]).field("flags", record.flags());
-  json.field("bytes", hex_bytes(record.bytes(), ""));
+  std::string hex(2 * record.bytes().size(), '0');
+  put_hex(hex.data(), record.bytes(), 2);
+  json.field("bytes", hex);
   json.array("cells", [&] {
     for (uint32_t cell = 0; cell < record.cell_count(); ++cell) {
       json.object([&] {

@@ -12,7 +12,7 @@
 namespace mda {
 namespace {
 
-constexpr size_t instruction_column = 15, profile_column = 33;
+constexpr size_t raw_indent = 12, instruction_column = 15, profile_column = 33;
 
 void write_heading(Output& out, const Snapshot& snapshot, const Method& method) {
   const MethodData mdo = snapshot.data(method);
@@ -82,13 +82,13 @@ void write_listing(Output& out, const Snapshot& snapshot, const Method& method, 
     if (profile.empty() && mdo.is_handler(record)) profile = "handler not entered";
     const Style style = record.trap_state() ? Style::yellow : record.execution_count() == 0u ? Style::dim : Style::cyan;
     write_listing_row(out, method, record.bci(), profile, style);
-    if (show.raw) write_raw_text(out, record, instruction_column);
+    if (show.raw) write_raw_text(out, record, raw_indent);
   }
   list_instructions_before(UINT32_MAX);
   if (!show.raw) return;
   out.print("  {} bytes: header {}, records {}, extra data {}\n", mdo.bytes().size(), snapshot.layout.header.data,
             mdo.normal_data_size(), mdo.extra_data_size());
-  for (const Record& record : others) write_raw_text(out, record, instruction_column);
+  for (const Record& record : others) write_raw_text(out, record, raw_indent);
 }
 
 }  // namespace

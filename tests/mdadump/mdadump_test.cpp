@@ -45,7 +45,7 @@ void check_error(const RunResult& result, int status, std::string_view cause) {
 
 void check_members(const json& actual, const char* expected) {
   const json members = json::parse(expected);
-  for (const auto& [key, value] : members.items()) CHECK_MESSAGE(actual.at(key) == value, key);
+  for (const auto& member : members.items()) CHECK_MESSAGE(actual.at(member.key()) == member.value(), member.key());
 }
 
 Snapshot with_many_methods() {
