@@ -1,10 +1,13 @@
 // Draws the HTML report from the data that page.cpp writes. Text from a profile only ever becomes text nodes.
 'use strict';
 
-const PAGE_ROWS = 100;       // rows are drawn this many at a time, so a large profile opens as quickly as a small one
+const PAGE_ROWS = 100; // rows are drawn this many at a time, so a large profile opens as quickly as a small one
 const LEGEND_PARTS = 8;
 const PART_COLOURS = 4;
-const FIXED_COLOURS = new Map([['other', 'other'], ['not taken', 'part1']]);
+const FIXED_COLOURS = new Map([
+  ['other', 'other'],
+  ['not taken', 'part1'],
+]);
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId('data').textContent);
@@ -44,16 +47,34 @@ const totalOf = (parts) => parts.reduce((sum, part) => sum + part.count, 0);
 
 const methods = data.methods.map(
   ([holder, name, descriptor, traps, invocations, backedges, level, deopts, source, lines, code, records], index) => ({
-    name: `${text(holder)}::${text(name)}`, descriptor: text(descriptor), traps: text(traps), index, bci: null,
-    line: null, invocations, backedges, level, deopts, source, lines, code, records, findings: [],
-  }));
+    name: `${text(holder)}::${text(name)}`,
+    descriptor: text(descriptor),
+    traps: text(traps),
+    index,
+    bci: null,
+    line: null,
+    invocations,
+    backedges,
+    level,
+    deopts,
+    source,
+    lines,
+    code,
+    records,
+    findings: [],
+  }),
+);
 
 function places(rows, rest) {
   return rows.map((row) => ({name: text(row[0]), index: row[1], bci: row[2], line: row[3], ...rest(row.slice(4))}));
 }
 
-const findings = places(data.findings, ([kind, severity, advice, message]) =>
-  ({kind: text(kind), severity: text(severity), advice: text(advice), message}));
+const findings = places(data.findings, ([kind, severity, advice, message]) => ({
+  kind: text(kind),
+  severity: text(severity),
+  advice: text(advice),
+  message,
+}));
 for (const finding of findings) methods[finding.index]?.findings.push(finding);
 
 // ---- Pieces ----
@@ -69,22 +90,33 @@ function shareBar(parts) {
   const total = totalOf(parts);
   const colour = (part, i) => `background: var(--${FIXED_COLOURS.get(part.label) ?? `part${i % PART_COLOURS}`})`;
   const segments = parts.map((part, i) =>
-    html('span', {style: `${colour(part, i)}; flex: ${(100 * part.count) / total}`,
-                  title: `${part.label}: ${grouped(part.count)}`}));
+    html('span', {
+      style: `${colour(part, i)}; flex: ${(100 * part.count) / total}`,
+      title: `${part.label}: ${grouped(part.count)}`,
+    }),
+  );
   const smallest = parts.map((part) => part.count).sort((a, b) => b - a)[LEGEND_PARTS - 1] ?? 0;
   const legend = parts
     .map((part, i) => ({part, i}))
     .filter(({part}) => part.count >= smallest)
     .slice(0, LEGEND_PARTS)
-    .map(({part, i}) => html('span', {}, html('i', {style: colour(part, i)}), briefly(part.label),
-                             ` ${percent(part.count, total)}`));
+    .map(({part, i}) =>
+      html('span', {}, html('i', {style: colour(part, i)}), briefly(part.label), ` ${percent(part.count, total)}`),
+    );
   const more = parts.length > legend.length ? `and ${parts.length - legend.length} more, ` : '';
-  return [html('div', {class: 'bar'}, segments),
-          html('div', {class: 'legend'}, legend, html('span', {class: 'faint'}, `${more}of ${grouped(total)}`))];
+  return [
+    html('div', {class: 'bar'}, segments),
+    html('div', {class: 'legend'}, legend, html('span', {class: 'faint'}, `${more}of ${grouped(total)}`)),
+  ];
 }
 
 // A column has a title, a `value` to sort by, and perhaps a `cell` to show in its place.
-const numberColumn = (title, value, format = grouped) => ({title, value, number: true, cell: (row) => format(value(row))});
+const numberColumn = (title, value, format = grouped) => ({
+  title,
+  value,
+  number: true,
+  cell: (row) => format(value(row)),
+});
 const placeColumn = (tab) => ({title: 'Method', value: (row) => row.name, cell: (row) => placeLink(tab, row)});
 
 function searchableTable(rows, columns, searchText) {
@@ -97,7 +129,13 @@ function searchableTable(rows, columns, searchText) {
 
   function drawMore() {
     for (const row of matches.slice(body.rows.length, body.rows.length + PAGE_ROWS))
-      body.append(html('tr', {}, columns.map((column) => html('td', classOf(column), (column.cell ?? column.value)(row)))));
+      body.append(
+        html(
+          'tr',
+          {},
+          columns.map((column) => html('td', classOf(column), (column.cell ?? column.value)(row))),
+        ),
+      );
     more.hidden = body.rows.length === matches.length;
   }
   function draw() {
@@ -116,40 +154,58 @@ function searchableTable(rows, columns, searchText) {
     rows = [...rows].sort((a, b) => (descending ? -1 : 1) * ((key(a) > key(b)) - (key(a) < key(b))));
     draw();
   }
-  const heads = columns.filter((column) => column.title).map((column) => {
-    const head = html('th', classOf(column), html('button', {}, column.title));
-    head.addEventListener('click', () => sortBy(column, head));
-    return head;
-  });
+  const heads = columns
+    .filter((column) => column.title)
+    .map((column) => {
+      const head = html('th', classOf(column), html('button', {}, column.title));
+      head.addEventListener('click', () => sortBy(column, head));
+      return head;
+    });
   search.addEventListener('input', draw);
   more.addEventListener('click', drawMore);
   draw();
-  return [html('div', {class: 'search'}, search, tally), html('table', {}, html('thead', {}, html('tr', {}, heads)), body), more];
+  return [
+    html('div', {class: 'search'}, search, tally),
+    html('table', {}, html('thead', {}, html('tr', {}, heads)), body),
+    more,
+  ];
 }
 
 // ---- The lists ----
 
 function findingCard(finding, heading) {
-  return html('div', {class: 'finding'},
-              html('span', {class: `kind ${finding.severity}`, title: `${finding.severity} severity`}, finding.kind), heading,
-              html('p', {}, finding.message), html('p', {class: 'faint'}, finding.advice));
+  return html(
+    'div',
+    {class: 'finding'},
+    html('span', {class: `kind ${finding.severity}`, title: `${finding.severity} severity`}, finding.kind),
+    heading,
+    html('p', {}, finding.message),
+    html('p', {class: 'faint'}, finding.advice),
+  );
 }
 
 function findingsList() {
   if (findings.length === 0) return [html('p', {}, 'No findings.')];
-  return searchableTable(findings, [{cell: (finding) => findingCard(finding, placeLink('findings', finding))}],
-                         (finding) => `${finding.kind} ${finding.severity} ${finding.name} ${finding.message}`);
+  return searchableTable(
+    findings,
+    [{cell: (finding) => findingCard(finding, placeLink('findings', finding))}],
+    (finding) => `${finding.kind} ${finding.severity} ${finding.name} ${finding.message}`,
+  );
 }
 
 function methodsList() {
-  return searchableTable(methods, [
-    placeColumn('methods'),
-    numberColumn('Invocations', (method) => method.invocations),
-    numberColumn('Backedges', (method) => method.backedges),
-    numberColumn('Level', (method) => method.level),
-    numberColumn('Deopts', (method) => method.deopts),
-    numberColumn('Findings', (method) => method.findings.length),
-  ], (method) => method.name + method.descriptor);
+  return searchableTable(
+    methods,
+    [
+      placeColumn('methods'),
+      numberColumn('Invocations', (method) => method.invocations),
+      numberColumn('Backedges', (method) => method.backedges),
+      numberColumn('Level', (method) => method.level),
+      numberColumn('Deopts', (method) => method.deopts),
+      numberColumn('Findings', (method) => method.findings.length),
+    ],
+    (method) => method.name + method.descriptor,
+  );
 }
 
 function timelineChart(events) {
@@ -161,19 +217,27 @@ function timelineChart(events) {
   const chart = svg('svg', {viewBox: `0 0 ${width} ${bottom + 18}`, role: 'img', 'aria-label': 'Events over time'});
   for (let tick = 0; tick <= ticks; ++tick) {
     const time = (end * tick) / ticks;
-    chart.append(svg('line', {class: 'axis', x1: x(time), x2: x(time), y1: 0, y2: bottom}),
-                 svg('text', {class: 'faint', x: x(time), y: bottom + 14, 'text-anchor': tick === ticks ? 'end' : 'middle'},
-                     `${(time / 1e6).toFixed(1)} ms`));
+    chart.append(
+      svg('line', {class: 'axis', x1: x(time), x2: x(time), y1: 0, y2: bottom}),
+      svg(
+        'text',
+        {class: 'faint', x: x(time), y: bottom + 14, 'text-anchor': tick === ticks ? 'end' : 'middle'},
+        `${(time / 1e6).toFixed(1)} ms`,
+      ),
+    );
   }
   lanes.forEach((lane, row) => {
     const group = svg('g', {class: lane.split(' ')[0]}, svg('text', {x: 0, y: row * laneHeight + 16}, lane));
-    let drawnTo = 0;  // a mark that would be hidden is left to the table
+    let drawnTo = 0; // a mark that would be hidden is left to the table
     for (const event of events) {
       const right = Math.max(x(event.start + event.duration), x(event.start) + 2);
       if (event.lane !== lane || right < drawnTo + 1) continue;
       drawnTo = right;
-      const mark = svg('rect', {x: x(event.start), y: row * laneHeight + 4, width: right - x(event.start), height: 16},
-                       svg('title', {}, `${event.name}: ${event.detail}`));
+      const mark = svg(
+        'rect',
+        {x: x(event.start), y: row * laneHeight + 4, width: right - x(event.start), height: 16},
+        svg('title', {}, `${event.name}: ${event.detail}`),
+      );
       group.append(event.index === null ? mark : svg('a', {href: addressOf('timeline', event)}, mark));
     }
     chart.append(group);
@@ -182,44 +246,86 @@ function timelineChart(events) {
 }
 
 function timelineList() {
-  const events = places(data.timeline, ([start, duration, lane, detail]) => ({start, duration, lane: text(lane), detail: text(detail)}));
+  const events = places(data.timeline, ([start, duration, lane, detail]) => ({
+    start,
+    duration,
+    lane: text(lane),
+    detail: text(detail),
+  }));
   events.sort((a, b) => a.start - b.start);
-  const dropped = data.droppedEvents ? [html('p', {}, `The log was full, and lacks ${grouped(data.droppedEvents)} later events.`)] : [];
-  return [timelineChart(events), ...dropped, ...searchableTable(events, [
-    numberColumn('At, ms', (event) => event.start, milliseconds),
-    numberColumn('Took, ms', (event) => event.duration, milliseconds),
-    {title: 'Event', value: (event) => event.lane},
-    placeColumn('timeline'),
-    {title: 'Detail', value: (event) => event.detail},
-  ], (event) => `${event.lane} ${event.name} ${event.detail}`)];
+  const dropped = data.droppedEvents
+    ? [html('p', {}, `The log was full, and lacks ${grouped(data.droppedEvents)} later events.`)]
+    : [];
+  return [
+    timelineChart(events),
+    ...dropped,
+    ...searchableTable(
+      events,
+      [
+        numberColumn('At, ms', (event) => event.start, milliseconds),
+        numberColumn('Took, ms', (event) => event.duration, milliseconds),
+        {title: 'Event', value: (event) => event.lane},
+        placeColumn('timeline'),
+        {title: 'Detail', value: (event) => event.detail},
+      ],
+      (event) => `${event.lane} ${event.name} ${event.detail}`,
+    ),
+  ];
 }
 
 function allocationsList() {
   const sites = places(data.allocations, ([type, count, bytes]) => ({type: text(type), count, bytes}));
-  const share = (count) => [percent(count, data.allocatedObjects), html('div', {class: 'bar'},
-    html('span', {style: `background: var(--part0); width: ${(100 * count) / data.allocatedObjects}%`}))];
-  return searchableTable(sites, [
-    placeColumn('allocations'),
-    {title: 'Type', value: (site) => site.type, cell: (site) => briefly(site.type)},
-    numberColumn('Objects', (site) => site.count),
-    numberColumn('Bytes', (site) => site.bytes),
-    numberColumn('Share', (site) => site.count, share),
-  ], (site) => `${site.name} ${site.type}`);
+  const share = (count) => [
+    percent(count, data.allocatedObjects),
+    html(
+      'div',
+      {class: 'bar'},
+      html('span', {style: `background: var(--part0); width: ${(100 * count) / data.allocatedObjects}%`}),
+    ),
+  ];
+  return searchableTable(
+    sites,
+    [
+      placeColumn('allocations'),
+      {title: 'Type', value: (site) => site.type, cell: (site) => briefly(site.type)},
+      numberColumn('Objects', (site) => site.count),
+      numberColumn('Bytes', (site) => site.bytes),
+      numberColumn('Share', (site) => site.count, share),
+    ],
+    (site) => `${site.name} ${site.type}`,
+  );
 }
 
 function specializationsList() {
   const kinds = data.specializationKinds.map(([name, ...counts]) =>
-    html('div', {class: 'finding'}, html('b', {}, text(name)), shareBar(countedParts(counts).filter((part) => part.count > 0))));
+    html(
+      'div',
+      {class: 'finding'},
+      html('b', {}, text(name)),
+      shareBar(countedParts(counts).filter((part) => part.count > 0)),
+    ),
+  );
   const nodes = places(data.specializations, ([target, ...counts]) => {
     const parts = countedParts(counts);
     return {target: text(target), parts, total: totalOf(parts)};
   });
   nodes.sort((a, b) => b.total - a.total);
-  return [...kinds, ...searchableTable(nodes, [
-    placeColumn('specializations'),
-    {title: 'Classes seen', value: (node) => node.parts.length, cell: (node) => [briefly(node.target), ...shareBar(node.parts)]},
-    numberColumn('Executions', (node) => node.total),
-  ], (node) => `${node.name} ${node.target} ${node.parts.map((part) => part.label).join(' ')}`)];
+  return [
+    ...kinds,
+    ...searchableTable(
+      nodes,
+      [
+        placeColumn('specializations'),
+        {
+          title: 'Classes seen',
+          value: (node) => node.parts.length,
+          cell: (node) => [briefly(node.target), ...shareBar(node.parts)],
+        },
+        numberColumn('Executions', (node) => node.total),
+      ],
+      (node) => `${node.name} ${node.target} ${node.parts.map((part) => part.label).join(' ')}`,
+    ),
+  ];
 }
 
 // ---- One method ----
@@ -229,7 +335,11 @@ function profileCell(records) {
     const parts = countedParts(counts);
     const isPlain = parts.length === 1 && parts[0].label === 'count';
     const shares = isPlain ? [html('div', {}, grouped(parts[0].count))] : parts.length > 0 ? shareBar(parts) : [];
-    return text(marks) ? [...shares, html('div', {class: 'marks'}, briefly(text(marks)))] : shares.length > 0 ? shares : ['0'];
+    return text(marks)
+      ? [...shares, html('div', {class: 'marks'}, briefly(text(marks)))]
+      : shares.length > 0
+        ? shares
+        : ['0'];
   });
 }
 
@@ -248,11 +358,24 @@ function listing(method, chosenBci) {
   for (const bci of [...new Set([...instructions.keys(), ...records.keys()])].sort((a, b) => a - b)) {
     if (lines.has(bci)) {
       const source = data.sources[method.source]?.[lines.get(bci) - 1]?.trim();
-      body.append(html('tr', {class: 'source'}, html('td', {class: 'number'}, source ? `${lines.get(bci)}` : ''),
-                       html('td', {colspan: 2}, source || `line ${lines.get(bci)}`)));
+      body.append(
+        html(
+          'tr',
+          {class: 'source'},
+          html('td', {class: 'number'}, source ? `${lines.get(bci)}` : ''),
+          html('td', {colspan: 2}, source || `line ${lines.get(bci)}`),
+        ),
+      );
     }
-    body.append(html('tr', bci === chosenBci ? {class: 'chosen'} : {}, html('td', {class: 'number faint'}, `${bci}`),
-                     html('td', {}, briefly(instructions.get(bci) ?? '')), html('td', {}, profileCell(records.get(bci) ?? []))));
+    body.append(
+      html(
+        'tr',
+        bci === chosenBci ? {class: 'chosen'} : {},
+        html('td', {class: 'number faint'}, `${bci}`),
+        html('td', {}, briefly(instructions.get(bci) ?? '')),
+        html('td', {}, profileCell(records.get(bci) ?? [])),
+      ),
+    );
   }
   return html('table', {class: 'listing'}, html('colgroup', {}, html('col'), html('col'), html('col')), body);
 }
@@ -260,13 +383,30 @@ function listing(method, chosenBci) {
 function showMethod(method, bci) {
   const detail = byId('detail');
   if (!method) return detail.replaceChildren();
-  const facts = [`${grouped(method.invocations)} invocations`, `${grouped(method.backedges)} backedges`,
-                 `level ${grouped(method.level)}${method.level === 4 ? ', where counts stop' : ''}`];
+  const facts = [
+    `${grouped(method.invocations)} invocations`,
+    `${grouped(method.backedges)} backedges`,
+    `level ${grouped(method.level)}${method.level === 4 ? ', where counts stop' : ''}`,
+  ];
   if (method.traps) facts.push(`traps: ${method.traps}`);
-  const links = method.findings.map((finding) =>
-    html('a', {class: `kind ${finding.severity}`, href: addressOf(shownTab, finding), title: finding.message}, `${finding.kind} `));
-  detail.replaceChildren(html('h2', {}, method.name, html('span', {class: 'faint'}, briefly(method.descriptor))),
-                         html('div', {class: 'faint'}, facts.join(' \u00b7 ')), html('div', {}, links), listing(method, bci));
+  const worstOfKind = (finding) => method.findings.find((each) => each.kind === finding.kind) === finding;
+  const links = method.findings
+    .filter(worstOfKind)
+    .map((finding) =>
+      html(
+        'a',
+        {class: `kind ${finding.severity}`, href: addressOf(shownTab, finding), title: finding.message},
+        `${finding.kind} `,
+      ),
+    );
+  const heading = html(
+    'div',
+    {class: 'heading'},
+    html('h2', {}, method.name, html('span', {class: 'faint'}, briefly(method.descriptor))),
+    html('div', {class: 'faint'}, facts.join(' \u00b7 ')),
+    html('div', {}, links),
+  );
+  detail.replaceChildren(heading, listing(method, bci));
   detail.scrollTop = 0;
   const chosen = detail.querySelector('.chosen');
   if (chosen && chosen.getBoundingClientRect().bottom > detail.getBoundingClientRect().bottom)
@@ -275,11 +415,16 @@ function showMethod(method, bci) {
 
 // ---- Navigation: #tab/method/bci ----
 
-const tabs = new Map([
-  ['findings', findingsList], ['methods', methodsList], ['timeline', timelineList], ['allocations', allocationsList],
-  ['specializations', specializationsList],
-].filter(([name]) => data[name]));
-const drawnLists = new Map();  // kept, so that a tab remembers its search and order
+const tabs = new Map(
+  [
+    ['findings', findingsList],
+    ['methods', methodsList],
+    ['timeline', timelineList],
+    ['allocations', allocationsList],
+    ['specializations', specializationsList],
+  ].filter(([name]) => data[name]),
+);
+const drawnLists = new Map(); // kept, so that a tab remembers its search and order
 let shownTab = null;
 
 function showTab(name) {
@@ -287,9 +432,15 @@ function showTab(name) {
   shownTab = name;
   if (!drawnLists.has(name)) drawnLists.set(name, tabs.get(name)());
   byId('list').replaceChildren(...drawnLists.get(name));
-  byId('tabs').replaceChildren(...[...tabs.keys()].map((each) =>
-    html('a', {href: `#${each}`, ...(each === name && {'aria-current': 'page'})},
-         `${each[0].toUpperCase()}${each.slice(1)} ${grouped(data[each].length)}`)));
+  byId('tabs').replaceChildren(
+    ...[...tabs.keys()].map((each) =>
+      html(
+        'a',
+        {href: `#${each}`, ...(each === name && {'aria-current': 'page'})},
+        `${each[0].toUpperCase()}${each.slice(1)} ${grouped(data[each].length)}`,
+      ),
+    ),
+  );
 }
 
 function navigate() {

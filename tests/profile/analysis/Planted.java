@@ -9,7 +9,7 @@ public class Planted {
   interface Shape { int area(); }
   interface Named {}
   static final class Square implements Shape, Named { int side = 2; public int area() { return side * side; } }
-  static final class Circle implements Shape, Named { int radius = 3; public int area() { return 3 * radius * radius; } }
+  static final class Circle implements Shape, Named { int r = 3; public int area() { return 3 * r * r; } }
   static final class Oblong implements Shape, Named { int width = 4; public int area() { return 2 * width; } }
   static final class Sliver implements Shape, Named { int length = 5; public int area() { return length / 2; } }
 

@@ -3,10 +3,13 @@
   const seen = {error: null, foreignElements: 0};
   const one = (selector) => document.querySelector(selector);
   const all = (selector) => [...document.querySelectorAll(selector)];
-  const texts = (selector) => all(selector).map((node) => node.textContent).join('|');
+  const texts = (selector) =>
+    all(selector)
+      .map((node) => node.textContent)
+      .join('|');
   const follow = (link) => {
     link.click();
-    window.dispatchEvent(new HashChangeEvent('hashchange'));  // the browser's own comes after the page is dumped
+    window.dispatchEvent(new HashChangeEvent('hashchange')); // the browser's own comes after the page is dumped
     seen.foreignElements += all('img, #list script, #detail script, #detail b').length;
   };
   const openTab = (name) => follow(one(`nav a[href="#${name}"]`));
@@ -19,7 +22,9 @@
     follow(one('.finding a'));
     seen.chosenRow = one('.chosen').textContent;
     const barWidth = one('.chosen .bar').getBoundingClientRect().width;
-    seen.barWidths = all('.chosen .bar span').map((part) => Math.round((100 * part.getBoundingClientRect().width) / barWidth));
+    seen.barWidths = all('.chosen .bar span').map((part) =>
+      Math.round((100 * part.getBoundingClientRect().width) / barWidth),
+    );
     seen.sourceLine = all('.source')[2].textContent;
 
     openTab('methods');
