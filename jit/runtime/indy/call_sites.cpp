@@ -36,11 +36,12 @@ Klass& define_generated(ClassWriter& writer, Klass& host) {
 }
 
 SpillingSite make_spilling_site(Klass& host, std::string_view purpose, std::string_view descriptor, Spill how,
-                                void* native, const void* context) {
+                                void* native, const void* context, const std::function<void(ClassWriter&)>& prologue) {
   ClassWriter writer{runtime().classes().hidden_name(host, purpose)};
   auto types = parameter_types(descriptor);
   const std::string_view result = result_type(descriptor);
-  writer.add_method(access::static_, "call", descriptor, 2);
+  writer.add_method(access::static_, "call", descriptor, 16);
+  if (prologue) prologue(writer);
 
   // All conversions come before any store, since toString() may reach this very site.
   std::vector<size_t> slots{0};
@@ -67,7 +68,7 @@ SpillingSite make_spilling_site(Klass& host, std::string_view purpose, std::stri
 
   Klass& klass = define_generated(writer, host);
   klass.methods[1].native = native;
-  return {&klass.methods[0], klass.fields};
+  return {&klass.methods[0], klass.fields.last(types.size())};
 }
 
 Method& link_call_site(Klass& host, const DynamicRef& site) {

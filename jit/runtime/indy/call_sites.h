@@ -4,6 +4,8 @@
 #include <mda/jit/classfile/class_writer.h>
 #include <mda/jit/runtime/klass.h>
 
+#include <functional>
+
 namespace mda::jit {
 
 // Each returns a static method with the site's descriptor, and throws JavaException.
@@ -34,6 +36,7 @@ struct SpillingSite {
 };
 enum class Spill : bool { as_they_are, as_strings };  // as_strings first turns objects and floating point into strings
 SpillingSite make_spilling_site(Klass& host, std::string_view purpose, std::string_view descriptor, Spill how,
-                                void* native, const void* context);
+                                void* native, const void* context,
+                                const std::function<void(ClassWriter&)>& prologue = {});
 
 }  // namespace mda::jit

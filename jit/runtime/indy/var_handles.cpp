@@ -1,6 +1,7 @@
 // VarHandles for fields, array elements and views of bytes. With one thread, every access mode is a plain access.
 #include <fmt/core.h>
 #include <mda/jit/runtime/dispatch.h>
+#include <mda/jit/runtime/indy/access_mode.h>
 #include <mda/jit/runtime/indy/call_sites.h>
 #include <mda/jit/runtime/natives/native.h>
 #include <mda/jit/runtime/values.h>
@@ -8,57 +9,24 @@
 namespace mda::jit {
 namespace {
 
-enum class Operation : uint8_t {
-  get,
-  set,
-  compare_and_set,
-  compare_and_exchange,
-  exchange,
-  add,
-  bit_or,
-  bit_and,
-  bit_xor
-};
-
-struct AccessMode {
-  std::string_view stem;  // memory orders follow it in the method's name
-  Operation operation;
-  size_t operands;
-};
-constexpr AccessMode access_modes[] = {{"get", Operation::get, 0},
-                                       {"set", Operation::set, 1},
-                                       {"compareAndSet", Operation::compare_and_set, 2},
-                                       {"weakCompareAndSet", Operation::compare_and_set, 2},
-                                       {"compareAndExchange", Operation::compare_and_exchange, 2},
-                                       {"getAndSet", Operation::exchange, 1},
-                                       {"getAndAdd", Operation::add, 1},
-                                       {"getAndBitwiseOr", Operation::bit_or, 1},
-                                       {"getAndBitwiseAnd", Operation::bit_and, 1},
-                                       {"getAndBitwiseXor", Operation::bit_xor, 1}};
-
-const AccessMode* find_access_mode(std::string_view name) {
-  for (const AccessMode& mode : access_modes)
-    for (const std::string_view order : {"", "Volatile", "Acquire", "Release", "Opaque", "Plain"})
-      if (name.starts_with(mode.stem) && name.substr(mode.stem.size()) == order) return &mode;
-  return nullptr;
-}
-
 // What a handle refers to. The Java object holds just this struct's address.
 struct Variable {
-  enum Shape : uint8_t { static_field, instance_field, element, bytes, buffer };
-  Shape shape;
+  VariableShape shape;
   Klass* type;
   Klass* holder;  // of the first coordinate
   const Field* field = nullptr;
   bool swapped = false;
 
-  size_t coordinates() const { return std::min<size_t>(shape, 2); }
+  size_t coordinates() const { return std::min<size_t>(static_cast<size_t>(shape), 2); }
 };
 
 struct AccessSite {
   const AccessMode* mode;
   std::span<Field> arguments;  // the handle, its coordinates, then the operands
   Klass* result;
+  DirectAccess direct;
+  Klass* stub_class = nullptr;
+  const Variable* considered = nullptr;  // for direct access, most lately
 };
 
 Klass& handle_class() {
@@ -87,7 +55,7 @@ Object* new_handle(const Variable& variable) {
 
 Object* field_handle(Klass& receiver, const Field& field) {
   if (field.is_static()) initialize(*field.holder);
-  return new_handle({field.is_static() ? Variable::static_field : Variable::instance_field,
+  return new_handle({field.is_static() ? VariableShape::static_field : VariableShape::instance_field,
                      &runtime().classes().load_type(field.descriptor), &receiver, &field});
 }
 
@@ -102,7 +70,7 @@ Object* find_field_handle(Object* holder, Object* name, Object* type, bool is_st
   return field_handle(klass, *field);
 }
 
-Object* view_handle(Variable::Shape shape, Klass& holder, Object* view_class, Object* order) {
+Object* view_handle(VariableShape shape, Klass& holder, Object* view_class, Object* order) {
   Klass* type = klass_of(non_null(view_class)).element;
   if (!type || !type->is_primitive() || info(type->kind).size_log2 == 0)
     throw_java("java/lang/UnsupportedOperationException");
@@ -130,14 +98,14 @@ void check_view_index(int32_t index, int32_t length, std::string_view error) {
 
 // `operands` are checked against an array's own element type.
 char* locate(const Variable& variable, const Value* coordinates, std::span<const Value> operands) {
-  if (variable.shape == Variable::static_field) return &variable.field->in<char>(nullptr);
+  if (variable.shape == VariableShape::static_field) return &variable.field->in<char>(nullptr);
   Object* base = non_null(from_address<Object>(converted(coordinates[0], *variable.holder).bits));
-  if (variable.shape == Variable::instance_field) return &variable.field->in<char>(base);
+  if (variable.shape == VariableShape::instance_field) return &variable.field->in<char>(base);
 
   const auto index = static_cast<int32_t>(converted(coordinates[1], runtime().classes().primitive(Kind::int_)).bits);
   const int32_t width = 1 << info(variable.type->kind).size_log2;
   constexpr std::string_view out_of_bounds = "java/lang/IndexOutOfBoundsException";
-  if (variable.shape == Variable::buffer) {
+  if (variable.shape == VariableShape::buffer) {
     check_view_index(index, known_field<int32_t, "java/nio/Buffer", "limit">(base) - width + 1, out_of_bounds);
     if (!operands.empty() && known_field<bool, "java/nio/ByteBuffer", "isReadOnly">(base))
       throw_java("java/nio/ReadOnlyBufferException");
@@ -146,7 +114,7 @@ char* locate(const Variable& variable, const Value* coordinates, std::span<const
            index;
   }
   auto* array = static_cast<Array*>(base);
-  if (variable.shape == Variable::bytes) {
+  if (variable.shape == VariableShape::bytes) {
     check_view_index(index, array->length - width + 1, out_of_bounds);
     return array->data<char>() + index;
   }
@@ -158,16 +126,16 @@ char* locate(const Variable& variable, const Value* coordinates, std::span<const
   return array->data<char>() + static_cast<ptrdiff_t>(index) * width;
 }
 
-uint64_t combine(Operation operation, Value old, uint64_t operand) {
+uint64_t combine(AccessMode::Operation operation, Value old, uint64_t operand) {
   const bool floating = old.kind == Kind::float_ || old.kind == Kind::double_;
-  if (old.kind == Kind::reference || (operation == Operation::add ? old.kind == Kind::boolean : floating))
+  if (old.kind == Kind::reference || (operation == AccessMode::add ? old.kind == Kind::boolean : floating))
     throw_java("java/lang/UnsupportedOperationException");
   if (old.kind == Kind::float_) return to_bits(from_bits<float>(old.bits) + from_bits<float>(operand));
   if (old.kind == Kind::double_) return to_bits(from_bits<double>(old.bits) + from_bits<double>(operand));
   switch (operation) {
-    case Operation::add: return old.bits + operand;
-    case Operation::bit_or: return old.bits | operand;
-    case Operation::bit_and: return old.bits & operand;
+    case AccessMode::add: return old.bits + operand;
+    case AccessMode::bit_or: return old.bits | operand;
+    case AccessMode::bit_and: return old.bits & operand;
     default: return old.bits ^ operand;
   }
 }
@@ -177,7 +145,25 @@ Value in_view_order(const Variable& variable, Value value) {
   return value_from_bits(value.kind, __builtin_bswap64(value.bits) >> (64 - (8 << info(value.kind).size_log2)));
 }
 
-uint64_t access_variable(const AccessSite& site) {
+bool is_always_a(std::string_view descriptor, Klass& type) {
+  if (kind_of(descriptor) != Kind::reference || descriptor == "Ljava/lang/Void;") return true;  // Void is null's type
+  Klass* klass = runtime().classes().peek(class_name_of(descriptor));
+  return klass && is_subtype(*klass, type);
+}
+
+void consider_direct_access(AccessSite& site, Object* handle, const Variable& variable) {
+  if (std::exchange(site.considered, &variable) == &variable) return;
+  if (variable.shape != site.direct.shape() || variable.type->kind != site.direct.kind()) return;
+  if (!is_always_a(site.arguments[1].descriptor, *variable.holder)) return;
+  for (const Field& operand : site.arguments.last(site.mode->operands))
+    if (!is_always_a(operand.descriptor, *variable.type)) return;
+  if (!site.result->is_primitive() && !is_subtype(*variable.type, *site.result)) return;
+  site.stub_class->declared_field("handle")->in<Object*>(nullptr) = handle;
+  site.stub_class->declared_field("offset")->in<int64_t>(nullptr) = variable.field ? variable.field->offset : 0;
+  site.stub_class->declared_field("swapped")->in<bool>(nullptr) = variable.swapped;
+}
+
+uint64_t access_variable(AccessSite& site) {
   constexpr size_t most_arguments = 5;
   Value arguments[most_arguments] = {};
   for (size_t i = 0; i < std::min(site.arguments.size(), most_arguments); ++i) {
@@ -185,11 +171,12 @@ uint64_t access_variable(const AccessSite& site) {
     arguments[i] = value_from_bits(site.arguments[i].kind, std::exchange(spilled, 0));
   }
   const Variable& variable = *variable_of(from_address<Object>(arguments[0].bits));
-  const Operation operation = site.mode->operation;
+  const AccessMode::Operation operation = site.mode->operation;
   if (site.arguments.size() != 1 + variable.coordinates() + site.mode->operands)
     throw_wrong_type(fmt::format("wrong number of arguments for {}", site.mode->stem));
-  if (operation != Operation::get && variable.field && variable.field->is_final())
+  if (operation != AccessMode::get && variable.field && variable.field->is_final())
     throw_java("java/lang/UnsupportedOperationException");
+  consider_direct_access(site, from_address<Object>(arguments[0].bits), variable);
   const std::span operands{arguments + 1 + variable.coordinates(), site.mode->operands};
   for (Value& operand : operands) operand = converted(operand, *variable.type);
 
@@ -199,10 +186,10 @@ uint64_t access_variable(const AccessSite& site) {
   if (operands.size() == 2) {
     const bool expected = result.bits == operands[0].bits;
     if (expected) write(operands[1]);
-    if (operation == Operation::compare_and_set) result = {Kind::boolean, expected};
-  } else if (operation >= Operation::add) {
+    if (operation == AccessMode::compare_and_set) result = {Kind::boolean, expected};
+  } else if (operation >= AccessMode::add) {
     write({result.kind, combine(operation, result, operands[0].bits)});
-  } else if (operation != Operation::get) {
+  } else if (operation != AccessMode::get) {
     write(operands[0]);
   }
   return site.result->kind == Kind::void_ ? 0 : converted(result, *site.result).bits;
@@ -210,7 +197,7 @@ uint64_t access_variable(const AccessSite& site) {
 
 template <class Result>
 void* access_entry() {
-  return native_entry([](const AccessSite* site) { return from_bits<Result>(access_variable(*site)); });
+  return native_entry([](AccessSite* site) { return from_bits<Result>(access_variable(*site)); });
 }
 
 }  // namespace
@@ -219,13 +206,15 @@ bool is_access_mode(std::string_view var_handle_method) { return find_access_mod
 
 Method& link_var_handle_call(Klass& host, std::string_view access_mode, std::string_view descriptor) {
   Klass& result = runtime().classes().load_type(result_type(descriptor));
-  AccessSite& site = *runtime().low().make<AccessSite>(AccessSite{find_access_mode(access_mode), {}, &result});
+  const AccessMode& mode = *find_access_mode(access_mode);
+  const std::string stub_descriptor = fmt::format("(Ljava/lang/invoke/VarHandle;{}", descriptor.substr(1));
+  AccessSite& site = *runtime().low().make<AccessSite>(AccessSite{&mode, {}, &result, {mode, stub_descriptor}});
   void* native = result.kind == Kind::float_    ? access_entry<float>()
                  : result.kind == Kind::double_ ? access_entry<double>()
                                                 : access_entry<uint64_t>();
-  const SpillingSite stub =
-      make_spilling_site(host, "VarHandle", fmt::format("(Ljava/lang/invoke/VarHandle;{}", descriptor.substr(1)),
-                         Spill::as_they_are, native, &site);
+  const SpillingSite stub = make_spilling_site(host, "VarHandle", stub_descriptor, Spill::as_they_are, native, &site,
+                                               [&](ClassWriter& writer) { site.direct.emit(writer); });
+  site.stub_class = stub.entry->holder;
   site.arguments = stub.arguments;
   return *stub.entry;
 }
@@ -246,12 +235,12 @@ void add_var_handle_natives(Natives& natives) {
              Klass& klass = klass_of(non_null(array_class));
              if (!klass.is_array())
                throw_java("java/lang/IllegalArgumentException", "not an array: " + klass.java_name());
-             return new_handle({Variable::element, klass.element, &klass});
+             return new_handle({VariableShape::element, klass.element, &klass});
            })
       .add("byteArrayViewVarHandle",
-           [](Object* view, Object* order) { return view_handle(Variable::bytes, known<"[B">(), view, order); })
+           [](Object* view, Object* order) { return view_handle(VariableShape::bytes, known<"[B">(), view, order); })
       .add("byteBufferViewVarHandle", [](Object* view, Object* order) {
-        return view_handle(Variable::buffer, known<"java/nio/ByteBuffer">(), view, order);
+        return view_handle(VariableShape::buffer, known<"java/nio/ByteBuffer">(), view, order);
       });
   natives.in("java/lang/invoke/MethodHandles$Lookup")
       .add("<clinit>",

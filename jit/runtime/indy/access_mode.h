@@ -1,0 +1,43 @@
+// The access modes of a VarHandle, and the bytecode that serves the common ones without a native call.
+#pragma once
+
+#include <mda/jit/classfile/class_writer.h>
+
+namespace mda::jit {
+
+struct AccessMode {
+  enum Operation : uint8_t { get, set, compare_and_set, exchange, add, compare_and_exchange, bit_or, bit_and, bit_xor };
+  std::string_view stem;  // memory orders follow it in the method's name
+  Operation operation;
+  size_t operands;
+};
+const AccessMode* find_access_mode(std::string_view method_name);  // null for any other method
+
+enum class VariableShape : uint8_t { static_field, instance_field, element, bytes, buffer };
+
+// A call site's descriptor suggests what sort of variable it is meant for. Its stub then begins with a direct access,
+// taken when the handle is the one in the stub's static field `handle`. The native stores a handle there, with its
+// `offset` and whether it is `swapped`, once it has seen that the site's types need no check or conversion.
+class DirectAccess {
+ public:
+  DirectAccess(const AccessMode& mode, std::string_view stub_descriptor);
+
+  bool possible() const { return kind_ != Kind::void_; }
+  VariableShape shape() const { return shape_; }
+  Kind kind() const { return kind_; }
+  void emit(ClassWriter& writer) const;  // falls through if it does not apply
+
+ private:
+  void emit_operation(ClassWriter& writer) const;
+  void push_location(ClassWriter& writer) const;
+  void load_variable(ClassWriter& writer) const;
+  void store_variable(ClassWriter& writer) const;
+  void swap_if_needed(ClassWriter& writer) const;
+  void load_operand(ClassWriter& writer, size_t index) const;
+
+  AccessMode::Operation operation_;
+  VariableShape shape_ = VariableShape::instance_field;
+  Kind kind_ = Kind::void_, result_;
+};
+
+}  // namespace mda::jit
