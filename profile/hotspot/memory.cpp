@@ -13,7 +13,6 @@ Reader::Reader(const Memory& memory, uint8_t word_size, std::endian order)
     : memory_(memory),
       word_size_(word_size),
       order_(order),
-      held_(block_count, no_block),
       bytes_(std::make_unique_for_overwrite<uint8_t[]>(block_count * block_size)) {}
 
 uint64_t Reader::sized(Address address, uint64_t size) {
@@ -47,13 +46,30 @@ std::string Reader::c_string(Address address, size_t limit) {
   return text;
 }
 
-void Reader::forget() { std::fill(held_.begin(), held_.end(), no_block); }
+void Reader::append(Address address, size_t size, std::string& text) {
+  while (size != 0) {
+    const auto part = rest_of_block(address);
+    const size_t length = std::min(part.size(), size);
+    text.append(reinterpret_cast<const char*>(part.data()), length);
+    size -= length;
+    address += length;
+  }
+}
 
-void Reader::fetch(Address address) {
-  const uint64_t block = address / block_size, slot = block % block_count;
-  held_[slot] = no_block;
-  if (!memory_.read(block * block_size, {&bytes_[slot * block_size], block_size})) throw Fault("memory", address);
-  held_[slot] = block;
+void Reader::forget() { blocks_.fill({}); }
+
+uint8_t Reader::fetch(Address address) {
+  const auto oldest = std::min_element(blocks_.begin(), blocks_.end(),
+                                       [](const Block& a, const Block& b) { return a.last_use < b.last_use; });
+  const auto slot = static_cast<uint8_t>(oldest - blocks_.begin());
+  *oldest = {};
+  for (const size_t size : {block_size, page_size}) {
+    const Address start = address - address % size;
+    if (!memory_.read(start, {&bytes_[slot * block_size], size})) continue;
+    *oldest = {start, size};
+    return slot;
+  }
+  throw Fault("memory", address);
 }
 
 }  // namespace mda::hotspot

@@ -4,11 +4,11 @@
 #include <mda/layout/cells.h>
 #include <mda/layout/error.h>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
-#include <vector>
 
 namespace mda::hotspot {
 
@@ -45,34 +45,45 @@ class Reader {
   uint64_t sized(Address address, uint64_t size);  // 1, 2, 4 or 8 bytes
   void copy(Address address, std::span<uint8_t> out);
   std::string c_string(Address address, size_t limit = 1024);  // cut at the limit
+  void append(Address address, size_t size, std::string& text);
 
   // Drops the cache, so that later reads see a running target as it is now.
   void forget();
 
  private:
-  static constexpr uint64_t block_size = 4096, block_count = 1024;
-  static constexpr uint64_t no_block = UINT64_MAX;
+  // Reading four pages costs half as much again as reading one.
+  static constexpr size_t page_size = 4096, block_size = 4 * page_size, block_count = 256, index_size = 16384;
+  struct Block {
+    Address start = 0;
+    size_t size = 0;  // one page if a mapping starts or ends within the block
+    uint64_t last_use = 0;
+  };
 
   template <typename T>
   T value(Address address) {
-    if (address % block_size <= block_size - sizeof(T)) [[likely]]
-      return load<T>(rest_of_block(address).data(), order_);
+    if (const auto rest = rest_of_block(address); rest.size() >= sizeof(T)) [[likely]]
+      return load<T>(rest.data(), order_);
     uint8_t bytes[sizeof(T)];
     copy(address, bytes);
     return load<T>(bytes, order_);
   }
   std::span<const uint8_t> rest_of_block(Address address) {
-    const uint64_t block = address / block_size, slot = block % block_count;
-    if (held_[slot] != block) [[unlikely]]
-      fetch(address);
-    return {&bytes_[slot * block_size + address % block_size], block_size - address % block_size};
+    uint8_t& slot = index_[address / block_size % index_size];
+    if (address - blocks_[slot].start >= blocks_[slot].size) [[unlikely]]
+      slot = fetch(address);
+    Block& block = blocks_[slot];
+    block.last_use = ++clock_;
+    const auto offset = static_cast<size_t>(address - block.start);
+    return {&bytes_[slot * block_size + offset], block.size - offset};
   }
-  void fetch(Address address);
+  uint8_t fetch(Address address);  // over the block that was used longest ago
 
   const Memory& memory_;
   uint8_t word_size_;
   std::endian order_;
-  std::vector<uint64_t> held_;
+  std::array<Block, block_count> blocks_{};
+  std::array<uint8_t, index_size> index_{};  // where each block was last put
+  uint64_t clock_ = 0;
   std::unique_ptr<uint8_t[]> bytes_;
 };
 

@@ -30,16 +30,23 @@ std::string from_modified_utf8(std::string text) {
   return text;
 }
 
-std::string external_class_name(std::string_view symbol) {
-  std::string name = java_class_name(symbol);
-  if (const size_t address = name.rfind("+0x"); address != std::string::npos) name[address] = '/';
-  return name;
+std::string external_class_name(std::string symbol) {
+  if (symbol.starts_with('[')) symbol = java_class_name(symbol);
+  for (char& c : symbol) c = c == '/' ? '.' : c;
+  if (const size_t address = symbol.find("+0x"); address != std::string::npos) symbol[address] = '/';
+  return symbol;
+}
+
+void Metadata::append_symbol(Address symbol, std::string& text) const {
+  const size_t start = text.size(), length = reader.u16(symbol + at.symbol.length);
+  reader.append(symbol + at.symbol.body, length, text);
+  if (length == 0 || text.find('\0', start) != std::string::npos)  // modified UTF-8 has no zero byte
+    throw Fault("symbol", symbol);
 }
 
 std::string Metadata::symbol(Address symbol) const {
-  const uint16_t length = reader.u16(symbol + at.symbol.length);
-  std::string text = reader.c_string(symbol + at.symbol.body, length);
-  if (length == 0 || text.size() != length) throw Fault("symbol", symbol);  // modified UTF-8 has no zero byte
+  std::string text;
+  append_symbol(symbol, text);
   return from_modified_utf8(std::move(text));
 }
 
@@ -66,6 +73,7 @@ ConstantPool::ConstantPool(const Metadata& metadata, Address pool)
       at_(metadata.at),
       pool_(pool),
       cache_(reader_.word(pool + at_.pool.cache)),
+      tags_(reader_.word(pool + at_.pool.tags) + at_.byte_array_data),
       length_(reader_.u32(pool + at_.pool.length)) {}
 
 Address ConstantPool::slot(uint32_t index) const {
@@ -73,26 +81,44 @@ Address ConstantPool::slot(uint32_t index) const {
   return pool_ + at_.pool.size + uint64_t{index} * reader_.word_size();
 }
 
-std::string ConstantPool::text(uint32_t index) const {
+Address ConstantPool::text_symbol(uint32_t index) const {
   const Address entry = slot(index);
-  if (reader_.u8(reader_.word(pool_ + at_.pool.tags) + at_.byte_array_data + index) != utf8_tag)
-    throw Fault("name in the constant pool", entry);
-  return metadata_.symbol(reader_.word(entry));
+  if (reader_.u8(tags_ + index) != utf8_tag) throw Fault("name in the constant pool", entry);
+  return reader_.word(entry);
 }
 
-std::string ConstantPool::class_name(uint32_t index) const {
-  if (!at_.pool.class_slots_are_pointers) return external_class_name(text(reader_.u32(slot(index)) >> 16));
+Address ConstantPool::class_symbol(uint32_t index) const {
+  if (!at_.pool.class_slots_are_pointers) return text_symbol(reader_.u32(slot(index)) >> 16);
   const Address target = reader_.word(slot(index));  // a tagged Symbol until the class is resolved
-  return (target & 1) != 0 ? external_class_name(metadata_.symbol(target - 1)) : metadata_.class_name(target);
+  return (target & 1) != 0 ? target - 1 : reader_.word(target + at_.klass.name);
 }
 
+std::string ConstantPool::text(uint32_t index) const { return metadata_.symbol(text_symbol(index)); }
+std::string ConstantPool::class_name(uint32_t index) const {
+  return external_class_name(metadata_.symbol(class_symbol(index)));
+}
+
+// There is one of these for most instructions that have an operand, so it is built in a single allocation.
 std::string ConstantPool::member(uint32_t index, bool with_class, bool with_descriptor) const {
   const uint32_t class_and_member = reader_.u32(slot(index));
   const uint32_t name_and_type = reader_.u32(slot(class_and_member >> 16));
-  std::string result = with_class ? class_name(class_and_member & 0xffff) + "::" : "";
-  result += text(name_and_type & 0xffff);
-  if (with_descriptor) result += text(name_and_type >> 16);
-  return result;
+  const Address holder = with_class ? class_symbol(class_and_member & 0xffff) : 0;
+  const Address name = text_symbol(name_and_type & 0xffff);
+  const Address descriptor = with_descriptor ? text_symbol(name_and_type >> 16) : 0;
+  const auto length = [&](Address symbol) -> size_t {
+    return symbol == 0 ? 0 : reader_.u16(symbol + at_.symbol.length);
+  };
+
+  std::string result;
+  result.reserve(length(holder) + 2 + length(name) + length(descriptor));
+  if (with_class) {
+    metadata_.append_symbol(holder, result);
+    result = external_class_name(std::move(result));
+    result += "::";
+  }
+  metadata_.append_symbol(name, result);
+  if (with_descriptor) metadata_.append_symbol(descriptor, result);
+  return from_modified_utf8(std::move(result));
 }
 
 std::string ConstantPool::field_name(uint32_t index) const { return member(index, true, false); }

@@ -13,6 +13,7 @@ struct Metadata {
   const VmOffsets& at;
 
   std::string symbol(Address symbol) const;  // as UTF-8
+  void append_symbol(Address symbol, std::string& text) const;
   std::string class_name(Address klass) const;
   std::string method_signature(Address method) const;  // pkg.Class::name(I)I
   uint32_t array_length(Address array) const;
@@ -35,17 +36,19 @@ class ConstantPool {
 
  private:
   Address slot(uint32_t index) const;
+  Address text_symbol(uint32_t index) const;
+  Address class_symbol(uint32_t index) const;
   std::string member(uint32_t index, bool with_class, bool with_descriptor) const;
 
   const Metadata& metadata_;
   Reader& reader_;
   const VmOffsets& at_;
-  Address pool_, cache_;
+  Address pool_, cache_, tags_;
   uint32_t length_;
 };
 
 // As Class.getName() has it, with a slash before a hidden class's address.
-std::string external_class_name(std::string_view symbol);
+std::string external_class_name(std::string symbol);
 // Class files and HotSpot write a character outside the basic plane as two three-byte surrogates.
 std::string from_modified_utf8(std::string text);
 

@@ -94,6 +94,7 @@ std::vector<LineEntry> read_line_table(Reader& reader, Address next, bool bytes_
     return (zigzag >> 1) ^ (0 - (zigzag & 1));
   };
   std::vector<LineEntry> lines;
+  lines.reserve(code_size / 8 + 1);
   LineEntry entry{0, 0};
   for (uint8_t step; (step = reader.u8(next++)) != 0;) {
     entry.bci += step == 255 ? long_step() : step >> 3u;
@@ -115,6 +116,7 @@ void read_method_code(const Metadata& metadata, const ConstantPool& pool, Addres
   code.resize(reader.u16(const_method + at.const_method.code_size));
   reader.copy(start, code);
 
+  method.references.reserve(code.size() / 6);
   for (uint32_t bci = 0; bci < code.size();) {
     const uint8_t stored = code[bci] == breakpoint_opcode
                                ? opcode_under_breakpoint(metadata, pool.holder(), const_method, bci)

@@ -16,6 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import compiling
+import live
 import reading
 import running
 from measure import Failure, Setup
@@ -27,6 +28,7 @@ SECTIONS: dict[str, Callable[[Setup], None]] = {
     "compile": compiling.rate,
     "scaling": compiling.scaling,
     "mdadump": reading.commands,
+    "jhsdb": live.beside_jhsdb,
     "library": reading.library,
 }
 

@@ -158,4 +158,32 @@ void check_known_printout(const Snapshot& snapshot, std::string_view printout) {
   CHECK(comparison.methods >= 9);  // the six that count, the two that are compiled, and main
 }
 
+// Cells freeze when C2's code takes over, so the JVM is ahead of C2's copy only by the call that was under way.
+void check_replay_against_jvm(const Snapshot& replay, const Snapshot& jvm) {
+  replay.check();
+  CHECK(replay.layout.word_size == jvm.layout.word_size);
+  CHECK(replay.layout.order == jvm.layout.order);
+  CHECK(replay.layout.type_check_overflow == jvm.layout.type_check_overflow);
+  Words reasons = jvm.layout.trap_reasons;
+  reasons.resize(jvm.layout.trap_history_length);
+  CHECK(replay.layout.trap_reasons == reasons);
+
+  const MethodData copied = replay.data(method_named(replay, "Known::optimized"));
+  const MethodData held = jvm.data(method_named(jvm, "Known::optimized"));
+  REQUIRE(copied.normal_data_size() == held.normal_data_size());
+  constexpr uint32_t switch_bci = 3, call_bci = 29;
+  CHECK(held.find(switch_bci).case_arm(0).count - copied.find(switch_bci).case_arm(0).count <= 1);
+  for (const uint32_t row : {0u, 1u}) {
+    const Receiver ours = copied.find(call_bci).row(row), theirs = held.find(call_bci).row(row);
+    CHECK(replay.class_name(ours.klass).value_or("?") == jvm.class_name(theirs.klass));
+    CHECK(theirs.count - ours.count <= 1);
+  }
+
+  const Method& method = method_named(replay, "Known::optimized");
+  CHECK(method.invocations == method_named(jvm, "Known::optimized").invocations);
+  CHECK(method.mature == true);
+  CHECK_FALSE(method.backedges);
+  CHECK_FALSE(method.level);
+}
+
 }  // namespace mda::test

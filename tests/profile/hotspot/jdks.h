@@ -31,5 +31,6 @@ struct KnownJvm {
 const Method& method_named(const Snapshot& snapshot, std::string_view qualified_name);
 void check_known_counts(const Snapshot& snapshot);
 void check_known_printout(const Snapshot& snapshot, std::string_view printout);
+void check_replay_against_jvm(const Snapshot& replay, const Snapshot& jvm);
 
 }  // namespace mda::test

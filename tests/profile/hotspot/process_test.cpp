@@ -94,6 +94,21 @@ TEST_CASE("every record of a JVM that has run javac agrees with PrintMethodData"
   }
 }
 
+TEST_CASE("a fresh replay file holds what the JVM holds, whatever the row count") {
+  for (const Jdk& jdk : installed_jdks()) {
+    CAPTURE(jdk.release);
+    const KnownJvm jvm{jdk, {"-XX:TypeProfileWidth=3", "-XX:TypeProfileLevel=222"}};
+    const Words files = files_in(jvm.folder.path(), ".log");
+    const auto by_c2 = std::find_if(files.begin(), files.end(), [](const std::string& file) {
+      return contains(contents_of(file), "compile Known optimized (ILKnown$Shape;)I -1 4");
+    });
+    REQUIRE(by_c2 != files.end());
+    const Snapshot replay = open_source(*by_c2);
+    CHECK(replay.layout.type_profile_width == 3);
+    check_replay_against_jvm(replay, read_process(jvm.process.pid()));
+  }
+}
+
 TEST_CASE("maturity follows the JVM's own thresholds") {
   for (const Jdk& jdk : installed_jdks()) {
     CAPTURE(jdk.release);
@@ -102,6 +117,30 @@ TEST_CASE("maturity follows the JVM's own thresholds") {
     CHECK(snapshot.is_mature(method_named(snapshot, "Known::countBranch")) == false);  // 7,000 calls of 10,000
     CHECK(snapshot.is_mature(method_named(snapshot, "Known::optimized")) == true);     // 20,000
     CHECK(method_named(snapshot, "Known::optimized").level == 3u);
+  }
+}
+
+TEST_CASE("a debugger's breakpoint does not show in the bytecode, and a redefined class is read once") {
+  for (const Jdk& jdk : installed_jdks()) {
+    CAPTURE(jdk.release);
+    KnownJvm jvm{jdk, {"-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0"}};
+    const std::string& output = jvm.process.read_until("ready");
+    const std::string port = std::to_string(std::stoi(output.substr(output.find("address: ") + 9)));
+    const Method before = method_named(read_process(jvm.process.pid()), "Known::countLoop");
+
+    Child debugger{{"jdb", "-attach", "127.0.0.1:" + port}};
+    debugger.send("stop at Known:41\n");
+    debugger.read_until("Set breakpoint");
+    const Method after = method_named(read_process(jvm.process.pid()), "Known::countLoop");
+    CHECK(after.bytecode == before.bytecode);
+    CHECK(after.references == before.references);
+
+    debugger.send("redefine Known " + test_classes() + "/Known.class\nclasspath\n");
+    debugger.read_until("base directory");
+    const Snapshot redefined = read_process(jvm.process.pid());
+    CHECK(redefined.skipped.empty());
+    CHECK(std::count_if(redefined.methods.begin(), redefined.methods.end(),
+                        [](const Method& method) { return method.qualified_name() == "Known::countLoop"; }) <= 1);
   }
 }
 

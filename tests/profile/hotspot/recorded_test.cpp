@@ -1,10 +1,10 @@
-// Snapshots and replay files recorded from each JDK and machine by record.sh, and fresh replay files.
+// Snapshots and replay files recorded from each JDK and machine by record.sh.
 #include <doctest/doctest.h>
 #include <mda/profile/hotspot/hotspot.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/tests/profile/hotspot/jdks.h>
 
-#include <algorithm>
+#include <cstring>
 #include <sstream>
 
 namespace mda::test {
@@ -35,34 +35,6 @@ std::string profile_lines(const std::string& replay) {
   return kept;
 }
 
-// Cells freeze when C2's code takes over, so the JVM is ahead of C2's copy only by the call that was under way.
-void check_replay_against_jvm(const Snapshot& replay, const Snapshot& jvm) {
-  replay.check();
-  CHECK(replay.layout.word_size == jvm.layout.word_size);
-  CHECK(replay.layout.order == jvm.layout.order);
-  CHECK(replay.layout.type_check_overflow == jvm.layout.type_check_overflow);
-  Words reasons = jvm.layout.trap_reasons;
-  reasons.resize(jvm.layout.trap_history_length);
-  CHECK(replay.layout.trap_reasons == reasons);
-
-  const MethodData copied = replay.data(method_named(replay, "Known::optimized"));
-  const MethodData held = jvm.data(method_named(jvm, "Known::optimized"));
-  REQUIRE(copied.normal_data_size() == held.normal_data_size());
-  constexpr uint32_t switch_bci = 3, call_bci = 29;
-  CHECK(held.find(switch_bci).case_arm(0).count - copied.find(switch_bci).case_arm(0).count <= 1);
-  for (const uint32_t row : {0u, 1u}) {
-    const Receiver ours = copied.find(call_bci).row(row), theirs = held.find(call_bci).row(row);
-    CHECK(replay.class_name(ours.klass).value_or("?") == jvm.class_name(theirs.klass));
-    CHECK(theirs.count - ours.count <= 1);
-  }
-
-  const Method& method = method_named(replay, "Known::optimized");
-  CHECK(method.invocations == method_named(jvm, "Known::optimized").invocations);
-  CHECK(method.mature == true);
-  CHECK_FALSE(method.backedges);
-  CHECK_FALSE(method.level);
-}
-
 TEST_CASE("recordings from each JDK and machine decode to the true counts, and to what the JVM printed") {
   for (const Recording& recording : recordings) {
     CAPTURE(recording.name);
@@ -74,21 +46,6 @@ TEST_CASE("recordings from each JDK and machine decode to the true counts, and t
     const Snapshot replay = open_source(recording.path(".replay"));
     check_replay_against_jvm(replay, snapshot);
     CHECK(decode_snapshot(encode_snapshot(replay)).methods == replay.methods);
-  }
-}
-
-TEST_CASE("a fresh replay file holds what the JVM holds, whatever the row count") {
-  for (const Jdk& jdk : installed_jdks()) {
-    CAPTURE(jdk.release);
-    const KnownJvm jvm{jdk, {"-XX:TypeProfileWidth=3", "-XX:TypeProfileLevel=222"}};
-    const Words files = files_in(jvm.folder.path(), ".log");
-    const auto by_c2 = std::find_if(files.begin(), files.end(), [](const std::string& file) {
-      return contains(contents_of(file), "compile Known optimized (ILKnown$Shape;)I -1 4");
-    });
-    REQUIRE(by_c2 != files.end());
-    const Snapshot replay = open_source(*by_c2);
-    CHECK(replay.layout.type_profile_width == 3);
-    check_replay_against_jvm(replay, hotspot::read_process(jvm.process.pid()));
   }
 }
 

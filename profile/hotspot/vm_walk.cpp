@@ -1,0 +1,267 @@
+// Collects each loader's profiled methods, with the checks that keep a moving or unknown VM from being misread.
+#include <fmt/core.h>
+#include <mda/layout/bytecode.h>
+#include <mda/profile/hotspot/method_code.h>
+#include <mda/profile/hotspot/vm_walk.h>
+#include <mda/profile/snapshot_file.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace mda::hotspot {
+namespace {
+
+constexpr uint32_t method_access_mask = 0x1dff;  // the bits that a class file may set
+constexpr uint64_t highest_level = 4;
+constexpr int max_osr_list = 4096;
+
+// Each record must belong to an instruction that has one, and ArgInfoData must be as long as the parameter list.
+void check_against_bytecode(const MethodData& mdo, const Method& method, uint32_t parameter_slots) {
+  Instructions instructions{method.bytecode};
+  for (const Record& record : mdo.records()) {
+    while (instructions != Instructions::End{} && (*instructions).bci < record.bci()) ++instructions;
+    if (instructions == Instructions::End{} || (*instructions).bci != record.bci() ||
+        opcode_info((*instructions).opcode).record == Kind::none)
+      throw BadInput(fmt::format("the record for bci {} belongs to no instruction", record.bci()));
+    ++instructions;
+  }
+  bool has_arg_info = false;
+  for (const Record& record : mdo.extra_records())
+    has_arg_info |= record.kind() == Kind::arg_info && record.argument_count() == parameter_slots;
+  if (!has_arg_info) throw BadInput("no ArgInfoData follows the records");
+}
+
+class VmWalk {
+ public:
+  VmWalk(const Metadata& metadata, Snapshot& snapshot)
+      : metadata_(metadata),
+        reader_(metadata.reader),
+        at_(metadata.at),
+        out_(snapshot),
+        jvmci_is_off_(snapshot.flag("EnableJVMCI") == 0),
+        counts_by_mileage_(at_.counters.interpreted_calls && snapshot.flag("TieredCompilation") == 0),
+        never_mature_(at_.mdo.immature_under_xcomp && snapshot.flag("UseInterpreter") == 0) {}
+
+  // A method's MDO, counters and compiled code are each allocated far from it. Visiting each kind in the order of its
+  // addresses lets one read serve many methods.
+  void read_loader(Loaders& loaders, Address loader, Progress* progress) {
+    std::vector<Address> classes;
+    attempt("class loaders", [&] { classes = loaders.classes_of(loader); });
+    if (classes.empty()) return;
+    loader_name_ = loaders.name_of(loader);
+    std::sort(classes.begin(), classes.end());
+    found_.clear();
+    for (const Address klass : classes) {
+      if (seen_classes_.insert(klass).second) attempt("classes", [&] { read_class(klass); });
+      if (progress != nullptr) progress->update("Reading profiles", out_.methods.size());
+    }
+    in_order_of(&Found::mdo, &VmWalk::read_mdo);
+    std::erase_if(found_, [&](const Found& found) { return out_.methods[found.index].mdo.empty(); });
+    in_order_of(&Found::counters, &VmWalk::read_counters);
+    in_order_of(&Found::code, &VmWalk::read_level);
+  }
+
+  // A race spoils a method now and then, while a wrong offset spoils a large share of them.
+  std::optional<std::string> finish() {
+    std::erase_if(out_.methods, [](const Method& method) { return method.mdo.empty(); });
+    if (!seen_classes_.contains(reader_.word(at_.klass.object_class))) return "java.lang.Object is on no loader's list";
+    const auto many = [&](size_t count) { return count * 20 > out_.methods.size() + undecodable_; };
+    if (many(undecodable_)) return fmt::format("{} profiles do not decode, such as {}", undecodable_, first_error_);
+    if (many(implausible_counters_)) return "its invocation counters are not where they were expected";
+    return std::nullopt;
+  }
+
+ private:
+  struct Found {
+    size_t index;  // in the snapshot
+    Address method, mdo, counters, code;
+    uint32_t parameter_slots;
+  };
+
+  void in_order_of(Address Found::*place, void (VmWalk::*read)(const Found&, Method&)) {
+    std::sort(found_.begin(), found_.end(), [&](const Found& a, const Found& b) { return a.*place < b.*place; });
+    for (const Found& found : found_) (this->*read)(found, out_.methods[found.index]);
+  }
+
+  // What fails on cached memory may only have been stale, so it gets a second try before it is skipped.
+  bool attempt(const char* things, const auto& read) {
+    for (int tries = 0; tries < 2; ++tries) {
+      suspect_.clear();
+      try {
+        read();
+        return true;
+      } catch (const BadInput&) {
+        reader_.forget();
+      }
+    }
+    ++out_.skipped[things];
+    if (!suspect_.empty() && undecodable_++ == 0) first_error_ = suspect_;
+    return false;
+  }
+
+  // For bytes that sound pointers led to. If they make no sense, that counts against the Layout.
+  void decode_part(const Method& method, const auto& decode) {
+    try {
+      decode();
+    } catch (const BadInput& error) {
+      suspect_ = fmt::format("{}: {}", method.qualified_name(), error.what());
+      throw;
+    }
+  }
+
+  void read_class(Address klass) {
+    const Address methods = reader_.word(klass + at_.klass.methods);
+    if (methods == 0) return;  // still being defined
+    profiled_.clear();
+    for (uint64_t i = 0, count = metadata_.array_length(methods); i < count; ++i) {
+      const Address method = reader_.word(methods + at_.pointer_array_data + i * reader_.word_size());
+      if (method != 0 && reader_.word(method + at_.method.mdo) != 0) profiled_.push_back(method);
+    }
+    if (profiled_.empty()) return;
+    const std::string class_name = metadata_.class_name(klass);
+    for (const Address method : profiled_) attempt("methods", [&] { read_method(klass, class_name, method); });
+  }
+
+  void read_method(Address klass, const std::string& class_name, Address address) {
+    const Address constant = reader_.word(address + at_.method.const_method);
+    const Address pool_address = reader_.word(constant + at_.const_method.pool);
+    const ConstantPool pool{metadata_, pool_address};
+    if (pool.holder() != klass) {
+      // Redefinition parks a class's old methods in a copy of it.
+      if (reader_.word(pool.holder() + at_.klass.name) == reader_.word(klass + at_.klass.name)) return;
+      throw Fault("method of this class", address);
+    }
+
+    Method method;
+    method.class_name = class_name;
+    method.name = pool.text(reader_.u16(constant + at_.const_method.name));
+    method.descriptor = pool.text(reader_.u16(constant + at_.const_method.descriptor));
+    method.loader = loader_name_;
+    method.is_jdk = loader_name_ == "bootstrap" || loader_name_ == "platform" ||
+                    class_name.starts_with("jdk.internal.reflect.") || class_name.starts_with("sun.reflect.");
+    const Address source_file =
+        at_.klass.source_file ? klass + *at_.klass.source_file : pool_address + at_.pool.source_file.value_or(0);
+    if (const uint16_t index = reader_.u16(source_file)) method.source_file = pool.text(index);
+    const auto access_flags = reader_.sized(address + at_.method.access_flags, at_.method.access_flags_size);
+    method.access_flags = static_cast<uint32_t>(access_flags) & method_access_mask;
+    method.barred_from_optimizer = (reader_.u32(address + at_.method.status) & at_.method.not_optimizable) != 0;
+    method.osr_level = osr_level(klass, address);
+    decode_part(method, [&] { read_method_code(metadata_, pool, constant, method); });
+
+    found_.push_back({out_.methods.size(), address, reader_.word(address + at_.method.mdo),
+                      reader_.word(address + at_.method.counters), reader_.word(address + at_.method.code),
+                      reader_.u16(constant + at_.const_method.parameter_slots)});
+    out_.methods.push_back(std::move(method));
+  }
+
+  // Leaves the method's MDO empty if it has to be skipped.
+  void read_mdo(const Found& found, Method& method) {
+    const bool sound = attempt("methods", [&] {
+      if (reader_.word(found.mdo + at_.mdo.method) != found.method) throw Fault("profile of this method", found.mdo);
+      decode_part(method, [&] {
+        const uint32_t size = reader_.u32(found.mdo + out_.layout.header.size);
+        if (size > max_mdo_size) throw BadInput(fmt::format("its size is {}", size));
+        if ((bytes_read_ += size) > max_snapshot_size)
+          throw Unsupported(fmt::format("the profiles exceed the limit of {} MiB", max_snapshot_size >> 20));
+        method.mdo.resize(size);
+        reader_.copy(found.mdo, method.mdo);
+        check_against_bytecode(out_.data(method), method, found.parameter_slots);
+      });
+    });
+    if (!sound) {
+      method.mdo = {};
+      return;
+    }
+    const MethodData mdo = out_.data(method);
+    if (!mdo.counters_overflowed() &&
+        (mdo.invocations_start() > mdo.invocations() || mdo.backedges_start() > mdo.backedges()))
+      ++implausible_counters_;
+    if (jvmci_is_off_ && mdo.compiled_ir_size() > 0u) out_.layout.header.ir_size.reset();
+    if (never_mature_) method.mature = false;
+    name_pointers(mdo);
+  }
+
+  void read_counters(const Found& found, Method& method) {
+    const MethodData mdo = out_.data(method);
+    const auto count = [&](uint32_t offset, int shift) -> uint64_t {
+      return found.counters == 0 ? 0 : reader_.u32(found.counters + offset) >> shift;
+    };
+    attempt("invocation counts", [&] {
+      method.backedges = mdo.backedges().value_or(0) + count(at_.counters.backedges, out_.layout.counter_shift);
+      method.invocations = mdo.invocations().value_or(0) + count(at_.counters.invocations, out_.layout.counter_shift);
+      if (!counts_by_mileage_) return;
+      method.invocations = std::max(*method.invocations, count(at_.counters.interpreted_calls.value_or(0), 0));
+      const auto mileage = static_cast<int64_t>(std::max(*method.invocations, *method.backedges));
+      const int64_t at_creation = reader_.u32(found.mdo + at_.mdo.creation_mileage);
+      const int64_t percentage = saturate<int32_t>(out_.flag("ProfileMaturityPercentage").value_or(0));
+      const int64_t threshold = saturate<int32_t>(out_.flag("CompileThreshold").value_or(0));
+      method.mature = mileage < at_creation || mileage >= at_creation + percentage * threshold / 100;
+    });
+  }
+
+  // Compiled code may be freed at any moment. Its level is then unknown, and the profile is still good.
+  std::optional<uint32_t> level_of(Address code, Address method) {
+    if (reader_.word(code + at_.code.method) != method) return std::nullopt;
+    const uint64_t level = reader_.sized(code + at_.code.level, at_.code.level_size);
+    return level <= highest_level ? std::optional{static_cast<uint32_t>(level)} : std::nullopt;
+  }
+
+  void read_level(const Found& found, Method& method) {
+    attempt("compilation levels", [&] { method.level = found.code == 0 ? 0 : level_of(found.code, found.method); });
+  }
+
+  std::optional<uint32_t> osr_level(Address klass, Address method) {
+    std::optional<uint32_t> highest;
+    attempt("compilation levels", [&] {
+      Address code = reader_.word(klass + at_.klass.osr_code);
+      for (int i = 0; code != 0 && i < max_osr_list; ++i, code = reader_.word(code + at_.code.next_osr))
+        highest = std::max(highest, level_of(code, method));
+    });
+    return highest;
+  }
+
+  // A pointer to what has just been unloaded stays without a name.
+  void name_pointers(const MethodData& mdo) {
+    const auto name_class = [&](uint64_t klass) {
+      if (klass != 0 && !out_.classes.contains(klass))
+        attempt("class names", [&] { out_.classes.emplace(klass, metadata_.class_name(klass)); });
+    };
+    for (const MethodData::Records& records : {mdo.records(), mdo.extra_records()}) {
+      for (const Record& record : records) {
+        for (uint32_t i = 0; i < record.row_count(); ++i) name_class(record.row(i).klass);
+        // Once several classes were seen, the bits may be two pointers mixed.
+        for (uint32_t i = 0; i < record.type_entry_count(); ++i)
+          if (const TypeEntry entry = record.type_entry(i); !entry.many_seen) name_class(entry.klass);
+        if (const uint64_t root = record.kind() == Kind::speculative_trap ? record.trap_method() : 0)
+          attempt("method names", [&] { out_.trap_methods.emplace(root, metadata_.method_signature(root)); });
+      }
+    }
+  }
+
+  const Metadata& metadata_;
+  Reader& reader_;
+  const VmOffsets& at_;
+  Snapshot& out_;
+  const bool jvmci_is_off_;
+  // Without tiers, JDK 8 and 11 count calls elsewhere, and judge maturity by the distance run since the MDO was made.
+  const bool counts_by_mileage_;
+  const bool never_mature_;
+
+  std::optional<std::string> loader_name_;
+  std::vector<Address> profiled_;  // of the present class
+  std::vector<Found> found_;       // of the present loader
+  std::unordered_set<Address> seen_classes_;
+  uint64_t bytes_read_ = 0;
+  size_t undecodable_ = 0, implausible_counters_ = 0;
+  std::string suspect_, first_error_;
+};
+
+}  // namespace
+
+std::optional<std::string> walk_vm(const Metadata& metadata, Loaders loaders, Snapshot& snapshot, Progress* progress) {
+  VmWalk walk{metadata, snapshot};
+  for (const Address loader : loaders.list()) walk.read_loader(loaders, loader, progress);
+  return walk.finish();
+}
+
+}  // namespace mda::hotspot

@@ -1,0 +1,65 @@
+"""What reading a live JVM costs the reader and the JVM: `mdadump snapshot` beside jhsdb's `printmdo -a`."""
+
+import json
+import subprocess
+import time
+from collections.abc import Callable
+
+from measure import HERE, Command, Failure, Setup, figure, peak_mib, print_table, progress, run, wall_ms
+from reading import wide_program
+
+
+def longest_gap_ms(jvm: "subprocess.Popen[str]", action: Callable[[], object]) -> float:
+    def ask() -> float:
+        assert jvm.stdin and jvm.stdout
+        print(file=jvm.stdin, flush=True)
+        return int(jvm.stdout.readline()) / 1000
+
+    ask()
+    action()
+    return ask()
+
+
+def jhsdb(pid: int) -> tuple[float, float]:
+    """Milliseconds and peak MiB."""
+    command = ["/usr/bin/time", "-f", "peak %M", "jhsdb", "clhsdb", "--pid", str(pid)]
+    start = time.perf_counter()
+    result = subprocess.run(command, input="printmdo -a\nquit\n", capture_output=True, text=True, errors="replace")
+    elapsed = time.perf_counter() - start
+    if "MethodData" not in result.stdout:
+        raise Failure(f"jhsdb printed no profiles: {result.stderr[-300:]}")
+    return elapsed * 1000, figure(r"peak (\d+)", result.stderr) / 1024
+
+
+def read_target(setup: Setup, name: str, java: Command, with_peer: bool) -> list[list[str]]:
+    progress(name)
+    with subprocess.Popen(java, cwd=setup.scratch, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as jvm:
+        if not jvm.stdout or "beating\n" not in jvm.stdout:
+            raise Failure("the JVM to be read did not start")
+        time.sleep(3)  # the compilers empty their queues
+        file = setup.scratch / "live.mda"
+        snapshot: Command = [setup.mdadump, "snapshot", str(jvm.pid), "-o", file]
+        ms, mib = wall_ms(snapshot, 5 * setup.runs), peak_mib(snapshot)
+        gap = longest_gap_ms(jvm, lambda: wall_ms(snapshot, 10))
+        idle_gap = longest_gap_ms(jvm, lambda: time.sleep(11 * ms / 1000))
+        count = len(json.loads(run([setup.mdadump, "show", file, "--format", "json"]).stdout)["methods"])
+        rows = [[name, f"{count:,}", "mdadump", f"{ms:.1f}", "1", f"{mib:.0f}", f"{gap:.1f} (idle {idle_gap:.1f})"]]
+        if with_peer:
+            peer: list[tuple[float, float]] = []
+            gap = longest_gap_ms(jvm, lambda: peer.extend(jhsdb(jvm.pid) for _ in range(setup.runs)))
+            peer_ms, peer_mib = min(peer)
+            rows.append(["", "", "jhsdb", f"{peer_ms:.0f}", f"{peer_ms / ms:.0f}", f"{peer_mib:.0f}", f"{gap:.0f}"])
+    return rows
+
+
+def beside_jhsdb(setup: Setup) -> None:
+    heartbeat = setup.compile_java("Heartbeat", (HERE / "peer/Heartbeat.java").read_text())
+    sources = sorted((HERE / "programs").rglob("*.java"))
+    javac: Command = ["javac", "-nowarn", "-cp", setup.class_path, "-d", setup.scratch, *sources]
+    rows = read_target(setup, "javac", ["java", "-XX:+UseSerialGC", "-cp", heartbeat, "Heartbeat", *javac], True)
+    for size in (5000, 50000):
+        classes = f"{heartbeat}:{setup.compile_java('Wide', wide_program(size))}"
+        java = ["java", "-XX:+UseSerialGC", "-Xbatch", "-cp", classes, "Heartbeat", "Wide"]
+        rows += read_target(setup, "generated", java, size == 5000)
+    headings = ["Program", "MDOs", "Reader", "ms", "Ratio", "Peak MiB", "Longest heartbeat gap, ms"]
+    print_table("Reading a live JVM", headings, rows)
