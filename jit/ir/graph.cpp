@@ -1,0 +1,135 @@
+// Building and editing the graph.
+#include <mda/jit/ir/graph.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace mda::jit::ir {
+
+size_t Block::pred_index(const Block* pred) const {
+  return static_cast<size_t>(std::find(preds.begin(), preds.end(), pred) - preds.begin());
+}
+
+Block* Graph::new_block(double frequency) {
+  Block* block = make<Block>(block_count_++, arena);
+  block->frequency = frequency;
+  blocks.push_back(block);
+  return block;
+}
+
+Node* Graph::new_node(Op op, Type type, std::span<Node* const> inputs) {
+  Node* node = make<Node>(op, type);
+  node->id = node_count_++;
+  if (inputs.empty()) return node;
+  // A phi's capacity is a power of two, so that it can grow without keeping the figure.
+  node->in = make_array<Node*>(op == Op::phi ? std::bit_ceil(inputs.size()) : inputs.size()).first(inputs.size());
+  std::copy(inputs.begin(), inputs.end(), node->in.begin());
+  return node;
+}
+
+Node* Graph::copy(const Node& original) {
+  Node* node = new_node(original.op, original.type, original.in);
+  const auto [id, inputs] = std::pair{node->id, node->in};
+  *node = original;
+  node->id = id;
+  node->in = inputs;
+  return node;
+}
+
+Node* Graph::constant(Type type, int64_t bits) {
+  if (!is_wide(type)) bits = static_cast<int32_t>(bits);
+  Node*& node = constants_[{type, bits}];
+  if (node == nullptr) {
+    node = new_node(Op::constant, type);
+    node->imm = bits;
+    node->non_null = bits != 0;
+  }
+  return node;
+}
+
+Node* Graph::new_phi(Block* block, Type type, std::span<Node* const> inputs) {
+  Node* phi = new_node(Op::phi, type, inputs);
+  phi->block = block;
+  block->phis.push_back(phi);
+  return phi;
+}
+
+void Graph::add_phi_input(Node* phi, Node* input) {
+  const size_t size = phi->in.size();
+  Node** inputs = phi->in.data();
+  if (size == 0 || std::has_single_bit(size)) {
+    inputs = make_array<Node*>(std::max<size_t>(1, 2 * size)).data();
+    std::copy(phi->in.begin(), phi->in.end(), inputs);
+  }
+  inputs[size] = input;
+  phi->in = {inputs, size + 1};
+}
+
+void Graph::append(Block* block, Node* node) {
+  node->block = block;
+  block->nodes.insert(block->nodes.end() - 1, node);
+}
+
+void Graph::end_with_jump(Block* from, Block* to) {
+  Node* jump = new_node(Op::jump, Type::none);
+  jump->block = from;
+  from->nodes.push_back(jump);
+  from->succs.push_back(to);
+  to->preds.push_back(from);
+}
+
+void Graph::remove_edge(Block* from, Block* to) {
+  const auto index = static_cast<ptrdiff_t>(to->pred_index(from));
+  to->preds.erase(to->preds.begin() + index);
+  for (Node* phi : to->phis) {
+    std::copy(phi->in.begin() + index + 1, phi->in.end(), phi->in.begin() + index);
+    phi->in = phi->in.first(phi->in.size() - 1);
+  }
+  std::erase(from->succs, to);
+}
+
+void Graph::keep_only_successor(Block* block, size_t index) {
+  Block* kept = block->succs[index];
+  for (Block* succ : block->succs)
+    if (succ != kept) succ->preds.clear();
+  block->succs.assign(1, kept);
+  block->last()->op = Op::jump;
+  block->last()->in = {};
+  kept->frequency = block->frequency;
+}
+
+size_t Graph::size() const {
+  size_t size = 0;
+  for (const Block* block : blocks) size += block->phis.size() + block->nodes.size();
+  return size;
+}
+
+void apply_replacements(Graph& graph) {
+  for (Block* block : graph.blocks) {
+    for (List<Node*>* nodes : {&block->phis, &block->nodes}) {
+      std::erase_if(*nodes, [](const Node* node) { return node->replacement != nullptr; });
+      for (Node* node : *nodes) {
+        for (Node*& input : node->in) resolve(input);
+        for_each_state_value(node->state, resolve);
+      }
+    }
+    for_each_state_value(block->loop_entry, resolve);
+  }
+}
+
+std::vector<uint32_t> count_uses(const Graph& graph) {
+  std::vector<uint32_t> uses(graph.node_count());
+  const auto count = [&](const Node* value) { ++uses[value->id]; };
+  for (const Block* block : graph.blocks) {
+    for (const List<Node*>* nodes : {&block->phis, &block->nodes}) {
+      for (const Node* node : *nodes) {
+        for (const Node* input : node->in) count(input);
+        for_each_kept_value(*node, count);
+      }
+    }
+    for_each_state_value(block->loop_entry, count);
+  }
+  return uses;
+}
+
+}  // namespace mda::jit::ir

@@ -1,0 +1,97 @@
+// Methods of the class library that compile to a few instructions. As in HotSpot, their own bytecode is not counted.
+#include <mda/jit/ir/parser.h>
+
+namespace mda::jit::ir {
+namespace {
+
+using Arguments = std::span<Node* const>;
+
+struct Intrinsic {
+  std::string_view holder, name, descriptor;
+  Node* (*expand)(GraphWriter&, Arguments);
+};
+
+template <Op op, Type type, Rounding rounding = Rounding::nearest>
+Node* as_operation(GraphWriter& out, Arguments arguments) {
+  Node* node = out.graph.new_node(op, type, arguments);
+  node->imm = static_cast<int64_t>(rounding);
+  return out.compute(node);
+}
+
+template <Relation relation>
+Node* extreme(GraphWriter& out, Arguments arguments) {
+  return out.select({{relation}, arguments[0], arguments[1]}, arguments[0], arguments[1]);
+}
+
+Node* integer_abs(GraphWriter& out, Arguments arguments) {
+  Node* value = arguments[0];
+  return out.select({{Relation::lt}, value, out.graph.constant(value->type, 0)},
+                    out.compute(Op::neg, value->type, {value}), value);
+}
+
+Node* nothing(GraphWriter&, Arguments) { return nullptr; }
+
+using enum Type;
+constexpr std::string_view kMath = "java/lang/Math", kInteger = "java/lang/Integer", kLong = "java/lang/Long";
+constexpr Intrinsic kIntrinsics[] = {
+    {kMath, "sqrt", "(D)D", as_operation<Op::sqrt, f64>},
+    {"java/lang/StrictMath", "sqrt", "(D)D", as_operation<Op::sqrt, f64>},
+    {kMath, "abs", "(D)D", as_operation<Op::abs, f64>},
+    {kMath, "abs", "(F)F", as_operation<Op::abs, f32>},
+    {kMath, "abs", "(I)I", integer_abs},
+    {kMath, "abs", "(J)J", integer_abs},
+    {kMath, "min", "(II)I", extreme<Relation::le>},
+    {kMath, "min", "(JJ)J", extreme<Relation::le>},
+    {kMath, "max", "(II)I", extreme<Relation::ge>},
+    {kMath, "max", "(JJ)J", extreme<Relation::ge>},
+    {kMath, "floor", "(D)D", as_operation<Op::round, f64, Rounding::down>},
+    {kMath, "ceil", "(D)D", as_operation<Op::round, f64, Rounding::up>},
+    {kMath, "rint", "(D)D", as_operation<Op::round, f64>},
+    {kMath, "fma", "(DDD)D", as_operation<Op::fma, f64>},
+    {kMath, "fma", "(FFF)F", as_operation<Op::fma, f32>},
+    {kMath, "multiplyHigh", "(JJ)J", as_operation<Op::mul_high, i64>},
+    {kInteger, "bitCount", "(I)I", as_operation<Op::bit_count, i32>},
+    {kInteger, "numberOfLeadingZeros", "(I)I", as_operation<Op::leading_zeros, i32>},
+    {kInteger, "numberOfTrailingZeros", "(I)I", as_operation<Op::trailing_zeros, i32>},
+    {kInteger, "reverseBytes", "(I)I", as_operation<Op::reverse_bytes, i32>},
+    {kLong, "bitCount", "(J)I", as_operation<Op::bit_count, i32>},
+    {kLong, "numberOfLeadingZeros", "(J)I", as_operation<Op::leading_zeros, i32>},
+    {kLong, "numberOfTrailingZeros", "(J)I", as_operation<Op::trailing_zeros, i32>},
+    {kLong, "reverseBytes", "(J)J", as_operation<Op::reverse_bytes, i64>},
+    {"java/lang/Float", "floatToRawIntBits", "(F)I", as_operation<Op::bit_cast, i32>},
+    {"java/lang/Float", "intBitsToFloat", "(I)F", as_operation<Op::bit_cast, f32>},
+    {"java/lang/Double", "doubleToRawLongBits", "(D)J", as_operation<Op::bit_cast, i64>},
+    {"java/lang/Double", "longBitsToDouble", "(J)D", as_operation<Op::bit_cast, f64>},
+    {"java/lang/Object", "<init>", "()V", nothing},
+};
+
+// Unsafe.getInt(base, offset), putReferenceVolatile(base, offset, value) and the like. One thread needs no fences.
+bool expand_unsafe_access(GraphWriter& out, const Method& callee, Arguments arguments, Node*& result) {
+  if ((callee.flags & access::native) == 0 || !callee.descriptor.starts_with("(Ljava/lang/Object;J")) return false;
+  const Signature signature = callee.signature();
+  if (callee.name.starts_with("get") && arguments.size() == 3 && signature.result() != Kind::boolean) {
+    result = out.load(width_of(signature.result()), kAnyMemory, arguments[1], 0, arguments[2]);
+  } else if (callee.name.starts_with("put") && arguments.size() == 4) {
+    out.store(width_of(signature.arguments()[3]), kAnyMemory, arguments[3], arguments[1], 0, arguments[2]);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+bool expand_intrinsic(GraphWriter& out, const Method& callee, Arguments arguments, Node*& result) {
+  const std::string_view holder = callee.holder->name;
+  if (callee.holder->origin != Klass::Origin::jdk) return false;
+  if (holder == "jdk/internal/misc/Unsafe") return expand_unsafe_access(out, callee, arguments, result);
+  for (const Intrinsic& intrinsic : kIntrinsics) {
+    if (intrinsic.name != callee.name || intrinsic.holder != holder || intrinsic.descriptor != callee.descriptor)
+      continue;
+    result = intrinsic.expand(out, arguments);
+    return true;
+  }
+  return false;
+}
+
+}  // namespace mda::jit::ir

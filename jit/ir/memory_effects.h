@@ -1,0 +1,37 @@
+// What memory each loop may change.
+#pragma once
+
+#include <mda/jit/ir/graph.h>
+
+#include <algorithm>
+
+namespace mda::jit::ir {
+
+struct MemoryEffects {
+  bool everything = false;
+  std::vector<Alias> stored;
+
+  bool may_change(Alias alias) const {
+    return alias != kImmutable && (everything || std::find(stored.begin(), stored.end(), alias) != stored.end());
+  }
+};
+
+// By Loop::index.
+inline std::vector<MemoryEffects> loop_effects(const Graph& graph) {
+  std::vector<MemoryEffects> effects(graph.loops.size());
+  for (const Block* block : graph.blocks) {
+    for (const Node* node : block->nodes) {
+      if (node->op != Op::store && !node->clobbers_memory()) continue;
+      for (const Loop* loop = block->loop; loop != nullptr; loop = loop->parent) {
+        MemoryEffects& known = effects[loop->index];
+        if (node->clobbers_memory())
+          known.everything = true;
+        else if (!known.may_change(node->alias))
+          known.stored.push_back(node->alias);
+      }
+    }
+  }
+  return effects;
+}
+
+}  // namespace mda::jit::ir

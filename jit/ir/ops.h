@@ -1,0 +1,184 @@
+// The vocabulary of the IR: value types, conditions, operations, and the reasons that code calls for the VM's help.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace mda::jit::ir {
+
+// An i32 always has zeros in the upper half of its register, so it can index memory as it stands.
+enum class Type : uint8_t { none, i32, i64, f32, f64, ref };
+constexpr bool is_float(Type type) { return type == Type::f32 || type == Type::f64; }
+constexpr bool is_wide(Type type) { return type == Type::i64 || type == Type::f64 || type == Type::ref; }
+constexpr uint32_t slot_count(Type type) {
+  return type == Type::none ? 0 : type == Type::i64 || type == Type::f64 ? 2 : 1;
+}
+
+// What a load or store moves.
+enum class Width : uint8_t { i8, i16, u16, i32, i64, f32, f64, ref };
+constexpr Type type_of(Width width) {
+  constexpr Type types[] = {Type::i32, Type::i32, Type::i32, Type::i32, Type::i64, Type::f32, Type::f64, Type::ref};
+  return types[static_cast<int>(width)];
+}
+constexpr Width width_of(Type type) {
+  constexpr Width widths[] = {Width::i32, Width::i32, Width::i64, Width::f32, Width::f64, Width::ref};
+  return widths[static_cast<int>(type)];
+}
+constexpr int size_of(Width width) {
+  constexpr int sizes[] = {1, 2, 2, 4, 8, 4, 8, 8};
+  return sizes[static_cast<int>(width)];
+}
+
+// In the order of the JVM's if<cond> opcodes, then the unsigned ones. Each stands next to its negation.
+enum class Relation : uint8_t { eq, ne, lt, ge, gt, le, below, above_eq, above, below_eq };
+
+struct Cond {
+  Relation relation = Relation::eq;
+  bool if_unordered = false;  // the answer when a floating-point operand is NaN
+
+  bool operator==(const Cond&) const = default;
+  constexpr Cond negated() const { return {static_cast<Relation>(static_cast<int>(relation) ^ 1), !if_unordered}; }
+  constexpr Cond swapped() const {
+    using enum Relation;
+    constexpr Relation mirror[] = {eq, ne, gt, le, lt, ge, above, below_eq, below, above_eq};
+    return {mirror[static_cast<int>(relation)], if_unordered};
+  }
+};
+
+enum OpTraits : uint8_t {
+  kPure = 1,         // the result depends on the inputs alone
+  kCommutative = 2,  // the first two inputs may change places
+  kEffect = 4,       // stays even when nothing uses it
+  kEndsBlock = 8,
+};
+
+// name, traits. The comments give inputs, then the meaning of `imm`.
+#define MDA_IR_OPS(X)                                                              \
+  X(constant, kPure) /* the bits; constants belong to no block */                  \
+  X(parameter, 0)    /* position in the argument list */                           \
+  X(phi, 0)          /* one input per predecessor */                               \
+  X(add, kPure | kCommutative)                                                     \
+  X(sub, kPure)                                                                    \
+  X(mul, kPure | kCommutative)                                                     \
+  X(div, kPure) /* an integer divisor has been checked for zero */                 \
+  X(rem, kPure)                                                                    \
+  X(neg, kPure)                                                                    \
+  X(bit_and, kPure | kCommutative)                                                 \
+  X(bit_or, kPure | kCommutative)                                                  \
+  X(bit_xor, kPure | kCommutative)                                                 \
+  X(shl, kPure)                                                                    \
+  X(sar, kPure)                                                                    \
+  X(shr, kPure)                                                                    \
+  X(rotate_left, kPure) /* x, constant distance */                                 \
+  X(mul_high, kPure | kCommutative)                                                \
+  X(bit_count, kPure)                                                              \
+  X(leading_zeros, kPure)                                                          \
+  X(trailing_zeros, kPure)                                                         \
+  X(reverse_bytes, kPure)                                                          \
+  X(sqrt, kPure)                                                                   \
+  X(abs, kPure)   /* floating-point only */                                        \
+  X(round, kPure) /* a Rounding */                                                 \
+  X(fma, kPure)                                                                    \
+  X(convert, kPure) /* between any two numeric types, as Java casts */             \
+  X(narrow, kPure)  /* an i32 cut to `width` and extended again */                 \
+  X(bit_cast, kPure)                                                               \
+  X(compare, kPure)       /* a, b: -1, 0 or 1; imm is the result for NaN */        \
+  X(select, kPure)        /* a, b, value if `cond`, value if not */                \
+  X(load, 0)              /* base, [index]; displacement */                        \
+  X(store, kEffect)       /* value, base, [index]; displacement */                 \
+  X(new_object, 0)        /* [class]; the class, if it is linked */                \
+  X(new_array, kEffect)   /* length, [class]; the class, if it is linked */        \
+  X(link, kEffect)        /* a word that its trap fills from the pool */           \
+  X(type_answer, kPure)   /* class; the supertype that it is tested for */         \
+  X(store_check, kEffect) /* array class, class of the stored object */            \
+  X(guard, kEffect)       /* a, b, [operand]: traps unless `cond` holds */         \
+  X(stack_check, kEffect)                                                          \
+  X(probe, kEffect)    /* address of the counter; see Node::step */                \
+  X(notify, kEffect)   /* counts like a probe, and traps periodically */           \
+  X(call, kEffect)     /* arguments; the target, as `call_kind` says */            \
+  X(virtual_object, 0) /* field values of an object never allocated */             \
+  X(jump, kEffect | kEndsBlock)                                                    \
+  X(branch, kEffect | kEndsBlock)       /* a, b: to successor 0 if `cond` holds */ \
+  X(multi_branch, kEffect | kEndsBlock) /* key: to successor 0 by default */       \
+  X(ret, kEffect | kEndsBlock)          /* [value] */                              \
+  X(exit, kEffect | kEndsBlock)         /* up to two operands of its trap */
+
+enum class Op : uint8_t {
+#define MDA_IR_ENUM(name, traits) name,
+  MDA_IR_OPS(MDA_IR_ENUM)
+#undef MDA_IR_ENUM
+};
+
+struct OpInfo {
+  std::string_view name;
+  uint8_t traits;
+};
+inline constexpr OpInfo kOps[] = {
+#define MDA_IR_ROW(name, traits) {#name, (traits)},
+    MDA_IR_OPS(MDA_IR_ROW)
+#undef MDA_IR_ROW
+};
+constexpr bool has_trait(Op op, OpTraits trait) { return (kOps[static_cast<int>(op)].traits & trait) != 0; }
+
+enum class Tier : uint8_t {
+  first,      // level 3, compiled at the first call: one probe for each cell, and no guesses
+  hot,        // level 3, compiled again once hot: optimized, and as exact, with far fewer probes
+  optimized,  // level 4: no probes
+};
+
+enum class Rounding : uint8_t { nearest, down, up };
+
+enum class CallKind : uint8_t {
+  direct,        // imm is a Method or an inline cache: anything that starts with a code address
+  vtable,        // imm is the resolved Method
+  interface,     // likewise
+  continuation,  // the one argument is a frame buffer, which starts with a code address
+  native,        // imm is a C function that may throw, allocate or walk the stack
+  leaf,          // imm is a C function that does none of these
+  pure,          // a leaf that also leaves memory alone
+};
+
+// Why code stops at a site. The VM does the work, and either resumes the code or leaves the frame.
+enum class Trap : uint8_t {
+  none,
+  // These resume, unless the work throws.
+  call,
+  link,
+  allocate,
+  type_answer,
+  select_method,
+  store_check,
+  notify_call,
+  notify_loop,
+  // These throw.
+  stack_overflow,
+  null_pointer,
+  out_of_bounds,  // index, length
+  divide_by_zero,
+  class_cast,     // the object's class
+  throw_object,   // exception
+  throw_pending,  // a native left an exception behind
+  // Goes on in first-compiled code, from the start of the current bytecode.
+  deoptimize,
+};
+
+constexpr bool resumes(Trap trap) { return trap < Trap::stack_overflow; }
+
+// The guess that a deoptimizing trap withdraws.
+enum class Guess : uint8_t {
+  none,
+  untaken_branch,
+  never_null,
+  one_class,
+  two_classes,
+  in_bounds,
+  non_zero,
+  unlinked,
+  not_overridden,
+  hoisted_null_check,
+  hoisted_range_check,
+  hoisted_guard,
+  stress,
+};
+
+}  // namespace mda::jit::ir

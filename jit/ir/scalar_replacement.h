@@ -1,0 +1,20 @@
+// What a virtual_object node stands for. Nodes with one shape are one object, as it is at different moments.
+#pragma once
+
+#include <mda/jit/ir/graph.h>
+
+namespace mda::jit::ir {
+
+inline constexpr size_t kMostVirtualObjects = 128;  // in one compilation
+
+struct VirtualShape {
+  struct Field {
+    uint32_t offset;
+    Width width;
+  };
+  Klass* klass;
+  int32_t length;      // of an array
+  List<Field> fields;  // parallel to the node's inputs
+};
+
+}  // namespace mda::jit::ir

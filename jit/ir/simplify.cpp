@@ -1,0 +1,252 @@
+// Constant folding and algebraic identities.
+#include <mda/jit/ir/simplify.h>
+
+#include <algorithm>
+#include <bit>
+
+#include <mda/jit/runtime/object.h>
+
+namespace mda::jit::ir {
+namespace {
+
+constexpr Range kAnyInt{INT32_MIN, INT32_MAX};
+
+int bit_width(Type type) { return type == Type::i32 ? 32 : 64; }
+
+std::optional<int64_t> fold_integers(Op op, Type type, int64_t a, int64_t b) {
+  const auto x = static_cast<uint64_t>(a);
+  const auto y = static_cast<uint64_t>(b);
+  const int64_t distance = b & (bit_width(type) - 1);
+  switch (op) {
+    case Op::add: return x + y;
+    case Op::sub: return x - y;
+    case Op::mul: return x * y;
+    case Op::div: return b == 0 ? 0 : b == -1 ? static_cast<int64_t>(0 - x) : a / b;  // a guard stops the first
+    case Op::rem: return b == 0 || b == -1 ? 0 : a % b;
+    case Op::bit_and: return a & b;
+    case Op::bit_or: return a | b;
+    case Op::bit_xor: return a ^ b;
+    case Op::shl: return x << distance;
+    case Op::sar: return a >> distance;
+    case Op::shr: return (type == Type::i32 ? static_cast<uint32_t>(x) : x) >> distance;
+    case Op::compare: return static_cast<int>(a > b) - static_cast<int>(a < b);
+    default: return std::nullopt;
+  }
+}
+
+// (x << n) | (x >>> -n)
+bool match_rotation(Node* node) {
+  Node* left = node->in[0];
+  Node* right = node->in[1];
+  if (left->op == Op::shr) std::swap(left, right);
+  if (left->op != Op::shl || right->op != Op::shr || left->in[0] != right->in[0]) return false;
+  if (!left->in[1]->is_constant() || !right->in[1]->is_constant()) return false;
+  if (left->in[1]->imm + right->in[1]->imm != bit_width(node->type)) return false;
+  node->op = Op::rotate_left;
+  std::copy(left->in.begin(), left->in.end(), node->in.begin());
+  return true;
+}
+
+Node* simplify_with_constant(Graph& graph, Node* node) {
+  Node* a = node->in[0];
+  const int64_t b = node->in[1]->imm;
+  const auto rewrite = [&](Op op, Node* left, Type type, uint64_t right) {
+    node->op = op;
+    node->in[0] = left;
+    node->in[1] = graph.constant(type, static_cast<int64_t>(right));
+    return simplify(graph, node);
+  };
+  const auto bits = static_cast<uint64_t>(b);
+  const bool power_of_two = b > 0 && std::has_single_bit(bits);
+  const auto log2 = static_cast<uint64_t>(std::countr_zero(bits));
+  switch (node->op) {
+    case Op::sub: return rewrite(Op::add, a, node->type, 0 - bits);
+    case Op::add:
+      if (a->op == Op::add && a->in[1]->is_constant())
+        return rewrite(Op::add, a->in[0], node->type, bits + static_cast<uint64_t>(a->in[1]->imm));
+      [[fallthrough]];
+    case Op::bit_or:
+    case Op::bit_xor: return b == 0 ? a : node;
+    case Op::mul: return b == 0 ? node->in[1] : power_of_two ? rewrite(Op::shl, a, Type::i32, log2) : node;
+    case Op::div:
+      return b == 1 ? a : power_of_two && range_of(a).min >= 0 ? rewrite(Op::sar, a, Type::i32, log2) : node;
+    case Op::rem:
+      if (b == 1 || b == -1) return graph.constant(node->type, 0);
+      return power_of_two && range_of(a).min >= 0 ? rewrite(Op::bit_and, a, node->type, bits - 1) : node;
+    case Op::bit_and: {
+      const Range range = range_of(a);
+      return b == -1 || (std::has_single_bit(bits + 1) && range.min >= 0 && range.max <= b) ? a
+             : b == 0                                                                       ? node->in[1]
+                                                                                            : node;
+    }
+    case Op::shl:
+    case Op::sar:
+    case Op::shr:
+      node->in[1] = graph.int_constant(b & (bit_width(node->type) - 1));
+      return node->in[1]->imm == 0 ? a : node;
+    default: return node;
+  }
+}
+
+Node* simplify_binary(Graph& graph, Node* node) {
+  if (has_trait(node->op, kCommutative) && node->in[0]->is_constant()) std::swap(node->in[0], node->in[1]);
+  Node* a = node->in[0];
+  Node* b = node->in[1];
+  if (is_float(a->type)) return node;
+  if (a->is_constant() && b->is_constant()) {
+    const auto folded = fold_integers(node->op, a->type, a->imm, b->imm);
+    return folded ? graph.constant(node->type, *folded) : node;
+  }
+  if (b->is_constant()) return simplify_with_constant(graph, node);
+  if (node->op == Op::bit_or && match_rotation(node)) return node;
+  return a == b && (node->op == Op::sub || node->op == Op::bit_xor) ? graph.constant(node->type, 0) : node;
+}
+
+Node* simplify_conversion(Graph& graph, Node* node) {
+  Node* from = node->in[0];
+  if (is_float(from->type)) return node;
+  if (from->is_constant()) {
+    if (node->type == Type::f32)
+      return graph.constant(Type::f32, std::bit_cast<int32_t>(static_cast<float>(from->imm)));
+    if (node->type == Type::f64)
+      return graph.constant(Type::f64, std::bit_cast<int64_t>(static_cast<double>(from->imm)));
+    return graph.constant(node->type, from->imm);
+  }
+  const bool round_trip = node->type == Type::i32 && from->op == Op::convert && from->in[0]->type == Type::i32;
+  return round_trip ? from->in[0] : node;
+}
+
+Node* simplify_narrowing(Graph& graph, Node* node) {
+  Node* from = node->in[0];
+  const Range limits = range_of(node->width);
+  if (from->is_constant())
+    return graph.int_constant(((from->imm - limits.min) & (limits.max - limits.min)) + limits.min);
+  const Range range = range_of(from);
+  return range.min >= limits.min && range.max <= limits.max ? from : node;
+}
+
+// An object's class and an array's length never change.
+Node* simplify_header_load(Graph& graph, Node* node) {
+  const Node* base = node->in[0];
+  if (base->type == Type::ref && node->imm == 0 && base->exact != nullptr)
+    return graph.int_constant(reinterpret_cast<intptr_t>(base->exact));
+  if (base->op == Op::new_array && base->in[0]->type == Type::i32 && is_array_length(*node)) return base->in[0];
+  if (!base->is_constant() || base->imm == 0 || node->width != Width::i32) return node;
+  return graph.int_constant(*reinterpret_cast<const int32_t*>(base->imm + node->imm));
+}
+
+std::optional<bool> holds(Relation relation, int64_t a, int64_t b) {
+  return decide(relation, Range{a, a}, Range{b, b});
+}
+
+}  // namespace
+
+Range range_of(Width width) {
+  switch (width) {
+    case Width::i8: return {INT8_MIN, INT8_MAX};
+    case Width::i16: return {INT16_MIN, INT16_MAX};
+    case Width::u16: return {0, UINT16_MAX};
+    default: return kAnyInt;
+  }
+}
+
+std::optional<bool> decide(Relation relation, Range a, Range b) {
+  using enum Relation;
+  if (relation >= below) {
+    if (a.min < 0 || b.min < 0) return std::nullopt;
+    relation = static_cast<Relation>(static_cast<int>(relation) - static_cast<int>(below) + static_cast<int>(lt));
+  }
+  const bool negated = (static_cast<int>(relation) & 1) != 0;
+  if (relation == eq || relation == ne) {
+    if (a.max < b.min || b.max < a.min) return negated;
+    if (a.min == a.max && b.min == b.max) return !negated;
+    return std::nullopt;
+  }
+  if (relation == gt || relation == le) std::swap(a, b);
+  if (a.max < b.min) return !negated;
+  if (a.min >= b.max) return negated;
+  return std::nullopt;
+}
+
+bool is_array_length(const Node& node) {
+  return node.op == Op::load && node.alias == kImmutable && node.in[0]->type == Type::ref &&
+         node.imm == array_length_offset;
+}
+
+Range range_of(const Node* value, int depth) {
+  if (value->is_constant()) return {value->imm, value->imm};
+  if (value->op == Op::convert && value->type == Type::i64 && value->in[0]->type == Type::i32)
+    return range_of(value->in[0], depth);
+  if (value->type != Type::i32) return {INT64_MIN, INT64_MAX};
+  if (value->counts_up) return {0, INT32_MAX};
+  if (value->op == Op::load || value->op == Op::narrow)
+    return is_array_length(*value) ? Range{0, INT32_MAX} : range_of(value->width);
+  if (depth == 0) return kAnyInt;
+  if (value->op == Op::select || (value->op == Op::phi && !value->grows && value->in.size() <= 4)) {
+    Range range{INT32_MAX, INT32_MIN};
+    for (const Node* input : value->in.subspan(value->op == Op::select ? 2 : 0)) {
+      const Range part = range_of(input, depth - 1);
+      range = {std::min(range.min, part.min), std::max(range.max, part.max)};
+    }
+    return range;
+  }
+  if (value->in.size() != 2 || !has_trait(value->op, kPure)) return kAnyInt;
+  if (value->op == Op::compare) return {-1, 1};
+  const Range a = range_of(value->in[0], depth - 1);
+  const Range b = range_of(value->in[1], depth - 1);
+  const bool by_constant = b.min == b.max && b.min > 0;
+  const auto unless_it_wraps = [](Range r) { return r.min >= INT32_MIN && r.max <= INT32_MAX ? r : kAnyInt; };
+  switch (value->op) {
+    case Op::add: return unless_it_wraps({a.min + b.min, a.max + b.max});
+    case Op::bit_and:
+      if (a.min < 0 && b.min < 0) return kAnyInt;
+      return {0, std::min(a.min < 0 ? INT32_MAX : a.max, b.min < 0 ? INT32_MAX : b.max)};
+    case Op::shl: return by_constant && b.min < 32 ? unless_it_wraps({a.min << b.min, a.max << b.min}) : kAnyInt;
+    case Op::sar: return by_constant && b.min < 32 ? Range{a.min >> b.min, a.max >> b.min} : kAnyInt;
+    case Op::shr: return by_constant && b.min < 32 ? Range{0, (a.min >= 0 ? a.max : UINT32_MAX) >> b.min} : kAnyInt;
+    case Op::rem: return by_constant ? Range{a.min >= 0 ? 0 : 1 - b.min, b.min - 1} : kAnyInt;
+    default: return kAnyInt;
+  }
+}
+
+Node* simplify(Graph& graph, Node* node) {
+  switch (node->op) {
+    case Op::convert: return simplify_conversion(graph, node);
+    case Op::narrow: return simplify_narrowing(graph, node);
+    case Op::load: return node->alias == kImmutable ? simplify_header_load(graph, node) : node;
+    case Op::bit_cast: return node->in[0]->is_constant() ? graph.constant(node->type, node->in[0]->imm) : node;
+    case Op::select: {
+      Test test = Test::of(*node);
+      if (const auto outcome = simplify(test)) return node->in[*outcome ? 2 : 3];
+      test.store_in(*node);
+      return node;
+    }
+    default: return node->in.size() == 2 && has_trait(node->op, kPure) ? simplify_binary(graph, node) : node;
+  }
+}
+
+std::optional<bool> simplify(Test& test) {
+  if (test.a->is_constant() && !test.b->is_constant()) test = {test.cond.swapped(), test.b, test.a};
+  const Relation relation = test.cond.relation;
+  Node* a = test.a;
+  Node* b = test.b;
+  if (is_float(a->type)) return std::nullopt;
+  if (a->op == Op::compare && b->is_constant(0) && relation < Relation::below) {
+    test = {{relation, *holds(relation, a->imm, 0)}, a->in[0], a->in[1]};
+    return simplify(test);
+  }
+  if (a->op == Op::select && b->is_constant() && a->in[2]->is_constant() && a->in[3]->is_constant()) {
+    const auto if_true = holds(relation, a->in[2]->imm, b->imm);
+    const auto if_false = holds(relation, a->in[3]->imm, b->imm);
+    if (if_true && if_false) {
+      if (*if_true == *if_false) return if_true;
+      test = *if_true ? Test::of(*a) : Test::of(*a).negated();
+      return simplify(test);
+    }
+  }
+  if (a == b) return holds(relation, 0, 0);
+  if (a->type == Type::ref && a->non_null && b->is_constant(0)) return relation == Relation::ne;
+  return decide(relation, range_of(a), range_of(b));
+}
+
+}  // namespace mda::jit::ir

@@ -1,0 +1,40 @@
+// Constant folding and algebraic identities, shared by the builder and by value numbering.
+#pragma once
+
+#include <optional>
+
+#include <mda/jit/ir/graph.h>
+
+namespace mda::jit::ir {
+
+struct Test {
+  Cond cond;
+  Node* a;
+  Node* b;
+
+  Test negated() const { return {cond.negated(), a, b}; }
+  static Test of(const Node& node) { return {node.cond, node.in[0], node.in[1]}; }
+  void store_in(Node& node) const {
+    node.cond = cond;
+    node.in[0] = a;
+    node.in[1] = b;
+  }
+};
+
+// Returns a node that already has the value of `node`, or `node` itself, perhaps rewritten. Makes only constants.
+Node* simplify(Graph& graph, Node* node);
+
+// Rewrites the test in its plainest form, with any constant second, and returns its outcome if that is certain.
+std::optional<bool> simplify(Test& test);
+
+// Bounds on an integer that follow from the operations that made it.
+struct Range {
+  int64_t min, max;
+};
+Range range_of(const Node* value, int depth = 4);
+Range range_of(Width width);
+std::optional<bool> decide(Relation relation, Range a, Range b);
+
+bool is_array_length(const Node& node);
+
+}  // namespace mda::jit::ir

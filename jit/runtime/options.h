@@ -1,0 +1,25 @@
+// What a run starts from, and how it ends.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace mda::jit {
+
+struct RuntimeOptions {
+  std::string java_home;   // empty: JAVA_HOME, then javac or java on PATH
+  std::string class_path;  // as java takes it; empty: CLASSPATH, then "."
+  std::string jar;         // as -jar: replaces class_path, and names the main class
+  std::vector<std::pair<std::string, std::string>> properties;
+  size_t max_heap_bytes = 0;  // 0: a quarter of the machine's memory
+  size_t stack_bytes = 0;     // 0: the default
+  bool assertions = false;
+};
+
+struct Exit {
+  int status = 0;
+  std::string error;  // one line to show the user, if the VM and not the program ended the run
+};
+
+}  // namespace mda::jit

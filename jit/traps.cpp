@@ -1,0 +1,235 @@
+// What the VM does when compiled code stops at a site: link, allocate, count, throw, or change tier.
+#include <mda/jit/machine.h>
+#include <mda/jit/runtime/dispatch.h>
+#include <mda/jit/runtime/exceptions.h>
+#include <mda/jit/runtime/linker.h>
+#include <mda/layout/bytecode.h>
+
+namespace mda::jit {
+namespace {
+
+using ir::Trap;
+
+// One stop of compiled code. Each method returns null to resume it, or the code to jump to.
+class Stop {
+ public:
+  explicit Stop(x64::SavedRegisters& registers)
+      : machine_(Machine::current()), registers_(registers), frame_(machine_.table.frame_at(registers.stack())) {
+    runtime().state().last_java_sp = registers.stack();
+  }
+
+  // No C++ exception may reach compiled code.
+  template <const void* (Stop::*work)()>
+  static const void* handle(x64::SavedRegisters& registers) {
+    Stop stop{registers};
+    std::string failure;
+    try {
+      Object* exception = nullptr;
+      try {
+        return (stop.*work)();
+      } catch (const JavaException& thrown) {
+        exception = thrown.throwable;
+      }
+      return stop.raise(exception);
+    } catch (const std::exception& error) {
+      failure = error.what();
+    }
+    runtime().exit(1, std::move(failure));
+  }
+
+  const void* on_trap();
+  const void* on_first_call();
+  const void* on_cache_miss();
+
+ private:
+  template <class T>
+  T* subject() const {
+    return from_address<T>(frame_.site->subject);
+  }
+  uint64_t operand(size_t index) const {
+    return read_location(frame_, registers_, frame_.site->operands.of(frame_.code->locations)[index]);
+  }
+  int32_t int_operand(size_t index) const { return static_cast<int32_t>(operand(index)); }
+  Klass& class_operand(size_t index) const { return *from_address<Klass>(operand(index)); }
+  Object* argument(x64::Reg reg) const { return from_address<Object>(registers_.values[reg]); }
+  Instruction instruction() const { return decode(frame_.method().code.bytes, frame_.site->at.bci); }
+  Klass& holder() const { return *frame_.method().holder; }
+  MethodRecord& profile() const { return MethodRecord::of(frame_.method()); }
+  Record record() const { return profile().record(frame_.site->at.bci); }
+
+  const void* resume_with(uint64_t result) {
+    registers_.values[x64::kRax] = result;
+    return nullptr;
+  }
+  const void* resume_with(const void* result) { return resume_with(reinterpret_cast<uint64_t>(result)); }
+  const void* raise(Object* exception) { return machine_.transfers.unwind(exception, registers_); }
+  const void* fail_check(Object* (*make)(Klass&, Klass&), Klass& actual, Klass& wanted);
+
+  uint64_t link();
+  Object* allocate();
+  const void* call_through(ir::InlineCache& cache);
+  const void* check_type_through(ir::InlineCache& cache);
+  uint32_t count_receiver(Klass& klass);
+  uint32_t if_counting(const void* cell) const;
+
+  Machine& machine_;
+  x64::SavedRegisters& registers_;
+  Frame frame_;
+};
+
+Object* make_failed_store(Klass& value, Klass&) { return make_array_store(value); }
+
+const void* Stop::on_trap() {
+  switch (frame_.site->trap) {
+    case Trap::link: return resume_with(*subject<uint64_t>() = link());
+    case Trap::allocate: return resume_with(allocate());
+    case Trap::type_answer:
+      return resume_with(is_subtype(class_operand(0), *subject<Klass>()) ? Klass::yes : Klass::no);
+    case Trap::select_method: return resume_with(&select(argument(x64::kRdi)->klass(), *subject<Method>()));
+    case Trap::store_check:
+      if (is_subtype(class_operand(1), *class_operand(0).element)) return nullptr;
+      return fail_check(make_failed_store, class_operand(1), class_operand(0));
+    case Trap::notify_call: machine_.tiers.on_call_notification(frame_.method()); return nullptr;
+    case Trap::notify_loop:
+      if (!machine_.tiers.on_loop_notification(frame_.method(), frame_.site->at.bci)) return nullptr;
+      return machine_.transfers.enter_hot_loop(frame_, registers_);
+    case Trap::stack_overflow: return raise(make_stack_overflow());
+    case Trap::null_pointer:
+      if (frame_.site->faults && frame_.code->tier == ir::Tier::hot) machine_.tiers.on_failed_guess(frame_);
+      return raise(make_null_pointer());
+    case Trap::out_of_bounds: return raise(make_index_out_of_bounds(int_operand(0), int_operand(1)));
+    case Trap::divide_by_zero: return raise(make_division_by_zero());
+    case Trap::class_cast:
+      return fail_check(make_class_cast, class_operand(0), resolve_class(holder(), instruction().u2()));
+    case Trap::throw_object: return raise(from_address<Object>(operand(0)));
+    case Trap::throw_pending: return raise(std::exchange(runtime().state().pending_exception, nullptr));
+    case Trap::deoptimize:
+      machine_.tiers.on_failed_guess(frame_);
+      return machine_.transfers.deoptimize(frame_, registers_);
+    case Trap::none:
+    case Trap::call: break;
+  }
+  throw std::logic_error("compiled code trapped at a site that has no trap");
+}
+
+const void* Stop::fail_check(Object* (*make)(Klass&, Klass&), Klass& actual, Klass& wanted) {
+  if (frame_.code->counts()) --*profile().cell(record(), cell::count);
+  return raise(make(actual, wanted));
+}
+
+uint64_t Stop::link() {
+  const Instruction at = instruction();
+  const auto initialized = [&](Klass& klass) -> Klass& {
+    initialize(klass);
+    machine_.tiers.assume_initialized(klass, [slot = subject<uint64_t>()] { *slot = 0; });
+    return klass;
+  };
+  switch (at.opcode) {
+    case Opcode::new_: return low_address(&initialized(resolve_new(holder(), at.u2())));
+    case Opcode::anewarray: return low_address(&runtime().classes().array_of(resolve_class(holder(), at.u2())));
+    case Opcode::multianewarray: return low_address(&resolve_class(holder(), at.u2()));
+    case Opcode::getstatic... Opcode::putfield: {
+      const Field& field = resolve_field(holder(), at.u2(), static_cast<FieldAccess>(at.opcode));
+      if (field.is_static()) initialized(*field.holder);
+      return field.offset;
+    }
+    default: return reinterpret_cast<uint64_t>(resolve_constant(holder(), at.pool_index()));
+  }
+}
+
+Object* Stop::allocate() {
+  Heap& heap = runtime().heap();
+  const size_t operands = frame_.site->operands.count;
+  Klass& klass = frame_.site->subject != 0 ? *subject<Klass>() : class_operand(operands - 1);
+  if (!klass.is_array()) return heap.allocate(klass);
+  if (operands == 2 && instruction().opcode == Opcode::multianewarray)
+    return heap.new_multi_array(klass, {from_address<int32_t>(operand(0)), instruction().u1(3)});
+  return heap.allocate_array(klass, int_operand(0));
+}
+
+const void* Stop::on_first_call() {
+  Method& method = *from_address<Method>(registers_.values[x64::kRax]);
+  machine_.tiers.compile_first(method);
+  return method.entry;
+}
+
+const void* Stop::on_cache_miss() {
+  auto& cache = *from_address<ir::InlineCache>(registers_.values[x64::kRax]);
+  return opcode_info(instruction().opcode).record == mda::Kind::type_check ? check_type_through(cache)
+                                                                           : call_through(cache);
+}
+
+// The address for an inline cache to write to.
+uint32_t Stop::if_counting(const void* cell) const {
+  static const auto* const nowhere = runtime().low().make<uint64_t>();
+  return low_address(frame_.code->counts() && cell != nullptr ? cell : nowhere);
+}
+
+uint32_t Stop::count_receiver(Klass& klass) {
+  const Record site = record();
+  if (frame_.code->counts()) profile().data.count_receiver(site, low_address(&klass));
+  return if_counting(profile().receiver_cell(site, klass));
+}
+
+const void* Stop::call_through(ir::InlineCache& cache) {
+  const x64::Stubs& stubs = machine_.backend.stubs();
+  const Instruction at = instruction();
+  Method* target = at.opcode == Opcode::invokedynamic
+                       ? &resolve_call_site(holder(), at.u2())
+                       : &resolve_method(holder(), at.u2(), static_cast<Invoke>(at.opcode));
+  if (at.opcode == Opcode::invokestatic) {
+    initialize(*target->holder);
+    machine_.tiers.assume_initialized(*target->holder, [&cache, &stubs] { cache.entry = stubs.cache_miss; });
+  }
+  if (at.opcode == Opcode::invokespecial || target->can_bind_statically()) {
+    cache.counter = if_counting(profile().cell(record(), cell::count));
+    ++*from_address<uint64_t>(cache.counter);
+    cache.entry = stubs.any_receiver;
+  } else {
+    Klass& klass = argument(x64::kRdi)->klass();
+    // HotSpot counts a receiver that implements the interface, even if it then lacks the method.
+    const uint32_t counter = is_subtype(klass, *target->holder) ? count_receiver(klass) : 0;
+    target = &select(klass, *target);
+    cache.counter = counter;
+    cache.klass = low_address(&klass);
+    cache.entry = stubs.same_receiver;
+  }
+  cache.result = low_address(target);
+  resume_with(target);
+  return target->entry;
+}
+
+const void* Stop::check_type_through(ir::InlineCache& cache) {
+  const Instruction at = instruction();
+  const bool is_store = at.opcode == Opcode::aastore;
+  const x64::Stubs& stubs = machine_.backend.stubs();
+  cache.entry = is_store ? stubs.store_check : stubs.type_check;
+  cache.record_flags = if_counting(profile().address(record()) + record_header::flags);
+  const Object* object = argument(x64::kRdi);
+  if (object == nullptr) return cache.entry;
+
+  Klass& klass = object->klass();
+  Klass* array = is_store ? &argument(x64::kRsi)->klass() : nullptr;
+  Klass& wanted = is_store ? *array->element : resolve_class(holder(), at.u2());
+  const uint32_t counter = count_receiver(klass);
+  const bool passes = is_subtype(klass, wanted);
+  if (!passes && at.opcode != Opcode:: instanceof)
+    return fail_check(is_store ? make_failed_store : make_class_cast, klass, wanted);
+  cache = {cache.entry,
+           low_address(&klass),
+           low_address(array),
+           passes ? 1U : 0U,
+           counter,
+           if_counting(passes ? nullptr : profile().cell(record(), cell::count)),
+           cache.record_flags};
+  --*from_address<uint64_t>(cache.failures);
+  return resume_with(cache.result);
+}
+
+}  // namespace
+
+x64::Handlers trap_handlers() {
+  return {Stop::handle<&Stop::on_trap>, Stop::handle<&Stop::on_first_call>, Stop::handle<&Stop::on_cache_miss>};
+}
+
+}  // namespace mda::jit

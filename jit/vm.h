@@ -1,0 +1,61 @@
+// A JVM for one Java thread, with a JIT that keeps HotSpot's profile of every method.
+#pragma once
+
+#include <mda/jit/runtime/options.h>
+#include <mda/profile/snapshot.h>
+#include <mda/profile/tiering/policy.h>
+
+#include <functional>
+#include <memory>
+#include <span>
+
+namespace mda::jit {
+
+enum class Tiers : uint8_t {
+  plain,     // each method is compiled once, with one probe for each cell: the reference for the next
+  baseline,  // hot methods are compiled again, optimized and with fewer probes; every count stays exact
+  tiered,    // hot methods go to level 4, which speculates and stops counting
+};
+
+struct VmOptions {
+  RuntimeOptions runtime;
+  Tiers tiers = Tiers::tiered;
+  std::shared_ptr<const tiering::Policy> policy;  // says when a method is hot; HotSpot's if null
+
+  bool compiler_events = false;  // keep compilations and deoptimizations for the snapshot
+  bool handle_signals = false;   // end the run, as System.exit would, on SIGINT, SIGTERM or SIGHUP
+
+  std::vector<std::string> print_ir, disassemble;  // globs of methods
+  std::function<void(std::string_view)> print;     // gets those listings
+  bool perf_map = false;                           // name the code for perf, in /tmp/perf-PID.map
+  bool verify_ir = false;
+  std::optional<uint64_t> stress_seed;  // makes guards fail at random
+};
+
+struct CompilerStatistics {
+  uint64_t methods = 0, bytecode_bytes = 0, code_bytes = 0;
+  double seconds = 0;
+};
+
+// A process can have one, once.
+class Vm {
+ public:
+  // Throws std::runtime_error if the JDK, the jar or the processor is unusable.
+  explicit Vm(VmOptions options);
+  ~Vm();
+
+  // Runs the program as `java` does. `main_class` is ignored for a jar.
+  Exit run_main(std::string_view main_class, std::span<const std::string> arguments = {});
+
+  // Compiles, without running them, the methods of a JDK module or those that match a glob, for the highest tier.
+  Exit compile_all(std::string_view module_or_glob);
+
+  // The profile of every method that has run.
+  Snapshot snapshot();
+  CompilerStatistics statistics() const;
+
+ private:
+  std::unique_ptr<class Machine> machine_;
+};
+
+}  // namespace mda::jit

@@ -1,0 +1,129 @@
+// Labels, moves and the constant pool.
+#include <mda/jit/x64/assembler.h>
+
+#include <memory>
+
+namespace mda::jit::x64 {
+namespace {
+
+constexpr uint32_t kUnbound = UINT32_MAX;
+constexpr size_t kLargestCode = size_t{32} << 20;
+
+// Plain memory that is never executed. Only the pages that get written are ever backed.
+uint8_t* scratch_buffer() {
+  static const auto buffer = std::make_unique_for_overwrite<uint8_t[]>(kLargestCode);
+  return buffer.get();
+}
+
+uint8_t code_of(Flag flag) { return static_cast<uint8_t>(flag); }
+
+}  // namespace
+
+Assembler::Assembler() : CodeGenerator(kLargestCode, scratch_buffer()) {}
+
+void Assembler::begin(const uint8_t* origin) {
+  setSize(0);
+  origin_ = origin;
+  labels_.clear();
+  fixups_.clear();
+  pool_.clear();
+}
+
+std::span<const uint8_t> Assembler::finish() {
+  for (const auto& [at, label, absolute] : fixups_) {
+    const uint32_t target = labels_[label.id];
+    patch(at, absolute ? static_cast<uint32_t>(reinterpret_cast<uintptr_t>(origin_)) + target : target - (at + 4));
+  }
+  return {getCode(), getSize()};
+}
+
+Label Assembler::new_label() {
+  labels_.push_back(kUnbound);
+  return {static_cast<uint32_t>(labels_.size() - 1)};
+}
+
+void Assembler::jump(Flag flag, Label target) {
+  if (const uint32_t bound = labels_[target.id]; bound != kUnbound && offset() + 2 - bound <= 128) {
+    const uint32_t from = skip(flag);
+    return rewrite(from - 1, static_cast<uint8_t>(bound - from), 1);
+  }
+  if (flag != Flag::always) db(0x0f);
+  db(flag == Flag::always ? 0xe9 : 0x80 | code_of(flag));
+  fixups_.push_back({offset(), target, false});
+  dd(0);
+}
+
+uint32_t Assembler::skip(Flag flag) {
+  db(flag == Flag::always ? 0xeb : 0x70 | code_of(flag));
+  db(0);
+  return offset();
+}
+
+void Assembler::land(uint32_t skip) { rewrite(skip - 1, offset() - skip, 1); }
+
+// xbyak measures from its own buffer.
+void Assembler::call_to(const void* target) { call(getCurr() + (static_cast<const uint8_t*>(target) - address())); }
+void Assembler::jump_to(const void* target) {
+  jmp(getCurr() + (static_cast<const uint8_t*>(target) - address()), T_NEAR);
+}
+
+void Assembler::move(Reg to, Reg from) {
+  if (to == from) return;
+  if (is_xmm(to) && is_xmm(from))
+    vmovaps(xmm(to), xmm(from));
+  else if (is_xmm(to))
+    vmovq(xmm(to), Xbyak::Reg64{from});
+  else if (is_xmm(from))
+    vmovq(Xbyak::Reg64{to}, xmm(from));
+  else
+    mov(gpr(to), gpr(from));
+}
+
+void Assembler::load_word(Reg to, const Xbyak::RegExp& from) {
+  if (is_xmm(to))
+    vmovsd(xmm(to), qword[from]);
+  else
+    mov(gpr(to), qword[from]);
+}
+
+void Assembler::store_word(const Xbyak::RegExp& to, Reg from) {
+  if (is_xmm(from))
+    vmovsd(qword[to], xmm(from));
+  else
+    mov(qword[to], gpr(from));
+}
+
+void Assembler::load_constant(Reg to, ir::Type type, int64_t bits) {
+  if (!is_xmm(to))
+    mov(gpr(to), ir::is_wide(type) ? static_cast<uint64_t>(bits) : static_cast<uint32_t>(bits));
+  else if (bits == 0)
+    vxorps(xmm(to), xmm(to), xmm(to));
+  else
+    with_pooled(bits, [&](const Xbyak::Address& constant) { vmovsd(xmm(to), constant); });
+}
+
+void Assembler::conditional_move(Flag flag, const Xbyak::Reg& to, const Xbyak::Operand& from) {
+  using Emit = void (CodeGenerator::*)(const Xbyak::Reg&, const Xbyak::Operand&);
+  static constexpr Emit kMoves[] = {&Assembler::cmovo, &Assembler::cmovno, &Assembler::cmovb,  &Assembler::cmovae,
+                                    &Assembler::cmove, &Assembler::cmovne, &Assembler::cmovbe, &Assembler::cmova,
+                                    &Assembler::cmovs, &Assembler::cmovns, &Assembler::cmovp,  &Assembler::cmovnp,
+                                    &Assembler::cmovl, &Assembler::cmovge, &Assembler::cmovle, &Assembler::cmovg};
+  (this->*kMoves[code_of(flag)])(to, from);
+}
+
+Label Assembler::pooled(int64_t bits) {
+  constexpr size_t kSearched = 32;
+  for (const auto& [known, label] : std::span{pool_}.last(std::min(pool_.size(), kSearched)))
+    if (known == bits) return label;
+  return pool_.emplace_back(bits, new_label()).second;
+}
+
+void Assembler::emit_pool() {
+  if (!pool_.empty()) align_to(8);
+  for (const auto& [bits, label] : pool_) {
+    bind(label);
+    dq(static_cast<uint64_t>(bits));
+  }
+}
+
+}  // namespace mda::jit::x64

@@ -1,0 +1,81 @@
+// xbyak, with labels that cost no allocation, for code that will run at another address than it is written to.
+#pragma once
+
+#include <mda/jit/x64/registers.h>
+
+#include <xbyak/xbyak.h>
+
+#include <span>
+#include <vector>
+
+namespace mda::jit::x64 {
+
+// x86 condition codes. Each stands next to its negation.
+enum class Flag : uint8_t { o, no, b, ae, e, ne, be, a, s, ns, p, np, l, ge, le, g, always };
+constexpr Flag operator!(Flag flag) { return static_cast<Flag>(static_cast<int>(flag) ^ 1); }
+
+struct Label {
+  uint32_t id = UINT32_MAX;
+};
+
+inline Xbyak::Reg32e gpr(Reg reg, bool wide = true) { return Xbyak::Reg32e{reg, wide ? 64 : 32}; }
+inline Xbyak::Xmm xmm(Reg reg) { return Xbyak::Xmm{reg - kXmm0}; }
+inline bool fits_int32(int64_t value) { return value == static_cast<int32_t>(value); }
+
+class Assembler : public Xbyak::CodeGenerator {
+ public:
+  Assembler();
+
+  // Starts afresh, with code that will be installed at `origin`.
+  void begin(const uint8_t* origin);
+  // Resolves the labels.
+  std::span<const uint8_t> finish();
+  uint32_t offset() const { return static_cast<uint32_t>(getSize()); }
+  const uint8_t* address() const { return origin_ + getSize(); }
+
+  Label new_label();
+  void bind(Label label) { labels_[label.id] = offset(); }
+  void jump(Flag flag, Label target);
+  // Jumps over at most 127 bytes, to where land() is called with the result.
+  uint32_t skip(Flag flag);
+  void land(uint32_t skip);
+  void call_to(const void* target);
+  void jump_to(const void* target);
+  // Completes an instruction that ends in a 32-bit absolute address, or adds such an address as data.
+  void point_at(Label label) { fixups_.push_back({offset() - 4, label, true}); }
+  void patch(uint32_t at, uint32_t value) { rewrite(at, value, 4); }
+  void align_to(uint32_t bytes) { nop((bytes - offset() % bytes) % bytes); }
+
+  // Memory below 2 GiB.
+  static Xbyak::RegExp low(const void* pointer) { return {reinterpret_cast<size_t>(pointer)}; }
+  static Xbyak::RegExp frame_word(uint32_t index) { return Xbyak::util::rsp + size_t{8} * index; }
+
+  // None of these changes the flags.
+  void move(Reg to, Reg from);
+  void load_word(Reg to, const Xbyak::RegExp& from);
+  void store_word(const Xbyak::RegExp& to, Reg from);
+  void load_constant(Reg to, ir::Type type, int64_t bits);
+  void conditional_move(Flag flag, const Xbyak::Reg& to, const Xbyak::Operand& from);
+  // Has `emit` write an instruction whose last operand is in the constant pool.
+  template <class Emit>
+  void with_pooled(int64_t bits, Emit&& emit) {
+    emit(ptr[Xbyak::RegExp{size_t{0}}]);
+    point_at(pooled(bits));
+  }
+  void emit_pool();
+
+ private:
+  struct Fixup {
+    uint32_t at;
+    Label label;
+    bool absolute;
+  };
+  Label pooled(int64_t bits);
+
+  const uint8_t* origin_ = nullptr;
+  std::vector<uint32_t> labels_;
+  std::vector<Fixup> fixups_;
+  std::vector<std::pair<int64_t, Label>> pool_;
+};
+
+}  // namespace mda::jit::x64

@@ -1,0 +1,31 @@
+// Executable memory. It is never mapped writable: code gets there through a file descriptor.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace mda::jit::x64 {
+
+class CodeCache {
+ public:
+  static constexpr size_t kCapacity = size_t{256} << 20;
+  static constexpr size_t kAlignment = 32;
+
+  CodeCache();
+  ~CodeCache();
+  CodeCache(const CodeCache&) = delete;
+  CodeCache& operator=(const CodeCache&) = delete;
+
+  // Where the next install() will put its code. It is below 2 GiB.
+  const uint8_t* next() const { return base_ + used_; }
+  const uint8_t* install(std::span<const uint8_t> code);
+  bool contains(uintptr_t address) const { return address - reinterpret_cast<uintptr_t>(base_) < used_; }
+
+ private:
+  int fd_;
+  uint8_t* base_;
+  size_t used_ = 0;
+};
+
+}  // namespace mda::jit::x64

@@ -1,0 +1,28 @@
+// Listings of installed code.
+#include <mda/jit/x64/backend.h>
+
+#include <capstone/capstone.h>
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+namespace mda::jit::x64 {
+
+std::string disassemble(const Code& code, std::span<const Remark> remarks) {
+  csh handle = 0;
+  if (cs_open(CS_ARCH_X86, CS_MODE_64, &handle) != CS_ERR_OK) throw std::runtime_error("cannot start Capstone");
+  cs_insn* instructions = nullptr;
+  // Addresses count from the start of the method.
+  const size_t count = cs_disasm(handle, code.start, code.instructions_size, 0, 0, &instructions);
+  std::string text;
+  for (const cs_insn& instruction : std::span{instructions, count}) {
+    for (; !remarks.empty() && remarks.front().offset <= instruction.address; remarks = remarks.subspan(1))
+      text += remarks.front().text + '\n';
+    text += fmt::format("    {:#06x}  {} {}\n", instruction.address, instruction.mnemonic, instruction.op_str);
+  }
+  cs_free(instructions, count);
+  cs_close(&handle);
+  return text;
+}
+
+}  // namespace mda::jit::x64

@@ -1,0 +1,364 @@
+// The Emitter's frame, blocks, branches, traps and calls.
+#include <mda/jit/ir/printer.h>
+#include <mda/jit/runtime/dispatch.h>
+#include <mda/jit/runtime/runtime.h>
+#include <mda/jit/x64/emitter.h>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace mda::jit::x64 {
+
+using namespace Xbyak::util;
+using ir::CallKind;
+using ir::Op;
+using ir::Trap;
+
+namespace {
+
+// Large enough to get a 32-bit field, which finish_frame() fills.
+constexpr uint32_t kSizeUnknown = 1U << 28;
+constexpr uint32_t kStackAdjustmentBytes = 7;
+
+}  // namespace
+
+Emitter::Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stubs, Code& code,
+                 std::vector<Remark>* remarks)
+    : graph_(graph),
+      a_(assembler),
+      stubs_(stubs),
+      code_(code),
+      remarks_(remarks),
+      liveness_(graph),
+      registers_(graph, liveness_, assembler),
+      sites_(graph, registers_, code),
+      labels_(graph.arena),
+      skipped_(graph.blocks.size(), false, graph.arena),
+      slow_paths_(graph.arena),
+      jump_tables_(graph.arena),
+      stack_adjustments_(graph.arena),
+      caller_words_(graph.arena) {
+  for (const Block* block : graph.blocks) {
+    labels_.push_back(a_.new_label());
+    calls_ |=
+        std::any_of(block->nodes.begin(), block->nodes.end(), [](const Node* node) { return node->op == Op::call; });
+  }
+}
+
+void Emitter::emit_all() {
+  for (const Block* block : graph_.blocks)
+    if (!skipped_[block->order]) emit_block(*block);
+  for (const SlowPath& path : slow_paths_) {
+    remark(*path.node, "slow path of ");
+    a_.bind(path.entry);
+    a_.call_to(stubs_.trap);
+    add_site(path.site);
+    if (ir::resumes(path.site.trap)) a_.jump(Flag::always, path.rejoin);
+  }
+  code_.instructions_size = a_.offset();
+  for (const JumpTable& table : jump_tables_) {
+    a_.align_to(4);
+    a_.bind(table.start);
+    for (const Label target : table.targets) {
+      a_.dd(0);
+      a_.point_at(target);
+    }
+  }
+  a_.emit_pool();
+  finish_frame();
+}
+
+void Emitter::emit_block(const Block& block) {
+  block_ = &block;
+  if (graph_.tier != ir::Tier::first && block.is_loop_header() && !block.out_of_line) a_.align_to(16);
+  a_.bind(labels_[block.order]);
+  if (remarks_ != nullptr) remarks_->push_back({a_.offset(), fmt::format("B{}:", block.id)});
+  registers_.begin_block(block);
+  if (&block == graph_.entry()) emit_prologue();
+  for (const Node* node : block.nodes) {
+    remark(*node);
+    registers_.begin_node(*node);
+    emit_node(*node);
+    registers_.end_node();
+  }
+}
+
+void Emitter::remark(const Node& node, std::string_view prefix) {
+  if (remarks_ == nullptr) return;
+  const std::string place = node.at.scope != nullptr ? ir::to_text(node.at) + "  " : "";
+  remarks_->push_back({a_.offset(), fmt::format("  ; {}{}{}", place, prefix, ir::to_text(node))});
+}
+
+void Emitter::emit_node(const Node& node) {
+  const bool is_float = ir::is_float(node.type);
+  switch (node.op) {
+    case Op::add:
+    case Op::sub:
+    case Op::mul:
+    case Op::bit_and:
+    case Op::bit_or:
+    case Op::bit_xor: return is_float ? emit_float_binary(node) : emit_integer_binary(node);
+    case Op::div:
+    case Op::rem:
+    case Op::mul_high: return is_float ? emit_float_binary(node) : emit_division(node);
+    case Op::shl:
+    case Op::sar:
+    case Op::shr:
+    case Op::rotate_left: return emit_shift(node);
+    case Op::neg:
+    case Op::bit_count:
+    case Op::leading_zeros:
+    case Op::trailing_zeros:
+    case Op::reverse_bytes:
+    case Op::narrow:
+    case Op::sqrt:
+    case Op::abs:
+    case Op::round: return is_float ? emit_float_unary(node) : emit_integer_unary(node);
+    case Op::fma: return emit_fma(node);
+    case Op::convert:
+    case Op::bit_cast: return emit_conversion(node);
+    case Op::compare: return emit_three_way(node);
+    case Op::select: return emit_select(node);
+    case Op::load: return emit_load(node);
+    case Op::store: return emit_store(node);
+    case Op::new_object:
+    case Op::new_array: return emit_allocation(node);
+    case Op::link: return emit_link(node);
+    case Op::type_answer: return emit_type_answer(node);
+    case Op::store_check: return emit_store_check(node);
+    case Op::probe:
+    case Op::notify: return emit_probe(node);
+    case Op::guard: return emit_guard(node);
+    case Op::stack_check:
+      if (!calls_) return;
+      a_.cmp(rsp, a_.qword[Assembler::low(&runtime().state().stack_limit)]);
+      return trap_if(Flag::b, node, {});
+    case Op::call: return emit_call(node);
+    case Op::jump: registers_.jump(*block_); return go_to(*block_->succs[0]);
+    case Op::branch: return emit_branch(node);
+    case Op::multi_branch: return emit_multi_branch(node);
+    case Op::ret: return emit_return(node);
+    case Op::exit: return trap_now(node, node.in);
+    case Op::constant:
+    case Op::parameter:
+    case Op::phi:
+    case Op::virtual_object: return;
+  }
+}
+
+void Emitter::emit_prologue() {
+  adjust_stack(true);
+  ArgumentPlaces places;
+  int64_t index = 0;
+  for (const Node* node : block_->nodes) {
+    if (node->op != Op::parameter) continue;
+    Reg reg = kNoReg;
+    for (; index <= node->imm; ++index) reg = places.next(graph_.parameters[static_cast<size_t>(index)]);
+    if (reg != kNoReg) {
+      registers_.define_in(node, reg);
+      continue;
+    }
+    registers_.define_in_frame(node);
+    a_.mov(rax, a_.qword[rsp + kSizeUnknown]);
+    caller_words_.emplace_back(a_.offset() - 4, places.stack_words());
+    a_.store_word(registers_.frame_address(node), kRax);
+  }
+}
+
+void Emitter::adjust_stack(bool entering) {
+  stack_adjustments_.push_back(a_.offset());
+  if (entering)
+    a_.sub(rsp, kSizeUnknown);
+  else
+    a_.add(rsp, kSizeUnknown);
+}
+
+void Emitter::finish_frame() {
+  // With the return address, an odd number of words keeps the stack aligned for calls.
+  code_.frame_words = registers_.frame_words() | (calls_ ? 1 : 0);
+  for (const auto& [at, word] : caller_words_) a_.patch(at, 8 * (code_.frame_words + word));
+  const uint32_t end = a_.offset();
+  for (const uint32_t at : stack_adjustments_) {
+    a_.patch(at + kStackAdjustmentBytes - 4, 8 * code_.frame_words);
+    a_.setSize(at);
+    if (code_.frame_words == 0) a_.nop(kStackAdjustmentBytes);
+  }
+  a_.setSize(end);
+}
+
+bool Emitter::comes_next(const Block& block) const {
+  uint32_t next = block_->order + 1;
+  while (next < block.order && skipped_[next]) ++next;
+  return next == block.order;
+}
+
+// Where a branch should go: past a successor that would only jump on.
+const Block& Emitter::edge_to(const Block& successor) {
+  const bool is_empty = successor.nodes.size() == 1 && successor.last()->op == Op::jump;
+  if (is_empty && registers_.is_free_jump(successor)) {
+    skipped_[successor.order] = true;
+    return *successor.succs[0];
+  }
+  registers_.enter(successor);
+  return successor;
+}
+
+void Emitter::go_to(const Block& block) {
+  if (!comes_next(block)) a_.jump(Flag::always, labels_[block.order]);
+}
+
+void Emitter::emit_branch(const Node& node) {
+  Flag flag = emit_test(node);
+  const Block* taken = &edge_to(*block_->succs[0]);
+  const Block* other = &edge_to(*block_->succs[1]);
+  if (comes_next(*taken) || (!comes_next(*other) && block_->succs[1]->frequency > block_->succs[0]->frequency)) {
+    std::swap(taken, other);
+    flag = !flag;
+  }
+  a_.jump(flag, labels_[taken->order]);
+  go_to(*other);
+}
+
+void Emitter::emit_multi_branch(const Node& node) {
+  const Reg key = registers_.use(node.in[0]);
+  List<Label> targets(graph_.arena);
+  for (const Block* succ : block_->succs) targets.push_back(labels_[edge_to(*succ).order]);
+  const auto cases = std::span{block_->succs}.subspan(1);
+  const auto likeliest = std::max_element(cases.begin(), cases.end(),
+                                          [](const Block* a, const Block* b) { return a->frequency < b->frequency; });
+  if ((*likeliest)->frequency > 0.6 * block_->frequency) {
+    const auto index = static_cast<size_t>(likeliest - cases.begin());
+    a_.cmp(gpr(key, false), static_cast<uint32_t>(block_->keys[index]));
+    a_.jump(Flag::e, targets[index + 1]);
+  }
+  emit_search(key, block_->keys, std::span{targets}.subspan(1), targets[0]);
+}
+
+// Halves the keys until they are few, or dense enough for a table.
+void Emitter::emit_search(Reg key, std::span<const int32_t> keys, std::span<const Label> targets, Label otherwise) {
+  constexpr size_t kFewKeys = 3;
+  const auto span = static_cast<size_t>(int64_t{keys.back()} - keys.front()) + 1;
+  if (keys.size() <= kFewKeys) {
+    for (size_t i = 0; i < keys.size(); ++i) {
+      a_.cmp(gpr(key, false), static_cast<uint32_t>(keys[i]));
+      a_.jump(Flag::e, targets[i]);
+    }
+    a_.jump(Flag::always, otherwise);
+  } else if (span <= 8 * keys.size() + 64) {
+    JumpTable& table = jump_tables_.emplace_back(JumpTable{a_.new_label(), List<Label>(span, otherwise, graph_.arena)});
+    for (size_t i = 0; i < keys.size(); ++i)
+      table.targets[static_cast<size_t>(int64_t{keys[i]} - keys.front())] = targets[i];
+    a_.mov(eax, gpr(key, false));
+    if (keys.front() != 0) a_.sub(eax, static_cast<uint32_t>(keys.front()));
+    a_.cmp(eax, static_cast<uint32_t>(span));
+    a_.jump(Flag::ae, otherwise);
+    a_.mov(eax, a_.dword[rax * 4 + kSizeUnknown]);
+    a_.point_at(table.start);
+    a_.jmp(rax);
+  } else {
+    const size_t half = keys.size() / 2;
+    const Label upper = a_.new_label();
+    a_.cmp(gpr(key, false), static_cast<uint32_t>(keys[half]));
+    a_.jump(Flag::ge, upper);
+    emit_search(key, keys.first(half), targets.first(half), otherwise);
+    a_.bind(upper);
+    emit_search(key, keys.subspan(half), targets.subspan(half), otherwise);
+  }
+}
+
+void Emitter::emit_return(const Node& node) {
+  if (!node.in.empty()) registers_.copy_to(ir::is_float(node.in[0]->type) ? kXmm0 : kRax, node.in[0]);
+  adjust_stack(false);
+  a_.ret();
+}
+
+void Emitter::emit_guard(const Node& node) {
+  if (node.is_null_check() && node.may_fault()) {
+    const Reg object = registers_.use(node.in[0]);
+    note_fault(node, sites_.describe(node, node.trap, {}));
+    return a_.test(a_.dword[gpr(object)], eax);
+  }
+  const Flag holds = emit_test(node);
+  trap_if(!holds, node, node.trap == Trap::out_of_bounds ? node.in : node.in.subspan(2));
+}
+
+// Leaves the answer in eax.
+void Emitter::emit_answer_lookup(Reg klass, uint32_t selector, Label unknown) {
+  a_.cmp(a_.dword[gpr(klass) + offsetof(Klass, answer_count)], selector);
+  a_.jump(Flag::be, unknown);
+  a_.mov(rax, a_.qword[gpr(klass) + offsetof(Klass, answers)]);
+  a_.mov(eax, a_.dword[rax + size_t{4} * selector]);
+  a_.test(eax, eax);
+  a_.jump(Flag::e, unknown);
+}
+
+void Emitter::emit_call(const Node& node) {
+  registers_.prepare_call(node);
+  switch (node.call_kind) {
+    case CallKind::direct: a_.mov(eax, static_cast<uint32_t>(node.imm)); break;
+    case CallKind::vtable:
+      a_.mov(eax, a_.dword[rdi]);
+      a_.mov(eax, a_.dword[rax + vtable_offset + 4 * static_cast<size_t>(node.pointer<Method>()->vtable_index)]);
+      break;
+    case CallKind::interface: {
+      const SlowPath select = slow_path(node, Trap::select_method, {});
+      a_.mov(eax, a_.dword[rdi]);
+      emit_answer_lookup(kRax, selector_of(*node.pointer<Method>()), select.entry);
+      a_.bind(select.rejoin);
+      break;
+    }
+    case CallKind::continuation: a_.mov(rax, rdi); break;
+    case CallKind::native:
+      a_.lea(rax, a_.ptr[rsp - 8]);
+      a_.mov(a_.qword[Assembler::low(&runtime().state().last_java_sp)], rax);
+      [[fallthrough]];
+    case CallKind::leaf:
+    case CallKind::pure: a_.mov(rax, static_cast<uint64_t>(node.imm)); break;
+  }
+  const bool is_java = node.call_kind < CallKind::native;
+  if (is_java)
+    a_.call(a_.qword[rax]);
+  else
+    a_.call(rax);
+  if (node.trap != Trap::none) add_site(sites_.describe(node, node.trap, {}));
+  if (ir::is_float(node.type))
+    registers_.define_in(&node, kXmm0);
+  else if (node.type != ir::Type::none)
+    define_from_rax(node);
+}
+
+void Emitter::define_from_rax(const Node& node) {
+  if (registers_.dies(&node)) return;
+  const bool wide = ir::is_wide(node.type);
+  a_.mov(gpr(registers_.define(&node), wide), gpr(kRax, wide));
+}
+
+void Emitter::add_site(Site site) {
+  site.offset = a_.offset();
+  code_.sites.push_back(site);
+}
+
+void Emitter::trap_now(const Node& node, std::span<Node* const> operands) {
+  a_.call_to(stubs_.trap);
+  add_site(sites_.describe(node, node.trap, operands));
+}
+
+// First-tier code is kept small, and the rest straight.
+void Emitter::trap_if(Flag flag, const Node& node, std::span<Node* const> operands) {
+  if (graph_.tier != ir::Tier::first) {
+    const SlowPath path = slow_path(node, node.trap, operands);
+    a_.jump(flag, path.entry);
+    return a_.bind(path.rejoin);
+  }
+  const uint32_t passes = a_.skip(!flag);
+  trap_now(node, operands);
+  a_.land(passes);
+}
+
+Emitter::SlowPath Emitter::slow_path(const Node& node, Trap trap, std::span<Node* const> operands) {
+  return slow_paths_.emplace_back(
+      SlowPath{a_.new_label(), a_.new_label(), sites_.describe(node, trap, operands), &node});
+}
+
+}  // namespace mda::jit::x64

@@ -1,0 +1,158 @@
+// The Emitter's loads, stores, probes, allocation and type tests.
+#include <mda/jit/runtime/dispatch.h>
+#include <mda/jit/runtime/runtime.h>
+#include <mda/jit/x64/emitter.h>
+
+namespace mda::jit::x64 {
+
+using namespace Xbyak::util;
+using ir::Op;
+using ir::Width;
+
+Xbyak::RegExp Emitter::address_of(const Node& access) {
+  Xbyak::RegExp registers;
+  int64_t displacement = access.imm;
+  int scale = 1;
+  for (const Node* part : access.address()) {
+    const bool folds =
+        part->is_constant() && part->imm >= 0 && fits_int32(part->imm) && fits_int32(displacement + part->imm * scale);
+    if (folds)
+      displacement += part->imm * scale;
+    else
+      registers = registers + gpr(registers_.use(part)) * scale;
+    scale = access.scale;
+  }
+  return registers + static_cast<size_t>(displacement);
+}
+
+// For the instruction that comes next.
+void Emitter::note_fault(const Node& node, Site site) {
+  if (node.trap == ir::Trap::none) return;
+  site.faults = true;
+  add_site(site);
+  ++code_.sites.back().offset;
+}
+
+void Emitter::emit_load(const Node& node) {
+  const Xbyak::RegExp address = address_of(node);
+  const Site site = node.trap != ir::Trap::none ? sites_.describe(node, node.trap, {}) : Site{};
+  const Reg result = registers_.define(&node);
+  note_fault(node, site);
+  switch (node.width) {
+    case Width::i8: return a_.movsx(gpr(result, false), a_.byte[address]);
+    case Width::i16: return a_.movsx(gpr(result, false), a_.word[address]);
+    case Width::u16: return a_.movzx(gpr(result, false), a_.word[address]);
+    case Width::i32: return a_.mov(gpr(result, false), a_.dword[address]);
+    case Width::f32: return a_.vmovss(xmm(result), a_.dword[address]);
+    default: return a_.load_word(result, address);
+  }
+}
+
+void Emitter::emit_store(const Node& node) {
+  const Node* value = node.in[0];
+  const Xbyak::RegExp address = address_of(node);
+  const bool is_immediate = value->is_constant() && fits_int32(value->imm);
+  const Reg from = is_immediate ? kNoReg : registers_.use(value);
+  if (node.trap != ir::Trap::none) note_fault(node, sites_.describe(node, node.trap, {}));
+  const int bits = 8 * ir::size_of(node.width);
+  const Xbyak::Address to = Xbyak::AddressFrame{static_cast<uint32_t>(bits)}[address];
+  if (is_immediate)
+    a_.mov(to, static_cast<uint64_t>(bits < 32 ? value->imm & ((1 << bits) - 1) : value->imm));
+  else if (!is_xmm(from))
+    a_.mov(to, gpr(from).changeBit(bits));
+  else
+    bits == 32 ? a_.vmovss(to, xmm(from)) : a_.vmovsd(to, xmm(from));
+}
+
+// One add to memory, which clobbers the flags and no register.
+void Emitter::emit_probe(const Node& node) {
+  const Xbyak::RegExp cell = Assembler::low(node.pointer<void>());
+  node.step > 0 ? a_.inc(a_.qword[cell]) : a_.dec(a_.qword[cell]);
+  if (node.op != Op::notify) return;
+  a_.test(a_.dword[cell], static_cast<uint32_t>(node.in[0]->imm));
+  trap_if(Flag::e, node, {});
+}
+
+void Emitter::emit_link(const Node& node) {
+  a_.mov(rax, a_.qword[Assembler::low(node.pointer<void>())]);
+  a_.test(rax, rax);
+  trap_if(Flag::e, node, {});
+  define_from_rax(node);
+}
+
+// Pops a zeroed cell from the free list of its size.
+void Emitter::emit_allocation(const Node& node) {
+  const Klass* klass = node.pointer<Klass>();
+  const Node* length = node.op == Op::new_array ? node.in[0] : nullptr;
+  if (klass == nullptr || (length != nullptr && graph_.tier == ir::Tier::first)) {
+    trap_now(node, node.in);
+    return define_from_rax(node);
+  }
+  constexpr size_t kLargestCell = (free_list_count - 1) * granule_size;
+  const auto longest = static_cast<int64_t>((kLargestCell - array_data_offset) >> klass->element_size_log2);
+  const bool size_is_known = length == nullptr || length->is_constant();
+  if (length == nullptr ? klass->instance_size > kLargestCell
+                        : size_is_known && (length->imm < 0 || length->imm > longest)) {
+    trap_now(node, node.in);
+    return define_from_rax(node);
+  }
+
+  Xbyak::RegExp list = Assembler::low(runtime().state().free_lists[klass->pointer_free ? 1 : 0]);
+  const Reg count = size_is_known ? kNoReg : registers_.use(length);
+  const Reg granules = size_is_known ? kNoReg : registers_.temporary();
+  const Reg next = registers_.temporary();
+  const SlowPath refill = slow_path(node, node.trap, node.in);
+  if (size_is_known) {
+    list = list + (length != nullptr ? array_size(*klass, static_cast<int32_t>(length->imm)) : klass->instance_size) /
+                      granule_size * 8;
+  } else {
+    a_.cmp(gpr(count, false), static_cast<uint32_t>(longest));
+    a_.jump(Flag::a, refill.entry);
+    a_.lea(gpr(granules, false),
+           a_.ptr[gpr(count) * (1 << klass->element_size_log2) + (array_data_offset + granule_size - 1)]);
+    a_.shr(gpr(granules, false), std::countr_zero(granule_size));
+    list = list + gpr(granules) * 8;
+  }
+  a_.mov(rax, a_.qword[list]);
+  a_.test(rax, rax);
+  a_.jump(Flag::e, refill.entry);
+  a_.mov(gpr(next), a_.qword[rax]);
+  a_.mov(a_.qword[list], gpr(next));
+  a_.mov(a_.qword[rax], low_address(klass));
+  if (count != kNoReg)
+    a_.mov(a_.dword[rax + array_length_offset], gpr(count, false));
+  else if (length != nullptr)
+    a_.mov(a_.dword[rax + array_length_offset], static_cast<uint64_t>(length->imm));
+  a_.bind(refill.rejoin);
+  define_from_rax(node);
+}
+
+void Emitter::emit_type_answer(const Node& node) {
+  const Reg klass = registers_.use(node.in[0]);
+  const SlowPath ask = slow_path(node, node.trap, node.in);
+  emit_answer_lookup(klass, selector_of(*node.pointer<Klass>()), ask.entry);
+  a_.bind(ask.rejoin);
+  define_from_rax(node);
+}
+
+// Tries the display, then the recorded answers. Where the element class has no place in displays, its offset of 0
+// reads a small number, which is no class.
+void Emitter::emit_store_check(const Node& node) {
+  const auto array = gpr(registers_.use(node.in[0])), value = gpr(registers_.use(node.in[1]));
+  const Reg scratch = registers_.temporary();
+  const SlowPath ask = slow_path(node, node.trap, node.in);
+  a_.mov(eax, a_.dword[array + offsetof(Klass, element)]);
+  a_.mov(gpr(scratch, false), a_.dword[rax + offsetof(Klass, check_offset)]);
+  a_.cmp(eax, a_.dword[value + gpr(scratch)]);
+  const uint32_t in_display = a_.skip(Flag::e);
+  a_.mov(eax, a_.dword[rax + offsetof(Klass, selector)]);
+  a_.cmp(eax, a_.dword[value + offsetof(Klass, answer_count)]);
+  a_.jump(Flag::ae, ask.entry);
+  a_.mov(gpr(scratch), a_.qword[value + offsetof(Klass, answers)]);
+  a_.cmp(a_.dword[gpr(scratch) + rax * 4], Klass::yes);
+  a_.jump(Flag::ne, ask.entry);
+  a_.land(in_display);
+  a_.bind(ask.rejoin);
+}
+
+}  // namespace mda::jit::x64

@@ -1,0 +1,97 @@
+// Selects and emits the instructions for each node. Its work is spread by subject over emit_*.cpp.
+#pragma once
+
+#include <mda/jit/x64/site_writer.h>
+#include <mda/jit/x64/stubs.h>
+
+namespace mda::jit::x64 {
+
+class Emitter {
+ public:
+  Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stubs, Code& code, std::vector<Remark>* remarks);
+
+  void emit_all();
+
+ private:
+  // A call of the trap stub, placed after the method's body.
+  struct SlowPath {
+    Label entry, rejoin;
+    Site site;
+    const Node* node;
+  };
+  struct JumpTable {
+    Label start;
+    List<Label> targets;
+  };
+
+  // emit_flow.cpp: the frame, blocks, branches, traps and calls.
+  void emit_block(const Block& block);
+  void emit_node(const Node& node);
+  void emit_prologue();
+  void adjust_stack(bool entering);
+  void finish_frame();
+  bool comes_next(const Block& block) const;
+  const Block& edge_to(const Block& successor);
+  void go_to(const Block& block);
+  void emit_branch(const Node& node);
+  void emit_multi_branch(const Node& node);
+  void emit_search(Reg key, std::span<const int32_t> keys, std::span<const Label> targets, Label otherwise);
+  void emit_return(const Node& node);
+  void emit_guard(const Node& node);
+  void emit_call(const Node& node);
+  void emit_answer_lookup(Reg klass, uint32_t selector, Label unknown);
+  void add_site(Site site);
+  void trap_now(const Node& node, std::span<Node* const> operands);
+  void trap_if(Flag flag, const Node& node, std::span<Node* const> operands);
+  SlowPath slow_path(const Node& node, ir::Trap trap, std::span<Node* const> operands);
+  void define_from_rax(const Node& node);
+  void remark(const Node& node, std::string_view prefix = "");
+
+  // emit_numbers.cpp
+  Flag emit_test(const Node& node);
+  Flag emit_float_test(ir::Cond cond, const Node* a, const Node* b);
+  template <class Emit>
+  void with_operand(const Node* value, Reg reg, Emit&& emit);
+  Reg operand_register(const Node* value);
+  void emit_integer_binary(const Node& node);
+  void emit_float_binary(const Node& node);
+  void emit_shift(const Node& node);
+  void emit_division(const Node& node);
+  void emit_integer_unary(const Node& node);
+  void emit_float_unary(const Node& node);
+  void emit_fma(const Node& node);
+  void emit_conversion(const Node& node);
+  void emit_float_to_integer(const Node& node, Reg from, Reg to);
+  void emit_three_way(const Node& node);
+  void emit_select(const Node& node);
+
+  // emit_memory.cpp
+  Xbyak::RegExp address_of(const Node& access);
+  void note_fault(const Node& node, Site site);
+  void emit_load(const Node& node);
+  void emit_store(const Node& node);
+  void emit_probe(const Node& node);
+  void emit_link(const Node& node);
+  void emit_allocation(const Node& node);
+  void emit_type_answer(const Node& node);
+  void emit_store_check(const Node& node);
+
+  const ir::Graph& graph_;
+  Assembler& a_;
+  const Stubs& stubs_;
+  Code& code_;
+  std::vector<Remark>* remarks_;
+  const Liveness liveness_;
+  RegisterAllocator registers_;
+  SiteWriter sites_;
+  List<Label> labels_;  // by block
+  List<bool> skipped_;
+  List<SlowPath> slow_paths_;
+  List<JumpTable> jump_tables_;
+  List<uint32_t> stack_adjustments_;                  // offsets of the instructions
+  List<std::pair<uint32_t, uint32_t>> caller_words_;  // offsets of displacements, and the argument's word
+  const Block* block_ = nullptr;
+  bool calls_ = false;
+};
+
+}  // namespace mda::jit::x64

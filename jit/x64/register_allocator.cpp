@@ -1,0 +1,238 @@
+// Register allocation within a block.
+#include <mda/jit/x64/register_allocator.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace mda::jit::x64 {
+namespace {
+
+Reg lowest(RegSet set) { return static_cast<Reg>(std::countr_zero(set)); }
+
+}  // namespace
+
+RegisterAllocator::RegisterAllocator(const ir::Graph& graph, const Liveness& liveness, Assembler& assembler)
+    : liveness_(liveness),
+      a_(assembler),
+      values_(graph.node_count(), graph.arena),
+      entries_(graph.blocks.size(), graph.arena),
+      planned_(graph.blocks.size(), false, graph.arena),
+      moves_(graph.arena),
+      words_in_use_(graph.arena),
+      frame_words_(liveness.outgoing_words()) {}
+
+void RegisterAllocator::begin_block(const Block& block) {
+  block_ = &block;
+  position_ = liveness_.of(block).first;
+  occupied_ = locked_ = 0;
+  for (const Entry& entry : entries_[block.order]) {
+    ValueState& value = state(entry.value);
+    value.reg = kNoReg;
+    value.saved = entry.saved;
+    value.last_use = position_;
+    if (entry.saved && (value.saved_in == nullptr || !value.saved_in->dominates(block))) value.saved_in = &block;
+    if (entry.reg != kNoReg) assign(entry.value, entry.reg);
+  }
+  uint32_t position = position_;
+  const auto note_use = [&](const Node* value) { state(value).last_use = position; };
+  for (const Node* node : block.nodes) {
+    ++position;
+    for (const Node* input : node->in) note_use(input);
+    ir::for_each_kept_value(*node, note_use);
+  }
+  position = UINT32_MAX;
+  liveness_.for_each_live_out(block, note_use);
+  release_dead();
+}
+
+void RegisterAllocator::end_node() {
+  locked_ = 0;
+  release_dead();
+}
+
+void RegisterAllocator::assign(const Node* value, Reg reg) {
+  holders_[static_cast<size_t>(reg)] = value;
+  occupied_ |= bit(reg);
+  state(value).reg = reg;
+}
+
+void RegisterAllocator::release(Reg reg) {
+  state(holders_[static_cast<size_t>(reg)]).reg = kNoReg;
+  occupied_ &= ~bit(reg);
+}
+
+void RegisterAllocator::release_dead() {
+  for (RegSet set = occupied_; set != 0; set &= set - 1) {
+    const Reg reg = lowest(set);
+    if (!dies(holders_[static_cast<size_t>(reg)])) continue;
+    release(reg);
+    locked_ &= ~bit(reg);
+  }
+}
+
+uint32_t RegisterAllocator::word_of(const Node* value) {
+  uint32_t& word = state(value).word;
+  if (word != kNoWord) return word;
+  if (!words_in_use_.empty() && words_in_use_.front().first < position_) {
+    word = words_in_use_.front().second;
+    std::pop_heap(words_in_use_.begin(), words_in_use_.end(), std::greater{});
+    words_in_use_.pop_back();
+  } else {
+    word = frame_words_++;
+  }
+  // A phi's word is also written at the end of each predecessor.
+  uint32_t last = liveness_.of(value).last_live;
+  if (value->op == ir::Op::phi)
+    for (const Block* pred : value->block->preds) last = std::max(last, liveness_.of(*pred).last);
+  words_in_use_.emplace_back(last, word);
+  std::push_heap(words_in_use_.begin(), words_in_use_.end(), std::greater{});
+  return word;
+}
+
+void RegisterAllocator::save(const Node* value) {
+  ValueState& known = state(value);
+  if (std::exchange(known.saved, true)) return;
+  known.saved_in = block_;
+  a_.store_word(Assembler::frame_word(word_of(value)), known.reg);
+}
+
+Reg RegisterAllocator::hint(const Node* value) const {
+  const Node* phi = liveness_.of(value).feeds;
+  for (int depth = 0; phi != nullptr && depth < 4; ++depth, phi = liveness_.of(phi).feeds)
+    if (state(phi).home != kNoReg) return state(phi).home;
+  return state(value).home != kNoReg ? state(value).home : liveness_.of(value).wanted_in;
+}
+
+uint64_t RegisterAllocator::distance_to_use(const Node* value) const {
+  constexpr uint64_t kBeyondLoop = uint64_t{1} << 24, kNever = uint64_t{1} << 32;
+  const Liveness::Value& facts = liveness_.of(value);
+  const auto from = [&](uint32_t position) {
+    return std::partition_point(facts.uses.begin(), facts.uses.end(),
+                                [&](const auto& use) { return use.position < position; });
+  };
+  const auto next = from(position_);
+  const uint64_t ahead = next == facts.uses.end() ? kNever : next->position - position_;
+  if (block_->loop == nullptr) return ahead;
+  const auto [first, last] = liveness_.of(*block_->loop).in_line;
+  if (position_ + ahead <= std::max(last, liveness_.of(*block_).last)) return ahead;
+  const auto again = from(first);
+  if (facts.defined < first && again != facts.uses.end() && again->position <= last)
+    return (last > position_ ? last - position_ : 0) + (again->position - first);
+  return kBeyondLoop + ahead;
+}
+
+Reg RegisterAllocator::take(ir::Type type, RegSet avoid, Reg hinted) {
+  const RegSet candidates = allocatable(type) & ~avoid;
+  if (const RegSet free = candidates & ~occupied_; free != 0) {
+    if (hinted != kNoReg && (free & bit(hinted)) != 0) return hinted;
+    // Division and arguments want rdx, so it goes last.
+    return lowest(free == bit(kRdx) ? free : free & ~bit(kRdx));
+  }
+  Reg victim = kNoReg;
+  uint64_t farthest = 0;
+  for (RegSet set = candidates; set != 0; set &= set - 1) {
+    const Node* value = holders_[static_cast<size_t>(lowest(set))];
+    // A value that is in the frame already leaves for free.
+    const uint64_t distance = (distance_to_use(value) + 1) * (state(value).saved ? 2 : 1);
+    if (distance > farthest) std::tie(victim, farthest) = std::pair{lowest(set), distance};
+  }
+  save(holders_[static_cast<size_t>(victim)]);
+  release(victim);
+  return victim;
+}
+
+Reg RegisterAllocator::temporary(ir::Type type) {
+  const Reg reg = take(type, locked_, kNoReg);
+  locked_ |= bit(reg);
+  return reg;
+}
+
+Reg RegisterAllocator::use(const Node* value) {
+  if (value->is_constant()) {
+    const Reg reg = temporary(value->type);
+    a_.load_constant(reg, value->type, value->imm);
+    return reg;
+  }
+  if (state(value).reg == kNoReg) {
+    assign(value, take(value->type, locked_, hint(value)));
+    a_.load_word(state(value).reg, frame_address(value));
+  }
+  locked_ |= bit(state(value).reg);
+  return state(value).reg;
+}
+
+Reg RegisterAllocator::use_or_frame(const Node* value) {
+  constexpr uint64_t kSoon = 16;
+  if (state(value).reg != kNoReg) return use(value);
+  const bool is_free = (allocatable(value->type) & ~occupied_ & ~locked_) != 0;
+  ++position_;
+  const bool used_soon = distance_to_use(value) < kSoon;
+  --position_;
+  return !dies(value) && used_soon && is_free ? use(value) : kNoReg;
+}
+
+void RegisterAllocator::reserve(Reg reg) {
+  locked_ |= bit(reg);
+  if ((occupied_ & bit(reg)) == 0) return;
+  const Node* value = holders_[static_cast<size_t>(reg)];
+  const Reg other = take(value->type, locked_, hint(value));
+  a_.move(other, reg);
+  release(reg);
+  assign(value, other);
+}
+
+Reg RegisterAllocator::define(const Node* value, Reg preferred, RegSet avoid) {
+  release_dead();
+  // Inputs that live on may be evicted only if the node is done with them, which it may not be.
+  const RegSet taken = (locked_ & occupied_) | avoid;
+  const RegSet free = allocatable(value->type) & ~occupied_ & ~taken;
+  const auto is_free = [&](Reg reg) { return reg != kNoReg && (free & bit(reg)) != 0; };
+  const Reg hinted = hint(value);
+  const Reg reg = take(value->type, taken, is_free(hinted) || !is_free(preferred) ? hinted : preferred);
+  define_in(value, reg);
+  return reg;
+}
+
+void RegisterAllocator::copy_to(Reg reg, const Node* value) {
+  moves_.push_back(move_from(value, reg));
+  emit_moves(a_, moves_);
+}
+
+void RegisterAllocator::define_in(const Node* value, Reg reg) {
+  assign(value, reg);
+  state(value).saved = false;
+}
+
+void RegisterAllocator::define_in_frame(const Node* value) {
+  word_of(value);
+  state(value).saved = true;
+  state(value).saved_in = block_;
+}
+
+Location RegisterAllocator::locate(const Node* value) const {
+  const ValueState& known = state(value);
+  if (known.reg != kNoReg) return {Location::In::reg, value->type, 0, static_cast<uint32_t>(known.reg)};
+  return {Location::In::frame, value->type, 0, known.word};
+}
+
+Move RegisterAllocator::move_from(const Node* value, Place to) const {
+  if (value->is_constant()) return {to, 0, value};
+  return {to, state(value).reg != kNoReg ? state(value).reg : in_frame(state(value).word)};
+}
+
+void RegisterAllocator::prepare_call(const Node& call) {
+  for (RegSet set = occupied_; set != 0; set &= set - 1)
+    if (const Node* value = holders_[static_cast<size_t>(lowest(set))]; !dies(value)) save(value);
+  ir::for_each_kept_value(call, [&](const Node* value) {
+    if (!value->is_constant()) save(value);
+  });
+  ArgumentPlaces places;
+  for (const Node* argument : call.in) {
+    const Reg reg = places.next(argument->type);
+    moves_.push_back(move_from(argument, reg != kNoReg ? reg : in_frame(places.stack_words() - 1)));
+  }
+  emit_moves(a_, moves_);
+  while (occupied_ != 0) release(lowest(occupied_));
+}
+
+}  // namespace mda::jit::x64

@@ -1,0 +1,83 @@
+// Flattens frame states into the Code's tables.
+#include <mda/jit/x64/site_writer.h>
+
+namespace mda::jit::x64 {
+namespace {
+
+CodePosition compact(ir::Position at) {
+  return {static_cast<uint16_t>(at.scope->index), static_cast<uint16_t>(at.bci)};
+}
+
+template <class T>
+uint32_t count_of(const std::vector<T>& items) {
+  return static_cast<uint32_t>(items.size());
+}
+
+}  // namespace
+
+SiteWriter::SiteWriter(const ir::Graph& graph, const RegisterAllocator& registers, Code& code)
+    : registers_(registers), code_(code) {
+  for (const ir::Scope* scope : graph.scopes)
+    code.scopes.push_back(
+        {scope->method, scope->caller != nullptr ? compact({scope->caller, scope->caller_bci}) : CodePosition{}});
+}
+
+Site SiteWriter::describe(const Node& node, ir::Trap trap, std::span<Node* const> operands) {
+  Site site{.trap = trap,
+            .guess = node.guess,
+            .at = compact(node.at),
+            .origin = compact(node.origin.scope != nullptr ? node.origin : node.at),
+            .count_point = {node.block->order, node.probes_before},
+            .subject = static_cast<uint32_t>(node.imm)};
+  site.operands = {count_of(code_.locations), static_cast<uint32_t>(operands.size())};
+  for (const Node* operand : operands) code_.locations.push_back(locate(operand, 0));
+
+  objects_at_site_.clear();
+  site.frames.first = count_of(code_.frames);
+  for (const ir::FrameState* state = node.state; state != nullptr; state = state->caller, ++site.frames.count) {
+    const Run run = reserve(state->values.size());
+    uint32_t next = run.first;
+    for (const auto& [slot, value] : state->values) {
+      const Location location = locate(value, slot);
+      code_.locations[next++] = location;
+    }
+    code_.frames.push_back({compact(state->at), state->stack_depth, run});
+  }
+  return site;
+}
+
+// The fields of a virtual object go after the run that names it, so that run needs its room first.
+Run SiteWriter::reserve(size_t count) {
+  const Run run{count_of(code_.locations), static_cast<uint32_t>(count)};
+  code_.locations.resize(code_.locations.size() + count);
+  return run;
+}
+
+Location SiteWriter::locate(const Node* value, uint32_t slot) {
+  if (value->op == ir::Op::virtual_object)
+    return {Location::In::virtual_object, value->type, slot, describe_virtual_object(value)};
+  if (value->is_constant()) {
+    code_.constants.push_back(ir::is_wide(value->type) ? static_cast<uint64_t>(value->imm)
+                                                       : static_cast<uint32_t>(value->imm));
+    return {Location::In::constant, value->type, slot, count_of(code_.constants) - 1};
+  }
+  Location location = registers_.locate(value);
+  location.slot = slot;
+  return location;
+}
+
+uint32_t SiteWriter::describe_virtual_object(const Node* object) {
+  const auto* shape = object->pointer<const ir::VirtualShape>();
+  for (const auto& [known, index] : objects_at_site_)
+    if (known == shape) return index;
+  const Run run = reserve(object->in.size());
+  for (uint32_t i = 0; i < run.count; ++i) {
+    Location location = locate(object->in[i], shape->fields[i].offset);
+    location.width = shape->fields[i].width;
+    code_.locations[run.first + i] = location;
+  }
+  code_.virtual_objects.push_back({shape->klass, shape->length, run});
+  return objects_at_site_.emplace_back(shape, count_of(code_.virtual_objects) - 1).second;
+}
+
+}  // namespace mda::jit::x64

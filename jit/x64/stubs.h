@@ -1,0 +1,48 @@
+// The hand-written code between C++ and compiled methods.
+#pragma once
+
+#include <mda/jit/x64/code_cache.h>
+#include <mda/jit/x64/registers.h>
+
+namespace mda::jit::x64 {
+
+class Assembler;
+
+// Gets every register. Returns null to restore them and return to the site, or else code to jump to with them, the
+// stack pointer included.
+using Handler = const void* (*)(SavedRegisters&);
+
+struct Handlers {
+  Handler trap, compile, cache_miss;
+};
+
+inline constexpr size_t kMostStackArguments = 256;
+
+struct EntryArguments {
+  SavedRegisters registers;  // rax holds the Method
+  uint64_t stack_words;
+  uint64_t stack[kMostStackArguments];
+};
+struct EntryResult {
+  uint64_t integer;
+  double floating;
+};
+
+struct Stubs {
+  Stubs(Assembler& a, CodeCache& cache, const Handlers& handlers);
+
+  EntryResult (*enter)(const EntryArguments&);
+  const void* enter_returned;  // the return address that marks the outermost Java frame
+
+  const void* trap;
+  const void* compile;  // rax holds the Method
+
+  // The entries of an InlineCache, which rax holds.
+  const void* cache_miss;
+  const void* any_receiver;
+  const void* same_receiver;
+  const void* type_check;   // the object is in rdi
+  const void* store_check;  // and the array in rsi
+};
+
+}  // namespace mda::jit::x64

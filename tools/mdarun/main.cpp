@@ -1,0 +1,66 @@
+// mdarun: runs a Java program on the JIT, then writes what it learned.
+#include <mda/profile/events/jfr.h>
+#include <mda/profile/files.h>
+#include <mda/profile/report/text.h>
+#include <mda/profile/snapshot_file.h>
+#include <mda/tools/mdarun/command_line.h>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+
+namespace mda::run {
+namespace {
+
+constexpr int kFailure = 1, kWrongUsage = 2;
+
+int complain(std::string_view message, int status) {
+  std::fprintf(stderr, "mdarun: %s\n", printable(message).c_str());
+  return status;
+}
+
+void print_statistics(std::FILE* stream, const jit::CompilerStatistics& done) {
+  fmt::print(stream, "{} methods, {} bytecode bytes, {} code bytes, {:.6f} seconds\n", done.methods,
+             done.bytecode_bytes, done.code_bytes, done.seconds);
+}
+
+int run(const CommandLine& line) {
+  for (const std::string& path : {line.profile_path, line.jfr_path})
+    if (!path.empty()) check_writable(path);
+  // Never destroyed: the process ends sooner without.
+  static jit::Vm& vm = *new jit::Vm{line.vm};
+  const jit::Exit exit =
+      line.compile_all.empty() ? vm.run_main(line.main_class, line.arguments) : vm.compile_all(line.compile_all);
+  if (!exit.error.empty()) complain(exit.error, exit.status);
+  if (line.statistics || !line.compile_all.empty())
+    print_statistics(line.statistics ? stderr : stdout, vm.statistics());
+  if (line.vm.compiler_events) {
+    const Snapshot snapshot = vm.snapshot();
+    // A program that could not start must not cost the user an earlier profile.
+    const bool started =
+        std::any_of(snapshot.methods.begin(), snapshot.methods.end(), [](const Method& m) { return !m.is_jdk; });
+    if (!started && !exit.error.empty()) return exit.status;
+    if (!line.profile_path.empty()) write_snapshot(snapshot, line.profile_path);
+    if (!line.jfr_path.empty()) write_jfr(*snapshot.events.compiler, line.jfr_path);
+  }
+  return exit.status;
+}
+
+}  // namespace
+}  // namespace mda::run
+
+int main(int argc, char** argv) {
+  using namespace mda::run;
+  // As under java, a closed pipe or a file-size limit is an error that the program can handle.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    const std::optional<CommandLine> line = parse_command_line(std::vector<std::string>{argv + 1, argv + argc});
+    return line ? run(*line) : 0;
+  } catch (const mda::UsageError& error) {
+    return complain(error.what(), kWrongUsage);
+  } catch (const std::exception& error) {
+    return complain(error.what(), kFailure);
+  }
+}
