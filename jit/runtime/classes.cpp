@@ -193,6 +193,7 @@ Klass& Classes::primitive(Kind kind) {
 Object* mirror_of(Klass& klass) {
   if (klass.mirror) return klass.mirror;
   Heap& heap = runtime().heap();
+  const Heap::Overdraft overdraft{heap};
   Object* mirror = heap.allocate(known<"java/lang/Class">());
   mirror->at<uint32_t>(mirror_klass_offset) = low_address(&klass);
   if (klass.element) field<Object*>(mirror, "componentType") = mirror_of(*klass.element);

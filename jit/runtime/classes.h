@@ -50,7 +50,7 @@ class Classes {
   std::array<Klass*, std::size(kind_table)> primitives_{};
 };
 
-// The java.lang.Class of a class, made on first demand without running Java, and kept for ever.
+// The java.lang.Class of a class, made on first demand without running Java or throwing, and kept for ever.
 Object* mirror_of(Klass& klass);
 Klass& klass_of(Object* mirror);
 // Where a mirror holds the 32-bit address of the Klass that it stands for.

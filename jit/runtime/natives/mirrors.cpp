@@ -133,7 +133,7 @@ void add_class_natives(Natives& natives) {
            })
       .add("initClassName",
            [](Object* self) { return field<Object*>(self, "name") = intern(dotted(klass_of(self).name)); })
-      .add("getSuperclass",
+      .leaf("getSuperclass",
            [](Object* self) {
              const Klass& klass = klass_of(self);
              return klass.super && !klass.is_interface() ? mirror_of(*klass.super) : nullptr;

@@ -128,7 +128,7 @@ Klass& array_class_for(Object* component, size_t dimensions) {
 
 void add_object_natives(Natives& natives) {
   natives.in("java/lang/Object")
-      .add("getClass", [](Object* self) { return mirror_of(self->klass()); })
+      .leaf("getClass", [](Object* self) { return mirror_of(self->klass()); })
       .leaf("hashCode", [](Object* self) { return identity_hash(self); })
       .add("clone", [](Object* self) {
         if (!is_subtype(self->klass(), known<"java/lang/Cloneable">()))

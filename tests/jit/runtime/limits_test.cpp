@@ -1,0 +1,66 @@
+// What the runtime refuses, and how it says so.
+#include <doctest/doctest.h>
+#include <mda/tests/support/support.h>
+
+#include <algorithm>
+
+using namespace mda::test;
+
+namespace {
+
+const TempDir& limits_classes() {
+  static const TempDir folder;
+  static const RunResult compiled = run({MDA_JAVAC, "-J-XX:TieredStopAtLevel=1", "--release", "17", "-d", folder.path(),
+                                         source_path("tests/jit/runtime/Limits.java")});
+  REQUIRE_MESSAGE(compiled.status == 0, compiled.err);
+  return folder;
+}
+
+RunResult run_guest(std::vector<std::string> arguments, const std::string& class_path = limits_classes().path()) {
+  arguments.insert(arguments.begin(), {program_path("mdarun"), "-cp", class_path});
+  return run(arguments);
+}
+
+void check_one_line_error(const RunResult& result, std::string_view cause) {
+  INFO(result.err);
+  CHECK(result.status == 1);
+  CHECK(contains(result.err, cause));
+  CHECK(std::count(result.err.begin(), result.err.end(), '\n') == 1);
+}
+
+}  // namespace
+
+TEST_CASE("what is out of scope ends the run with one line that names it") {
+  check_one_line_error(run_guest({"Limits", "thread"}), "starting a thread");
+  check_one_line_error(run_guest({"Limits", "wait"}), "waiting for another thread");
+  check_one_line_error(run_guest({"Limits", "jni"}), "JNI");
+  check_one_line_error(run_guest({"Limits", "handle"}), "method handles");
+  check_one_line_error(run_guest({"Limits", "loader"}), "custom class loaders");
+  check_one_line_error(run_guest({"Limits", "process"}), "starting a process");
+}
+
+TEST_CASE("a missing, cut, foreign or newer main class gets one line with the cause") {
+  const std::string good = contents_of(limits_classes() / "Limits.class");
+  const auto run_with = [](const std::string& bytes) {
+    const TempDir folder;
+    folder.write("Limits.class", bytes);
+    return run_guest({"Limits"}, folder.path());
+  };
+  check_one_line_error(run_guest({"Absent"}), "not on the class path");
+  check_one_line_error(run_guest({"Limits$Provider"}), "no method public static void main");
+  check_one_line_error(run_with(good.substr(0, good.size() / 2)), "Truncated class file");
+  check_one_line_error(run_with("#!/bin/sh\n"), "magic");
+  check_one_line_error(run_with(std::string{good}.replace(7, 1, 1, 65)), "javac --release 17");
+}
+
+TEST_CASE("services are found on the class path") {
+  limits_classes().write("META-INF/services/java.lang.Runnable", "Limits$Provider\n");
+  CHECK(run_guest({"Limits", "service"}).out == "provided\n");
+}
+
+TEST_CASE("a parallel stream runs on the one thread") { CHECK(run_guest({"Limits", "parallel"}).out == "50005000\n"); }
+
+TEST_CASE("properties and assertions follow the command line") {
+  CHECK(run_guest({"Limits", "key"}).out == "null false\n");
+  CHECK(run_guest({"-ea", "-Dkey=a", "-Dkey=b=c", "Limits", "key"}).out == "b=c true\n");
+}
