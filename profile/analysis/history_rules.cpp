@@ -193,13 +193,18 @@ class HistoryRules {
                       counted(method_.invocations.value_or(0), "call"), grouped(method_.backedges), cause),
           advice);
     };
-    if (method_.bytecode.size() > huge_method_limit && context_.snapshot.flag("DontCompileHugeMethods") != 0)
+    if (method_.level == tiering::interpreted && method_.bytecode.size() > huge_method_limit &&
+        context_.snapshot.flag("DontCompileHugeMethods") != 0)
       return report(fmt::format("its {} bytes of bytecode are over the limit of {}", grouped(method_.bytecode.size()),
                                 grouped(huge_method_limit)),
                     "Split it into smaller methods.");
     if (method_.barred_from_optimizer == true)
       return report("the VM has barred it from the optimizer",
                     "Look for a CompileCommand that excludes it, or for a failed compilation in the VM's log.");
+    const tiering::Thresholds& flags = context_.policy.thresholds();
+    if (flags.UseOnStackReplacement == 0 && each_vm(mdo_.invocations().value_or(0)) < flags.Tier4MinInvocationThreshold)
+      return report("UseOnStackReplacement is off, and it is called too seldom to get there otherwise",
+                    "Turn that flag on, or move the loop's body into a method of its own.");
     const uint64_t now = saturating_add(mdo_.invocations().value_or(0), mdo_.backedges().value_or(0));
     const uint64_t start = saturating_add(mdo_.invocations_start().value_or(0), mdo_.backedges_start().value_or(0));
     if (method_.level != tiering::unprofiled && each_vm(now - std::min(now, start)) >= overdue_count)

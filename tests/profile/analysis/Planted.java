@@ -3,7 +3,7 @@
  * get harmless input. It waits for stdin to close, so that it can be read while it lives.
  *
  * <p>The test writes out each statement that follows "times N": 50 keep a method from being inlined, and 1100 from
- * being compiled.
+ * being compiled by HotSpot. A case with a tag in brackets arises only on some VMs, or under a flag of its own.
  */
 public class Planted {
   interface Shape { int area(); }
@@ -66,13 +66,13 @@ public class Planted {
 
   // Half-way to the cut-off a JIT stops repeating a kind of guess, so this takes two kinds, and a cut-off of 1.
   static int churned(int phase, Shape shape, int x) {
-    x += phase == 1 ? 1 : shape.area(); // recompilation_cutoff
+    x += phase == 1 ? 1 : shape.area(); // [cutoff] recompilation_cutoff
     /* times 50 */ x = x * 31 + 7;
     return x;
   }
 
   static int huge(int x) {
-    /* times 1100 */ x = x * 31 + 7; // stuck_below_tier4
+    /* times 1100 */ x = x * 31 + 7; // [huge] stuck_below_tier4
     return x;
   }
 
@@ -90,7 +90,7 @@ public class Planted {
   }
 
   static void phases(int phase) {
-    for (int n = 0; n < ROUNDS; n++) {
+    for (int n = 0; n < ROUNDS; n++) { // [no OSR] stuck_below_tier4
       // One odd call is enough to trap, and leaves the branch lopsided.
       int now = healthy ? 0 : phase * (1 - Integer.signum(n));
       sink += phased(now, n) + limited(now, n) + churned(now, pick(phase == 2 ? 1 : 0), n);

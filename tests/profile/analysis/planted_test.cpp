@@ -7,6 +7,7 @@
 #include <mda/tests/support/support.h>
 
 #include <csignal>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <sstream>
@@ -23,9 +24,11 @@ struct PlantedProgram {
     std::istringstream lines{contents_of(source_path("tests/profile/analysis/Planted.java"))};
     std::string source, line;
     for (int number = 1; std::getline(lines, line); ++number) {
+      const size_t tag = line.find("// [");
       for (const std::string& kind : kinds)
         if (contains(line, " " + kind))
-          (kind == "recompilation_cutoff" ? at_cutoff : planted).insert(fmt::format("{} at {}", kind, number));
+          by_tag[tag == line.npos ? "" : line.substr(tag + 4, line.rfind(']') - tag - 4)].insert(
+              fmt::format("{} at {}", kind, number));
       if (const size_t mark = line.find("/* times "); mark != line.npos) {
         const size_t start = line.find("*/") + 2;
         const std::string statement = line.substr(start, line.find(';') + 1 - start);
@@ -39,7 +42,7 @@ struct PlantedProgram {
   }
 
   TempDir folder;
-  Places planted, at_cutoff;
+  std::map<std::string, Places> by_tag;
 };
 
 const PlantedProgram& planted_program() {
@@ -58,7 +61,19 @@ json findings_of(const std::string& source) {
   return json::parse(result.out)["findings"];
 }
 
-std::string listed(const Places& places) { return fmt::format("{}", fmt::join(places, "\n")); }
+std::string planted_under(const std::vector<std::string>& tags) {
+  Places places;
+  for (const std::string& tag : tags) places.merge(Places{planted_program().by_tag.at(tag)});
+  return fmt::format("{}", fmt::join(places, "\n"));
+}
+
+std::string places_of(const json& findings, const std::string& only_kind = "") {
+  Places places;
+  for (const json& finding : findings)
+    if (only_kind.empty() || finding["kind"] == only_kind)
+      places.insert(fmt::format("{} at {}", finding["kind"].get<std::string>(), finding["line"].dump()));
+  return fmt::format("{}", fmt::join(places, "\n"));
+}
 
 json finding_in(const json& findings, const std::string& method, const std::string& kind) {
   for (const json& finding : findings)
@@ -67,16 +82,10 @@ json finding_in(const json& findings, const std::string& method, const std::stri
 }
 
 // `findings_after` runs the program under one flag, in one mode.
-void check_planted(const std::function<json(const std::string& flag, const std::string& mode)>& findings_after) {
-  const auto places_of = [](const json& findings, const std::string& only_kind = "") {
-    Places places;
-    for (const json& finding : findings)
-      if (only_kind.empty() || finding["kind"] == only_kind)
-        places.insert(fmt::format("{} at {}", finding["kind"].get<std::string>(), finding["line"].dump()));
-    return listed(places);
-  };
+void check_planted(const std::vector<std::string>& tags,
+                   const std::function<json(const std::string& flag, const std::string& mode)>& findings_after) {
   const json sick = findings_after("PerMethodTrapLimit=6", "sick");
-  CHECK(places_of(sick) == listed(planted_program().planted));
+  CHECK(places_of(sick) == planted_under(tags));
   CHECK(finding_in(sick, "phased", "repeated_deopt")["reason"] == "unstable_if");
   CHECK(finding_in(sick, "phased", "repeated_deopt")["count"] == 4);
   CHECK(finding_in(sick, "doubled", "polluted_helper")["callers"].size() == 3);
@@ -85,7 +94,7 @@ void check_planted(const std::function<json(const std::string& flag, const std::
   CHECK(rows["dominant"].is_null());
 
   CHECK(places_of(findings_after("PerMethodRecompilationCutoff=1", "sick"), "recompilation_cutoff") ==
-        listed(planted_program().at_cutoff));
+        planted_under({"cutoff"}));
   CHECK(places_of(findings_after("PerMethodTrapLimit=6", "healthy")) == "");
 }
 
@@ -93,13 +102,31 @@ TEST_CASE("on HotSpot, each planted problem is found at its line, and the health
   for (const InstalledJdk& jdk : installed_jdks()) {
     if (jdk.release < 17) continue;
     CAPTURE(jdk.release);
-    check_planted([&](const std::string& flag, const std::string& mode) {
+    check_planted({"", "huge"}, [&](const std::string& flag, const std::string& mode) {
       Child jvm{planted_on(jdk, flag, mode)};
       jvm.read_until("ready\n");
       return findings_of(std::to_string(jvm.pid()));
     });
   }
 }
+
+#ifdef MDA_HAS_MDARUN
+json findings_on_mdarun(std::vector<std::string> options, const std::string& mode) {
+  const TempDir& folder = planted_program().folder;
+  options.insert(options.begin(), program_path("mdarun"));
+  options.insert(options.end(), {"--profile", folder / "run.mda", "-cp", folder.path(), "Planted", mode});
+  const RunResult result = run(options);
+  REQUIRE_MESSAGE(result.status == 0, result.err);
+  return findings_of(folder / "run.mda");
+}
+
+TEST_CASE("on mdarun, each planted problem is found at its line, and the healthy twin has none") {
+  check_planted({""}, [](const std::string& flag, const std::string& mode) {
+    return findings_on_mdarun({"--set", flag}, mode);
+  });
+  CHECK(places_of(findings_on_mdarun({"--set", "UseOnStackReplacement=0"}, "healthy")) == planted_under({"no OSR"}));
+}
+#endif
 
 TEST_CASE("watch follows a JVM until it ends") {
   const std::optional<InstalledJdk> jdk = installed_jdk(17);
