@@ -111,8 +111,9 @@ class PageData {
     if (record.null_seen() == TriState::yes) marks.emplace_back("null seen");
     if (record.kind() == Kind::speculative_trap)
       marks.push_back(describe_record(snapshot_, method, record));
-    else if (record.trap_state())
-      marks.push_back(fmt::format("trap: {}", fmt::join(site_trap_reasons(mdo, record), " or ")));
+    else if (const auto reasons = site_trap_reasons(mdo, record); !reasons.empty())
+      marks.push_back(fmt::format("trap: {}", fmt::join(reasons, " or ")));
+    if (record.kind() != Kind::speculative_trap && record.trap_state().recompiled) marks.emplace_back("recompiled");
     json_.array([&] {
       json_.value(record.bci());
       text(marks.empty() ? "" : fmt::format("{}", fmt::join(marks, ", ")));
@@ -158,9 +159,8 @@ class PageData {
         write_event(each.method, each.osr_bci, std::nullopt, [&] {
           json_.value(each.start_ns).value(each.duration_ns);
           text(each.succeeded ? fmt::format("level {}", each.level) : "failed");
-          text(each.succeeded
-                   ? fmt::format("{}{} of code", each.is_osr() ? "OSR, " : "", counted(each.code_size, "byte"))
-                   : failures[each.compile_id]);
+          text(each.succeeded ? fmt::format("{}{}", each.is_osr() ? "OSR, " : "", counted(each.code_size, "byte"))
+                              : failures[each.compile_id]);
         });
       }
       for (const Deoptimization& each : events.deoptimizations) {

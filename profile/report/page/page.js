@@ -264,7 +264,7 @@ function timelineList() {
       [
         numberColumn('At, ms', (event) => event.start, milliseconds),
         numberColumn('Took, ms', (event) => event.duration, milliseconds),
-        {title: 'Event', value: (event) => event.lane},
+        {title: 'Event', value: (event) => event.lane.replace(' ', '\u00a0')},
         placeColumn('timeline'),
         {title: 'Detail', value: (event) => event.detail},
       ],
