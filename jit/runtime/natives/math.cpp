@@ -47,24 +47,62 @@ void to_limbs(const uint32_t* words, size_t count, Limbs& limbs) {
   if (count % 2 != 0) limbs.back() = words[0];
 }
 
-void multiply_words(const uint32_t* x, size_t x_count, const uint32_t* y, size_t y_count, uint32_t* product) {
-  static Limbs a, b, sum;
-  to_limbs(x, x_count, a);
-  to_limbs(y, y_count, b);
-  if (a.size() > b.size()) a.swap(b);
-  sum.assign(a.size() + b.size(), 0);
-  for (size_t i = 0; i < a.size(); ++i) {
-    const uint64_t factor = a[i];
-    uint64_t carry = 0, *out = &sum[i];
-    for (const uint64_t limb : b) {
-      const DoubleLimb partial = DoubleLimb{factor} * limb + *out + carry;
-      *out++ = static_cast<uint64_t>(partial);
-      carry = static_cast<uint64_t>(partial >> 64);
-    }
-    *out = carry;
+void to_words(const uint64_t* limbs, uint32_t* words, size_t count) {
+  for (size_t i = 0; i < count; ++i) words[count - 1 - i] = static_cast<uint32_t>(limbs[i / 2] >> 32 * (i % 2));
+}
+
+// Adds factor * limbs to as many limbs at `sum`, and returns the carry.
+uint64_t multiply_add(uint64_t* sum, const Limbs& limbs, uint64_t factor) {
+  uint64_t carry = 0;
+  for (const uint64_t limb : limbs) {
+    const DoubleLimb partial = DoubleLimb{factor} * limb + *sum + carry;
+    *sum++ = static_cast<uint64_t>(partial);
+    carry = static_cast<uint64_t>(partial >> 64);
   }
-  const size_t count = x_count + y_count;
-  for (size_t i = 0; i < count; ++i) product[count - 1 - i] = static_cast<uint32_t>(sum[i / 2] >> 32 * (i % 2));
+  return carry;
+}
+
+// The result lasts until the next call.
+Limbs& multiply_words(Array* x, size_t x_count, Array* y, size_t y_count) {
+  static Limbs a, b, product;
+  to_limbs(x->data<uint32_t>(), x_count, a);
+  to_limbs(y->data<uint32_t>(), y_count, b);
+  if (a.size() > b.size()) a.swap(b);
+  product.assign(a.size() + b.size(), 0);
+  for (size_t i = 0; i < a.size(); ++i) product[i + b.size()] = multiply_add(&product[i], b, a[i]);
+  return product;
+}
+
+Array* multiply_into(Array* x, uint32_t x_count, Array* y, uint32_t y_count, Array* out) {
+  const auto count = static_cast<int32_t>(x_count + y_count);
+  if (!out || out->length < count) out = runtime().heap().new_array(known<"[I">(), count);
+  to_words(multiply_words(x, x_count, y, y_count).data(), out->data<uint32_t>(), x_count + y_count);
+  return out;
+}
+
+// x * y / 2^(32 count) modulo `modulus`, where count is even and `inverse` is -1 / modulus modulo 2^64.
+Array* montgomery_multiply(Array* x, Array* y, Array* modulus, uint32_t count, uint64_t inverse, Array* out) {
+  static Limbs n;
+  to_limbs(modulus->data<uint32_t>(), count, n);
+  Limbs& sum = multiply_words(x, count, y, count);
+  uint64_t* high = &sum[n.size()];
+  DoubleLimb carry = 0;
+  for (size_t i = 0; i < n.size(); ++i, carry >>= 64) {
+    carry += multiply_add(&sum[i], n, sum[i] * inverse);
+    high[i] = static_cast<uint64_t>(carry += high[i]);
+  }
+  while (carry != 0 ||
+         !std::lexicographical_compare(sum.rbegin(), sum.rbegin() + std::ssize(n), n.rbegin(), n.rend())) {
+    DoubleLimb borrow = 0;
+    for (size_t i = 0; i < n.size(); ++i) {
+      const DoubleLimb difference = DoubleLimb{high[i]} - n[i] - borrow;
+      high[i] = static_cast<uint64_t>(difference);
+      borrow = difference >> 127;
+    }
+    carry -= borrow;
+  }
+  to_words(high, out->data<uint32_t>(), count);
+  return out;
 }
 
 }  // namespace
@@ -101,19 +139,16 @@ void add_math_natives(Natives& natives) {
         return static_cast<int64_t>(static_cast<DoubleLimb>(a) * static_cast<DoubleLimb>(b) >> 64);
       });
   natives.in("java/math/BigInteger")
-      .add("implMultiplyToLen",
-           [](Array* x, int32_t x_count, Array* y, int32_t y_count, Array* product) {
-             if (!product || product->length < x_count + y_count)
-               product = runtime().heap().new_array(known<"[I">(), x_count + y_count);
-             multiply_words(x->data<uint32_t>(), static_cast<size_t>(x_count), y->data<uint32_t>(),
-                            static_cast<size_t>(y_count), product->data<uint32_t>());
-             return product;
-           })
-      .leaf("implSquareToLen",
-            [](Array* x, uint32_t count, Array* product) {
-              multiply_words(x->data<uint32_t>(), count, x->data<uint32_t>(), count, product->data<uint32_t>());
-              return product;
+      .add("implMultiplyToLen", [](Array* x, uint32_t x_count, Array* y, uint32_t y_count,
+                                   Array* out) { return multiply_into(x, x_count, y, y_count, out); })
+      .add("implSquareToLen",
+           [](Array* x, uint32_t count, Array* out) { return multiply_into(x, count, x, count, out); })
+      .leaf("implMontgomeryMultiply",
+            [](Array* x, Array* y, Array* modulus, uint32_t count, uint64_t inverse, Array* out) {
+              return montgomery_multiply(x, y, modulus, count, inverse, out);
             })
+      .leaf("implMontgomerySquare", [](Array* x, Array* modulus, uint32_t count, uint64_t inverse,
+                                       Array* out) { return montgomery_multiply(x, x, modulus, count, inverse, out); })
       .leaf("implMulAdd", [](Array* out, Array* in, int32_t offset, int32_t count, uint32_t factor) {
         uint32_t* word = out->data<uint32_t>() + out->length - offset;
         uint64_t carry = 0;

@@ -134,10 +134,10 @@ void add_class_natives(Natives& natives) {
       .add("initClassName",
            [](Object* self) { return field<Object*>(self, "name") = intern(dotted(klass_of(self).name)); })
       .leaf("getSuperclass",
-           [](Object* self) {
-             const Klass& klass = klass_of(self);
-             return klass.super && !klass.is_interface() ? mirror_of(*klass.super) : nullptr;
-           })
+            [](Object* self) {
+              const Klass& klass = klass_of(self);
+              return klass.super && !klass.is_interface() ? mirror_of(*klass.super) : nullptr;
+            })
       .add("getInterfaces0", [](Object* self) { return new_mirror_array(klass_of(self).interfaces); })
       .add("getPrimitiveClass",
            [](Object* name) {

@@ -1,4 +1,4 @@
-// Natives on objects and arrays: Object, System.arraycopy and java.lang.reflect.Array.
+// Natives on objects and arrays: Object, System.arraycopy, the loops of Arrays, and java.lang.reflect.Array.
 #include <fmt/core.h>
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/natives/native.h>
@@ -73,6 +73,39 @@ void copy_array(Array* source, int32_t from, Array* target, int32_t to, int32_t 
   std::memmove(target->data<char>() + bytes(to), source->data<char>() + bytes(from), bytes(count));
 }
 
+// In blocks of a fixed size, which the compiler turns into vector stores at -O2.
+template <class T>
+void fill_elements(T* first, int32_t count, T value) {
+  constexpr int32_t block = 64 / sizeof(T);
+  for (; count >= block; count -= block, first += block) std::fill_n(first, block, value);
+  std::fill_n(first, count, value);
+}
+
+// Where it would throw, the JDK's own method runs instead.
+template <class T, Literal whole, Literal range>
+void add_fill(Natives& natives) {
+  natives
+      .wrap(whole.text,
+            [](Array* array, T value) {
+              if (!array) return call<void>(original<"java/util/Arrays", whole>(), array, value);
+              fill_elements(array->data<T>(), array->length, value);
+            })
+      .wrap(range.text, [](Array* array, int32_t from, int32_t to, T value) {
+        if (!array || from < 0 || from > to || to > array->length)
+          return call<void>(original<"java/util/Arrays", range>(), array, from, to, value);
+        fill_elements(array->data<T>() + from, to - from, value);
+      });
+}
+
+// One call in place of the three or four that the JDK's method makes.
+Object* copy_of(Array* source, int32_t length, Object* type) {
+  if (!source || length < 0 || type != source->klass().mirror || !type)
+    return call(original<"java/util/Arrays", "copyOf([Ljava/lang/Object;IL">(), source, length, type);
+  Array* copy = runtime().heap().new_array(source->klass(), length);
+  std::copy_n(source->data<Object*>(), std::min(length, source->length), copy->data<Object*>());
+  return copy;
+}
+
 Array& as_array(Object* object) {
   if (!non_null(object)->klass().is_array()) throw_java(illegal_argument, "Argument is not an array");
   return *static_cast<Array*>(object);
@@ -140,6 +173,17 @@ void add_object_natives(Natives& natives) {
       .add("arraycopy", [](Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
         copy_array(source, from, target, to, count);
       });
+  natives.in("java/util/Arrays").wrap("copyOf([Ljava/lang/Object;IL", [](Array* source, int32_t length, Object* type) {
+    return copy_of(source, length, type);
+  });
+  add_fill<bool, "fill([ZZ", "fill([ZIIZ">(natives);
+  add_fill<int8_t, "fill([BB", "fill([BIIB">(natives);
+  add_fill<uint16_t, "fill([CC", "fill([CIIC">(natives);
+  add_fill<int16_t, "fill([SS", "fill([SIIS">(natives);
+  add_fill<int32_t, "fill([II)", "fill([IIII">(natives);
+  add_fill<int64_t, "fill([JJ", "fill([JIIJ">(natives);
+  add_fill<float, "fill([FF", "fill([FIIF">(natives);
+  add_fill<double, "fill([DD", "fill([DIID">(natives);
   natives.in("java/lang/reflect/Array")
       .add("getLength", [](Object* array) { return as_array(array).length; })
       .add("get", [](Object* array, int32_t index) { return box(get_element(array, index)); })
