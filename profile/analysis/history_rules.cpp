@@ -57,7 +57,9 @@ class HistoryRules {
   void run() {
     const size_t first = found_.size();
     std::vector<std::string_view> seen;
-    for (const TrapCount& trap : trap_counts(mdo_)) {
+    const std::vector<TrapCount> traps = trap_counts(mdo_);
+    shares_overflow_ = std::count_if(traps.begin(), traps.end(), [](auto& trap) { return trap.at_least; }) > 1;
+    for (const TrapCount& trap : traps) {
       if (std::find(seen.begin(), seen.end(), trap.reason) != seen.end()) continue;  // the other half of the history
       seen.push_back(trap.reason);
       if (const std::optional<DeoptReason> reason = parse_deopt_reason(trap.reason)) judge_traps(trap, *reason);
@@ -112,11 +114,12 @@ class HistoryRules {
   }
 
   void judge_traps(const TrapCount& trap, DeoptReason reason) {
-    const uint64_t traps = tiering::traps_in_method(mdo_, reason);
+    const bool at_least = trap.at_least && shares_overflow_;
+    const uint64_t traps = at_least ? trap.count : tiering::traps_in_method(mdo_, reason);
     if (each_vm(traps) < std::min(min_recompilations, context_.policy.thresholds().PerMethodTrapLimit)) return;
     const std::vector<uint32_t> sites = sites_of(trap.reason);
-    const std::string evidence =
-        fmt::format("{}{} for {}{}", counted(traps, "time"), in_all_vms(), trap.reason, describe_sites(sites));
+    const std::string evidence = fmt::format("{}{}{} for {}{}", at_least ? "at least " : "", counted(traps, "time"),
+                                             in_all_vms(), trap.reason, describe_sites(sites));
     const auto add_for_reason = [&](FindingKind kind, Severity severity, uint64_t weight, std::string message) {
       Finding& finding = add(kind, severity, traps, static_cast<double>(weight) * recompilation_cost,
                              std::move(message), advice_for(reason));
@@ -216,6 +219,7 @@ class HistoryRules {
   const Method& method_;
   MethodData mdo_;
   std::vector<Finding>& found_;
+  bool shares_overflow_ = false;  // several reasons' counts are full, and one count holds the rest of them all
 };
 
 }  // namespace

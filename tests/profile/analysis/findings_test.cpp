@@ -119,6 +119,14 @@ TEST_CASE("exceptions are not called deoptimizations, though they count towards 
   CHECK(contains(find_problems(snapshot).list[0].message, "Threw or deoptimized 100 times for range_check, at line 6"));
 }
 
+TEST_CASE("traps past a full history are given to a reason only if it alone is full") {
+  Snapshot snapshot = blank_sample();
+  for (int i = 0; i < 300; ++i) work_profile(snapshot).record_trap(branch_bci, DeoptReason::unstable_if);
+  CHECK(contains(find_problems(snapshot).list.at(0).message, "Deoptimized 300 times"));
+  for (int i = 0; i < 400; ++i) work_profile(snapshot).record_trap(call_bci, DeoptReason::class_check);
+  CHECK(contains(find_problems(snapshot).list.at(0).message, "Deoptimized at least 255 times"));
+}
+
 TEST_CASE("the limits of a merged profile are those of one VM") {
   Snapshot snapshot = blank_sample();
   work_profile(snapshot).record_trap(branch_bci, DeoptReason::unstable_if);
