@@ -59,18 +59,57 @@ void copy_checking_each(Array& source, int32_t from, Array& target, int32_t to, 
   }
 }
 
-void copy_array(Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
-  const bool alike = source && target && source->klass_address == target->klass_address && source->klass().is_array();
-  if (!alike) [[unlikely]]
-    check_copy_types(source, target);
-  if ((from | to | count) < 0 || count > source->length - from || count > target->length - to) [[unlikely]]
-    throw_copy_bounds(*source, from, *target, to, count);
-  if (!alike && !is_subtype(*source->klass().element, *target->klass().element))
-    return copy_checking_each(*source, from, *target, to, count);
-  const auto bytes = [shift = source->klass().element_size_log2](int32_t elements) {
+// Moves `size` bytes, which is from one to two Ts, with two loads and two stores that may overlap.
+template <class T>
+void move_both_ends(char* target, const char* source, size_t size) {
+  T head, tail;
+  std::memcpy(&head, source, sizeof(T));
+  std::memcpy(&tail, source + size - sizeof(T), sizeof(T));
+  std::memcpy(target, &head, sizeof(T));
+  std::memcpy(target + size - sizeof(T), &tail, sizeof(T));
+}
+
+inline void move_elements(Array& source, int32_t from, Array& target, int32_t to, int32_t count) {
+  const auto bytes = [shift = source.klass().element_size_log2](int32_t elements) {
     return static_cast<size_t>(elements) << shift;
   };
-  std::memmove(target->data<char>() + bytes(to), source->data<char>() + bytes(from), bytes(count));
+  char *in = source.data<char>() + bytes(from), *out = target.data<char>() + bytes(to);
+  const size_t size = bytes(count);
+  // Most copies are a few characters of a string, for which the call would cost more than the move.
+  if (size > 16)
+    std::memmove(out, in, size);
+  else if (size >= 8)
+    move_both_ends<uint64_t>(out, in, size);
+  else if (size >= 4)
+    move_both_ends<uint32_t>(out, in, size);
+  else if (size >= 2)
+    move_both_ends<uint16_t>(out, in, size);
+  else if (size == 1)
+    *out = *in;
+}
+
+bool copy_fits(Array& source, int32_t from, Array& target, int32_t to, int32_t count) {
+  return (from | to | count) >= 0 && count <= source.length - from && count <= target.length - to;
+}
+
+[[gnu::noinline]] void copy_any_array(Array* source, int32_t from, Array* target, int32_t to, int32_t count) noexcept
+    try {
+  check_copy_types(source, target);
+  if (!copy_fits(*source, from, *target, to, count)) throw_copy_bounds(*source, from, *target, to, count);
+  if (is_subtype(*source->klass().element, *target->klass().element))
+    move_elements(*source, from, *target, to, count);
+  else
+    copy_checking_each(*source, from, *target, to, count);
+} catch (...) {
+  leave_pending();
+}
+
+// Every call here is a tail call, so the common case needs no frame.
+inline void copy_array(Array* source, int32_t from, Array* target, int32_t to, int32_t count) noexcept {
+  const bool alike = source && target && source->klass_address == target->klass_address && source->klass().is_array();
+  if (alike && copy_fits(*source, from, *target, to, count)) [[likely]]
+    return move_elements(*source, from, *target, to, count);
+  copy_any_array(source, from, target, to, count);
 }
 
 // In blocks of a fixed size, which the compiler turns into vector stores at -O2.
