@@ -44,8 +44,9 @@ using Properties = std::vector<std::pair<std::string, std::string>>;
 // Splits a name such as "de_CH.UTF-8@euro".
 std::pair<std::string, std::string> language_and_country(int category, int category_mask) {
   std::string name = locale_value(category_mask, _NL_LOCALE_NAME(category));
+  if (name == "C" || name == "POSIX") name = "en_US";
   name = name.substr(0, name.find_first_of(".@"));
-  if (name == "C" || name == "POSIX") name = "en";
+  if (name == "C") name = "en";  // as java reads "C.UTF-8"
   const size_t split = name.find('_');
   return {name.substr(0, split), split == name.npos ? "" : name.substr(split + 1)};
 }
