@@ -154,7 +154,12 @@ void Compiler::optimize(ir::Graph& graph, const ir::Speculation& speculation) co
   }
   for (ir::Block* block : graph.blocks) block->loop_entry = nullptr;
   run("numbering values", ir::number_values);
+  run("replacing scalars", ir::replace_scalars);
   run("merging blocks", ir::merge_blocks);
+  run("threading jumps", ir::thread_jumps);
+  run("converting branches", ir::convert_branches);
+  run("expanding divisions", ir::expand_divisions);
+  run("numbering values", ir::number_values);
 }
 
 void Compiler::verify(const ir::Graph& graph, std::string_view after) const {

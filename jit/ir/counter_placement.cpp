@@ -62,8 +62,8 @@ void CounterPlan::take_probes(Graph& graph) {
     CountPoint point{block->order, 0};
     std::erase_if(block->nodes, [&](Node* node) {
       node->probes_before = point.probes_before;
-      if (node->op != Op::probe) return false;
-      cells_.push_back({node->pointer<uint64_t>(), point, node->step});
+      if (node->op != Op::probe || !node->in.empty()) return false;
+      cells_.push_back({node->pointer<uint64_t>(), point, node->step, node->counted_in});
       ++point.probes_before;
       return true;
     });
@@ -108,7 +108,8 @@ void CounterPlan::publish(std::span<const Stop> stops) {
   for (Cell& cell : cells_) {
     for (; stop != sorted.end() && place(stop->at) <= place(cell.at); ++stop) in[stop->at.block] -= stop->times;
     // A signal can catch code between stops, which puts a count out by one, but must never make it negative.
-    const uint64_t count = static_cast<int64_t>(in[cell.at.block]) < 0 ? 0 : in[cell.at.block];
+    const uint64_t passed = static_cast<int64_t>(in[cell.at.block]) < 0 ? 0 : in[cell.at.block];
+    const uint64_t count = cell.counted_in != nullptr ? *cell.counted_in : passed;
     *cell.address += (count - cell.published) * static_cast<uint64_t>(int64_t{cell.step});
     cell.published = count;
   }

@@ -33,6 +33,7 @@ class CounterPlan {
     uint64_t* address;
     CountPoint at;
     int8_t step;
+    const uint64_t* counted_in;  // if set, the count is there and not at `at`
     uint64_t published = 0;
   };
 

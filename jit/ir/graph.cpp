@@ -6,6 +6,14 @@
 
 namespace mda::jit::ir {
 
+namespace {
+
+void resolve_deeply(Node*& value) {
+  if (resolve(value)->op == Op::virtual_object) std::for_each(value->in.begin(), value->in.end(), resolve_deeply);
+}
+
+}  // namespace
+
 size_t Block::pred_index(const Block* pred) const {
   return static_cast<size_t>(std::find(preds.begin(), preds.end(), pred) - preds.begin());
 }
@@ -110,7 +118,7 @@ void apply_replacements(Graph& graph) {
       std::erase_if(*nodes, [](const Node* node) { return node->replacement != nullptr; });
       for (Node* node : *nodes) {
         for (Node*& input : node->in) resolve(input);
-        for_each_state_value(node->state, resolve);
+        for_each_state_value(node->state, resolve_deeply);
       }
     }
     for_each_state_value(block->loop_entry, resolve);

@@ -77,7 +77,8 @@ struct Node {
   std::span<Node*> in{};
   int64_t imm = 0;
   Alias alias = kImmutable;
-  Klass* exact = nullptr;  // the class of a reference, where it is certain
+  Klass* exact = nullptr;                // the class of a reference, where it is certain
+  const uint64_t* counted_in = nullptr;  // a probe that stands for the total of this counter
   Position at{};
   Position origin{};  // where a hoisted guard came from
   FrameState* state = nullptr;

@@ -93,7 +93,7 @@ enum OpTraits : uint8_t {
   X(store_check, kEffect) /* array class, class of the stored object */            \
   X(guard, kEffect)       /* a, b, [operand]: traps unless `cond` holds */         \
   X(stack_check, kEffect)                                                          \
-  X(probe, kEffect)    /* address of the counter; see Node::step */                \
+  X(probe, kEffect)    /* [amount]; address of the counter */                      \
   X(notify, kEffect)   /* counts like a probe, and traps periodically */           \
   X(call, kEffect)     /* arguments; the target, as `call_kind` says */            \
   X(virtual_object, 0) /* field values of an object never allocated */             \

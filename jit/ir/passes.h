@@ -28,6 +28,8 @@ void convert_branches(Graph& graph);
 // Keeps the fields of objects that never leave the compiled code in SSA values.
 void replace_scalars(Graph& graph);
 
+void expand_divisions(Graph& graph);
+
 // Lets a memory access stand in for the null check before it, by faulting.
 void fuse_null_checks(Graph& graph);
 

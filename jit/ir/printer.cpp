@@ -30,7 +30,7 @@ std::string operand(const Node& value) {
 // Names the cell that a probe counts.
 std::string cell_name(const Node& probe) {
   const MethodProfile* profile = probe.at.scope != nullptr ? MethodProfile::of(*probe.at.scope->method) : nullptr;
-  if (profile == nullptr) return "edge counter";
+  if (profile == nullptr || (probe.op == Op::probe && !probe.in.empty())) return "edge counter";
   const auto* cell = probe.pointer<uint64_t>();
   if (cell == profile->invocations()) return "invocations";
   if (cell == profile->backedges()) return "backedges";

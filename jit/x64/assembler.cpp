@@ -102,6 +102,10 @@ void Assembler::load_constant(Reg to, ir::Type type, int64_t bits) {
     with_pooled(bits, [&](const Xbyak::Address& constant) { vmovsd(xmm(to), constant); });
 }
 
+void Assembler::set_al(Flag flag) {
+  for (const int byte_code : {0x0f, 0x90 | code_of(flag), 0xc0}) db(byte_code);
+}
+
 void Assembler::conditional_move(Flag flag, const Xbyak::Reg& to, const Xbyak::Operand& from) {
   using Emit = void (CodeGenerator::*)(const Xbyak::Reg&, const Xbyak::Operand&);
   static constexpr Emit kMoves[] = {&Assembler::cmovo, &Assembler::cmovno, &Assembler::cmovb,  &Assembler::cmovae,

@@ -55,6 +55,7 @@ class Assembler : public Xbyak::CodeGenerator {
   void load_word(Reg to, const Xbyak::RegExp& from);
   void store_word(const Xbyak::RegExp& to, Reg from);
   void load_constant(Reg to, ir::Type type, int64_t bits);
+  void set_al(Flag flag);
   void conditional_move(Flag flag, const Xbyak::Reg& to, const Xbyak::Operand& from);
   // Has `emit` write an instruction whose last operand is in the constant pool.
   template <class Emit>

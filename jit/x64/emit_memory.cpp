@@ -67,6 +67,7 @@ void Emitter::emit_store(const Node& node) {
 // One add to memory, which clobbers the flags and no register.
 void Emitter::emit_probe(const Node& node) {
   const Xbyak::RegExp cell = Assembler::low(node.pointer<void>());
+  if (node.op == Op::probe && !node.in.empty()) return a_.add(a_.qword[cell], gpr(registers_.use(node.in[0])));
   node.step > 0 ? a_.inc(a_.qword[cell]) : a_.dec(a_.qword[cell]);
   if (node.op != Op::notify) return;
   a_.test(a_.dword[cell], static_cast<uint32_t>(node.in[0]->imm));

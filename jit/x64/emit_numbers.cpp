@@ -278,6 +278,10 @@ void Emitter::emit_select(const Node& node) {
     std::swap(chosen, otherwise);
     flag = !flag;
   }
+  if ((chosen->is_constant(1) && otherwise->is_constant(0)) || (chosen->is_constant(0) && otherwise->is_constant(1))) {
+    a_.set_al(chosen->imm == 1 ? flag : !flag);
+    return a_.movzx(gpr(registers_.define(&node), false), al);
+  }
   Reg source = registers_.use(chosen);
   const Reg start = otherwise->is_constant() ? kNoReg : registers_.use(otherwise);
   const Reg result = registers_.define(&node, start, start == kNoReg ? bit(source) : 0);
