@@ -44,10 +44,9 @@ RunResult launch(const std::string& vm, const std::string& options, const JavaPr
   return run(command, {.input = program.input, .environment = {"LC_ALL=C.UTF-8"}, .timeout_seconds = 60});
 }
 
-// The JDK's own profiles hold each VM's start-up, and each VM generates its own code for lambdas.
+// The JDK's own profiles hold each VM's start-up, and each VM generates its own classes for invokedynamic.
 bool belongs_to_program(std::string_view name) {
-  return !name.starts_with("java.") && !name.starts_with("jdk.") && !name.starts_with("sun.") &&
-         !contains(name, "$$Lambda");
+  return !name.starts_with("java.") && !name.starts_with("jdk.") && !name.starts_with("sun.") && !contains(name, "$$");
 }
 
 // The VMs number lambda classes differently.
