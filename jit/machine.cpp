@@ -10,7 +10,7 @@ namespace mda::jit {
 Machine::Machine(VmOptions vm_options)
     : options(std::move(vm_options)),
       runtime(options.runtime, *this),
-      backend(trap_handlers()),
+      backend(trap_handlers(), options.perf_map),
       events(options.compiler_events ? std::make_unique<EventLog>() : std::make_unique<EventProvider>()),
       compiler(options, backend, table, *events),
       tiers(options, compiler, *events, backend.stubs().compile),

@@ -56,7 +56,8 @@ inline constexpr Alias kAnyMemory = 1;  // Unsafe, and fields that are not linke
 inline constexpr Alias kMonitorStack = 2;
 inline constexpr Alias kHeldMonitor = 3;
 inline constexpr Alias kFrameBuffer = 4;
-constexpr Alias array_alias(Width width) { return 5 + static_cast<Alias>(width); }
+inline constexpr Alias kMirror = 5;
+constexpr Alias array_alias(Width width) { return 6 + static_cast<Alias>(width); }
 
 struct Node {
   Op op;

@@ -1,5 +1,6 @@
 // Methods of the class library that compile to a few instructions. As in HotSpot, their own bytecode is not counted.
 #include <mda/jit/ir/parser.h>
+#include <mda/jit/runtime/classes.h>
 
 namespace mda::jit::ir {
 namespace {
@@ -27,6 +28,24 @@ Node* integer_abs(GraphWriter& out, Arguments arguments) {
   Node* value = arguments[0];
   return out.select({{Relation::lt}, value, out.graph.constant(value->type, 0)},
                     out.compute(Op::neg, value->type, {value}), value);
+}
+
+// A class has no mirror until it is first asked for.
+Node* get_class(GraphWriter& out, Arguments arguments) {
+  if (Klass* exact = out.exact_class(arguments[0])) return out.object_constant(mirror_of(*exact));
+  Node* klass = out.class_of(arguments[0]);
+  Node* mirror = out.load(Width::ref, kMirror, klass, offsetof(Klass, mirror));
+  Join join{out.graph.arena};
+  const Path unmade = out.split({{Relation::ne}, mirror, out.null()}, 0.999);
+  out.arrive(join, mirror);
+  out.path = unmade;
+  Node* made = out.append(out.make(Op::call, Type::ref, {klass}));
+  made->call_kind = CallKind::pure;
+  made->imm = reinterpret_cast<intptr_t>(&mirror_of);
+  out.arrive(join, made);
+  Node* result = out.finish(join);
+  result->non_null = true;
+  return result;
 }
 
 Node* nothing(GraphWriter&, Arguments) { return nullptr; }
@@ -62,6 +81,7 @@ constexpr Intrinsic kIntrinsics[] = {
     {"java/lang/Float", "intBitsToFloat", "(I)F", as_operation<Op::bit_cast, f32>},
     {"java/lang/Double", "doubleToRawLongBits", "(D)J", as_operation<Op::bit_cast, i64>},
     {"java/lang/Double", "longBitsToDouble", "(J)D", as_operation<Op::bit_cast, f64>},
+    {"java/lang/Object", "getClass", "()Ljava/lang/Class;", get_class},
     {"java/lang/Object", "<init>", "()V", nothing},
 };
 

@@ -43,7 +43,14 @@ void place_instance_fields(Klass& klass) {
     }
   }
   klass.fields_end = static_cast<uint32_t>(used.size());
-  klass.instance_size = static_cast<uint32_t>(round_to_granule(used.size()));
+  klass.instance_size = static_cast<uint32_t>(round_up(used.size(), word_size));
+
+  std::vector<uint32_t> references;
+  if (klass.super) references.assign(klass.super->reference_offsets.begin(), klass.super->reference_offsets.end());
+  for (const Field& field : klass.fields)
+    if (!field.is_static() && field.kind == Kind::reference) references.push_back(field.offset);
+  klass.reference_offsets = runtime().low().make_array<uint32_t>(references.size());
+  std::copy(references.begin(), references.end(), klass.reference_offsets.begin());
 }
 
 void make_fields(Klass& klass) {

@@ -1,18 +1,20 @@
 // The collected heap.
 #pragma once
 
-#include <mda/jit/runtime/klass.h>
-#include <mda/jit/runtime/vm_state.h>
+#include <mda/jit/runtime/collector.h>
 
 #include <functional>
 
 namespace mda::jit {
 
-constexpr size_t round_to_granule(size_t bytes) { return (bytes + granule_size - 1) & ~(granule_size - 1); }
+constexpr size_t round_up(size_t bytes, size_t multiple) { return (bytes + multiple - 1) & ~(multiple - 1); }
 inline size_t array_size(const Klass& klass, int32_t length) {
-  return round_to_granule(array_data_offset + (static_cast<size_t>(length) << klass.element_size_log2));
+  return round_up(array_data_offset + (static_cast<size_t>(length) << klass.element_size_log2), array_granule);
 }
-size_t size_of(const Object& object);
+inline size_t size_of(const Object& object) {
+  const Klass& klass = object.klass();
+  return klass.is_array() ? array_size(klass, static_cast<const Array&>(object).length) : klass.instance_size;
+}
 
 // Its roots are the guest's stack, the registers, VmState::pending_exception and the slots of new_root(); C++
 // containers and globals are not. Allocation throws JavaException: OutOfMemoryError or NegativeArraySizeException.
@@ -52,24 +54,26 @@ class Heap {
     bool was_allowed_;
   };
 
-  void set_stack(void* highest_address);
-  void collect();
-  size_t collections() const;
+  void set_stack(const void* end) { stack_end_ = static_cast<const uintptr_t*>(end); }
+  void collect(size_t wanted = 0);
+  size_t collections() const { return collector_.collections(); }
   size_t max_bytes() const { return max_bytes_; }
-  size_t committed_bytes() const;
-  size_t free_bytes() const;
+  size_t committed_bytes() const { return collector_.planned_bytes(); }
+  size_t free_bytes() const { return committed_bytes() - collector_.used_bytes(); }
+  uint64_t allocated_bytes() const { return collector_.allocated_bytes(); }  // since the start
 
  private:
   Object* allocate_cell(Klass& klass, size_t bytes);
-  void* allocate_under_pressure(bool pointer_free, size_t bytes);
-  void* try_allocate(bool pointer_free, size_t bytes);
+  void* allocate_after_collection(size_t bytes);
+  void collect_from_here(size_t wanted);
   Object* observed(Object* object);
 
   VmState& state_;
   size_t max_bytes_;
+  Collector collector_;
+  const uintptr_t* stack_end_ = nullptr;
   std::span<Object*> roots_;
   size_t root_count_ = 0;
-  int pointer_free_kind_ = 0;
   bool overdraft_ = false;
   std::function<void(Object&, size_t)> observer_;
   std::function<void()> release_;

@@ -70,9 +70,10 @@ struct Klass {
   // By selector: a Method address, or an Answer; 0 until select() or is_subtype() has filled it. answers[0] stays 0.
   uint32_t* answers = nullptr;
   uint32_t answer_count = 0;
-  uint32_t instance_size = 0;  // a multiple of 16; 0 for arrays
-  Object* mirror = nullptr;    // null until mirror_of() has made it
-  Klass* element = nullptr;    // set for arrays only, those of primitives too
+  uint32_t instance_size = 0;             // 0 for arrays
+  Object* mirror = nullptr;               // null until mirror_of() has made it
+  Klass* element = nullptr;               // set for arrays only, those of primitives too
+  std::span<uint32_t> reference_offsets;  // of an instance's fields
   uint8_t element_size_log2 = 0;
   bool pointer_free = false;
   State state = State::loaded;

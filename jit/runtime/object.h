@@ -36,7 +36,7 @@ struct Array : Object {
 };
 
 inline int32_t identity_hash(const Object* object) {
-  return static_cast<int32_t>((reinterpret_cast<uintptr_t>(object) >> 4) * 0x9e3779b97f4a7c15 >> 33);
+  return static_cast<int32_t>((reinterpret_cast<uintptr_t>(object) >> 3) * 0x9e3779b97f4a7c15 >> 33);
 }
 
 }  // namespace mda::jit

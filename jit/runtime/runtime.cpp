@@ -6,6 +6,7 @@
 #include <mda/jit/runtime/launcher.h>
 #include <mda/jit/runtime/runtime.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -22,7 +23,11 @@ constexpr size_t guard_bytes = 64 << 10;
 
 size_t heap_limit(const RuntimeOptions& options) {
   if (options.max_heap_bytes != 0) return std::max(options.max_heap_bytes, min_heap_bytes);
-  return static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4);
+  rlimit address_space{};
+  getrlimit(RLIMIT_AS, &address_space);
+  // The collector reserves several times the limit.
+  return std::min<size_t>(static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4),
+                          address_space.rlim_cur / 8);
 }
 
 std::string class_path_text(const RuntimeOptions& options) {
@@ -35,7 +40,7 @@ std::string class_path_text(const RuntimeOptions& options) {
 
 struct Runtime::GuestStack {
   explicit GuestStack(size_t java_bytes)
-      : size(round_to_granule(java_bytes) + stack_slack), lowest(reserve_memory(size, MAP_STACK)) {
+      : size(round_up(java_bytes, 16) + stack_slack), lowest(reserve_memory(size, MAP_STACK)) {
     mprotect(lowest, guard_bytes, PROT_NONE);
   }
 

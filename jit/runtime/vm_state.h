@@ -7,8 +7,8 @@
 
 namespace mda::jit {
 
-inline constexpr size_t granule_size = 16;
-inline constexpr size_t free_list_count = 33;  // objects of up to 512 bytes
+// An object's size is a multiple of the first, and an array's of the second.
+inline constexpr size_t word_size = 8, array_granule = 16;
 
 struct VmState {
   uintptr_t stack_limit = 0;            // a prologue that finds rsp below this throws StackOverflowError
@@ -16,9 +16,8 @@ struct VmState {
   void* last_java_sp = nullptr;         // the engine's own
   Object** monitor_top = nullptr;       // the first free slot of a rising stack of the objects whose monitors are held
   Object** monitor_base = nullptr;
-  // By Klass::pointer_free, then by size in granules. Cells are linked through their first word, and otherwise zero.
-  // A collection empties the lists.
-  void* free_lists[2][free_list_count] = {};
+  char* allocation_top = nullptr;  // zeroed memory runs from here to the next
+  char* allocation_end = nullptr;
   volatile std::sig_atomic_t blocked = 0;  // set while a native reads, sleeps or waits
 };
 

@@ -5,7 +5,8 @@
 
 namespace mda::jit::x64 {
 
-Backend::Backend(const Handlers& handlers) : assembler_(std::make_unique<Assembler>()) {
+Backend::Backend(const Handlers& handlers, bool for_perf)
+    : cache_(for_perf), assembler_(std::make_unique<Assembler>()) {
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2") || !__builtin_cpu_supports("fma"))
     throw Unsupported("this processor lacks AVX2, BMI2 or FMA (x86-64-v3), which the generated code uses");
   stubs_ = std::make_unique<Stubs>(*assembler_, cache_, handlers);

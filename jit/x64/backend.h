@@ -15,7 +15,7 @@ struct Handlers;
 class Backend {
  public:
   // Throws Unsupported on a processor without AVX2, BMI and FMA.
-  explicit Backend(const Handlers& handlers);
+  Backend(const Handlers& handlers, bool for_perf);
   ~Backend();
 
   // The blocks must be in their order of emission. `remarks`, if given, gets one for each node.

@@ -10,21 +10,43 @@
 
 namespace mda::jit::x64 {
 
-CodeCache::CodeCache() : fd_(memfd_create("mda-code", MFD_CLOEXEC)) {
-  void* base = fd_ < 0 ? MAP_FAILED : mmap(nullptr, kCapacity, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_32BIT, fd_, 0);
-  if (base == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "cannot map the code cache");
+namespace {
+
+constexpr size_t kPageBytes = 4096;
+constexpr int kExecutable = PROT_READ | PROT_EXEC;
+
+void require(bool succeeded) {
+  if (!succeeded) throw std::system_error(errno, std::generic_category(), "cannot make memory for compiled code");
+}
+
+}  // namespace
+
+CodeCache::CodeCache(bool anonymous) : fd_(anonymous ? -1 : memfd_create("mda-code", MFD_CLOEXEC)) {
+  require(anonymous || fd_ >= 0);
+  void* base =
+      mmap(nullptr, kCapacity, kExecutable, MAP_32BIT | (anonymous ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED), fd_, 0);
+  require(base != MAP_FAILED);
   base_ = static_cast<uint8_t*>(base);
 }
 
 CodeCache::~CodeCache() {
   munmap(base_, kCapacity);
-  close(fd_);
+  if (fd_ >= 0) close(fd_);
+}
+
+void CodeCache::write(std::span<const uint8_t> code) {
+  if (fd_ >= 0)
+    return require(pwrite(fd_, code.data(), code.size(), static_cast<off_t>(used_)) ==
+                   static_cast<ssize_t>(code.size()));
+  const size_t lead = used_ % kPageBytes;
+  require(mprotect(base_ + used_ - lead, lead + code.size(), PROT_READ | PROT_WRITE) == 0);
+  std::copy(code.begin(), code.end(), base_ + used_);
+  require(mprotect(base_ + used_ - lead, lead + code.size(), kExecutable) == 0);
 }
 
 const uint8_t* CodeCache::install(std::span<const uint8_t> code) {
   if (code.size() + kAlignment > kCapacity - used_) throw Unsupported("more than 256 MiB of compiled code");
-  if (pwrite(fd_, code.data(), code.size(), static_cast<off_t>(used_)) != static_cast<ssize_t>(code.size()))
-    throw std::system_error(errno, std::generic_category(), "cannot write to the code cache");
+  write(code);
   const uint8_t* start = next();
   used_ += (code.size() + kAlignment - 1) & ~(kAlignment - 1);
   return start;

@@ -12,7 +12,8 @@ class CodeCache {
   static constexpr size_t kCapacity = size_t{256} << 20;
   static constexpr size_t kAlignment = 32;
 
-  CodeCache();
+  // perf looks names up only for anonymous memory. That is made writable, and not executable, for each copy instead.
+  explicit CodeCache(bool anonymous);
   ~CodeCache();
   CodeCache(const CodeCache&) = delete;
   CodeCache& operator=(const CodeCache&) = delete;
@@ -23,7 +24,9 @@ class CodeCache {
   bool contains(uintptr_t address) const { return address - reinterpret_cast<uintptr_t>(base_) < used_; }
 
  private:
-  int fd_;
+  void write(std::span<const uint8_t> code);
+
+  int fd_;  // -1 for anonymous memory
   uint8_t* base_;
   size_t used_ = 0;
 };

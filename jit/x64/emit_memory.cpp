@@ -81,45 +81,37 @@ void Emitter::emit_link(const Node& node) {
   define_from_rax(node);
 }
 
-// Pops a zeroed cell from the free list of its size.
+// Bumps a pointer through memory that is zeroed already.
 void Emitter::emit_allocation(const Node& node) {
+  constexpr int64_t kLongestInline = 4096;
   const Klass* klass = node.pointer<Klass>();
   const Node* length = node.op == Op::new_array ? node.in[0] : nullptr;
-  if (klass == nullptr || (length != nullptr && graph_.tier == ir::Tier::first)) {
-    trap_now(node, node.in);
-    return define_from_rax(node);
-  }
-  constexpr size_t kLargestCell = (free_list_count - 1) * granule_size;
-  const auto longest = static_cast<int64_t>((kLargestCell - array_data_offset) >> klass->element_size_log2);
   const bool size_is_known = length == nullptr || length->is_constant();
-  if (length == nullptr ? klass->instance_size > kLargestCell
-                        : size_is_known && (length->imm < 0 || length->imm > longest)) {
+  if (klass == nullptr ||
+      (length != nullptr &&
+       (graph_.tier == ir::Tier::first || (size_is_known && (length->imm < 0 || length->imm > kLongestInline))))) {
     trap_now(node, node.in);
     return define_from_rax(node);
   }
 
-  Xbyak::RegExp list = Assembler::low(runtime().state().free_lists[klass->pointer_free ? 1 : 0]);
+  const VmState& state = runtime().state();
   const Reg count = size_is_known ? kNoReg : registers_.use(length);
-  const Reg granules = size_is_known ? kNoReg : registers_.temporary();
-  const Reg next = registers_.temporary();
+  const auto end = gpr(registers_.temporary());
   const SlowPath refill = slow_path(node, node.trap, node.in);
+  a_.mov(rax, a_.qword[Assembler::low(&state.allocation_top)]);
   if (size_is_known) {
-    list = list + (length != nullptr ? array_size(*klass, static_cast<int32_t>(length->imm)) : klass->instance_size) /
-                      granule_size * 8;
+    a_.lea(end, a_.ptr[rax + (length != nullptr ? array_size(*klass, static_cast<int32_t>(length->imm))
+                                                : klass->instance_size)]);
   } else {
-    a_.cmp(gpr(count, false), static_cast<uint32_t>(longest));
-    a_.jump(Flag::a, refill.entry);
-    a_.lea(gpr(granules, false),
-           a_.ptr[gpr(count) * (1 << klass->element_size_log2) + (array_data_offset + granule_size - 1)]);
-    a_.shr(gpr(granules, false), std::countr_zero(granule_size));
-    list = list + gpr(granules) * 8;
+    // A negative length reads as one too large to fit.
+    a_.lea(end, a_.ptr[gpr(count) * (1 << klass->element_size_log2) + (array_data_offset + array_granule - 1)]);
+    a_.and_(end, static_cast<uint32_t>(-array_granule));
+    a_.add(end, rax);
   }
-  a_.mov(rax, a_.qword[list]);
-  a_.test(rax, rax);
-  a_.jump(Flag::e, refill.entry);
-  a_.mov(gpr(next), a_.qword[rax]);
-  a_.mov(a_.qword[list], gpr(next));
-  a_.mov(a_.qword[rax], low_address(klass));
+  a_.cmp(end, a_.qword[Assembler::low(&state.allocation_end)]);
+  a_.jump(Flag::a, refill.entry);
+  a_.mov(a_.qword[Assembler::low(&state.allocation_top)], end);
+  a_.mov(a_.dword[rax], low_address(klass));
   if (count != kNoReg)
     a_.mov(a_.dword[rax + array_length_offset], gpr(count, false));
   else if (length != nullptr)
