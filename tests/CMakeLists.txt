@@ -18,7 +18,8 @@ set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSI
 # options.cmake, in which ${test} is the target. A folder with a CMakeLists.txt looks after itself.
 set(needs_jit "^(jit|classfile|runtime|mdarun|oracle|programs)(/|$)")
 if(CMAKE_CROSSCOMPILING)
-  set(skipped --source-file-exclude=*/process_test.cpp) # qemu-user has no process_vm_readv, so no live JVM can be read
+  # These read a live JVM, and qemu-user has no process_vm_readv.
+  set(skipped --source-file-exclude=*/process_test.cpp,*/planted_test.cpp)
 endif()
 file(GLOB_RECURSE markers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 list(TRANSFORM markers REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
