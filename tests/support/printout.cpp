@@ -37,6 +37,7 @@ std::string plain_cells(std::string text) {
   for (size_t at = 0; (at = text.find('(', at + 1)) != nowhere;)
     if (const size_t end = text.find_first_not_of("0123456789", at + 1); end > at + 1 && text[end] == ' ')
       text.erase(end, text.find(')', end) - end);
+  for (size_t at; (at = text.find(" bool[]")) != nowhere;) text.insert(at + 5, "ean");
   std::erase(text, '\'');
   std::replace(text.begin(), text.end(), '/', '.');
   return without_addresses(single_spaced(text));

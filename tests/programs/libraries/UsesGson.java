@@ -9,12 +9,12 @@ public class UsesGson {
   static class Item {
     String name;
     double price;
-    int[] sizes;
+    List<Integer> sizes; // not an array, whose key collides with its element's in Gson's cache and makes counts vary
 
-    Item(String name, double price, int... sizes) {
+    Item(String name, double price, Integer... sizes) {
       this.name = name;
       this.price = price;
-      this.sizes = sizes;
+      this.sizes = new ArrayList<>(List.of(sizes));
     }
   }
 
