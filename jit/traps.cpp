@@ -86,9 +86,11 @@ const void* Stop::on_trap() {
     case Trap::type_answer:
       return resume_with(is_subtype(class_operand(0), *subject<Klass>()) ? Klass::yes : Klass::no);
     case Trap::select_method: return resume_with(&select(argument(x64::kRdi)->klass(), *subject<Method>()));
-    case Trap::store_check:
-      if (is_subtype(class_operand(1), *class_operand(0).element)) return nullptr;
-      return fail_check(make_failed_store, class_operand(1), class_operand(0));
+    case Trap::store_check: {
+      Klass& stored = from_address<Object>(operand(1))->klass();
+      return is_subtype(stored, *class_operand(0).element) ? nullptr
+                                                           : fail_check(make_failed_store, stored, class_operand(0));
+    }
     case Trap::notify_call: machine_.tiers.on_call_notification(frame_.method()); return nullptr;
     case Trap::notify_loop:
       if (!machine_.tiers.on_loop_notification(frame_.method(), frame_.site->at.bci)) return nullptr;

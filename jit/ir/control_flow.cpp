@@ -101,6 +101,18 @@ void collect_loop(Loop* loop, List<Block*>& work) {
   }
 }
 
+void number_loops(Graph& graph) {
+  for (const Loop* loop : graph.loops)
+    if (loop->parent != nullptr) loop->parent->size += loop->size;
+  List<uint32_t> next_inside(graph.loops.size() + 1, graph.arena);  // the last is for the outermost loops
+  for (size_t i = graph.loops.size(); i-- > 0;) {
+    Loop& loop = *graph.loops[i];
+    uint32_t& next = loop.parent != nullptr ? next_inside[loop.parent->index] : next_inside.back();
+    loop.first = std::exchange(next, next + loop.size);
+    next_inside[i] = loop.first + 1;
+  }
+}
+
 void find_loops(Graph& graph) {
   graph.loops.clear();
   graph.irreducible = false;
@@ -116,11 +128,10 @@ void find_loops(Graph& graph) {
     }
     if (work.empty()) continue;
     const auto index = static_cast<uint32_t>(graph.loops.size());
-    graph.loops.push_back(graph.make<Loop>(header, nullptr, index, 1U, List<Block*>(graph.arena)));
+    graph.loops.push_back(graph.make<Loop>(header, nullptr, index, 0U, 1U, List<Block*>(graph.arena)));
     collect_loop(graph.loops.back(), work);
   }
-  for (size_t i = graph.loops.size(); i-- > 0;)
-    if (Loop* loop = graph.loops[i]; loop->parent != nullptr) loop->depth = loop->parent->depth + 1;
+  number_loops(graph);
   for (Block* block : graph.blocks)
     for (Loop* loop = block->loop; loop != nullptr; loop = loop->parent) loop->blocks.push_back(block);
 }

@@ -110,8 +110,8 @@ struct Loop {
   Block* header;
   Loop* parent = nullptr;
   uint32_t index = 0;
-  uint32_t depth = 1;
-  List<Block*> blocks;  // in reverse postorder, those of inner loops included
+  uint32_t first = 0, size = 1;  // numbers the tree of loops so that each subtree is an interval
+  List<Block*> blocks;           // in reverse postorder, those of inner loops included
 
   bool contains(const Block& block) const;
 };
@@ -146,9 +146,7 @@ struct Block {
 };
 
 inline bool Loop::contains(const Block& block) const {
-  const Loop* inner = block.loop;
-  while (inner != nullptr && inner->depth > depth) inner = inner->parent;
-  return inner == this;
+  return block.loop != nullptr && block.loop->first - first < size;
 }
 
 // Owns every part of the IR, in an arena that is dropped whole.

@@ -90,7 +90,7 @@ enum OpTraits : uint8_t {
   X(new_array, kEffect)   /* length, [class]; the class, if it is linked */        \
   X(link, kEffect)        /* a word that its trap fills from the pool */           \
   X(type_answer, kPure)   /* class; the supertype that it is tested for */         \
-  X(store_check, kEffect) /* array class, class of the stored object */            \
+  X(store_check, kEffect) /* array class, stored object */                         \
   X(guard, kEffect)       /* a, b, [operand]: traps unless `cond` holds */         \
   X(stack_check, kEffect)                                                          \
   X(probe, kEffect)    /* [amount]; address of the counter */                      \

@@ -167,18 +167,20 @@ Test Parser::subtype_test(Node* klass, Klass& wanted) {
   return {{}, answer, out_.int_constant(Klass::yes)};
 }
 
+void Parser::check_store(Node* array, Node* object) {
+  const Klass* array_class = out_.exact_class(array);
+  Klass* exact = out_.exact_class(object);
+  const bool certain =
+      array_class != nullptr && array_class->is_array() &&
+      (exact != nullptr ? is_subtype(*exact, *array_class->element) : array_class->element->name == "java/lang/Object");
+  if (!certain && !object->is_constant(0))
+    out_.append(may_throw(out_.make(Op::store_check, Type::none, {out_.class_of(array), object}), Trap::store_check));
+}
+
 // The object is not null. The VM counts the failures that throw.
 Node* Parser::check_class(Opcode opcode, Node* object, Klass* exact, Klass* wanted, Node* array) {
+  if (opcode == Opcode::aastore) return check_store(array, object), nullptr;
   Node* klass = exact != nullptr ? out_.class_constant(*exact) : out_.class_of(object);
-  if (opcode == Opcode::aastore) {
-    const Klass* array_class = out_.exact_class(array);
-    const bool certain = array_class != nullptr && array_class->is_array() &&
-                         (exact != nullptr ? is_subtype(*exact, *array_class->element)
-                                           : array_class->element->name == "java/lang/Object");
-    if (!certain)
-      out_.append(may_throw(out_.make(Op::store_check, Type::none, {out_.class_of(array), klass}), Trap::store_check));
-    return nullptr;
-  }
   const Test test = subtype_test(klass, *wanted);
   if (opcode == Opcode::checkcast) return guard(test, Trap::class_cast, Guess::none, klass), nullptr;
   if (!counts()) return out_.select(test, out_.int_constant(1), out_.int_constant(0));
@@ -205,6 +207,8 @@ Node* Parser::parse_type_check(Opcode opcode, Node* object, Node* array) {
                                                             {arguments, array != nullptr ? 2U : 1U});
   }
 
+  if (opcode == Opcode::aastore && !counts()) return check_store(array, object), nullptr;
+
   const Record record = profile_->record(bci_);
   Join join{graph_.arena};
   if (!out_.is_non_null(object)) {
@@ -221,7 +225,7 @@ Node* Parser::parse_type_check(Opcode opcode, Node* object, Node* array) {
   if (out_.reachable() && (linked || !leaves_unlinked())) {
     Speculation::Classes classes = speculation_.classes(*profile_, record);
     // The general test costs hardly more than one guard, so only a sure class is worth the guess.
-    if (!counts() && (classes.tested != 1 || classes.on_miss == Guess::none || opcode == Opcode::aastore)) classes = {};
+    if (!counts() && (classes.tested != 1 || classes.on_miss == Guess::none)) classes = {};
     out_.arrive(join, dispatch_on_class(object, classes, [&](Klass* exact) {
                   return check_class(opcode, object, exact, wanted, array);
                 }));

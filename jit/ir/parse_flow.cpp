@@ -65,7 +65,6 @@ Parser::Parser(Build& build, Method& method, Parser* caller)
 }
 
 void Parser::parse_root() {
-  if (profile_ != nullptr) build_.peak_frequency += runs_per_count_ * static_cast<double>(*profile_->backedges());
   if (build_.request.continuation) return resume(*build_.request.continuation);
 
   const Signature signature = method_.signature();
@@ -141,6 +140,9 @@ void Parser::resume(const Continuation& continuation) {
 void Parser::parse_from(uint32_t bci) {
   floor_ = build_.regular_loops ? bci : 0;
   sort_targets(target(bci, floor_));
+  if (caller_ == nullptr)
+    for (const Target* block : targets_)
+      build_.peak_frequency = std::max(build_.peak_frequency, block->back_count * runs_per_count_);
   go_to(bci);
   while (next_target_ < targets_.size())
     if (Target& block = *targets_[next_target_++]; !block.parsed && !block.arrivals.empty()) parse_block(block);

@@ -119,6 +119,7 @@ class Parser {
   Node* dispatch_on_class(Node* object, const Speculation::Classes& classes, Arm&& arm);
   Node* parse_type_check(Opcode opcode, Node* object, Node* array = nullptr);
   Node* check_class(Opcode opcode, Node* object, Klass* exact, Klass* wanted, Node* array);
+  void check_store(Node* array, Node* object);
   Test subtype_test(Node* klass, Klass& wanted);
 
   bool counts() const { return tier_ != Tier::optimized; }

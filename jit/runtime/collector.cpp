@@ -17,7 +17,7 @@ constexpr size_t run_bytes = 16 * kib;
 constexpr size_t smallest_gap_bytes = 256, large_gap_bytes = 4 * kib;
 
 // Every collection marks all that lives, so what is allocated in between sets its share of the run. A small heap gets
-// many times its live size, and a large one as much again.
+// many times its live size, and a large one twice that size.
 constexpr size_t least_budget = 4096 * kib, generous_budget = 128 * kib * kib, small_heap_factor = 16;
 
 char* align_up(char* address, size_t alignment) {
@@ -204,7 +204,8 @@ void Collector::sweep() {
 }
 
 void Collector::plan(size_t wanted) {
-  budget_ = std::max({least_budget, std::min(live_bytes_ * small_heap_factor, generous_budget), live_bytes_}) + wanted;
+  budget_ =
+      std::max({least_budget, std::min(live_bytes_ * small_heap_factor, generous_budget), 2 * live_bytes_}) + wanted;
   budget_ = std::min(budget_, max_bytes_ - std::min(live_bytes_, max_bytes_));
   // What the next cycle cannot reach goes back to the system, if that is most of the heap.
   char* needed = align_up(top_ + budget_, huge_page_bytes);

@@ -33,6 +33,7 @@ class Assembler : public Xbyak::CodeGenerator {
   uint32_t offset() const { return static_cast<uint32_t>(getSize()); }
   const uint8_t* address() const { return origin_ + getSize(); }
 
+  size_t fixup_count() const { return fixups_.size(); }
   Label new_label();
   void bind(Label label) { labels_[label.id] = offset(); }
   void jump(Flag flag, Label target);

@@ -20,6 +20,7 @@ namespace {
 // Large enough to get a 32-bit field, which finish_frame() fills.
 constexpr uint32_t kSizeUnknown = 1U << 28;
 constexpr uint32_t kStackAdjustmentBytes = 7;
+constexpr uint32_t kLongestRepeatedTest = 32;
 
 }  // namespace
 
@@ -35,6 +36,7 @@ Emitter::Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stub
       sites_(graph, registers_, code),
       labels_(graph.arena),
       skipped_(graph.blocks.size(), false, graph.arena),
+      loop_tests_(graph.loops.size(), graph.arena),
       slow_paths_(graph.arena),
       jump_tables_(graph.arena),
       stack_adjustments_(graph.arena),
@@ -71,8 +73,9 @@ void Emitter::emit_all() {
 
 void Emitter::emit_block(const Block& block) {
   block_ = &block;
-  if (graph_.tier != ir::Tier::first && block.is_loop_header() && !block.out_of_line) a_.align_to(16);
+  if (graph_.tier != ir::Tier::first && block.is_loop_header() && block.nodes.size() > 1) a_.align_to(16);
   a_.bind(labels_[block.order]);
+  block_start_ = {a_.offset(), references()};
   if (remarks_ != nullptr) remarks_->push_back({a_.offset(), fmt::format("B{}:", block.id)});
   registers_.begin_block(block);
   if (&block == graph_.entry()) emit_prologue();
@@ -205,7 +208,14 @@ const Block& Emitter::edge_to(const Block& successor) {
 }
 
 void Emitter::go_to(const Block& block) {
-  if (!comes_next(block)) a_.jump(Flag::always, labels_[block.order]);
+  if (comes_next(block)) return;
+  // Repeating a loop's test at its end saves a jump on each iteration.
+  const LoopTest* test = block.is_loop_header() ? &loop_tests_[block.loop->index] : nullptr;
+  if (test == nullptr || test->stay == nullptr || block_->last()->op != Op::jump)
+    return a_.jump(Flag::always, labels_[block.order]);
+  a_.db(a_.getCode() + test->start, test->size);
+  a_.jump(test->stays_if, labels_[test->stay->order]);
+  if (!comes_next(*test->leave)) a_.jump(Flag::always, labels_[test->leave->order]);
 }
 
 void Emitter::emit_branch(const Node& node) {
@@ -216,8 +226,15 @@ void Emitter::emit_branch(const Node& node) {
     std::swap(taken, other);
     flag = !flag;
   }
+  const uint32_t size = a_.offset() - block_start_.offset;
+  const bool is_loop_test =
+      graph_.tier != ir::Tier::first && block_->is_loop_header() && !block_->loop->contains(*taken);
+  const bool can_be_copied = size <= kLongestRepeatedTest && references() == block_start_.references;
+  if (is_loop_test && can_be_copied)
+    loop_tests_[block_->loop->index] = {block_start_.offset, size, !flag, other, taken};
   a_.jump(flag, labels_[taken->order]);
   go_to(*other);
+  if (is_loop_test && can_be_copied && comes_next(*other)) a_.align_to(16);
 }
 
 void Emitter::emit_multi_branch(const Node& node) {

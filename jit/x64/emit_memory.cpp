@@ -128,12 +128,19 @@ void Emitter::emit_type_answer(const Node& node) {
   define_from_rax(node);
 }
 
-// Tries the display, then the recorded answers. Where the element class has no place in displays, its offset of 0
+// Tries Object[], null, the display, then the recorded answers.
+// Where the element class has no place in displays, its offset of 0
 // reads a small number, which is no class.
 void Emitter::emit_store_check(const Node& node) {
-  const auto array = gpr(registers_.use(node.in[0])), value = gpr(registers_.use(node.in[1]));
+  const auto array = gpr(registers_.use(node.in[0])), object = gpr(registers_.use(node.in[1]));
+  const auto value = gpr(registers_.temporary());
   const Reg scratch = registers_.temporary();
   const SlowPath ask = slow_path(node, node.trap, node.in);
+  a_.cmp(array.cvt32(), low_address(runtime().classes().peek("[Ljava/lang/Object;")));
+  const uint32_t takes_any = a_.skip(Flag::e);
+  a_.test(object, object);
+  const uint32_t is_null = a_.skip(Flag::e);
+  a_.mov(value.cvt32(), a_.dword[object]);
   a_.mov(eax, a_.dword[array + offsetof(Klass, element)]);
   a_.mov(gpr(scratch, false), a_.dword[rax + offsetof(Klass, check_offset)]);
   a_.cmp(eax, a_.dword[value + gpr(scratch)]);
@@ -144,7 +151,7 @@ void Emitter::emit_store_check(const Node& node) {
   a_.mov(gpr(scratch), a_.qword[value + offsetof(Klass, answers)]);
   a_.cmp(a_.dword[gpr(scratch) + rax * 4], Klass::yes);
   a_.jump(Flag::ne, ask.entry);
-  a_.land(in_display);
+  for (const uint32_t passed : {takes_any, is_null, in_display}) a_.land(passed);
   a_.bind(ask.rejoin);
 }
 

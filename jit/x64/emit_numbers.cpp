@@ -106,6 +106,8 @@ void Emitter::emit_integer_binary(const Node& node) {
                   a_.ptr[second != kNoReg ? gpr(first) + gpr(second) : gpr(first) + static_cast<size_t>(right->imm)]);
   if (node.op == Op::mul && is_immediate(right)) return a_.imul(to, gpr(first, wide), static_cast<int>(right->imm));
   if (node.op == Op::bit_and && right->is_constant(UINT32_MAX)) return a_.mov(gpr(result, false), gpr(first, false));
+  if (node.op == Op::bit_and && (right->is_constant(UINT8_MAX) || right->is_constant(UINT16_MAX)))
+    return a_.movzx(gpr(result, false), gpr(first).changeBit(right->imm == UINT8_MAX ? 8 : 16));
   a_.move(result, first);
   const auto apply = [&](const auto& operand) {
     switch (node.op) {

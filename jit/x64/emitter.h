@@ -19,6 +19,12 @@ class Emitter {
     Site site;
     const Node* node;
   };
+  // The code of a loop's header, where it is short and would work anywhere.
+  struct LoopTest {
+    uint32_t start = 0, size = 0;
+    Flag stays_if = Flag::always;
+    const Block *stay = nullptr, *leave = nullptr;
+  };
   struct JumpTable {
     Label start;
     List<Label> targets;
@@ -30,6 +36,8 @@ class Emitter {
   void emit_prologue();
   void adjust_stack(bool entering);
   void finish_frame();
+  // Grows whenever code is emitted that something else points at or into.
+  size_t references() const { return a_.fixup_count() + code_.sites.size(); }
   bool comes_next(const Block& block) const;
   const Block& edge_to(const Block& successor);
   void go_to(const Block& block);
@@ -86,11 +94,16 @@ class Emitter {
   SiteWriter sites_;
   List<Label> labels_;  // by block
   List<bool> skipped_;
+  List<LoopTest> loop_tests_;
   List<SlowPath> slow_paths_;
   List<JumpTable> jump_tables_;
   List<uint32_t> stack_adjustments_;                  // offsets of the instructions
   List<std::pair<uint32_t, uint32_t>> caller_words_;  // offsets of displacements, and the argument's word
   const Block* block_ = nullptr;
+  struct {
+    uint32_t offset;
+    size_t references;
+  } block_start_{};
   bool calls_ = false;
 };
 
