@@ -6,7 +6,14 @@ namespace mda::hotspot {
 namespace {
 
 constexpr uint8_t utf8_tag = 1;
-constexpr uint32_t max_array_length = 65535;  // a class file counts its methods and constants in 16 bits
+constexpr uint32_t max_array_length = 1u << 17;  // a class file counts in 16 bits, and the VM adds a few
+
+// Turns the class name at the end of `text` from the VM's form into Java's.
+void make_external(std::string& text, size_t start) {
+  if (text[start] == '[') text.replace(start, std::string::npos, java_class_name(text.substr(start)));
+  for (size_t at = start; (at = text.find('/', at)) != std::string::npos;) text[at] = '.';
+  if (const size_t address = text.find("+0x", start); address != std::string::npos) text[address] = '/';
+}
 
 }  // namespace
 
@@ -31,9 +38,7 @@ std::string from_modified_utf8(std::string text) {
 }
 
 std::string external_class_name(std::string symbol) {
-  if (symbol.starts_with('[')) symbol = java_class_name(symbol);
-  for (char& c : symbol) c = c == '/' ? '.' : c;
-  if (const size_t address = symbol.find("+0x"); address != std::string::npos) symbol[address] = '/';
+  make_external(symbol, 0);
   return symbol;
 }
 
@@ -74,7 +79,7 @@ ConstantPool::ConstantPool(const Metadata& metadata, Address pool)
       pool_(pool),
       cache_(reader_.word(pool + at_.pool.cache)),
       tags_(reader_.word(pool + at_.pool.tags) + at_.byte_array_data),
-      length_(reader_.u32(pool + at_.pool.length)) {}
+      length_(metadata.array_length(pool + at_.pool.length)) {}
 
 Address ConstantPool::slot(uint32_t index) const {
   if (index == 0 || index >= length_) throw Fault("such entry in the constant pool", pool_);
@@ -98,27 +103,24 @@ std::string ConstantPool::class_name(uint32_t index) const {
   return external_class_name(metadata_.symbol(class_symbol(index)));
 }
 
-// There is one of these for most instructions that have an operand, so it is built in a single allocation.
 std::string ConstantPool::member(uint32_t index, bool with_class, bool with_descriptor) const {
-  const uint32_t class_and_member = reader_.u32(slot(index));
-  const uint32_t name_and_type = reader_.u32(slot(class_and_member >> 16));
-  const Address holder = with_class ? class_symbol(class_and_member & 0xffff) : 0;
-  const Address name = text_symbol(name_and_type & 0xffff);
-  const Address descriptor = with_descriptor ? text_symbol(name_and_type >> 16) : 0;
-  const auto length = [&](Address symbol) -> size_t {
-    return symbol == 0 ? 0 : reader_.u16(symbol + at_.symbol.length);
-  };
-
-  std::string result;
-  result.reserve(length(holder) + 2 + length(name) + length(descriptor));
-  if (with_class) {
-    metadata_.append_symbol(holder, result);
-    result = external_class_name(std::move(result));
-    result += "::";
+  const Address entry = slot(index);
+  spellings_.resize(length_);
+  Spelling& spelling = spellings_[index];
+  if (spelling.size == 0) {
+    const uint32_t class_and_member = reader_.u32(entry);
+    const uint32_t name_and_type = reader_.u32(slot(class_and_member >> 16));
+    const size_t start = spelt_.size();
+    if (with_class) {
+      metadata_.append_symbol(class_symbol(class_and_member & 0xffff), spelt_);
+      make_external(spelt_, start);
+      spelt_ += "::";
+    }
+    metadata_.append_symbol(text_symbol(name_and_type & 0xffff), spelt_);
+    if (with_descriptor) metadata_.append_symbol(text_symbol(name_and_type >> 16), spelt_);
+    spelling = {static_cast<uint32_t>(start), static_cast<uint32_t>(spelt_.size() - start)};
   }
-  metadata_.append_symbol(name, result);
-  if (with_descriptor) metadata_.append_symbol(descriptor, result);
-  return from_modified_utf8(std::move(result));
+  return from_modified_utf8(spelt_.substr(spelling.start, spelling.size));
 }
 
 std::string ConstantPool::field_name(uint32_t index) const { return member(index, true, false); }

@@ -5,6 +5,7 @@
 #include <mda/profile/hotspot/vm_layout.h>
 
 #include <string>
+#include <vector>
 
 namespace mda::hotspot {
 
@@ -23,6 +24,7 @@ class ConstantPool {
  public:
   ConstantPool(const Metadata& metadata, Address pool);
 
+  Address address() const { return pool_; }
   Address holder() const { return reader_.word(pool_ + at_.pool.holder); }
   std::string text(uint32_t index) const;
   std::string class_name(uint32_t index) const;
@@ -45,6 +47,13 @@ class ConstantPool {
   const VmOffsets& at_;
   Address pool_, cache_, tags_;
   uint32_t length_;
+
+  // A class's methods name the same members again and again, so each is spelt once.
+  struct Spelling {
+    uint32_t start = 0, size = 0;
+  };
+  mutable std::vector<Spelling> spellings_;  // by pool index
+  mutable std::string spelt_;
 };
 
 // As Class.getName() has it, with a slash before a hidden class's address.

@@ -92,6 +92,7 @@ class VmWalk {
         return true;
       } catch (const BadInput&) {
         reader_.forget();
+        pool_.reset();
       }
     }
     ++out_.skipped[things];
@@ -120,12 +121,14 @@ class VmWalk {
     if (profiled_.empty()) return;
     const std::string class_name = metadata_.class_name(klass);
     for (const Address method : profiled_) attempt("methods", [&] { read_method(klass, class_name, method); });
+    pool_.reset();
   }
 
   void read_method(Address klass, const std::string& class_name, Address address) {
     const Address constant = reader_.word(address + at_.method.const_method);
     const Address pool_address = reader_.word(constant + at_.const_method.pool);
-    const ConstantPool pool{metadata_, pool_address};
+    if (!pool_ || pool_->address() != pool_address) pool_.emplace(metadata_, pool_address);
+    const ConstantPool& pool = *pool_;
     if (pool.holder() != klass) {
       // Redefinition parks a class's old methods in a copy of it.
       if (reader_.word(pool.holder() + at_.klass.name) == reader_.word(klass + at_.klass.name)) return;
@@ -145,8 +148,8 @@ class VmWalk {
     const auto access_flags = reader_.sized(address + at_.method.access_flags, at_.method.access_flags_size);
     method.access_flags = static_cast<uint32_t>(access_flags) & method_access_mask;
     method.barred_from_optimizer = (reader_.u32(address + at_.method.status) & at_.method.not_optimizable) != 0;
-    method.osr_level = osr_level(klass, address);
     decode_part(method, [&] { read_method_code(metadata_, pool, constant, method); });
+    method.osr_level = osr_level(klass, address);
 
     found_.push_back({out_.methods.size(), address, reader_.word(address + at_.method.mdo),
                       reader_.word(address + at_.method.counters), reader_.word(address + at_.method.code),
@@ -248,8 +251,9 @@ class VmWalk {
   const bool never_mature_;
 
   std::optional<std::string> loader_name_;
-  std::vector<Address> profiled_;  // of the present class
-  std::vector<Found> found_;       // of the present loader
+  std::vector<Address> profiled_;     // of the present class
+  std::optional<ConstantPool> pool_;  // of the present class
+  std::vector<Found> found_;          // of the present loader
   std::unordered_set<Address> seen_classes_;
   uint64_t bytes_read_ = 0;
   size_t undecodable_ = 0, implausible_counters_ = 0;
