@@ -112,7 +112,10 @@ Compiler::Result Compiler::run_pipeline(const ir::BuildRequest& request, Compila
   code.tier = request.tier;
   code.id = event.compile_id;
   code.is_continuation = request.continuation.has_value();
-  if (request.tier == Tier::hot) code.counters.emplace(graph);
+  if (request.tier == Tier::hot) {
+    code.counters.emplace(graph);
+    ir::hold_loop_counters(graph);
+  }
   ir::fuse_null_checks(graph);
   verify(graph, "lowering");
   if (is_chosen(options_.print_ir, request.method))

@@ -97,8 +97,7 @@ Snapshot take_snapshot(Machine& machine) {
           snapshot.classes[klass] = from_address<Klass>(klass)->java_name();
   }
   if (machine.interrupted)
-    snapshot.notes.emplace_back(
-        "A signal ended the run, so counts in the methods that were running may lag or lead by one for each frame.");
+    snapshot.notes.emplace_back("A signal ended the run, so counts in the methods that were running may lag.");
   if (machine.options.compiler_events)
     snapshot.events.compiler = static_cast<const EventLog&>(*machine.events).events();
   return snapshot;

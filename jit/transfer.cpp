@@ -68,8 +68,14 @@ uint64_t read_location(const Frame& frame, const x64::SavedRegisters& registers,
   }
 }
 
-const void* Transfers::deoptimize(const Frame& frame, x64::SavedRegisters& registers) {
+void Transfers::leave(const Frame& frame, const x64::SavedRegisters& registers) {
   frame.note_leaving();
+  for (const Location& held : frame.site->held_counts.of(frame.code->locations))
+    *from_address<uint64_t>(held.slot) += read_location(frame, registers, held);
+}
+
+const void* Transfers::deoptimize(const Frame& frame, x64::SavedRegisters& registers) {
+  leave(frame, registers);
   return replace(frame, frame.site->frames.of(frame.code->frames), &TierControl::first_tier_code, {}, registers);
 }
 
@@ -82,7 +88,7 @@ const void* Transfers::unwind(Object* exception, x64::SavedRegisters& registers)
   VmState& state = runtime().state();
   Frame frame = table_.frame_at(registers.stack());
   for (; frame; frame = table_.caller_of(frame)) {
-    frame.note_leaving();
+    leave(frame, registers);
     // A method that overflows the stack has not started.
     if (frame.site->trap == ir::Trap::stack_overflow) continue;
     auto records = frame.site->frames.of(frame.code->frames);

@@ -25,6 +25,7 @@ class Transfers {
     Object* exception;
     uint32_t handler;
   };
+  static void leave(const Frame& frame, const x64::SavedRegisters& registers);
   const void* replace(const Frame& frame, std::span<const x64::FrameRecord> records, ChooseCode choose,
                       std::optional<Caught> caught, x64::SavedRegisters& registers);
 

@@ -119,6 +119,7 @@ void apply_replacements(Graph& graph) {
       for (Node* node : *nodes) {
         for (Node*& input : node->in) resolve(input);
         for_each_state_value(node->state, resolve_deeply);
+        for (SlotValue& held : node->held_counts) resolve(held.value);
       }
     }
     for_each_state_value(block->loop_entry, resolve);

@@ -83,6 +83,7 @@ struct Node {
   Position at{};
   Position origin{};  // where a hoisted guard came from
   FrameState* state = nullptr;
+  std::span<SlotValue> held_counts{};  // what to add to the counter at each address, if the frame is left here
   Block* block = nullptr;
   Node* replacement = nullptr;
 
@@ -231,6 +232,7 @@ void for_each_kept_value(const Node& node, Visit&& visit) {
     for (Node* field : value->in) self(self, field);
   };
   for_each_state_value(node.state, [&](Node* value) { expand(expand, value); });
+  for (const SlotValue& held : node.held_counts) visit(held.value);
 }
 
 // Points every input and state value at its replacement, and drops the replaced nodes.

@@ -24,6 +24,7 @@ void fuse_null_checks(Graph& graph) {
         access->trap = check->trap;
         access->guess = check->guess;
         access->state = check->state;
+        access->held_counts = check->held_counts;
         access->at = check->at;
         access->origin = check->origin;
       } else {

@@ -30,6 +30,9 @@ void replace_scalars(Graph& graph);
 
 void expand_divisions(Graph& graph);
 
+// Runs after a CounterPlan has placed its counters.
+void hold_loop_counters(Graph& graph);
+
 // Lets a memory access stand in for the null check before it, by faulting.
 void fuse_null_checks(Graph& graph);
 

@@ -4,14 +4,15 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstring>
 
 namespace mda::jit {
 namespace {
 
-constexpr size_t kib = 1024, huge_page_bytes = 2048 * kib;
+constexpr size_t kib = 1024, page_bytes = 4 * kib;
+// Beyond the limit, for Heap::Overdraft.
+constexpr size_t spare_bytes = 32 * kib * kib;
 // A run is zeroed just before it is filled, so it should fit the first-level cache.
 constexpr size_t run_bytes = 16 * kib;
 constexpr size_t smallest_gap_bytes = 256, large_gap_bytes = 4 * kib;
@@ -19,6 +20,8 @@ constexpr size_t smallest_gap_bytes = 256, large_gap_bytes = 4 * kib;
 // Every collection marks all that lives, so what is allocated in between sets its share of the run. A small heap gets
 // many times its live size, and a large one twice that size.
 constexpr size_t least_budget = 4096 * kib, generous_budget = 128 * kib * kib, small_heap_factor = 16;
+// Fresh pages cost more than marking, so it gets that only as a share of all that has been allocated.
+constexpr size_t growth_divisor = 4;
 
 char* align_up(char* address, size_t alignment) {
   return address + (-reinterpret_cast<uintptr_t>(address) & (alignment - 1));
@@ -54,15 +57,13 @@ size_t WordBitmap::previous_set(size_t from) const {
 Collector::Collector(VmState& state, size_t max_bytes)
     : state_(state),
       max_bytes_(max_bytes),
-      reserved_bytes_(3 * max_bytes + 16 * huge_page_bytes),
-      base_(align_up(reserve_memory(reserved_bytes_ + huge_page_bytes), huge_page_bytes)),
+      reserved_bytes_(3 * max_bytes + spare_bytes),
+      base_(reserve_memory(reserved_bytes_)),
       top_(base_),
       untouched_(base_),
       starts_(reserved_bytes_ / word_size),
       occupied_(reserved_bytes_ / word_size),
-      unscanned_(reinterpret_cast<Object**>(reserve_memory(max_bytes + 16 * huge_page_bytes))) {
-  // Huge pages save most page faults and TLB misses. A program that allocates little is spared their size.
-  madvise(base_ + huge_page_bytes, reserved_bytes_ - huge_page_bytes, MADV_HUGEPAGE);
+      unscanned_(reinterpret_cast<Object**>(reserve_memory(max_bytes + spare_bytes))) {
   plan(0);
 }
 
@@ -155,23 +156,20 @@ void Collector::trace(std::span<const std::span<Object* const>> roots) {
     const uintptr_t offset = reinterpret_cast<uintptr_t>(object) - base;
     if (offset >= size || starts.test(offset / word_size)) return;
     starts.set(offset / word_size);
+    __builtin_prefetch(object);
     *top++ = object;
   };
   for (const std::span<Object* const> slots : roots) std::for_each(slots.begin(), slots.end(), mark);
 
-  // Each object waits in a queue while its memory is fetched.
-  std::array<Object*, 16> queue{};
   size_t live = 0;
-  for (size_t entered = 0, left = 0;;) {
-    for (; top != bottom && entered - left < queue.size(); ++entered)
-      __builtin_prefetch(queue[entered % queue.size()] = *--top);
-    if (left == entered) break;
-    Object& object = *queue[left++ % queue.size()];
+  while (top != bottom) {
+    Object& object = **--top;
     const Klass& klass = object.klass();
     const size_t bytes = size_of(object);
     live += bytes;
     occupied.set_range((reinterpret_cast<uintptr_t>(&object) - base) / word_size, bytes / word_size);
-    for (const uint32_t offset : klass.reference_offsets) mark(object.at<Object*>(offset));
+    // The first field ends up on top, which tends to follow the order of allocation.
+    for (size_t i = klass.reference_offsets.size(); i-- > 0;) mark(object.at<Object*>(klass.reference_offsets[i]));
     if (klass.is_array() && !klass.pointer_free)
       for (Object* element : static_cast<Array&>(object).elements<Object*>()) mark(element);
   }
@@ -204,11 +202,12 @@ void Collector::sweep() {
 }
 
 void Collector::plan(size_t wanted) {
+  const size_t ideal = std::max(std::min(live_bytes_ * small_heap_factor, generous_budget), 2 * live_bytes_);
   budget_ =
-      std::max({least_budget, std::min(live_bytes_ * small_heap_factor, generous_budget), 2 * live_bytes_}) + wanted;
+      std::max({least_budget, live_bytes_, std::min<size_t>(ideal, allocated_earlier_ / growth_divisor)}) + wanted;
   budget_ = std::min(budget_, max_bytes_ - std::min(live_bytes_, max_bytes_));
   // What the next cycle cannot reach goes back to the system, if that is most of the heap.
-  char* needed = align_up(top_ + budget_, huge_page_bytes);
+  char* needed = align_up(top_ + budget_, page_bytes);
   if (untouched_ - needed > std::max<ptrdiff_t>(needed - base_, generous_budget)) {
     madvise(needed, static_cast<size_t>(untouched_ - needed), MADV_DONTNEED);
     untouched_ = needed;

@@ -58,6 +58,7 @@ struct Site {
   ir::CountPoint count_point;
   uint32_t subject = 0;  // the address of what the node's `imm` names
   Run operands = {};     // of locations
+  Run held_counts = {};  // of locations, whose `slot` is the address of a counter
   Run frames = {};       // innermost first
 };
 

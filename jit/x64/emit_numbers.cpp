@@ -24,11 +24,11 @@ Reg Emitter::operand_register(const Node* value) {
 }
 
 template <class Emit>
-void Emitter::with_operand(const Node* value, Reg reg, Emit&& emit) {
+void Emitter::with_operand(const Node* value, Reg reg, bool wide, Emit&& emit) {
   if (reg != kNoReg && is_xmm(reg))
     emit(xmm(reg));
   else if (reg != kNoReg)
-    emit(gpr(reg, ir::is_wide(value->type)));
+    emit(gpr(reg, wide));
   else if (value->is_constant())
     a_.with_pooled(value->imm, emit);
   else
@@ -58,7 +58,7 @@ Flag Emitter::emit_test(const Node& node) {
   else if (is_immediate(right))
     a_.cmp(first, immediate(right));
   else
-    with_operand(right, operand_register(right), [&](const Xbyak::Operand& second) { a_.cmp(first, second); });
+    with_operand(right, operand_register(right), wide, [&](const Xbyak::Operand& second) { a_.cmp(first, second); });
   return kFlags[static_cast<int>(cond.relation)];
 }
 
@@ -71,7 +71,7 @@ Flag Emitter::emit_float_test(ir::Cond cond, const Node* a, const Node* b) {
   const bool by_mask = is_equality && cond.if_unordered == (cond.relation == Relation::ne);
   const auto first = xmm(registers_.use(a));
   const Reg second_reg = by_mask ? registers_.use(b) : operand_register(b);
-  with_operand(b, second_reg, [&](const Xbyak::Operand& second) {
+  with_operand(b, second_reg, wide, [&](const Xbyak::Operand& second) {
     if (by_mask)
       wide ? a_.vcmpeqsd(xmm15, first, second) : a_.vcmpeqss(xmm15, first, second);
     else
@@ -119,7 +119,7 @@ void Emitter::emit_integer_binary(const Node& node) {
     }
   };
   if (is_immediate(right)) return apply(immediate(right));
-  with_operand(right, second,
+  with_operand(right, second, wide,
                [&](const Xbyak::Operand& operand) { node.op == Op::mul ? a_.imul(to, operand) : apply(operand); });
 }
 
@@ -128,7 +128,7 @@ void Emitter::emit_float_binary(const Node& node) {
   const Reg first = registers_.use(node.in[0]);
   const Reg second = operand_register(node.in[1]);
   const auto to = xmm(registers_.define(&node, first));
-  with_operand(node.in[1], second, [&, left = xmm(first)](const Xbyak::Operand& right) {
+  with_operand(node.in[1], second, wide, [&, left = xmm(first)](const Xbyak::Operand& right) {
     switch (node.op) {
       case Op::add: return wide ? a_.vaddsd(to, left, right) : a_.vaddss(to, left, right);
       case Op::sub: return wide ? a_.vsubsd(to, left, right) : a_.vsubss(to, left, right);

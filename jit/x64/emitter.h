@@ -59,7 +59,7 @@ class Emitter {
   Flag emit_test(const Node& node);
   Flag emit_float_test(ir::Cond cond, const Node* a, const Node* b);
   template <class Emit>
-  void with_operand(const Node* value, Reg reg, Emit&& emit);
+  void with_operand(const Node* value, Reg reg, bool wide, Emit&& emit);
   Reg operand_register(const Node* value);
   void emit_integer_binary(const Node& node);
   void emit_float_binary(const Node& node);

@@ -32,6 +32,9 @@ Site SiteWriter::describe(const Node& node, ir::Trap trap, std::span<Node* const
   site.operands = {count_of(code_.locations), static_cast<uint32_t>(operands.size())};
   for (const Node* operand : operands) code_.locations.push_back(locate(operand, 0));
 
+  site.held_counts = {count_of(code_.locations), static_cast<uint32_t>(node.held_counts.size())};
+  for (const auto& [counter, value] : node.held_counts) code_.locations.push_back(locate(value, counter));
+
   objects_at_site_.clear();
   site.frames.first = count_of(code_.frames);
   for (const ir::FrameState* state = node.state; state != nullptr; state = state->caller, ++site.frames.count) {
