@@ -8,7 +8,7 @@ namespace mda::jit {
 
 Frame CodeTable::frame_at(uint64_t* return_slot) {
   const uint64_t address = *return_slot;
-  Found& found = recent_[(address ^ address >> 10) % recent_.size()];
+  Found& found = recent_[(address ^ address >> 12) % recent_.size()];
   if (found.address != address) found = search(address);
   return {return_slot, found.code, found.site};
 }

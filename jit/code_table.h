@@ -67,7 +67,7 @@ class CodeTable {
   Found search(uint64_t address);
 
   std::deque<CompiledCode> codes_;
-  std::array<Found, 1024> recent_{};
+  std::array<Found, 4096> recent_{};
 };
 
 }  // namespace mda::jit

@@ -70,6 +70,7 @@ class Stop {
   const void* call_through(ir::InlineCache& cache);
   const void* check_type_through(ir::InlineCache& cache);
   uint32_t count_receiver(Klass& klass);
+  bool use_rows(ir::InlineCache& cache);
   uint32_t if_counting(const void* cell) const;
 
   Machine& machine_;
@@ -173,6 +174,15 @@ uint32_t Stop::count_receiver(Klass& klass) {
   return if_counting(profile().receiver_cell(site, klass));
 }
 
+// Once the rows are all taken they never change, and a stub can search them.
+bool Stop::use_rows(ir::InlineCache& cache) {
+  const Record site = record();
+  if (!frame_.code->counts() || site.row(site.row_count() - 1).klass == 0) return false;
+  cache.rows = low_address(profile().cell(site, ir::native_layout().receiver_cell(0)));
+  cache.counter = low_address(profile().overflow_cell(site));
+  return true;
+}
+
 const void* Stop::call_through(ir::InlineCache& cache) {
   const x64::Stubs& stubs = machine_.backend.stubs();
   const Instruction at = instruction();
@@ -191,10 +201,19 @@ const void* Stop::call_through(ir::InlineCache& cache) {
     Klass& klass = argument(x64::kRdi)->klass();
     // HotSpot counts a receiver that implements the interface, even if it then lacks the method.
     const uint32_t counter = is_subtype(klass, *target->holder) ? count_receiver(klass) : 0;
-    target = &select(klass, *target);
-    cache.counter = counter;
-    cache.klass = low_address(&klass);
-    cache.entry = stubs.same_receiver;
+    Method& resolved = *target;
+    target = &select(klass, resolved);
+    if (!use_rows(cache)) {
+      cache.counter = counter;
+      cache.klass = low_address(&klass);
+      cache.entry = stubs.same_receiver;
+    } else if (resolved.vtable_index >= 0) {
+      cache.lookup = static_cast<uint32_t>(vtable_offset) + 4 * static_cast<uint32_t>(resolved.vtable_index);
+      cache.entry = stubs.by_vtable;
+    } else {
+      cache.lookup = selector_of(resolved);
+      cache.entry = stubs.by_selector;
+    }
   }
   cache.result = low_address(target);
   resume_with(target);
@@ -204,8 +223,9 @@ const void* Stop::call_through(ir::InlineCache& cache) {
 const void* Stop::check_type_through(ir::InlineCache& cache) {
   const Instruction at = instruction();
   const bool is_store = at.opcode == Opcode::aastore;
+  const bool throws = is_store || at.opcode == Opcode::checkcast;
   const x64::Stubs& stubs = machine_.backend.stubs();
-  cache.entry = is_store ? stubs.store_check : stubs.type_check;
+  if (cache.entry == stubs.cache_miss) cache.entry = is_store ? stubs.store_check : stubs.type_check;
   cache.record_flags = if_counting(profile().address(record()) + record_header::flags);
   const Object* object = argument(x64::kRdi);
   if (object == nullptr) return cache.entry;
@@ -215,17 +235,22 @@ const void* Stop::check_type_through(ir::InlineCache& cache) {
   Klass& wanted = is_store ? *array->element : resolve_class(holder(), at.u2());
   const uint32_t counter = count_receiver(klass);
   const bool passes = is_subtype(klass, wanted);
-  if (!passes && at.opcode != Opcode:: instanceof)
-    return fail_check(is_store ? make_failed_store : make_class_cast, klass, wanted);
-  cache = {cache.entry,
-           low_address(&klass),
-           low_address(array),
-           passes ? 1U : 0U,
-           counter,
-           if_counting(passes ? nullptr : profile().cell(record(), cell::count)),
-           cache.record_flags};
+  if (!passes && throws) return fail_check(is_store ? make_failed_store : make_class_cast, klass, wanted);
+  const uint64_t* failures = profile().cell(record(), cell::count);
+  cache.failures = if_counting(passes ? nullptr : failures);
   --*from_address<uint64_t>(cache.failures);
-  return resume_with(cache.result);
+  if (!is_store && wanted.check_offset != 0 && use_rows(cache)) {
+    cache.lookup = wanted.check_offset;
+    cache.result = low_address(&wanted);
+    cache.failures = throws ? 0 : low_address(failures);
+    cache.entry = stubs.by_display;
+  } else {
+    cache.klass = low_address(&klass);
+    cache.array_klass = low_address(array);
+    cache.result = passes ? 1 : 0;
+    cache.counter = counter;
+  }
+  return resume_with(passes ? 1 : uint64_t{0});
 }
 
 }  // namespace

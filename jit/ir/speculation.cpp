@@ -1,11 +1,14 @@
 // Which guesses a compilation may make.
 #include <mda/jit/ir/speculation.h>
 
+#include <algorithm>
+
 namespace mda::jit::ir {
 namespace {
 
 // A method whose code has been dropped this often is compiled with all of its paths, so that it settles.
 constexpr uint32_t kMostPrunedCompilations = 24;
+constexpr double kCommonClass = 0.1;
 
 }  // namespace
 
@@ -48,7 +51,12 @@ Speculation::Classes Speculation::classes(const MethodProfile& profile, const Re
   const auto guess_for = [](uint32_t rows) { return rows == 2 ? Guess::two_classes : Guess::one_class; };
   if (tier_ == Tier::optimized) {
     const tiering::TypeGuess guess = advisor_.types(profile.data, record);
-    return {guess.types, guess.guards, guess.on_miss ? guess_for(guess.guards) : Guess::none};
+    // Even where other classes come too, a test that often passes is cheaper than the dispatch that it saves.
+    const auto rows = guess.types.receivers();
+    const auto common = std::count_if(
+        rows.begin(), rows.end(), [&](const Receiver& row) { return guess.types.probability(row) >= kCommonClass; });
+    return {guess.types, std::max(guess.guards, static_cast<uint32_t>(common)),
+            guess.on_miss ? guess_for(guess.guards) : Guess::none};
   }
   // Rows are never evicted, so code that counts can name their classes. Each miss fills a row or ends the guess.
   const TypeProfile types = record.type_profile();

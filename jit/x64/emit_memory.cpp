@@ -87,19 +87,21 @@ void Emitter::emit_allocation(const Node& node) {
   const Klass* klass = node.pointer<Klass>();
   const Node* length = node.op == Op::new_array ? node.in[0] : nullptr;
   const bool size_is_known = length == nullptr || length->is_constant();
-  if (klass == nullptr ||
-      (length != nullptr &&
-       (graph_.tier == ir::Tier::first || (size_is_known && (length->imm < 0 || length->imm > kLongestInline))))) {
+  if (length != nullptr && (klass == nullptr || (size_is_known && (length->imm < 0 || length->imm > kLongestInline)))) {
     trap_now(node, node.in);
     return define_from_rax(node);
   }
 
   const VmState& state = runtime().state();
   const Reg count = size_is_known ? kNoReg : registers_.use(length);
+  const Reg linked = klass == nullptr ? registers_.use(node.in[0]) : kNoReg;
   const auto end = gpr(registers_.temporary());
   const SlowPath refill = slow_path(node, node.trap, node.in);
   a_.mov(rax, a_.qword[Assembler::low(&state.allocation_top)]);
-  if (size_is_known) {
+  if (klass == nullptr) {
+    a_.mov(end.cvt32(), a_.dword[gpr(linked) + offsetof(Klass, instance_size)]);
+    a_.add(end, rax);
+  } else if (size_is_known) {
     a_.lea(end, a_.ptr[rax + (length != nullptr ? array_size(*klass, static_cast<int32_t>(length->imm))
                                                 : klass->instance_size)]);
   } else {
@@ -111,7 +113,7 @@ void Emitter::emit_allocation(const Node& node) {
   a_.cmp(end, a_.qword[Assembler::low(&state.allocation_end)]);
   a_.jump(Flag::a, refill.entry);
   a_.mov(a_.qword[Assembler::low(&state.allocation_top)], end);
-  a_.mov(a_.dword[rax], low_address(klass));
+  klass != nullptr ? a_.mov(a_.dword[rax], low_address(klass)) : a_.mov(a_.dword[rax], gpr(linked, false));
   if (count != kNoReg)
     a_.mov(a_.dword[rax + array_length_offset], gpr(count, false));
   else if (length != nullptr)

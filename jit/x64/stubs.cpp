@@ -76,20 +76,75 @@ void emit_count(Assembler& a, size_t cell, int step) {
   a.add(a.qword[r11], static_cast<uint32_t>(step));
 }
 
-const void* emit_type_check(Assembler& a, Label miss, bool of_store) {
+// Counts the class in r11 in its row, or else in `counter`.
+void emit_row_search(Assembler& a) {
+  const Layout& layout = ir::native_layout();
+  const Label found = a.new_label();
+  a.mov(r10d, a.dword[rax + offsetof(InlineCache, rows)]);
+  for (uint32_t row = 0; row < layout.type_profile_width; ++row) {
+    a.cmp(r11d, a.dword[r10]);
+    a.lea(r10, a.ptr[r10 + layout.word_size]);
+    a.jump(Flag::e, found);
+    a.add(r10, layout.word_size);
+  }
+  a.mov(r10d, a.dword[rax + offsetof(InlineCache, counter)]);
+  a.bind(found);
+  a.inc(a.qword[r10]);
+}
+
+// rbx and rbp are free, since a call preserves no register.
+const void* emit_dispatch(Assembler& a, Label miss, bool by_selector) {
+  const void* start = start_stub(a);
+  a.mov(r11d, a.dword[rdi]);
+  a.mov(ebx, a.dword[rax + offsetof(InlineCache, lookup)]);
+  if (by_selector) {
+    a.cmp(ebx, a.dword[r11 + offsetof(Klass, answer_count)]);
+    a.jump(Flag::ae, miss);
+    a.mov(rbp, a.qword[r11 + offsetof(Klass, answers)]);
+    a.mov(ebx, a.dword[rbp + rbx * 4]);
+    a.test(ebx, ebx);
+    a.jump(Flag::e, miss);
+  } else {
+    a.mov(ebx, a.dword[r11 + rbx]);
+  }
+  emit_row_search(a);
+  a.mov(eax, ebx);
+  a.jmp(a.qword[rax]);
+  return start;
+}
+
+// `result` is the wanted class. A checkcast has no `failures`, and leaves those to the VM.
+const void* emit_display_check(Assembler& a, Label miss, Label is_null) {
   const void* start = start_stub(a);
   a.test(rdi, rdi);
-  const uint32_t is_null = a.skip(Flag::e);
+  a.jump(Flag::e, is_null);
+  a.mov(r11d, a.dword[rdi]);
+  a.mov(ebx, a.dword[rax + offsetof(InlineCache, lookup)]);
+  a.mov(ebp, a.dword[r11 + rbx]);
+  a.cmp(ebp, a.dword[rax + offsetof(InlineCache, result)]);
+  a.mov(ebx, 1);
+  const uint32_t passes = a.skip(Flag::e);
+  a.mov(ebp, a.dword[rax + offsetof(InlineCache, failures)]);
+  a.test(ebp, ebp);
+  a.jump(Flag::e, miss);
+  a.dec(a.qword[rbp]);
+  a.xor_(ebx, ebx);
+  a.land(passes);
+  emit_row_search(a);
+  a.mov(eax, ebx);
+  a.ret();
+  return start;
+}
+
+const void* emit_type_check(Assembler& a, Label miss, Label is_null, bool of_store) {
+  const void* start = start_stub(a);
+  a.test(rdi, rdi);
+  a.jump(Flag::e, is_null);
   emit_class_test(a, rdi, offsetof(InlineCache, klass), miss);
   if (of_store) emit_class_test(a, rsi, offsetof(InlineCache, array_klass), miss);
   emit_count(a, offsetof(InlineCache, counter), 1);
   emit_count(a, offsetof(InlineCache, failures), -1);
   a.mov(eax, a.dword[rax + offsetof(InlineCache, result)]);
-  a.ret();
-  a.land(is_null);
-  a.mov(eax, a.dword[rax + offsetof(InlineCache, record_flags)]);
-  a.or_(a.byte[rax], ir::native_layout().null_seen_flag);
-  a.xor_(eax, eax);
   a.ret();
   return start;
 }
@@ -114,8 +169,18 @@ Stubs::Stubs(Assembler& a, CodeCache& cache, const Handlers& handlers) {
   a.mov(eax, a.dword[rax + offsetof(InlineCache, result)]);
   a.jmp(a.qword[rax]);
 
-  type_check = emit_type_check(a, miss, false);
-  store_check = emit_type_check(a, miss, true);
+  by_vtable = emit_dispatch(a, miss, false);
+  by_selector = emit_dispatch(a, miss, true);
+
+  const Label is_null = a.new_label();
+  a.bind(is_null);
+  a.mov(eax, a.dword[rax + offsetof(InlineCache, record_flags)]);
+  a.or_(a.byte[rax], ir::native_layout().null_seen_flag);
+  a.xor_(eax, eax);
+  a.ret();
+  by_display = emit_display_check(a, miss, is_null);
+  type_check = emit_type_check(a, miss, is_null, false);
+  store_check = emit_type_check(a, miss, is_null, true);
   cache.install(a.finish());
 }
 

@@ -41,6 +41,9 @@ struct Stubs {
   const void* cache_miss;
   const void* any_receiver;
   const void* same_receiver;
+  const void* by_vtable;
+  const void* by_selector;
+  const void* by_display;   // a checkcast or instanceof
   const void* type_check;   // the object is in rdi
   const void* store_check;  // and the array in rsi
 };
