@@ -51,6 +51,9 @@ Compiler::Compiler(const VmOptions& options, x64::Backend& backend, CodeTable& t
       arena_start_(std::make_unique_for_overwrite<std::byte[]>(kArenaStartBytes)) {
   if (options.perf_map) perf_map_.reset(open_perf_map());
   if (options.stress_seed) stress_countdown = runtime().low().make<int32_t>();
+  site_counters.allocates_in_vm = options.allocation_listeners != nullptr;
+  site_counters.counts_allocations = options.allocations || site_counters.allocates_in_vm;
+  site_counters.counts_classes = options.specializations;
 }
 
 Compiler::Result Compiler::compile(Method& method, Tier tier, std::optional<ir::Continuation> continuation) {
@@ -69,7 +72,8 @@ Compiler::Result Compiler::compile(Method& method, Tier tier, std::optional<ir::
                                  period(tiering::Trigger::call),
                                  period(tiering::Trigger::loop),
                                  backend_.stubs().cache_miss,
-                                 stress_countdown};
+                                 stress_countdown,
+                                 &site_counters};
   CompilationEvent event{events_};
   event.compile_id = ++last_id_;
   event.begin();

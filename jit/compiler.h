@@ -29,6 +29,7 @@ class Compiler {
 
   CompilerStatistics statistics;
   int32_t* stress_countdown = nullptr;
+  ir::SiteCounters site_counters;
 
  private:
   Result run_pipeline(const ir::BuildRequest& request, CompilationEvent& event);

@@ -16,6 +16,7 @@ Machine::Machine(VmOptions vm_options)
       tiers(options, compiler, *events, backend.stubs().compile),
       transfers(table, tiers, backend.stubs().enter_returned) {
   catch_null_faults();
+  if (compiler.site_counters.counts_allocations) runtime.heap().observe(allocations);
 }
 
 uint64_t Machine::invoke(Method& method, std::span<const uint64_t> arguments) {

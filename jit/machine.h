@@ -1,6 +1,7 @@
 // The parts of a Vm, tied together. To the runtime it is the Engine that runs bytecode.
 #pragma once
 
+#include <mda/jit/allocation_tracker.h>
 #include <mda/jit/runtime/runtime.h>
 #include <mda/jit/transfer.h>
 #include <mda/jit/x64/stubs.h>
@@ -28,6 +29,7 @@ class Machine final : public Engine {
   Compiler compiler;
   TierControl tiers;
   Transfers transfers;
+  AllocationTracker allocations{options.allocation_listeners};
   const int64_t started_ms = unix_time_ms();
   bool interrupted = false;  // by a signal, in code that was not at a site
 

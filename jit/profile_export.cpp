@@ -1,6 +1,7 @@
 // Copies the VM's profiles into a Snapshot.
 #include <mda/jit/machine.h>
 #include <mda/jit/profile_export.h>
+#include <mda/jit/specializations.h>
 #include <mda/layout/bytecode.h>
 
 #include <fmt/core.h>
@@ -100,6 +101,9 @@ Snapshot take_snapshot(Machine& machine) {
     snapshot.notes.emplace_back("A signal ended the run, so counts in the methods that were running may lag.");
   if (machine.options.compiler_events)
     snapshot.events.compiler = static_cast<const EventLog&>(*machine.events).events();
+  const ir::SiteCounters& counters = machine.compiler.site_counters;
+  if (machine.options.allocations) snapshot.events.allocations = machine.allocations.profile(counters);
+  if (machine.options.specializations) snapshot.events.specializations = specialization_profile(counters);
   return snapshot;
 }
 

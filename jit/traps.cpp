@@ -67,6 +67,7 @@ class Stop {
 
   uint64_t link();
   Object* allocate();
+  const void* tally_classes();
   const void* call_through(ir::InlineCache& cache);
   const void* check_type_through(ir::InlineCache& cache);
   uint32_t count_receiver(Klass& klass);
@@ -92,6 +93,7 @@ const void* Stop::on_trap() {
       return is_subtype(stored, *class_operand(0).element) ? nullptr
                                                            : fail_check(make_failed_store, stored, class_operand(0));
     }
+    case Trap::tally: return tally_classes();
     case Trap::notify_call: machine_.tiers.on_call_notification(frame_.method()); return nullptr;
     case Trap::notify_loop:
       if (!machine_.tiers.on_loop_notification(frame_.method(), frame_.site->at.bci)) return nullptr;
@@ -144,10 +146,21 @@ Object* Stop::allocate() {
   Heap& heap = runtime().heap();
   const size_t operands = frame_.site->operands.count;
   Klass& klass = frame_.site->subject != 0 ? *subject<Klass>() : class_operand(operands - 1);
-  if (!klass.is_array()) return heap.allocate(klass);
   if (operands == 2 && instruction().opcode == Opcode::multianewarray)
     return heap.new_multi_array(klass, {from_address<int32_t>(operand(0)), instruction().u1(3)});
-  return heap.allocate_array(klass, int_operand(0));
+  const auto allocate = [&] {
+    return klass.is_array() ? heap.allocate_array(klass, int_operand(0)) : heap.allocate(klass);
+  };
+  if (machine_.options.allocation_listeners == nullptr) return allocate();
+  const size_t bytes = klass.is_array() ? array_size(klass, std::max(int_operand(0), 0)) : klass.instance_size;
+  return machine_.allocations.announce({&frame_.method(), frame_.site->at.bci}, klass, bytes, allocate);
+}
+
+const void* Stop::tally_classes() {
+  ir::ClassTally::ClassList classes(frame_.site->operands.count);
+  for (size_t i = 0; i < classes.size(); ++i) classes[i] = static_cast<uint32_t>(operand(i));
+  subject<ir::ClassTally>()->count_miss(classes);
+  return nullptr;
 }
 
 const void* Stop::on_first_call() {

@@ -61,5 +61,6 @@ Exit Vm::compile_all(std::string_view module_or_glob) {
 
 Snapshot Vm::snapshot() { return take_snapshot(*machine_); }
 CompilerStatistics Vm::statistics() const { return machine_->compiler.statistics; }
+uint64_t Vm::allocated_bytes() const { return machine_->runtime.heap().allocated_bytes(); }
 
 }  // namespace mda::jit

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mda/jit/runtime/options.h>
+#include <mda/profile/events/allocation.h>
 #include <mda/profile/snapshot.h>
 #include <mda/profile/tiering/policy.h>
 
@@ -24,6 +25,12 @@ struct VmOptions {
 
   bool compiler_events = false;  // keep compilations and deoptimizations for the snapshot
   bool handle_signals = false;   // end the run, as System.exit would, on SIGINT, SIGTERM or SIGHUP
+
+  bool allocations = false;      // count objects and bytes at each site, for the snapshot
+  bool specializations = false;  // likewise the classes that each call and type check sees
+  // They hear of every object, in the language "java", and may come and go while the program runs. Setting this makes
+  // each allocation a call into the VM. A listener must not call the Vm.
+  AllocationListeners* allocation_listeners = nullptr;
 
   std::vector<std::string> print_ir, disassemble;  // globs of methods
   std::function<void(std::string_view)> print;     // gets those listings
@@ -53,6 +60,8 @@ class Vm {
   // The profile of every method that has run.
   Snapshot snapshot();
   CompilerStatistics statistics() const;
+  // All that the heap has handed out, whether or not it is still alive.
+  uint64_t allocated_bytes() const;
 
  private:
   std::unique_ptr<class Machine> machine_;

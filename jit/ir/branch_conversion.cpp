@@ -16,7 +16,9 @@ bool is_cheap(const Node& node) {
   return has_trait(node.op, kPure) && !is_float(node.type) && node.op != Op::div && node.op != Op::rem &&
          node.trap == Trap::none;
 }
-bool is_plain_probe(const Node& node) { return node.op == Op::probe && node.in.empty() && node.counted_in == nullptr; }
+bool is_plain_probe(const Node& node) {
+  return node.op == Op::probe && node.in.empty() && node.counted_in == nullptr && !node.of_site;
+}
 
 bool is_convertible(const Block& block) {
   if (block.last()->op != Op::branch) return false;

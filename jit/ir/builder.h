@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mda/jit/ir/graph.h>
+#include <mda/jit/ir/site_counters.h>
 #include <mda/jit/ir/speculation.h>
 
 #include <optional>
@@ -33,6 +34,7 @@ struct BuildRequest {
   uint32_t call_period = 0, loop_period = 0;  // of first-tier notifications; 0 means never
   const void* cache_miss = nullptr;           // the first entry of each InlineCache
   int32_t* stress_countdown = nullptr;        // if set, added guards count it down, and fail at 0
+  SiteCounters* site_counters = nullptr;
 };
 
 // Throws BadInput if the bytecode is malformed. Never loads a class or runs Java.

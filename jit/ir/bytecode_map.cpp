@@ -71,6 +71,7 @@ BytecodeMap::BytecodeMap(const Method& method, std::pmr::memory_resource* arena)
     if (!has_successor || !only_falls_through) facts_[instruction.next()].starts_block = true;
   }
   read_handlers();
+  if (!return_points_.empty()) refuse_recursive_subroutines();
 }
 
 void BytecodeMap::mark_target(uint32_t from, uint32_t target) {
@@ -87,6 +88,33 @@ void BytecodeMap::read_handlers() {
         (entry.end < code_.bytes.size() && !facts_[entry.end].starts_instruction))
       throw VerifyFailure(entry.start, "exception handler in the middle of an instruction");
     for (uint32_t bci = entry.start; bci < entry.end; ++bci) facts_[bci].has_handler = true;
+  }
+}
+
+// An instruction belongs to the outermost subroutine that reaches it, since a jump may leave a subroutine for good.
+void BytecodeMap::refuse_recursive_subroutines() const {
+  struct Subroutine {
+    uint32_t start;
+    size_t caller;
+  };
+  std::vector<Subroutine> subroutines{{0, 0}};  // the first is the method's body
+  std::vector<bool> reached(code_.bytes.size());
+  for (size_t current = 0; current < subroutines.size(); ++current) {
+    for (std::vector<uint32_t> work{subroutines[current].start}; !work.empty();) {
+      const uint32_t bci = work.back();
+      work.pop_back();
+      if (bci == reached.size() || reached[bci]) continue;
+      reached[bci] = true;
+      const Instruction& instruction = at(bci);
+      if (instruction.opcode == Opcode::jsr || instruction.opcode == Opcode::jsr_w) {
+        for (size_t outer = current; outer != 0; outer = subroutines[outer].caller)
+          if (subroutines[outer].start == instruction.target()) throw VerifyFailure(bci, "recursive subroutine");
+        subroutines.push_back({instruction.target(), current});
+        work.push_back(instruction.next());
+      } else if (instruction.opcode != Opcode::ret) {
+        for_each_successor(instruction, [&](uint32_t target) { work.push_back(target); });
+      }
+    }
   }
 }
 

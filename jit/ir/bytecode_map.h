@@ -77,6 +77,7 @@ class BytecodeMap {
 
   void mark_target(uint32_t from, uint32_t target);
   void read_handlers();
+  void refuse_recursive_subroutines() const;
   void solve_liveness();
   bool spread_from_handlers();
   uint64_t* row(List<uint64_t>& sets, uint32_t bci) const { return sets.data() + facts_[bci].index * words_; }

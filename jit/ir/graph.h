@@ -73,6 +73,7 @@ struct Node {
   bool grows = false;       // a phi of a loop, which may not have all its inputs yet
   bool counts_up = false;   // a phi that is never negative
   bool has_failed = false;  // a check that has thrown before: it is neither left to a fault nor hoisted
+  bool of_site = false;     // a probe of SiteCounters, which level 4 has too
   uint32_t id = 0;
   uint32_t probes_before = 0;  // in its block, before a CounterPlan took them
   std::span<Node*> in{};

@@ -91,7 +91,8 @@ Path GraphWriter::fork(Block* from, double probability) {
 
 Path GraphWriter::split(Test test, double probability) {
   if (!reachable()) return {};
-  if (const auto outcome = simplify(test)) return *outcome ? Path{} : std::exchange(path, {});
+  if (const auto outcome = simplify(test); outcome && folds_branches)
+    return *outcome ? Path{} : std::exchange(path, {});
   Node* branch = append(make(Op::branch, Type::none, {test.a, test.b}));
   branch->cond = test.cond;
   Block* from = path.block;
@@ -101,7 +102,7 @@ Path GraphWriter::split(Test test, double probability) {
 
 std::span<Path> GraphWriter::split(Node* key, std::span<int32_t> keys, std::span<const double> probabilities) {
   const auto paths = graph.make_array<Path>(keys.size() + 1);
-  if (key->is_constant() || keys.empty()) {
+  if ((key->is_constant() && folds_branches) || keys.empty()) {
     const auto found = std::find(keys.begin(), keys.end(), key->imm);
     paths[found == keys.end() ? 0 : static_cast<size_t>(found - keys.begin()) + 1] = path;
   } else if (reachable()) {

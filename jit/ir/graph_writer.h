@@ -73,6 +73,7 @@ class GraphWriter {
   Graph& graph;
   Path path;
   Position at;
+  bool folds_branches = true;  // false keeps the paths that a constant rules out
 
  private:
   const Fact* find_fact(const Node* value) const;

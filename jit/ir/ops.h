@@ -95,6 +95,8 @@ enum OpTraits : uint8_t {
   X(stack_check, kEffect)                                                          \
   X(probe, kEffect)    /* [amount]; address of the counter */                      \
   X(notify, kEffect)   /* counts like a probe, and traps periodically */           \
+  X(tally, kEffect)    /* classes; the ClassTally that counts them */              \
+  X(keep, kEffect)     /* an object that must be allocated, even if unused */      \
   X(call, kEffect)     /* arguments; the target, as `call_kind` says */            \
   X(virtual_object, 0) /* field values of an object never allocated */             \
   X(jump, kEffect | kEndsBlock)                                                    \
@@ -148,6 +150,7 @@ enum class Trap : uint8_t {
   type_answer,
   select_method,
   store_check,
+  tally,
   notify_call,
   notify_loop,
   // These throw.

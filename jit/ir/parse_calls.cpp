@@ -77,6 +77,7 @@ void Parser::parse_invoke(const Instruction& instruction) {
   Node* result = nullptr;
   if (callee != nullptr && (opcode == Opcode::invokespecial || callee->can_bind_statically())) {
     probe(profile_->cell(profile_->record(bci_), cell::count));
+    count_classes(arguments);
     result = call_exactly(*callee, arguments);
   } else if (callee == nullptr || tier_ == Tier::first) {
     result = call_through_cache(type, arguments);
@@ -97,6 +98,7 @@ Node* Parser::call(CallKind kind, const void* target, Type result, std::span<Nod
 Node* Parser::call_through_cache(Type result, std::span<Node* const> arguments) {
   auto* cache = runtime().low().make<InlineCache>();
   cache->entry = build_.request.cache_miss;
+  count_classes(arguments);
   return call(CallKind::direct, cache, result, arguments);
 }
 
@@ -118,14 +120,16 @@ Node* Parser::call_virtually(Method& resolved, Type result, std::span<Node* cons
   // The class hierarchy alone settles the target, but a sure class also settles the calls inside the callee.
   if (sole_target && (classes.tested != 1 || classes.on_miss == Guess::none)) classes = {};
   return dispatch_on_class(arguments[0], classes, [&](Klass* klass) {
-    if (Method* callee = klass != nullptr ? try_select(*klass, resolved) : nullptr)
-      return call_exactly(*callee, arguments);
-    if (!sole_target)
-      return call(resolved.vtable_index >= 0 ? CallKind::vtable : CallKind::interface, &resolved, result, arguments);
-    Node* flag = out_.address(&resolved.overridden);
-    guard({{}, out_.load(Width::i8, static_cast<Alias>(flag->imm), flag, 0), out_.int_constant(0)}, Trap::deoptimize,
-          Guess::not_overridden);
-    return call_exactly(resolved, arguments);
+    Method* callee = klass != nullptr ? try_select(*klass, resolved) : nullptr;
+    if (callee == nullptr && sole_target) {
+      Node* flag = out_.address(&resolved.overridden);
+      guard({{}, out_.load(Width::i8, static_cast<Alias>(flag->imm), flag, 0), out_.int_constant(0)}, Trap::deoptimize,
+            Guess::not_overridden);
+      callee = &resolved;
+    }
+    count_classes(arguments);
+    if (callee != nullptr) return call_exactly(*callee, arguments);
+    return call(resolved.vtable_index >= 0 ? CallKind::vtable : CallKind::interface, &resolved, result, arguments);
   });
 }
 
@@ -179,6 +183,7 @@ void Parser::check_store(Node* array, Node* object) {
 
 // The object is not null. The VM counts the failures that throw.
 Node* Parser::check_class(Opcode opcode, Node* object, Klass* exact, Klass* wanted, Node* array) {
+  count_classes(std::array{object, array});
   if (opcode == Opcode::aastore) return check_store(array, object), nullptr;
   Node* klass = exact != nullptr ? out_.class_constant(*exact) : out_.class_of(object);
   const Test test = subtype_test(klass, *wanted);
@@ -207,7 +212,10 @@ Node* Parser::parse_type_check(Opcode opcode, Node* object, Node* array) {
                                                             {arguments, array != nullptr ? 2U : 1U});
   }
 
-  if (opcode == Opcode::aastore && !counts()) return check_store(array, object), nullptr;
+  if (opcode == Opcode::aastore && !counts()) {
+    count_classes(std::array{object, array});
+    return check_store(array, object), nullptr;
+  }
 
   const Record record = profile_->record(bci_);
   Join join{graph_.arena};
@@ -217,6 +225,7 @@ Node* Parser::parse_type_check(Opcode opcode, Node* object, Node* array) {
       guard(is_null.negated(), Trap::deoptimize, Guess::never_null);
     } else {
       const Path others = out_.split(is_null, kNullShare);
+      count_classes(std::array{out_.null(), array});
       out_.arrive(join, opcode == Opcode:: instanceof ? out_.int_constant(0) : nullptr);
       out_.path = others;
     }

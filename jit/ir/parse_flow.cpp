@@ -30,6 +30,8 @@ Graph& build_graph(const BuildRequest& request, std::pmr::memory_resource* arena
     Graph& graph = storage.emplace(arena);
     graph.tier = request.tier;
     Build build{request, GraphWriter{graph}, regular_loops};
+    // Parsing is what checks bytecode, so the first compilation of the program's own code must see all of it.
+    build.out.folds_branches = request.tier != Tier::first || request.method.holder->origin == Klass::Origin::jdk;
     try {
       Parser{build, request.method, nullptr}.parse_root();
       return graph;
@@ -317,7 +319,7 @@ void Parser::parse_branch(const Instruction& instruction) {
   const Test test{{static_cast<Relation>(relation)}, a, b};
 
   Path falls;
-  if (opcode >= Opcode::ifnull && out_.is_non_null(a)) {
+  if (opcode >= Opcode::ifnull && out_.is_non_null(a) && out_.folds_branches) {
     if (opcode == Opcode::ifnull) falls = std::exchange(out_.path, {});
   } else if (speculation_.never_taken(*profile_, record, record.taken())) {
     guard(test.negated(), Trap::deoptimize, Guess::untaken_branch);

@@ -122,6 +122,10 @@ class Parser {
   void check_store(Node* array, Node* object);
   Test subtype_test(Node* klass, Klass& wanted);
 
+  // parse_site_counters.cpp: allocation and specialization profiles, if they were asked for.
+  void count_allocation(Node* object);
+  void count_classes(std::span<Node* const> values);  // of those that are references
+
   bool counts() const { return tier_ != Tier::optimized; }
   [[noreturn]] void reject(std::string_view problem) const { throw VerifyFailure(bci_, problem); }
   Node** stack() const { return slots_.data() + max_locals_; }

@@ -1,6 +1,7 @@
 // The IR as text.
 #include <mda/jit/ir/printer.h>
 #include <mda/jit/ir/speculation.h>
+#include <mda/jit/runtime/runtime.h>
 
 #include <fmt/core.h>
 
@@ -24,11 +25,14 @@ std::string operand(const Node& value) {
   if (value.type == Type::f32) return fmt::format("{}f", std::bit_cast<float>(static_cast<int32_t>(value.imm)));
   if (value.type == Type::f64) return fmt::format("{}d", std::bit_cast<double>(value.imm));
   if (value.type == Type::ref && value.exact != nullptr) return fmt::format("<a {}>", value.exact->java_name());
+  for (const Klass* klass : runtime().classes().all())
+    if (value.pointer<Klass>() == klass) return klass->java_name() + ".class";
   return value.type == Type::ref && value.imm == 0 ? "null" : fmt::format("{}", value.imm);
 }
 
 // Names the cell that a probe counts.
 std::string cell_name(const Node& probe) {
+  if (probe.of_site) return "site counter";
   const MethodProfile* profile = probe.at.scope != nullptr ? MethodProfile::of(*probe.at.scope->method) : nullptr;
   if (profile == nullptr || (probe.op == Op::probe && !probe.in.empty())) return "edge counter";
   const auto* cell = probe.pointer<uint64_t>();

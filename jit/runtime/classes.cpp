@@ -194,7 +194,7 @@ Object* mirror_of(Klass& klass) {
   if (klass.mirror) return klass.mirror;
   Heap& heap = runtime().heap();
   const Heap::Overdraft overdraft{heap};
-  Object* mirror = heap.allocate(known<"java/lang/Class">());
+  Object* mirror = heap.new_vm_object(known<"java/lang/Class">());
   mirror->at<uint32_t>(mirror_klass_offset) = low_address(&klass);
   if (klass.element) field<Object*>(mirror, "componentType") = mirror_of(*klass.element);
   return klass.mirror = *heap.new_root(mirror);

@@ -69,15 +69,23 @@ Array* Heap::allocate_array(Klass& array_class, int32_t length) {
   return array;
 }
 
-Object* Heap::observed(Object* object) {
-  if (observer_) [[unlikely]]
-    observer_(*object, size_of(*object));
-  return object;
+template <class Allocate>
+Object* Heap::observed(Klass& klass, size_t bytes, Allocate allocate, HeapObserver::For owner) {
+  return observer_ ? observer_->on_allocation(owner, klass, bytes, std::ref(allocate)) : allocate();
 }
 
-Object* Heap::new_object(Klass& klass) { return observed(allocate(klass)); }
+Object* Heap::new_object(Klass& klass) {
+  return observed(klass, klass.instance_size, [&] { return allocate(klass); });
+}
+
+Object* Heap::new_vm_object(Klass& klass) {
+  return observed(
+      klass, klass.instance_size, [&] { return allocate(klass); }, HeapObserver::For::vm);
+}
+
 Array* Heap::new_array(Klass& array_class, int32_t length) {
-  return static_cast<Array*>(observed(allocate_array(array_class, length)));
+  return static_cast<Array*>(observed(array_class, array_size(array_class, std::max(length, 0)),
+                                      [&] { return allocate_array(array_class, length); }));
 }
 
 Array* Heap::new_multi_array(Klass& array_class, std::span<const int32_t> lengths) {
@@ -92,7 +100,9 @@ Array* Heap::new_multi_array(Klass& array_class, std::span<const int32_t> length
 
 Object* Heap::clone(Object& original) {
   const size_t bytes = size_of(original);
-  return observed(static_cast<Object*>(std::memcpy(allocate_cell(original.klass(), bytes), &original, bytes)));
+  return observed(original.klass(), bytes, [&] {
+    return static_cast<Object*>(std::memcpy(allocate_cell(original.klass(), bytes), &original, bytes));
+  });
 }
 
 Object** Heap::new_root(Object* object) {

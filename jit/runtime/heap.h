@@ -16,6 +16,15 @@ inline size_t size_of(const Object& object) {
   return klass.is_array() ? array_size(klass, static_cast<const Array&>(object).length) : klass.instance_size;
 }
 
+class HeapObserver {
+ public:
+  using Allocate = std::function<Object*()>;
+  enum class For : uint8_t { instruction, vm };
+  virtual ~HeapObserver() = default;
+  // Must call `allocate`, once, and return its result.
+  virtual Object* on_allocation(For owner, Klass& klass, size_t bytes, const Allocate& allocate) = 0;
+};
+
 // Its roots are the guest's stack, the registers, VmState::pending_exception and the slots of new_root(); C++
 // containers and globals are not. Allocation throws JavaException: OutOfMemoryError or NegativeArraySizeException.
 class Heap {
@@ -31,7 +40,8 @@ class Heap {
   Array* new_array(Klass& array_class, int32_t length);
   Array* new_multi_array(Klass& array_class, std::span<const int32_t> lengths);
   Object* clone(Object& original);
-  void observe(std::function<void(Object&, size_t bytes)> observer) { observer_ = std::move(observer); }
+  Object* new_vm_object(Klass& klass);  // for no instruction, so the stack need not be fit to walk
+  void observe(HeapObserver& observer) { observer_ = &observer; }
 
   // A slot in low memory that keeps its object alive.
   Object** new_root(Object* object = nullptr);
@@ -66,7 +76,9 @@ class Heap {
   Object* allocate_cell(Klass& klass, size_t bytes);
   void* allocate_after_collection(size_t bytes);
   void collect_from_here(size_t wanted);
-  Object* observed(Object* object);
+  template <class Allocate>
+  Object* observed(Klass& klass, size_t bytes, Allocate allocate,
+                   HeapObserver::For owner = HeapObserver::For::instruction);
 
   VmState& state_;
   size_t max_bytes_;
@@ -75,7 +87,7 @@ class Heap {
   std::span<Object*> roots_;
   size_t root_count_ = 0;
   bool overdraft_ = false;
-  std::function<void(Object&, size_t)> observer_;
+  HeapObserver* observer_ = nullptr;
   std::function<void()> release_;
 };
 

@@ -132,6 +132,7 @@ void Emitter::emit_node(const Node& node) {
     case Op::store_check: return emit_store_check(node);
     case Op::probe:
     case Op::notify: return emit_probe(node);
+    case Op::tally: return emit_tally(node);
     case Op::guard: return emit_guard(node);
     case Op::stack_check:
       if (!calls_) return;
@@ -146,6 +147,7 @@ void Emitter::emit_node(const Node& node) {
     case Op::constant:
     case Op::parameter:
     case Op::phi:
+    case Op::keep:
     case Op::virtual_object: return;
   }
 }

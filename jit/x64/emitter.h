@@ -84,6 +84,9 @@ class Emitter {
   void emit_type_answer(const Node& node);
   void emit_store_check(const Node& node);
 
+  // emit_tally.cpp
+  void emit_tally(const Node& node);
+
   const ir::Graph& graph_;
   Assembler& a_;
   const Stubs& stubs_;

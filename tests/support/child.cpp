@@ -66,10 +66,12 @@ const std::string& Child::finish() {
   return text_;
 }
 
-void Child::kill(int signal) {
-  if (!std::exchange(running_, false)) return;
+int Child::kill(int signal) {
+  if (!std::exchange(running_, false)) return -1;
   ::kill(static_cast<pid_t>(pid_), signal);
-  ::waitpid(static_cast<pid_t>(pid_), nullptr, 0);
+  int status = 0;
+  ::waitpid(static_cast<pid_t>(pid_), &status, 0);
+  return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
 }  // namespace mda::test

@@ -22,7 +22,7 @@ class Child {
   const std::string& read_until(std::string_view text);
   // Closes stdin, and returns all that the child ever wrote.
   const std::string& finish();
-  void kill(int signal);  // and waits for the end
+  int kill(int signal);  // waits for the end, and returns the exit status, or -1 if there is none
 
  private:
   bool read_more();

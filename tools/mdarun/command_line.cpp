@@ -89,19 +89,22 @@ std::optional<CommandLine> parse_command_line(std::span<const std::string> words
   const auto option = [&](const char* name, auto& value, const char* placeholder, const char* about) {
     return app.add_option(name, value, about)->option_text(placeholder);
   };
-  option("--tier", tier, "TIER", "tiered (default) optimizes hot methods; baseline counts everything, for ever")
+  option("--tier", tier, "baseline|tiered",
+         "tiered (default) optimizes hot methods; baseline counts everything, for ever")
       ->transform(CLI::IsMember({"baseline", "tiered"}, CLI::ignore_case));
   option("--profile", line.profile_path, "FILE.mda", "Write a snapshot when the program ends");
   option("--jfr", line.jfr_path, "FILE.jfr", "Write compilations and deoptimizations as a JFR recording");
-  option("--policy", policy, "NAME", "When to optimize: hotspot (default) or cost-benefit");
+  app.add_flag("--allocations", vm.allocations, "Add the objects and bytes of each allocation site to the snapshot");
+  app.add_flag("--specializations", vm.specializations, "Add every class that each call and type check saw");
+  option("--policy", policy, "hotspot|cost-benefit", "When to optimize; the default is hotspot");
   option("--set", thresholds, "FLAG=VALUE", "Set a threshold, as in Tier4InvocationThreshold=1000");
   option("--java-home", vm.runtime.java_home, "DIR", "The JDK 17 whose class library to use");
   option("--disassemble", vm.disassemble, "GLOB", "List the machine code of matching methods on stderr");
   option("--print-ir", vm.print_ir, "GLOB", "List the IR of matching methods on stderr");
   app.add_flag("--perf-map", vm.perf_map, "Name compiled methods for perf");
-  app.add_flag("--stats", line.statistics, "Print what was compiled, and how long it took");
+  app.add_flag("--stats", line.statistics, "Print how much was compiled and allocated");
   app.option_defaults()->group("For testing mdarun");
-  option("--probes", probes, "PLACEMENT", "plain gives baseline one probe for each cell, and never recompiles")
+  option("--probes", probes, "few|plain", "plain gives baseline one probe for each cell, and never recompiles")
       ->transform(CLI::IsMember({"few", "plain"}, CLI::ignore_case));
   app.add_flag("--eager", eager, "Put every threshold at its lowest");
   option("--stress", vm.stress_seed, "SEED", "Make guards fail at random");

@@ -28,6 +28,8 @@ void print_statistics(std::FILE* stream, const jit::CompilerStatistics& done) {
 int run(const CommandLine& line) {
   for (const std::string& path : {line.profile_path, line.jfr_path})
     if (!path.empty()) check_writable(path);
+  if ((line.vm.allocations || line.vm.specializations) && line.profile_path.empty())
+    complain("warning: without --profile FILE.mda, the allocation and specialization counts are not kept", 0);
   // Never destroyed: the process ends sooner without.
   static jit::Vm& vm = *new jit::Vm{line.vm};
   const jit::Exit exit =
@@ -35,6 +37,7 @@ int run(const CommandLine& line) {
   if (!exit.error.empty()) complain(exit.error, exit.status);
   if (line.statistics || !line.compile_all.empty())
     print_statistics(line.statistics ? stderr : stdout, vm.statistics());
+  if (line.statistics) fmt::print(stderr, "{} bytes allocated\n", vm.allocated_bytes());
   if (line.vm.compiler_events) {
     const Snapshot snapshot = vm.snapshot();
     // A program that could not start must not cost the user an earlier profile.

@@ -237,7 +237,9 @@ TEST_CASE("a JVM that cannot be read says why") {
     CHECK_THROWS_WITH(read_without_name(wide.process.pid(), "_method_counters"), Contains("its tables lack Method::"));
 
     int reads = 0;
-    const WatchedMemory dying{wide.process.pid(), [&](auto) { ++reads == 200 ? wide.process.kill(SIGKILL) : void(); }};
+    const WatchedMemory dying{wide.process.pid(), [&](auto) {
+                                if (++reads == 200) wide.process.kill(SIGKILL);
+                              }};
     CHECK_THROWS_WITH(dying.snapshot(), Contains("exited while it was being read"));
   }
 }

@@ -1,0 +1,109 @@
+// Ties each allocation to its site.
+#include <mda/jit/allocation_tracker.h>
+#include <mda/jit/profile_export.h>
+#include <mda/jit/runtime/linker.h>
+#include <mda/jit/runtime/runtime.h>
+#include <mda/layout/bytecode.h>
+
+#include <set>
+
+namespace mda::jit {
+namespace {
+
+std::vector<AllocationSite> sites_in(const Method& method) {
+  try {
+    return allocation_sites(
+        reference_to(method), method.code.bytes,
+        [&](uint16_t index) { return java_class_name(method.holder->pool().class_name(index)); },
+        [&](uint32_t bci) { return code_site(method, bci).line; });
+  } catch (const std::runtime_error&) {
+    return {};  // malformed code, which never runs
+  }
+}
+
+uint64_t bytes_at(const Method& method, uint32_t bci, const ir::SiteCounters::Allocated& allocated) {
+  const Instruction at = decode(method.code.bytes, bci);
+  if (at.opcode != Opcode::new_) return allocated.array_bytes;
+  return allocated.objects * peek_new(*method.holder, at.u2())->instance_size;
+}
+
+}  // namespace
+
+AllocationTracker::AllocationTracker(AllocationListeners* listeners) {
+  if (listeners != nullptr) reporter_.emplace(*listeners, "java");
+}
+
+AllocationTracker::Site& AllocationTracker::site_at(ir::SiteCounters::Place place, const Klass& klass) {
+  const auto [entry, is_new] = sites_.try_emplace({place, &klass});
+  if (is_new)
+    entry->second.name = {
+        place.first != nullptr ? code_site(*place.first, place.second) : CodeSite{{"<vm>", "runtime", "()V"}, 0, {}},
+        klass.java_name()};
+  return entry->second;
+}
+
+Object* AllocationTracker::report(const Site& site, size_t bytes, const Allocate& allocate) {
+  if (!reporter_) return allocate();
+  const auto size = static_cast<int64_t>(bytes);
+  PendingAllocation pending = reporter_->on_enter(nullptr, 0, size, &site.name);
+  Object* object = allocate();
+  pending.on_return_value(object, size);
+  return object;
+}
+
+Object* AllocationTracker::announce(ir::SiteCounters::Place place, Klass& klass, size_t bytes,
+                                    const Allocate& allocate) {
+  return report(site_at(place, klass), bytes, allocate);
+}
+
+Object* AllocationTracker::on_allocation(For owner, Klass& klass, size_t bytes, const Allocate& allocate) {
+  ir::SiteCounters::Place place{};
+  if (owner == For::instruction)
+    runtime().engine().walk_stack([&](Method& method, int bci) {
+      if (method.native == nullptr) place = {&method, bci};
+      return method.native != nullptr;
+    });
+  Site& site = site_at(place, klass);
+  Object* object = report(site, bytes, allocate);
+  ++site.objects;
+  site.bytes += bytes;
+  return object;
+}
+
+AllocationProfile AllocationTracker::profile(const ir::SiteCounters& counters) const {
+  // Numbered apart, so that the program's ids do not depend on which of the JDK's classes it needed.
+  AllocationCounts program, others;
+  std::set<AllocationSite> in_program;
+  for (const Klass* klass : runtime().classes().all()) {
+    if (klass->hidden) continue;  // the number in its name depends on the order of events
+    for (const Method& method : klass->methods) {
+      for (const AllocationSite& site : sites_in(method)) {
+        if (klass->origin == Klass::Origin::user) in_program.insert(site);
+        (klass->origin == Klass::Origin::user ? program : others).declare(site);
+      }
+    }
+  }
+
+  const auto add = [&](const AllocationSite& site, uint64_t objects, uint64_t bytes) {
+    AllocationCounter& counter = (in_program.contains(site) ? program : others).counter(site);
+    counter.count += objects;
+    counter.bytes += bytes;
+  };
+  for (auto next = counters.allocated.begin(); next != counters.allocated.end();) {
+    const Method& method = *next->first.first;
+    for (const AllocationSite& site : sites_in(method)) {
+      const auto found = counters.allocated.find({&method, site.site.bci});
+      if (found != counters.allocated.end() && found->second->objects != 0)
+        add(site, found->second->objects, bytes_at(method, site.site.bci, *found->second));
+    }
+    next = counters.allocated.upper_bound({&method, UINT32_MAX});
+  }
+  for (const auto& [key, site] : sites_)
+    if (site.objects != 0) add(site.name, site.objects, site.bytes);
+
+  AllocationProfile result = program.profile();
+  for (SiteAllocations& site : others.profile().sites) result.sites.push_back(std::move(site));
+  return result;
+}
+
+}  // namespace mda::jit

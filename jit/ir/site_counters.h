@@ -1,0 +1,26 @@
+// What generated code counts beside the MDO, on request: allocations, and the classes that calls and type checks see.
+// All the compilations of an instruction share its counters.
+#pragma once
+
+#include <mda/jit/ir/class_tally.h>
+#include <mda/jit/runtime/klass.h>
+
+namespace mda::jit::ir {
+
+struct SiteCounters {
+  using Place = std::pair<const Method*, uint32_t>;  // with a bci
+  struct Allocated {
+    uint64_t objects = 0;
+    uint64_t array_bytes = 0;  // an instance's size follows from its class
+  };
+
+  bool counts_allocations = false;
+  bool allocates_in_vm = false;  // never inline, so that listeners hear of every object
+  bool counts_classes = false;
+
+  // The values lie in low memory.
+  std::map<Place, Allocated*> allocated;
+  std::map<Place, ClassTally*> tallies;
+};
+
+}  // namespace mda::jit::ir

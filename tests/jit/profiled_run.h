@@ -1,0 +1,43 @@
+// Runs one of the programs in java/ on mdarun, and reads its snapshot.
+#pragma once
+
+#include <doctest/doctest.h>
+#include <mda/profile/snapshot_file.h>
+#include <mda/tests/support/support.h>
+
+#include <algorithm>
+#include <iterator>
+#include <sstream>
+
+namespace mda::test {
+
+// `words` are options, the main class and its arguments, with blanks between them.
+inline std::vector<std::string> mdarun_command(const std::string& words, std::vector<std::string> options = {}) {
+  options.insert(options.begin(), {program_path("mdarun"), "-cp", MDA_PROGRAMS});
+  std::istringstream stream{words};
+  options.insert(options.end(), std::istream_iterator<std::string>{stream}, {});
+  return options;
+}
+
+inline const Method& method_named(const Snapshot& snapshot, const std::string& qualified_name) {
+  const auto found = std::find_if(snapshot.methods.begin(), snapshot.methods.end(),
+                                  [&](const Method& method) { return method.qualified_name() == qualified_name; });
+  REQUIRE_MESSAGE(found != snapshot.methods.end(), qualified_name);
+  return *found;
+}
+
+struct ProfiledRun {
+  explicit ProfiledRun(const std::string& words, int status = 0)
+      : result(run(mdarun_command(words, {"--profile", path}))) {
+    REQUIRE_MESSAGE(result.status == status, result.err);
+    snapshot = read_snapshot(path);
+  }
+  const Method& method(const std::string& qualified_name) const { return method_named(snapshot, qualified_name); }
+
+  TempDir folder;
+  std::string path = folder / "run.mda";
+  RunResult result;
+  Snapshot snapshot;
+};
+
+}  // namespace mda::test
