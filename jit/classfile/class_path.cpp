@@ -88,8 +88,8 @@ std::string manifest_value(std::string_view manifest, std::string_view key) {
 ClassPath::ClassPath(std::string_view path) {
   for (const std::string& part : split_path(path)) {
     for (const std::string& entry : expand_wildcard(part)) {
-      text_ += (entries_.empty() ? "" : ":") + entry;
       entries_.push_back({.path = entry.empty() ? "." : entry});
+      text_ += (text_.empty() ? "" : ":") + entries_.back().path;
     }
   }
 }

@@ -27,7 +27,7 @@ size_t heap_limit(const RuntimeOptions& options) {
   getrlimit(RLIMIT_AS, &address_space);
   // The collector reserves several times the limit.
   return std::min<size_t>(static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4),
-                          address_space.rlim_cur / 8);
+                          address_space.rlim_cur / 16);
 }
 
 std::string class_path_text(const RuntimeOptions& options) {

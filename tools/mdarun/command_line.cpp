@@ -52,6 +52,8 @@ std::vector<std::string> take_java_words(std::span<const std::string> words, con
       java.properties.emplace_back(word.substr(2, equals - 2), word.substr(std::min(equals + 1, word.size())));
     } else if (word.starts_with("-Xmx") || word.starts_with("-Xss")) {
       (word[2] == 'm' ? java.max_heap_bytes : java.stack_bytes) = parse_size(word);
+    } else if (word.starts_with("-Xms")) {
+      parse_size(word);  // the heap sizes itself
     } else if (word == "-ea" || word == "-enableassertions" || word == "-da" || word == "-disableassertions") {
       java.assertions = word[1] == 'e';
     } else if (word.starts_with('-')) {
