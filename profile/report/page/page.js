@@ -1,7 +1,7 @@
 // Draws the HTML report from the data that page.cpp writes. Text from a profile only ever becomes text nodes.
 'use strict';
 
-const PAGE_ROWS = 100; // rows are drawn this many at a time, so a large profile opens as quickly as a small one
+const PAGE_ROWS = 40; // rows are drawn this many at a time, so a large profile opens as quickly as a small one
 const LEGEND_PARTS = 8;
 const PART_COLOURS = 4;
 const FIXED_COLOURS = new Map([
@@ -12,8 +12,7 @@ const FIXED_COLOURS = new Map([
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId('data').textContent);
 const text = (id) => data.strings[id];
-const numberFormat = new Intl.NumberFormat('en-US');
-const grouped = (count) => (count === null ? '?' : numberFormat.format(count));
+const grouped = (count) => (count === null ? '?' : String(count).replace(/\B(?=(\d{3})+$)/g, ','));
 const milliseconds = (ns) => (ns === null ? '' : (ns / 1e6).toFixed(2));
 
 function percent(part, whole) {

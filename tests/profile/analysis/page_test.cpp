@@ -109,7 +109,7 @@ TEST_CASE("the page works in a browser" * doctest::skip(std::getenv("MDA_CHROMIU
   CHECK(shows("chosenRow", "pkg.A 25.0%other 12.5%of 40,000"));
   CHECK(seen["barWidths"] == nlohmann::json{62, 25, 12});
   CHECK(seen["sourceLine"] == "5shape.area(); // <b>");
-  CHECK(seen["rowsAfterMore"] == 200);
+  CHECK(seen["rowsAfterMore"] == 80);
   CHECK(seen["busiest"] == "String::length");
   CHECK(shows("idlest", "</script><script>document.title='hit'</script><img src=x><!--\\x1b[31m::work"));
   CHECK(seen["searchTally"] == "8 of 5,000");  // Copy499, and Copy4990 to Copy4996

@@ -126,6 +126,16 @@ TEST_CASE("on mdarun, each planted problem is found at its line, and the healthy
   });
   CHECK(places_of(findings_on_mdarun({"--set", "UseOnStackReplacement=0"}, "healthy")) == planted_under({"no OSR"}));
 }
+
+TEST_CASE("with specializations, findings name the true dominant class and what each caller sends") {
+  const json found = findings_on_mdarun({"--specializations"}, "sick");
+  CHECK(finding_in(found, "measure", "megamorphic_call")["dominant"] == "Planted$Oblong");
+  const json helper = finding_in(found, "doubled", "polluted_helper");
+  std::map<std::string, std::string> sent;
+  for (const json& caller : helper["callers"]) sent[caller["name"]] = caller["sends"].at(0)["class"];
+  CHECK(sent ==
+        decltype(sent){{"squares", "Planted$Square"}, {"circles", "Planted$Circle"}, {"oblongs", "Planted$Oblong"}});
+}
 #endif
 
 TEST_CASE("watch follows a JVM until it ends") {
