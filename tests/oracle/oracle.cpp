@@ -28,11 +28,18 @@ constexpr Mode modes[] = {
     {"--tier tiered --eager --stress 2", false},
 };
 
-// Nothing is compiled, since C1 loses counts. JVMCI makes a type check with full rows count the rest.
 constexpr char hotspot_options[] =
-    "-XX:+UseSerialGC -XX:Tier0InvokeNotifyFreqLog=0 -XX:Tier0ProfilingStartPercentage=0 -XX:TypeProfileLevel=0 "
-    "-XX:+UnlockExperimentalVMOptions -XX:+EnableJVMCI -XX:CompileCommand=quiet -XX:CompileCommand=exclude,*::* "
-    "-XX:+UnlockDiagnosticVMOptions -XX:+PrintMethodData -XX:+DisplayVMOutputToStderr";
+    "-XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:+PrintMethodData -XX:+DisplayVMOutputToStderr "
+    // Nothing is compiled, since C1 loses counts.
+    "-XX:CompileCommand=quiet -XX:CompileCommand=exclude,*::* "
+    // JVMCI makes a type check with full rows count the rest.
+    "-XX:+UnlockExperimentalVMOptions -XX:+EnableJVMCI -XX:TypeProfileLevel=0 "
+    // A method gets its MDO when it first notifies the VM: at once in the program, and never in the JDK.
+    "-XX:Tier0ProfilingStartPercentage=0 -XX:Tier0InvokeNotifyFreqLog=30 -XX:Tier0BackedgeNotifyFreqLog=30 "
+    "-XX:CompileCommand=CompileThresholdScaling,*::*,0.000000000001 "
+    "-XX:CompileCommand=CompileThresholdScaling,java.*::*,1.0 "
+    "-XX:CompileCommand=CompileThresholdScaling,jdk.*::*,1.0 "
+    "-XX:CompileCommand=CompileThresholdScaling,sun.*::*,1.0";
 
 constexpr uint8_t null_seen_flag = 1;
 
@@ -41,7 +48,7 @@ RunResult launch(const std::string& vm, const std::string& options, const JavaPr
   std::vector<std::string> command{vm};
   command.insert(command.end(), std::istream_iterator<std::string>{words}, {});
   command.insert(command.end(), program.arguments.begin(), program.arguments.end());
-  return run(command, {.input = program.input, .environment = {"LC_ALL=C.UTF-8"}, .timeout_seconds = 60});
+  return run(command, {.input = program.input, .environment = {"LC_ALL=C.UTF-8"}});
 }
 
 // The JDK's own profiles hold each VM's start-up, and each VM generates its own classes for invokedynamic.
@@ -57,20 +64,6 @@ std::string without_lambda_numbers(std::string text) {
     text.erase(at, text.find_first_not_of("$+/.x0123456789abcdef", at) - at);
   }
   return text;
-}
-
-// The JDK's methods make up megabytes of the printout, which are not worth parsing or keeping.
-std::string without_jdk_methods(std::string_view printout) {
-  constexpr std::string_view rule = "----\n";
-  std::string kept;
-  while (!printout.empty()) {
-    const size_t end = printout.find(rule);
-    const std::string_view block = printout.substr(0, end == printout.npos ? end : end + rule.size());
-    const std::string_view holder = block.substr(0, block.find("::"));
-    if (belongs_to_program(holder.substr(holder.rfind(' ') + 1))) kept += block;
-    printout.remove_prefix(block.size());
-  }
-  return kept;
 }
 
 std::vector<PrintedMethod> printed_profile(const RunResult& answer) {
@@ -110,7 +103,6 @@ void check_output(const std::string& expected, const std::string& actual) {
 RunResult ask_hotspot(const JavaProgram& program) {
   RunResult answer = launch(MDA_JAVA, hotspot_options, program);
   REQUIRE_MESSAGE(contains(answer.err, "Total MDO size"), "HotSpot did not finish: ", answer.err.substr(0, 500));
-  answer.err = without_jdk_methods(answer.err);
   return answer;
 }
 

@@ -2,6 +2,7 @@ import java.lang.reflect.InvocationTargetException;
 
 // Each class of Malformed.jasm is refused with an error that the program can catch. A VM may check a class when it
 // loads it or a method when it first runs it, and may call the fault either of two names.
+// Counts vary: the two VMs use that freedom differently.
 public class Malformed {
   static final String CLASSES = """
       BranchPastEnd BranchBeforeStart BranchIntoOperand SwitchPastEnd SwitchInverted SwitchHuge FallsOffEnd
