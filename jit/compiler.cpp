@@ -20,17 +20,17 @@ namespace {
 
 using ir::Tier;
 
-constexpr size_t kArenaStartBytes = size_t{4} << 20;
+constexpr size_t arena_start_bytes = size_t{4} << 20;
 
 bool is_chosen(std::span<const std::string> globs, const Method& method) {
   return !globs.empty() && method_matches(globs, method.holder->java_name(), method.name, method.descriptor);
 }
 
 std::string title_of(const ir::BuildRequest& request) {
-  constexpr std::string_view kTierNames[] = {"first", "hot", "optimized"};
+  constexpr std::string_view tier_names[] = {"first", "hot", "optimized"};
   const Method& method = request.method;
   return fmt::format("{}::{}{} [{}{}]", method.holder->java_name(), method.name, method.descriptor,
-                     kTierNames[static_cast<int>(request.tier)],
+                     tier_names[static_cast<int>(request.tier)],
                      request.continuation ? fmt::format(", from bci {}", request.continuation->bci) : "");
 }
 
@@ -48,7 +48,7 @@ Compiler::Compiler(const VmOptions& options, x64::Backend& backend, CodeTable& t
       backend_(backend),
       table_(table),
       events_(events),
-      arena_start_(std::make_unique_for_overwrite<std::byte[]>(kArenaStartBytes)) {
+      arena_start_(std::make_unique_for_overwrite<std::byte[]>(arena_start_bytes)) {
   if (options.perf_map) perf_map_.reset(open_perf_map());
   if (options.stress_seed) stress_countdown = runtime().low().make<int32_t>();
   site_counters.allocates_in_vm = options.allocation_listeners != nullptr;
@@ -81,7 +81,7 @@ Compiler::Result Compiler::compile(Method& method, Tier tier, std::optional<ir::
     event.end();
     if (!event.should_write()) return;
     event.method = reference_to(method);
-    event.compiler = kCompilerName;
+    event.compiler = compiler_name;
     event.level = level_of(tier);
     if (continuation) event.osr_bci = continuation->bci;
     event.commit();
@@ -102,7 +102,7 @@ Compiler::Result Compiler::compile(Method& method, Tier tier, std::optional<ir::
 }
 
 Compiler::Result Compiler::run_pipeline(const ir::BuildRequest& request, CompilationEvent& event) {
-  std::pmr::monotonic_buffer_resource arena{arena_start_.get(), kArenaStartBytes};
+  std::pmr::monotonic_buffer_resource arena{arena_start_.get(), arena_start_bytes};
   std::optional<ir::Graph> storage;
   ir::Graph& graph = ir::build_graph(request, &arena, storage);
   ir::analyze_control_flow(graph);

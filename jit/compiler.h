@@ -11,7 +11,7 @@
 
 namespace mda::jit {
 
-inline constexpr std::string_view kCompilerName = "mda";
+inline constexpr std::string_view compiler_name = "mda";
 constexpr uint16_t level_of(ir::Tier tier) {
   return tier == ir::Tier::optimized ? tiering::optimized : tiering::profiled;
 }

@@ -26,11 +26,11 @@ uint64_t Machine::invoke(Method& method, std::span<const uint64_t> arguments) {
   for (size_t i = 0; i < arguments.size(); ++i) {
     const ir::Type type = ir::type_of(signature.arguments()[i]);
     const x64::Reg reg = places.next(type);
-    (reg != x64::kNoReg ? entry.registers.values[reg] : entry.stack[places.stack_words() - 1]) =
+    (reg != x64::no_reg ? entry.registers.values[reg] : entry.stack[places.stack_words() - 1]) =
         ir::is_wide(type) ? arguments[i] : static_cast<uint32_t>(arguments[i]);
   }
   entry.stack_words = places.stack_words();
-  entry.registers.values[x64::kRax] = low_address(&method);
+  entry.registers.values[x64::reg_rax] = low_address(&method);
 
   VmState& state = runtime.state();
   outer_runs_.push_back(state.last_java_sp);

@@ -31,7 +31,8 @@ class Machine final : public Engine {
   Transfers transfers;
   AllocationTracker allocations{options.allocation_listeners};
   const int64_t started_ms = unix_time_ms();
-  bool interrupted = false;  // by a signal, in code that was not at a site
+  std::optional<std::string> command;  // the main class or jar
+  bool interrupted = false;            // by a signal, in code that was not at a site
 
  private:
   template <class Visit>

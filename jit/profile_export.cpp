@@ -85,6 +85,7 @@ Snapshot take_snapshot(Machine& machine) {
   snapshot.vm = {"mdarun", MDA_VERSION};
   snapshot.process.pid = static_cast<uint32_t>(getpid());
   snapshot.process.started_ms = machine.started_ms;
+  snapshot.process.command = machine.command;
   snapshot.taken_ms = unix_time_ms();
   snapshot.flags = machine.options.policy->flags();
   if (machine.options.tiers != Tiers::tiered) snapshot.flags["TieredStopAtLevel"] = tiering::profiled;

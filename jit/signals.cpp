@@ -30,15 +30,15 @@ void on_fault(int number, siginfo_t*, void* context) {
 
 // The VM's tables are whole only while compiled code runs or a native waits. Otherwise it asks again shortly.
 void on_termination(int number, siginfo_t*, void* context) {
-  constexpr int kSignalStatus = 128;
-  constexpr suseconds_t kRetryMicroseconds = 200;
+  constexpr int signal_status = 128;
+  constexpr suseconds_t retry_microseconds = 200;
   if (number != SIGALRM) requested_signal = number;
   if (requested_signal == 0) return;
   Machine& machine = Machine::current();
   machine.interrupted = in_compiled_code(context);
   if (machine.interrupted || machine.runtime.state().blocked != 0)
-    machine.runtime.exit(kSignalStatus + requested_signal);
-  const itimerval soon{.it_interval = {}, .it_value = {0, kRetryMicroseconds}};
+    machine.runtime.exit(signal_status + requested_signal);
+  const itimerval soon{.it_interval = {}, .it_value = {0, retry_microseconds}};
   setitimer(ITIMER_REAL, &soon, nullptr);
 }
 

@@ -14,7 +14,7 @@ using ir::Tier;
 using tiering::Trigger;
 
 // Enough runs of a handler in first-tier code to profile it.
-constexpr uint32_t kEntriesBeforePromotion = 200;
+constexpr uint32_t entries_before_promotion = 200;
 
 // Bad bytecode is the program's to deal with.
 template <class Work>
@@ -118,7 +118,7 @@ const void* TierControl::first_tier_code(Method& method, const ir::Continuation&
 const void* TierControl::code_after_exception(Method& method, const ir::Continuation& continuation) {
   Versions& versions = versions_of(method, continuation);
   if (versions.best != nullptr) return versions.best->start;
-  const bool promoted = ++versions.entries > kEntriesBeforePromotion && MethodRecord::of(method).was_hot;
+  const bool promoted = ++versions.entries > entries_before_promotion && MethodRecord::of(method).was_hot;
   return promoted ? hot_loop_code(method, continuation) : first_tier_code(method, continuation);
 }
 
@@ -167,7 +167,7 @@ bool TierControl::judge_deoptimization(const Frame& frame) {
   events_.report_deoptimization([&] {
     const std::string_view instruction = name(decode(method.code.bytes, site.origin.bci).opcode);
     return Deoptimization{code.id,
-                          std::string{kCompilerName},
+                          std::string{compiler_name},
                           code_site(method, site.origin.bci),
                           std::string{instruction},
                           std::string{name(reason)},

@@ -42,7 +42,7 @@ class SiteValues {
 
   const Frame& frame_;
   const x64::SavedRegisters& registers_;
-  std::array<std::pair<uint32_t, Object*>, ir::kMostVirtualObjects>
+  std::array<std::pair<uint32_t, Object*>, ir::most_virtual_objects>
       objects_;  // on the stack, where the collector looks
   size_t count_ = 0;
 };
@@ -110,7 +110,7 @@ const void* Transfers::unwind(Object* exception, x64::SavedRegisters& registers)
     if (target != nullptr) return target;
   }
   state.pending_exception = exception;
-  registers.values[x64::kRsp] = reinterpret_cast<uint64_t>(frame.words());
+  registers.values[x64::reg_rsp] = reinterpret_cast<uint64_t>(frame.words());
   return outermost_return_;
 }
 
@@ -139,8 +139,8 @@ const void* Transfers::replace(const Frame& frame, std::span<const x64::FrameRec
     }
     buffer.entry = (tiers_.*choose)(method, continuation);
   }
-  registers.values[x64::kRsp] = reinterpret_cast<uint64_t>(frame.caller_slot());
-  registers.values[x64::kRdi] = reinterpret_cast<uint64_t>(buffers_.data());
+  registers.values[x64::reg_rsp] = reinterpret_cast<uint64_t>(frame.caller_slot());
+  registers.values[x64::reg_rdi] = reinterpret_cast<uint64_t>(buffers_.data());
   return reinterpret_cast<const ir::FrameBuffer&>(buffers_[0]).entry;
 }
 

@@ -58,7 +58,7 @@ class Stop {
   Record record() const { return profile().record(frame_.site->at.bci); }
 
   const void* resume_with(uint64_t result) {
-    registers_.values[x64::kRax] = result;
+    registers_.values[x64::reg_rax] = result;
     return nullptr;
   }
   const void* resume_with(const void* result) { return resume_with(reinterpret_cast<uint64_t>(result)); }
@@ -87,7 +87,7 @@ const void* Stop::on_trap() {
     case Trap::allocate: return resume_with(allocate());
     case Trap::type_answer:
       return resume_with(is_subtype(class_operand(0), *subject<Klass>()) ? Klass::yes : Klass::no);
-    case Trap::select_method: return resume_with(&select(argument(x64::kRdi)->klass(), *subject<Method>()));
+    case Trap::select_method: return resume_with(&select(argument(x64::reg_rdi)->klass(), *subject<Method>()));
     case Trap::store_check: {
       Klass& stored = from_address<Object>(operand(1))->klass();
       return is_subtype(stored, *class_operand(0).element) ? nullptr
@@ -164,13 +164,13 @@ const void* Stop::tally_classes() {
 }
 
 const void* Stop::on_first_call() {
-  Method& method = *from_address<Method>(registers_.values[x64::kRax]);
+  Method& method = *from_address<Method>(registers_.values[x64::reg_rax]);
   machine_.tiers.compile_first(method);
   return method.entry;
 }
 
 const void* Stop::on_cache_miss() {
-  auto& cache = *from_address<ir::InlineCache>(registers_.values[x64::kRax]);
+  auto& cache = *from_address<ir::InlineCache>(registers_.values[x64::reg_rax]);
   return opcode_info(instruction().opcode).record == mda::Kind::type_check ? check_type_through(cache)
                                                                            : call_through(cache);
 }
@@ -211,7 +211,7 @@ const void* Stop::call_through(ir::InlineCache& cache) {
     ++*from_address<uint64_t>(cache.counter);
     cache.entry = stubs.any_receiver;
   } else {
-    Klass& klass = argument(x64::kRdi)->klass();
+    Klass& klass = argument(x64::reg_rdi)->klass();
     // HotSpot counts a receiver that implements the interface, even if it then lacks the method.
     const uint32_t counter = is_subtype(klass, *target->holder) ? count_receiver(klass) : 0;
     Method& resolved = *target;
@@ -240,11 +240,11 @@ const void* Stop::check_type_through(ir::InlineCache& cache) {
   const x64::Stubs& stubs = machine_.backend.stubs();
   if (cache.entry == stubs.cache_miss) cache.entry = is_store ? stubs.store_check : stubs.type_check;
   cache.record_flags = if_counting(profile().address(record()) + record_header::flags);
-  const Object* object = argument(x64::kRdi);
+  const Object* object = argument(x64::reg_rdi);
   if (object == nullptr) return cache.entry;
 
   Klass& klass = object->klass();
-  Klass* array = is_store ? &argument(x64::kRsi)->klass() : nullptr;
+  Klass* array = is_store ? &argument(x64::reg_rsi)->klass() : nullptr;
   Klass& wanted = is_store ? *array->element : resolve_class(holder(), at.u2());
   const uint32_t counter = count_receiver(klass);
   const bool passes = is_subtype(klass, wanted);

@@ -41,6 +41,8 @@ Vm::Vm(VmOptions options) : machine_(std::make_unique<Machine>(with_defaults(std
 Vm::~Vm() = default;
 
 Exit Vm::run_main(std::string_view main_class, std::span<const std::string> arguments) {
+  const std::string& jar = machine_->options.runtime.jar;
+  machine_->command = jar.empty() ? main_class : jar;
   if (machine_->options.handle_signals) catch_termination_signals();
   return machine_->runtime.run_main(main_class, arguments);
 }

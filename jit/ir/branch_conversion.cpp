@@ -9,11 +9,11 @@
 namespace mda::jit::ir {
 namespace {
 
-constexpr double kRarerSide = 0.15;
-constexpr size_t kMostWork = 6;  // nodes run on both paths, selects included
+constexpr double rarer_side = 0.15;
+constexpr size_t most_work = 6;  // nodes run on both paths, selects included
 
 bool is_cheap(const Node& node) {
-  return has_trait(node.op, kPure) && !is_float(node.type) && node.op != Op::div && node.op != Op::rem &&
+  return has_trait(node.op, trait_pure) && !is_float(node.type) && node.op != Op::div && node.op != Op::rem &&
          node.trap == Trap::none;
 }
 bool is_plain_probe(const Node& node) {
@@ -25,7 +25,7 @@ bool is_convertible(const Block& block) {
   size_t work = 0;
   for (const Block* side : block.succs) {
     if (side->succs.size() != 1 || side->succs != block.succs[0]->succs ||
-        side->frequency < kRarerSide * block.frequency)
+        side->frequency < rarer_side * block.frequency)
       return false;
     for (const Node* node : std::span{side->nodes}.first(side->nodes.size() - 1)) {
       if (!is_cheap(*node) && !is_plain_probe(*node)) return false;
@@ -39,7 +39,7 @@ bool is_convertible(const Block& block) {
     if (is_float(phi->type) || phi->type == Type::ref) return false;
     ++work;
   }
-  return work <= kMostWork;
+  return work <= most_work;
 }
 
 void convert(Graph& graph, Block* block) {
@@ -88,8 +88,8 @@ void convert(Graph& graph, Block* block) {
 }  // namespace
 
 void convert_branches(Graph& graph) {
-  constexpr int kMostNesting = 2;
-  for (int round = 0; round < kMostNesting; ++round) {
+  constexpr int most_nesting = 2;
+  for (int round = 0; round < most_nesting; ++round) {
     bool changed = false;
     for (Block* block : graph.blocks) {
       if (!is_convertible(*block)) continue;

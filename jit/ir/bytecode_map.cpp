@@ -7,7 +7,7 @@ namespace mda::jit::ir {
 namespace {
 
 // Instructions times locals, in words. It allows 8,000 locals in the longest method.
-constexpr size_t kMostLivenessWords = size_t{1} << 23;
+constexpr size_t most_liveness_words = size_t{1} << 23;
 
 bool unite(uint64_t* into, const uint64_t* from, size_t words) {
   uint64_t added = 0;
@@ -32,8 +32,8 @@ LocalAccess local_access(const Instruction& instruction) {
   const bool reads = in_range(opcode, Opcode::iload, Opcode::aload_3);
   if (!reads && !in_range(opcode, Opcode::istore, Opcode::astore_3)) return {};
   const uint32_t form = distance(reads ? Opcode::iload : Opcode::istore, opcode);
-  if (form < 5) return {instruction.local(), kOpcodeTypes[form], reads, !reads};
-  return {(form - 5) % 4, kOpcodeTypes[(form - 5) / 4], reads, !reads};
+  if (form < 5) return {instruction.local(), opcode_types[form], reads, !reads};
+  return {(form - 5) % 4, opcode_types[(form - 5) / 4], reads, !reads};
 }
 
 BytecodeMap::BytecodeMap(const Method& method, std::pmr::memory_resource* arena)
@@ -56,7 +56,7 @@ BytecodeMap::BytecodeMap(const Method& method, std::pmr::memory_resource* arena)
     if (const LocalAccess local = local_access(instruction); local.slot + slot_count(local.type) > code_.max_locals)
       throw VerifyFailure(instruction.bci, "local variable index out of range");
   }
-  if (instructions_.size() * words_ > kMostLivenessWords)
+  if (instructions_.size() * words_ > most_liveness_words)
     throw Unsupported("a method of this length with so many locals");
   for (const Instruction& instruction : instructions_) {
     bool only_falls_through = opcode_info(instruction.opcode).record != mda::Kind::branch;

@@ -17,7 +17,7 @@ constexpr bool in_range(Opcode opcode, Opcode first, Opcode last) { return opcod
 constexpr uint32_t distance(Opcode from, Opcode to) { return static_cast<uint32_t>(to) - static_cast<uint32_t>(from); }
 
 // The order in which opcodes come for each type.
-inline constexpr Type kOpcodeTypes[] = {Type::i32, Type::i64, Type::f32, Type::f64, Type::ref};
+inline constexpr Type opcode_types[] = {Type::i32, Type::i64, Type::f32, Type::f64, Type::ref};
 
 struct LocalAccess {
   uint32_t slot = 0;

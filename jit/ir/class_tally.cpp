@@ -9,9 +9,9 @@ namespace mda::jit::ir {
 namespace {
 
 // The cache doubles once it has had this many evictions for each slot, until it fills the bits of the hash.
-constexpr size_t kEvictionsBeforeGrowth = 2;
-constexpr size_t kMostCacheWords = (size_t{1} << (32 - ClassTally::kHashShift)) / sizeof(uint64_t);
-constexpr uint64_t kEmptySlot = UINT64_MAX;  // in the place of the classes: no class has this address
+constexpr size_t evictions_before_growth = 2;
+constexpr size_t most_cache_words = (size_t{1} << (32 - ClassTally::hash_shift)) / sizeof(uint64_t);
+constexpr uint64_t empty_slot = UINT64_MAX;  // in the place of the classes: no class has this address
 
 }  // namespace
 
@@ -20,7 +20,7 @@ ClassTally::ClassTally(size_t classes) : classes_(classes), slot_words_(std::bit
 }
 
 void ClassTally::resize(size_t slots) {
-  words_.assign(slots * slot_words_, kEmptySlot);
+  words_.assign(slots * slot_words_, empty_slot);
   cache_ = {words_.data(), static_cast<uint32_t>((slots - 1) * slot_words_ * sizeof(uint64_t))};
   evictions_ = 0;
 }
@@ -32,7 +32,7 @@ uint64_t* ClassTally::counter(const ClassList& classes) {
 }
 
 void ClassTally::flush(uint64_t* slot) {
-  if (slot[1] == kEmptySlot || slot[0] == 0) return;
+  if (slot[1] == empty_slot || slot[0] == 0) return;
   ClassList classes(classes_);
   std::memcpy(classes.data(), slot + 1, classes_ * sizeof(uint32_t));
   *counter(classes) += std::exchange(slot[0], 0);
@@ -45,14 +45,14 @@ void ClassTally::flush_all() {
 void ClassTally::count_miss(const ClassList& classes) {
   ++*counter(classes);
   if (const size_t slots = words_.size() / slot_words_;
-      evictions_ >= kEvictionsBeforeGrowth * slots && words_.size() < kMostCacheWords) {
+      evictions_ >= evictions_before_growth * slots && words_.size() < most_cache_words) {
     flush_all();
     resize(2 * slots);
   }
   uint32_t hash = 0;
   for (size_t i = 0; i < classes_; ++i) hash += classes[i] * multiplier(i);
-  uint64_t* slot = &words_[(hash >> kHashShift & cache_.offset_mask) / sizeof(uint64_t)];
-  if (slot[1] != kEmptySlot) ++evictions_;
+  uint64_t* slot = &words_[(hash >> hash_shift & cache_.offset_mask) / sizeof(uint64_t)];
+  if (slot[1] != empty_slot) ++evictions_;
   flush(slot);
   slot[0] = 0;
   std::memcpy(slot + 1, classes.data(), classes_ * sizeof(uint32_t));

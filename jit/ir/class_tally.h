@@ -14,13 +14,13 @@ class ClassTally {
  public:
   using ClassList = std::vector<uint32_t>;  // addresses; 0 stands for null
 
-  // The slot of a list starts at `slots + (hash >> kHashShift & offset_mask)`. It holds the count, then the classes.
+  // The slot of a list starts at `slots + (hash >> hash_shift & offset_mask)`. It holds the count, then the classes.
   struct Cache {
     uint64_t* slots = nullptr;
     uint32_t offset_mask = 0;
   };
-  static constexpr int kHashShift = 13;
-  static constexpr size_t kClassesOffset = sizeof(uint64_t);
+  static constexpr int hash_shift = 13;
+  static constexpr size_t classes_offset = sizeof(uint64_t);
   // The hash is the sum of each class times the multiplier of its position.
   static constexpr uint32_t multiplier(size_t position) {
     return static_cast<uint32_t>((position * position + 1) * 0x9e3779b97f4a7c15 >> 32) | 1;

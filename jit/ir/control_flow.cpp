@@ -6,9 +6,9 @@
 namespace mda::jit::ir {
 namespace {
 
-constexpr uint32_t kUnreached = UINT32_MAX;
+constexpr uint32_t unreached = UINT32_MAX;
 // A path taken less often than this, for each time its branch runs, is moved out of line.
-constexpr double kRarePath = 0.1;
+constexpr double rare_path = 0.1;
 
 void number_blocks(Graph& graph) {
   for (uint32_t i = 0; i < graph.blocks.size(); ++i) graph.blocks[i]->order = i;
@@ -22,7 +22,7 @@ Block* successor_to_visit(const Block& block, size_t visit) {
 }
 
 void sort_in_reverse_postorder(Graph& graph) {
-  for (Block* block : graph.blocks) block->order = kUnreached;
+  for (Block* block : graph.blocks) block->order = unreached;
   List<Block*> postorder(graph.arena);
   postorder.reserve(graph.blocks.size());
   List<std::pair<Block*, size_t>> path(1, {graph.entry(), 0}, graph.arena);
@@ -32,13 +32,13 @@ void sort_in_reverse_postorder(Graph& graph) {
     if (visits == block->succs.size()) {
       postorder.push_back(block);
       path.pop_back();
-    } else if (Block* next = successor_to_visit(*block, visits++); next->order == kUnreached) {
+    } else if (Block* next = successor_to_visit(*block, visits++); next->order == unreached) {
       next->order = 0;
       path.emplace_back(next, 0);
     }
   }
   for (Block* block : graph.blocks)
-    if (block->order == kUnreached && block->succs.size() == 1 && block->succs[0]->order != kUnreached)
+    if (block->order == unreached && block->succs.size() == 1 && block->succs[0]->order != unreached)
       graph.remove_edge(block, block->succs[0]);
   graph.blocks.assign(postorder.rbegin(), postorder.rend());
   number_blocks(graph);
@@ -143,7 +143,7 @@ bool is_rare_path(const Block& block) {
   const Block* reference = &branch;
   for (const Loop* loop = branch.loop; loop != nullptr && !loop->contains(block); loop = loop->parent)
     reference = loop->header->dominator;
-  return block.frequency < kRarePath * reference->frequency;
+  return block.frequency < rare_path * reference->frequency;
 }
 
 }  // namespace

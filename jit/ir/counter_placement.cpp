@@ -9,14 +9,14 @@ namespace mda::jit::ir {
 namespace {
 
 // A counter in an otherwise empty block may cost a jump as well.
-constexpr double kEmptyBlockPenalty = 1.2;
+constexpr double empty_block_penalty = 1.2;
 
 struct Candidate {
   uint32_t from, to;
   Block* block;  // where its counter would go
   bool at_start;
 
-  double cost() const { return block->frequency * (block->nodes.size() == 1 ? kEmptyBlockPenalty : 1); }
+  double cost() const { return block->frequency * (block->nodes.size() == 1 ? empty_block_penalty : 1); }
 };
 
 uint32_t find_root(std::vector<uint32_t>& parents, uint32_t vertex) {

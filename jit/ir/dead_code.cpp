@@ -36,7 +36,7 @@ void remove_dead_code(Graph& graph) {
   };
   for (Block* block : graph.blocks) {
     for (const Node* node : block->nodes)
-      if (has_trait(node->op, kEffect)) mark(node);
+      if (has_trait(node->op, trait_effect)) mark(node);
     for_each_state_value(block->loop_entry, mark);
   }
   while (!work.empty()) {

@@ -51,12 +51,12 @@ struct FrameState {
 
 // Memory that a load or store may touch. Any other value names one field.
 using Alias = uintptr_t;
-inline constexpr Alias kImmutable = 0;  // an object's class, an array's length
-inline constexpr Alias kAnyMemory = 1;  // Unsafe, and fields that are not linked yet
-inline constexpr Alias kMonitorStack = 2;
-inline constexpr Alias kHeldMonitor = 3;
-inline constexpr Alias kFrameBuffer = 4;
-inline constexpr Alias kMirror = 5;
+inline constexpr Alias immutable_alias = 0;  // an object's class, an array's length
+inline constexpr Alias any_alias = 1;        // Unsafe, and fields that are not linked yet
+inline constexpr Alias monitor_top_alias = 2;
+inline constexpr Alias held_monitor_alias = 3;
+inline constexpr Alias frame_buffer_alias = 4;
+inline constexpr Alias mirror_alias = 5;
 constexpr Alias array_alias(Width width) { return 6 + static_cast<Alias>(width); }
 
 struct Node {
@@ -78,7 +78,7 @@ struct Node {
   uint32_t probes_before = 0;  // in its block, before a CounterPlan took them
   std::span<Node*> in{};
   int64_t imm = 0;
-  Alias alias = kImmutable;
+  Alias alias = immutable_alias;
   Klass* exact = nullptr;                // the class of a reference, where it is certain
   const uint64_t* counted_in = nullptr;  // a probe that stands for the total of this counter
   Position at{};
@@ -104,7 +104,7 @@ struct Node {
   // Class initializers run arbitrary code, so linking counts as a call.
   bool clobbers_memory() const {
     return (op == Op::call && call_kind != CallKind::pure) || op == Op::link ||
-           ((op == Op::store || op == Op::load) && alias == kAnyMemory);
+           ((op == Op::store || op == Op::load) && alias == any_alias);
   }
 };
 

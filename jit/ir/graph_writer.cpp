@@ -8,7 +8,7 @@ namespace mda::jit::ir {
 namespace {
 
 // Older facts are left for value numbering to find.
-constexpr int kFactsSearched = 24;
+constexpr int facts_searched = 24;
 
 uint32_t depth_of(const Fact* fact) { return fact == nullptr ? 0 : fact->depth; }
 
@@ -77,10 +77,10 @@ void GraphWriter::store(Width width, Alias alias, Node* value, Node* base, int64
 
 Node* GraphWriter::class_of(Node* object) {
   const Klass* exact = exact_class(object);
-  return exact != nullptr ? class_constant(*exact) : load(Width::i32, kImmutable, object, 0);
+  return exact != nullptr ? class_constant(*exact) : load(Width::i32, immutable_alias, object, 0);
 }
 
-Node* GraphWriter::length_of(Node* array) { return load(Width::i32, kImmutable, array, array_length_offset); }
+Node* GraphWriter::length_of(Node* array) { return load(Width::i32, immutable_alias, array, array_length_offset); }
 
 Path GraphWriter::fork(Block* from, double probability) {
   Block* block = graph.new_block(from->frequency * probability);
@@ -164,7 +164,7 @@ void GraphWriter::learn(const Node* value, Klass* exact) {
 
 const Fact* GraphWriter::find_fact(const Node* value) const {
   const Fact* fact = path.facts;
-  for (int i = 0; i < kFactsSearched && fact != nullptr; ++i, fact = fact->earlier)
+  for (int i = 0; i < facts_searched && fact != nullptr; ++i, fact = fact->earlier)
     if (fact->value == value) return fact;
   return nullptr;
 }

@@ -9,7 +9,7 @@ namespace mda::jit::ir {
 namespace {
 
 // A guard on a side path is often protected by the branch that leads there, and would fail ahead of the loop.
-constexpr double kMainPathShare = 0.1;
+constexpr double main_path_share = 0.1;
 
 Guess hoisted_guess(const Node& guard) {
   if (guard.origin.scope != nullptr) return guard.guess;
@@ -53,17 +53,17 @@ class Hoister {
     switch (node.op) {
       case Op::guard: return may_hoist(node, *loop_, speculation_);
       case Op::load:
-        return node.alias != kAnyMemory && !effects_[loop_->index].may_change(node.alias) &&
+        return node.alias != any_alias && !effects_[loop_->index].may_change(node.alias) &&
                std::none_of(node.in.begin(), node.in.end(), [&](const Node* input) { return is_pinned(input); });
       case Op::div:
       case Op::rem: return is_float(node.type) || (node.in[1]->is_constant() && node.in[1]->imm != 0);
-      default: return has_trait(node.op, kPure);
+      default: return has_trait(node.op, trait_pure);
     }
   }
 
   void pin_subjects(const Node& node) {
     if (node.op == Op::guard || node.op == Op::branch || node.op == Op::select || node.op == Op::type_answer ||
-        (node.op == Op::load && node.alias == kImmutable))
+        (node.op == Op::load && node.alias == immutable_alias))
       for (const Node* input : node.in) pin(input, node.is_range_check() || node.guess == Guess::hoisted_range_check);
   }
 
@@ -72,7 +72,7 @@ class Hoister {
     if (value->is_constant() && value->type != Type::ref && !even_constants) return;
     pinned_in_[value->id] = loop_;
     if (value->op == Op::type_answer || value->op == Op::select ||
-        (value->op == Op::load && value->alias == kImmutable))
+        (value->op == Op::load && value->alias == immutable_alias))
       pin(value->in[0], false);
   }
 
@@ -89,7 +89,7 @@ bool may_hoist(const Node& guard, const Loop& loop, const Speculation& speculati
   const Position origin = origin_of(guard);
   const MethodProfile* profile = MethodProfile::of(*origin.scope->method);
   return profile != nullptr && !guard.has_failed && preheader(loop)->loop_entry != nullptr &&
-         guard.block->frequency >= kMainPathShare * loop.header->frequency &&
+         guard.block->frequency >= main_path_share * loop.header->frequency &&
          speculation.allows(*profile, origin.bci, hoisted_guess(guard));
 }
 

@@ -34,7 +34,7 @@ Node* integer_abs(GraphWriter& out, Arguments arguments) {
 Node* get_class(GraphWriter& out, Arguments arguments) {
   if (Klass* exact = out.exact_class(arguments[0])) return out.object_constant(mirror_of(*exact));
   Node* klass = out.class_of(arguments[0]);
-  Node* mirror = out.load(Width::ref, kMirror, klass, offsetof(Klass, mirror));
+  Node* mirror = out.load(Width::ref, mirror_alias, klass, offsetof(Klass, mirror));
   Join join{out.graph.arena};
   const Path unmade = out.split({{Relation::ne}, mirror, out.null()}, 0.999);
   out.arrive(join, mirror);
@@ -51,32 +51,33 @@ Node* get_class(GraphWriter& out, Arguments arguments) {
 Node* nothing(GraphWriter&, Arguments) { return nullptr; }
 
 using enum Type;
-constexpr std::string_view kMath = "java/lang/Math", kInteger = "java/lang/Integer", kLong = "java/lang/Long";
-constexpr Intrinsic kIntrinsics[] = {
-    {kMath, "sqrt", "(D)D", as_operation<Op::sqrt, f64>},
+constexpr std::string_view math_class = "java/lang/Math", integer_class = "java/lang/Integer",
+                           long_class = "java/lang/Long";
+constexpr Intrinsic intrinsics[] = {
+    {math_class, "sqrt", "(D)D", as_operation<Op::sqrt, f64>},
     {"java/lang/StrictMath", "sqrt", "(D)D", as_operation<Op::sqrt, f64>},
-    {kMath, "abs", "(D)D", as_operation<Op::abs, f64>},
-    {kMath, "abs", "(F)F", as_operation<Op::abs, f32>},
-    {kMath, "abs", "(I)I", integer_abs},
-    {kMath, "abs", "(J)J", integer_abs},
-    {kMath, "min", "(II)I", extreme<Relation::le>},
-    {kMath, "min", "(JJ)J", extreme<Relation::le>},
-    {kMath, "max", "(II)I", extreme<Relation::ge>},
-    {kMath, "max", "(JJ)J", extreme<Relation::ge>},
-    {kMath, "floor", "(D)D", as_operation<Op::round, f64, Rounding::down>},
-    {kMath, "ceil", "(D)D", as_operation<Op::round, f64, Rounding::up>},
-    {kMath, "rint", "(D)D", as_operation<Op::round, f64>},
-    {kMath, "fma", "(DDD)D", as_operation<Op::fma, f64>},
-    {kMath, "fma", "(FFF)F", as_operation<Op::fma, f32>},
-    {kMath, "multiplyHigh", "(JJ)J", as_operation<Op::mul_high, i64>},
-    {kInteger, "bitCount", "(I)I", as_operation<Op::bit_count, i32>},
-    {kInteger, "numberOfLeadingZeros", "(I)I", as_operation<Op::leading_zeros, i32>},
-    {kInteger, "numberOfTrailingZeros", "(I)I", as_operation<Op::trailing_zeros, i32>},
-    {kInteger, "reverseBytes", "(I)I", as_operation<Op::reverse_bytes, i32>},
-    {kLong, "bitCount", "(J)I", as_operation<Op::bit_count, i32>},
-    {kLong, "numberOfLeadingZeros", "(J)I", as_operation<Op::leading_zeros, i32>},
-    {kLong, "numberOfTrailingZeros", "(J)I", as_operation<Op::trailing_zeros, i32>},
-    {kLong, "reverseBytes", "(J)J", as_operation<Op::reverse_bytes, i64>},
+    {math_class, "abs", "(D)D", as_operation<Op::abs, f64>},
+    {math_class, "abs", "(F)F", as_operation<Op::abs, f32>},
+    {math_class, "abs", "(I)I", integer_abs},
+    {math_class, "abs", "(J)J", integer_abs},
+    {math_class, "min", "(II)I", extreme<Relation::le>},
+    {math_class, "min", "(JJ)J", extreme<Relation::le>},
+    {math_class, "max", "(II)I", extreme<Relation::ge>},
+    {math_class, "max", "(JJ)J", extreme<Relation::ge>},
+    {math_class, "floor", "(D)D", as_operation<Op::round, f64, Rounding::down>},
+    {math_class, "ceil", "(D)D", as_operation<Op::round, f64, Rounding::up>},
+    {math_class, "rint", "(D)D", as_operation<Op::round, f64>},
+    {math_class, "fma", "(DDD)D", as_operation<Op::fma, f64>},
+    {math_class, "fma", "(FFF)F", as_operation<Op::fma, f32>},
+    {math_class, "multiplyHigh", "(JJ)J", as_operation<Op::mul_high, i64>},
+    {integer_class, "bitCount", "(I)I", as_operation<Op::bit_count, i32>},
+    {integer_class, "numberOfLeadingZeros", "(I)I", as_operation<Op::leading_zeros, i32>},
+    {integer_class, "numberOfTrailingZeros", "(I)I", as_operation<Op::trailing_zeros, i32>},
+    {integer_class, "reverseBytes", "(I)I", as_operation<Op::reverse_bytes, i32>},
+    {long_class, "bitCount", "(J)I", as_operation<Op::bit_count, i32>},
+    {long_class, "numberOfLeadingZeros", "(J)I", as_operation<Op::leading_zeros, i32>},
+    {long_class, "numberOfTrailingZeros", "(J)I", as_operation<Op::trailing_zeros, i32>},
+    {long_class, "reverseBytes", "(J)J", as_operation<Op::reverse_bytes, i64>},
     {"java/lang/Float", "floatToRawIntBits", "(F)I", as_operation<Op::bit_cast, i32>},
     {"java/lang/Float", "intBitsToFloat", "(I)F", as_operation<Op::bit_cast, f32>},
     {"java/lang/Double", "doubleToRawLongBits", "(D)J", as_operation<Op::bit_cast, i64>},
@@ -90,9 +91,9 @@ bool expand_unsafe_access(GraphWriter& out, const Method& callee, Arguments argu
   if ((callee.flags & access::native) == 0 || !callee.descriptor.starts_with("(Ljava/lang/Object;J")) return false;
   const Signature signature = callee.signature();
   if (callee.name.starts_with("get") && arguments.size() == 3 && signature.result() != Kind::boolean) {
-    result = out.load(width_of(signature.result()), kAnyMemory, arguments[1], 0, arguments[2]);
+    result = out.load(width_of(signature.result()), any_alias, arguments[1], 0, arguments[2]);
   } else if (callee.name.starts_with("put") && arguments.size() == 4) {
-    out.store(width_of(signature.arguments()[3]), kAnyMemory, arguments[3], arguments[1], 0, arguments[2]);
+    out.store(width_of(signature.arguments()[3]), any_alias, arguments[3], arguments[1], 0, arguments[2]);
   } else {
     return false;
   }
@@ -105,7 +106,7 @@ bool expand_intrinsic(GraphWriter& out, const Method& callee, Arguments argument
   const std::string_view holder = callee.holder->name;
   if (callee.holder->origin != Klass::Origin::jdk) return false;
   if (holder == "jdk/internal/misc/Unsafe") return expand_unsafe_access(out, callee, arguments, result);
-  for (const Intrinsic& intrinsic : kIntrinsics) {
+  for (const Intrinsic& intrinsic : intrinsics) {
     if (intrinsic.name != callee.name || intrinsic.holder != holder || intrinsic.descriptor != callee.descriptor)
       continue;
     result = intrinsic.expand(out, arguments);

@@ -8,16 +8,16 @@
 namespace mda::jit::ir {
 namespace {
 
-constexpr size_t kMostCounters = 3;
-constexpr double kFewestIterations = 4, kBusyShare = 0.4;
+constexpr size_t most_counters = 3;
+constexpr double fewest_iterations = 4, busy_share = 0.4;
 // In a longer body the wait is hidden, and the register is better spent.
-constexpr double kMostNodesPerIteration = 30;
+constexpr double most_nodes_per_iteration = 30;
 
 // A frame cannot be found in the middle of such a loop but at a trap, where the VM has its registers. A loop that has
 // never been left is the likeliest to be ended by a signal, and is not one.
 bool is_tight(const Loop& loop) {
   if (loop.size != 1 || preheader(loop) == nullptr ||
-      loop.header->frequency < kFewestIterations * preheader(loop)->frequency)
+      loop.header->frequency < fewest_iterations * preheader(loop)->frequency)
     return false;
   double work = 0;
   bool has_exit = false;
@@ -29,7 +29,7 @@ bool is_tight(const Loop& loop) {
         std::any_of(block->succs.begin(), block->succs.end(), [&](const Block* succ) { return !loop.contains(*succ); });
     work += block->frequency * static_cast<double>(block->nodes.size());
   }
-  return has_exit && work <= kMostNodesPerIteration * loop.header->frequency;
+  return has_exit && work <= most_nodes_per_iteration * loop.header->frequency;
 }
 
 void hold(Graph& graph, const Loop& loop, Node* probe, std::vector<Node*>& total_after) {
@@ -74,11 +74,11 @@ void hold_loop_counters(Graph& graph) {
     if (!is_tight(*loop)) continue;
     std::vector<Node*> busy;
     for (const Block* block : loop->blocks)
-      if (block->frequency >= kBusyShare * loop->header->frequency)
+      if (block->frequency >= busy_share * loop->header->frequency)
         std::copy_if(block->nodes.begin(), block->nodes.end(), std::back_inserter(busy),
                      [](const Node* node) { return node->op == Op::probe; });
     // One that stayed in memory would set the pace anyway.
-    if (busy.size() <= kMostCounters)
+    if (busy.size() <= most_counters)
       for (Node* probe : busy) hold(graph, *loop, probe, total_after);
   }
   remove_trivial_phis(graph);

@@ -12,7 +12,7 @@ struct MemoryEffects {
   std::vector<Alias> stored;
 
   bool may_change(Alias alias) const {
-    return alias != kImmutable && (everything || std::find(stored.begin(), stored.end(), alias) != stored.end());
+    return alias != immutable_alias && (everything || std::find(stored.begin(), stored.end(), alias) != stored.end());
   }
 };
 

@@ -4,11 +4,11 @@
 namespace mda::jit::ir {
 namespace {
 
-constexpr int64_t kUnmappedBytes = 4096;
+constexpr int64_t unmapped_bytes = 4096;
 
 bool faults_if_null(const Node& node, const Node* object) {
   return (node.op == Op::load || node.op == Op::store) && node.address().size() == 1 && node.address()[0] == object &&
-         node.imm >= 0 && node.imm < kUnmappedBytes;
+         node.imm >= 0 && node.imm < unmapped_bytes;
 }
 
 }  // namespace

@@ -46,64 +46,64 @@ struct Cond {
 };
 
 enum OpTraits : uint8_t {
-  kPure = 1,         // the result depends on the inputs alone
-  kCommutative = 2,  // the first two inputs may change places
-  kEffect = 4,       // stays even when nothing uses it
-  kEndsBlock = 8,
+  trait_pure = 1,         // the result depends on the inputs alone
+  trait_commutative = 2,  // the first two inputs may change places
+  trait_effect = 4,       // stays even when nothing uses it
+  trait_ends_block = 8,
 };
 
 // name, traits. The comments give inputs, then the meaning of `imm`.
-#define MDA_IR_OPS(X)                                                              \
-  X(constant, kPure) /* the bits; constants belong to no block */                  \
-  X(parameter, 0)    /* position in the argument list */                           \
-  X(phi, 0)          /* one input per predecessor */                               \
-  X(add, kPure | kCommutative)                                                     \
-  X(sub, kPure)                                                                    \
-  X(mul, kPure | kCommutative)                                                     \
-  X(div, kPure) /* an integer divisor has been checked for zero */                 \
-  X(rem, kPure)                                                                    \
-  X(neg, kPure)                                                                    \
-  X(bit_and, kPure | kCommutative)                                                 \
-  X(bit_or, kPure | kCommutative)                                                  \
-  X(bit_xor, kPure | kCommutative)                                                 \
-  X(shl, kPure)                                                                    \
-  X(sar, kPure)                                                                    \
-  X(shr, kPure)                                                                    \
-  X(rotate_left, kPure) /* x, constant distance */                                 \
-  X(mul_high, kPure | kCommutative)                                                \
-  X(bit_count, kPure)                                                              \
-  X(leading_zeros, kPure)                                                          \
-  X(trailing_zeros, kPure)                                                         \
-  X(reverse_bytes, kPure)                                                          \
-  X(sqrt, kPure)                                                                   \
-  X(abs, kPure)   /* floating-point only */                                        \
-  X(round, kPure) /* a Rounding */                                                 \
-  X(fma, kPure)                                                                    \
-  X(convert, kPure) /* between any two numeric types, as Java casts */             \
-  X(narrow, kPure)  /* an i32 cut to `width` and extended again */                 \
-  X(bit_cast, kPure)                                                               \
-  X(compare, kPure)       /* a, b: -1, 0 or 1; imm is the result for NaN */        \
-  X(select, kPure)        /* a, b, value if `cond`, value if not */                \
-  X(load, 0)              /* base, [index]; displacement */                        \
-  X(store, kEffect)       /* value, base, [index]; displacement */                 \
-  X(new_object, 0)        /* [class]; the class, if it is linked */                \
-  X(new_array, kEffect)   /* length, [class]; the class, if it is linked */        \
-  X(link, kEffect)        /* a word that its trap fills from the pool */           \
-  X(type_answer, kPure)   /* class; the supertype that it is tested for */         \
-  X(store_check, kEffect) /* array class, stored object */                         \
-  X(guard, kEffect)       /* a, b, [operand]: traps unless `cond` holds */         \
-  X(stack_check, kEffect)                                                          \
-  X(probe, kEffect)    /* [amount]; address of the counter */                      \
-  X(notify, kEffect)   /* counts like a probe, and traps periodically */           \
-  X(tally, kEffect)    /* classes; the ClassTally that counts them */              \
-  X(keep, kEffect)     /* an object that must be allocated, even if unused */      \
-  X(call, kEffect)     /* arguments; the target, as `call_kind` says */            \
-  X(virtual_object, 0) /* field values of an object never allocated */             \
-  X(jump, kEffect | kEndsBlock)                                                    \
-  X(branch, kEffect | kEndsBlock)       /* a, b: to successor 0 if `cond` holds */ \
-  X(multi_branch, kEffect | kEndsBlock) /* key: to successor 0 by default */       \
-  X(ret, kEffect | kEndsBlock)          /* [value] */                              \
-  X(exit, kEffect | kEndsBlock)         /* up to two operands of its trap */
+#define MDA_IR_OPS(X)                                                                         \
+  X(constant, trait_pure) /* the bits; constants belong to no block */                        \
+  X(parameter, 0)         /* position in the argument list */                                 \
+  X(phi, 0)               /* one input per predecessor */                                     \
+  X(add, trait_pure | trait_commutative)                                                      \
+  X(sub, trait_pure)                                                                          \
+  X(mul, trait_pure | trait_commutative)                                                      \
+  X(div, trait_pure) /* an integer divisor has been checked for zero */                       \
+  X(rem, trait_pure)                                                                          \
+  X(neg, trait_pure)                                                                          \
+  X(bit_and, trait_pure | trait_commutative)                                                  \
+  X(bit_or, trait_pure | trait_commutative)                                                   \
+  X(bit_xor, trait_pure | trait_commutative)                                                  \
+  X(shl, trait_pure)                                                                          \
+  X(sar, trait_pure)                                                                          \
+  X(shr, trait_pure)                                                                          \
+  X(rotate_left, trait_pure) /* x, constant distance */                                       \
+  X(mul_high, trait_pure | trait_commutative)                                                 \
+  X(bit_count, trait_pure)                                                                    \
+  X(leading_zeros, trait_pure)                                                                \
+  X(trailing_zeros, trait_pure)                                                               \
+  X(reverse_bytes, trait_pure)                                                                \
+  X(sqrt, trait_pure)                                                                         \
+  X(abs, trait_pure)   /* floating-point only */                                              \
+  X(round, trait_pure) /* a Rounding */                                                       \
+  X(fma, trait_pure)                                                                          \
+  X(convert, trait_pure) /* between any two numeric types, as Java casts */                   \
+  X(narrow, trait_pure)  /* an i32 cut to `width` and extended again */                       \
+  X(bit_cast, trait_pure)                                                                     \
+  X(compare, trait_pure)       /* a, b: -1, 0 or 1; imm is the result for NaN */              \
+  X(select, trait_pure)        /* a, b, value if `cond`, value if not */                      \
+  X(load, 0)                   /* base, [index]; displacement */                              \
+  X(store, trait_effect)       /* value, base, [index]; displacement */                       \
+  X(new_object, 0)             /* [class]; the class, if it is linked */                      \
+  X(new_array, trait_effect)   /* length, [class]; the class, if it is linked */              \
+  X(link, trait_effect)        /* a word that its trap fills from the pool */                 \
+  X(type_answer, trait_pure)   /* class; the supertype that it is tested for */               \
+  X(store_check, trait_effect) /* array class, stored object */                               \
+  X(guard, trait_effect)       /* a, b, [operand]: traps unless `cond` holds */               \
+  X(stack_check, trait_effect)                                                                \
+  X(probe, trait_effect)  /* [amount]; address of the counter */                              \
+  X(notify, trait_effect) /* counts like a probe, and traps periodically */                   \
+  X(tally, trait_effect)  /* classes; the ClassTally that counts them */                      \
+  X(keep, trait_effect)   /* an object that must be allocated, even if unused */              \
+  X(call, trait_effect)   /* arguments; the target, as `call_kind` says */                    \
+  X(virtual_object, 0)    /* field values of an object never allocated */                     \
+  X(jump, trait_effect | trait_ends_block)                                                    \
+  X(branch, trait_effect | trait_ends_block)       /* a, b: to successor 0 if `cond` holds */ \
+  X(multi_branch, trait_effect | trait_ends_block) /* key: to successor 0 by default */       \
+  X(ret, trait_effect | trait_ends_block)          /* [value] */                              \
+  X(exit, trait_effect | trait_ends_block)         /* up to two operands of its trap */
 
 enum class Op : uint8_t {
 #define MDA_IR_ENUM(name, traits) name,
@@ -115,12 +115,12 @@ struct OpInfo {
   std::string_view name;
   uint8_t traits;
 };
-inline constexpr OpInfo kOps[] = {
+inline constexpr OpInfo op_table[] = {
 #define MDA_IR_ROW(name, traits) {#name, (traits)},
     MDA_IR_OPS(MDA_IR_ROW)
 #undef MDA_IR_ROW
 };
-constexpr bool has_trait(Op op, OpTraits trait) { return (kOps[static_cast<int>(op)].traits & trait) != 0; }
+constexpr bool has_trait(Op op, OpTraits trait) { return (op_table[static_cast<int>(op)].traits & trait) != 0; }
 
 enum class Tier : uint8_t {
   first,      // level 3, compiled at the first call: one probe for each cell, and no guesses

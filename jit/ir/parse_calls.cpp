@@ -8,10 +8,10 @@ namespace mda::jit::ir {
 namespace {
 
 // A site that runs less often than this, beside the root's hottest block, gets only small callees inlined.
-constexpr double kHotShare = 0.02;
-constexpr double kWarmShare = 0.001;
-constexpr uint32_t kMostNodes = 6000;
-constexpr double kNullShare = 0.2;  // a profile says only that there were some
+constexpr double hot_share = 0.02;
+constexpr double warm_share = 0.001;
+constexpr uint32_t most_nodes = 6000;
+constexpr double null_share = 0.2;  // a profile says only that there were some
 
 }  // namespace
 
@@ -137,7 +137,7 @@ Node* Parser::call_native(std::span<Node* const> arguments) {
   const Type type = type_of(kind_of(result_type(method_.descriptor)));
   Node* result = call(method_.leaf ? CallKind::leaf : CallKind::native, method_.native, type, arguments);
   if (!method_.leaf) {
-    Node* pending = out_.load(Width::i64, kAnyMemory, out_.address(&runtime().state().pending_exception), 0);
+    Node* pending = out_.load(Width::i64, any_alias, out_.address(&runtime().state().pending_exception), 0);
     guard({{}, pending, graph_.constant(Type::i64, 0)}, Trap::throw_pending);
   }
   return result;
@@ -147,10 +147,10 @@ bool Parser::should_inline(const Method& callee) const {
   if (tier_ == Tier::first) return false;
   if (callee.native != nullptr) return true;
   const MethodProfile* profile = MethodProfile::of(callee);
-  if (profile == nullptr || *profile->invocations() == 0 || graph_.node_count() > kMostNodes) return false;
+  if (profile == nullptr || *profile->invocations() == 0 || graph_.node_count() > most_nodes) return false;
   tiering::InlineCandidate candidate{static_cast<uint32_t>(callee.code.bytes.size()), &profile->data};
   const double share = out_.frequency() / build_.peak_frequency;
-  candidate.calls = share >= kHotShare ? UINT32_MAX : share >= kWarmShare ? 1 : 0;
+  candidate.calls = share >= hot_share ? UINT32_MAX : share >= warm_share ? 1 : 0;
   candidate.inlined_bytes = graph_.inlined_bytes;
   for (const Parser* outer = this; outer != nullptr; outer = outer->caller_) {
     candidate.depth += outer != this ? 1 : 0;
@@ -164,7 +164,7 @@ Test Parser::subtype_test(Node* klass, Klass& wanted) {
     return {{}, out_.int_constant(is_subtype(*klass->pointer<Klass>(), wanted) ? 1 : 0), out_.int_constant(1)};
   if (wanted.is_final() && !wanted.is_array()) return {{}, klass, out_.class_constant(wanted)};
   if (wanted.check_offset != 0)
-    return {{}, out_.load(Width::i32, kImmutable, klass, wanted.check_offset), out_.class_constant(wanted)};
+    return {{}, out_.load(Width::i32, immutable_alias, klass, wanted.check_offset), out_.class_constant(wanted)};
   Node* answer = out_.append(out_.make(Op::type_answer, Type::i32, {klass}));
   answer->imm = reinterpret_cast<intptr_t>(&wanted);
   answer->trap = Trap::type_answer;
@@ -224,7 +224,7 @@ Node* Parser::parse_type_check(Opcode opcode, Node* object, Node* array) {
     if (record.null_seen() != TriState::yes && (counts() || allows(Guess::never_null))) {
       guard(is_null.negated(), Trap::deoptimize, Guess::never_null);
     } else {
-      const Path others = out_.split(is_null, kNullShare);
+      const Path others = out_.split(is_null, null_share);
       count_classes(std::array{out_.null(), array});
       out_.arrive(join, opcode == Opcode:: instanceof ? out_.int_constant(0) : nullptr);
       out_.path = others;

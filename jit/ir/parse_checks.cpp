@@ -96,8 +96,8 @@ Node* Parser::count_event(uint64_t* counter, Trap notification, uint32_t period)
 }
 
 void Parser::add_stress_guard() {
-  constexpr uint32_t kOneIn = 7;
-  if (tier_ == Tier::first || (bci_ + graph_.node_count()) % kOneIn != 0) return;
+  constexpr uint32_t one_in = 7;
+  if (tier_ == Tier::first || (bci_ + graph_.node_count()) % one_in != 0) return;
   Node* countdown = out_.address(build_.request.stress_countdown);
   const auto alias = static_cast<Alias>(countdown->imm);
   Node* left = out_.compute(Op::add, out_.load(Width::i32, alias, countdown, 0), out_.int_constant(-1));

@@ -7,8 +7,8 @@
 namespace mda::jit::ir {
 namespace {
 
-constexpr size_t kMostLoopCopies = 4;
-constexpr double kAssumedIterations = 8;
+constexpr size_t most_loop_copies = 4;
+constexpr double assumed_iterations = 8;
 
 // Never quite 0 or 1, so that no block that is compiled has a frequency of 0.
 double share(uint64_t part, uint64_t whole, size_t arms) {
@@ -124,7 +124,7 @@ void Parser::resume(const Continuation& continuation) {
     const Type type = continuation.slots[slot];
     if (type == Type::none || (slot < max_locals_ && !BytecodeMap::contains(live, slot))) continue;
     slots_[slot] =
-        out_.load(width_of(type), kFrameBuffer, buffer, static_cast<int64_t>(sizeof(FrameBuffer) + 8 * slot));
+        out_.load(width_of(type), frame_buffer_alias, buffer, static_cast<int64_t>(sizeof(FrameBuffer) + 8 * slot));
   }
   if (!continuation.in_call) return parse_from(bci_);
 
@@ -155,7 +155,7 @@ Parser::Target& Parser::target(uint32_t bci, uint32_t floor) {
   const auto find = [&] {
     return std::find_if(copies_.begin(), copies_.end(), [&](auto& c) { return c.first == floor; });
   };
-  if (copies_.size() >= kMostLoopCopies && find() == copies_.end()) floor = 0;
+  if (copies_.size() >= most_loop_copies && find() == copies_.end()) floor = 0;
   auto copy = find();
   if (copy == copies_.end()) copy = copies_.emplace(copy, floor, graph_.make_array<Target*>(method_.code.bytes.size()));
   Target*& found = copy->second[bci];
@@ -242,7 +242,7 @@ void Parser::open_loop(Target& block) {
   const auto written = map_->written_in_loop(block.bci);
   Block* before = out_.path.block;
   if (tier_ != Tier::first) before->loop_entry = capture(block.bci, live, depth_);
-  Block* header = graph_.new_block(tier_ == Tier::first ? before->frequency * kAssumedIterations
+  Block* header = graph_.new_block(tier_ == Tier::first ? before->frequency * assumed_iterations
                                                         : before->frequency + block.back_count * runs_per_count_);
   graph_.end_with_jump(before, header);
   out_.path = {header, build_.regular_loops ? out_.path.facts : nullptr};

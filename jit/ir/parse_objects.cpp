@@ -47,7 +47,7 @@ void Parser::parse_field(const Instruction& instruction) {
   Node* value = is_store ? pop(type_of(kind)) : nullptr;
   Node* base = is_static ? nullptr : pop(Type::ref);
 
-  Alias alias = kAnyMemory;
+  Alias alias = any_alias;
   Node* index = nullptr;
   int64_t offset = 0;
   if (field != nullptr && (!is_static || is_usable(*field->holder))) {
@@ -136,17 +136,17 @@ void Parser::parse_allocation(const Instruction& instruction) {
   Node* klass = named != nullptr ? out_.address(named) : link(Type::i64);
   Node* lengths = out_.address(runtime().low().make_array<int32_t>(dimensions).data());
   for (size_t i = dimensions; i-- > 0;)
-    out_.store(Width::i32, kAnyMemory, pop(Type::i32), lengths, static_cast<int64_t>(4 * i));
+    out_.store(Width::i32, any_alias, pop(Type::i32), lengths, static_cast<int64_t>(4 * i));
   push(allocate(Op::new_array, nullptr, {lengths, klass}));
 }
 
 // With one thread a monitor is never contended, so entering one only notes that it is held. Null means exit.
 void Parser::move_monitor_top(Node* entered) {
   Node* state = out_.address(&runtime().state().monitor_top);
-  Node* top = out_.load(Width::i64, kMonitorStack, state, 0);
-  if (entered != nullptr) out_.store(Width::ref, kHeldMonitor, entered, top, 0);
+  Node* top = out_.load(Width::i64, monitor_top_alias, state, 0);
+  if (entered != nullptr) out_.store(Width::ref, held_monitor_alias, entered, top, 0);
   Node* step = graph_.constant(Type::i64, entered != nullptr ? 8 : -8);
-  out_.store(Width::i64, kMonitorStack, out_.compute(Op::add, top, step), state, 0);
+  out_.store(Width::i64, monitor_top_alias, out_.compute(Op::add, top, step), state, 0);
 }
 
 }  // namespace mda::jit::ir

@@ -8,7 +8,7 @@
 namespace mda::jit::ir {
 namespace {
 
-constexpr Width kElementWidths[] = {Width::i32, Width::i64, Width::f32, Width::f64,
+constexpr Width element_widths[] = {Width::i32, Width::i64, Width::f32, Width::f64,
                                     Width::ref, Width::i8,  Width::u16, Width::i16};
 
 float float_remainder(float a, float b) { return std::fmod(a, b); }
@@ -51,8 +51,8 @@ void Parser::parse(const Instruction& instruction) {
     case iload ... aload_3:
     case istore ... astore_3:
     case iinc: return parse_local_access(instruction);
-    case iaload ... saload: return parse_array_load(kElementWidths[nth(iaload)]);
-    case iastore ... sastore: return parse_array_store(kElementWidths[nth(iastore)]);
+    case iaload ... saload: return parse_array_load(element_widths[nth(iaload)]);
+    case iastore ... sastore: return parse_array_store(element_widths[nth(iastore)]);
     case Opcode::pop... swap: return parse_stack_shuffle(opcode);
     case iadd ... lxor: return parse_arithmetic(opcode);
     case i2l ... dcmpg: return parse_conversion(opcode);
@@ -60,7 +60,7 @@ void Parser::parse(const Instruction& instruction) {
     case ifnull ... jsr_w: return parse_branch(instruction);
     case ret: return parse_subroutine_return(instruction);
     case tableswitch ... lookupswitch: return parse_switch(instruction);
-    case ireturn ... areturn: return parse_return(kOpcodeTypes[nth(ireturn)]);
+    case ireturn ... areturn: return parse_return(opcode_types[nth(ireturn)]);
     case return_: return parse_return(Type::none);
     case getstatic ... putfield: return parse_field(instruction);
     case invokevirtual ... invokedynamic: return parse_invoke(instruction);
@@ -130,9 +130,9 @@ void Parser::parse_local_access(const Instruction& instruction) {
 
 void Parser::parse_stack_shuffle(Opcode opcode) {
   // The slots taken from the top, and how many more lie between them and their copy.
-  constexpr std::pair<uint32_t, uint32_t> kShapes[] = {{1, 0}, {2, 0}, {1, 0}, {1, 1}, {1, 2},
-                                                       {2, 0}, {2, 1}, {2, 2}, {1, 1}};
-  const auto [taken, passed] = kShapes[distance(Opcode::pop, opcode)];
+  constexpr std::pair<uint32_t, uint32_t> shapes[] = {{1, 0}, {2, 0}, {1, 0}, {1, 1}, {1, 2},
+                                                      {2, 0}, {2, 1}, {2, 2}, {1, 1}};
+  const auto [taken, passed] = shapes[distance(Opcode::pop, opcode)];
   if (depth_ < taken + passed) reject("operand stack underflow");
   Node** top = stack() + depth_;
   Node** bottom = top - taken - passed;
@@ -151,16 +151,16 @@ void Parser::parse_stack_shuffle(Opcode opcode) {
 
 void Parser::parse_arithmetic(Opcode opcode) {
   if (opcode >= Opcode::ishl) {
-    constexpr Op kBitOps[] = {Op::shl, Op::sar, Op::shr, Op::bit_and, Op::bit_or, Op::bit_xor};
+    constexpr Op bit_ops[] = {Op::shl, Op::sar, Op::shr, Op::bit_and, Op::bit_or, Op::bit_xor};
     const uint32_t form = distance(Opcode::ishl, opcode);
-    const Type type = kOpcodeTypes[form % 2];
+    const Type type = opcode_types[form % 2];
     Node* b = pop(opcode <= Opcode::lushr ? Type::i32 : type);
-    return push(out_.compute(kBitOps[form / 2], pop(type), b));
+    return push(out_.compute(bit_ops[form / 2], pop(type), b));
   }
-  constexpr Op kArithmeticOps[] = {Op::add, Op::sub, Op::mul, Op::div, Op::rem, Op::neg};
+  constexpr Op arithmetic_ops[] = {Op::add, Op::sub, Op::mul, Op::div, Op::rem, Op::neg};
   const uint32_t form = distance(Opcode::iadd, opcode);
-  const Op op = kArithmeticOps[form / 4];
-  const Type type = kOpcodeTypes[form % 4];
+  const Op op = arithmetic_ops[form / 4];
+  const Type type = opcode_types[form % 4];
   Node* b = pop(type);
   if (op == Op::neg) return push(out_.compute(op, type, {b}));
   Node* a = pop(type);
@@ -180,10 +180,10 @@ void Parser::parse_conversion(Opcode opcode) {
     // Each type converts to the three others in turn.
     const uint32_t from = distance(Opcode::i2l, opcode) / 3;
     const uint32_t to = distance(Opcode::i2l, opcode) % 3;
-    return push(out_.compute(Op::convert, kOpcodeTypes[to < from ? to : to + 1], {pop(kOpcodeTypes[from])}));
+    return push(out_.compute(Op::convert, opcode_types[to < from ? to : to + 1], {pop(opcode_types[from])}));
   }
   if (opcode <= Opcode::i2s)
-    return push(out_.narrow(kElementWidths[5 + distance(Opcode::i2b, opcode)], pop(Type::i32)));
+    return push(out_.narrow(element_widths[5 + distance(Opcode::i2b, opcode)], pop(Type::i32)));
   const Type type = opcode == Opcode::lcmp ? Type::i64 : opcode <= Opcode::fcmpg ? Type::f32 : Type::f64;
   Node* b = pop(type);
   Node* node = out_.make(Op::compare, Type::i32, {pop(type), b});

@@ -10,10 +10,10 @@
 namespace mda::jit::ir {
 namespace {
 
-constexpr std::string_view kTypeNames[] = {"", "i32", "i64", "f32", "f64", "ref"};
-constexpr std::string_view kWidthNames[] = {"i8", "i16", "u16", "i32", "i64", "f32", "f64", "ref"};
-constexpr std::string_view kRelationNames[] = {"==", "!=", "<", ">=", ">", "<=", "u<", "u>=", "u>", "u<="};
-constexpr std::string_view kCallNames[] = {"direct", "vtable", "interface", "continuation", "native", "leaf", "pure"};
+constexpr std::string_view type_names[] = {"", "i32", "i64", "f32", "f64", "ref"};
+constexpr std::string_view width_names[] = {"i8", "i16", "u16", "i32", "i64", "f32", "f64", "ref"};
+constexpr std::string_view relation_names[] = {"==", "!=", "<", ">=", ">", "<=", "u<", "u>=", "u>", "u<="};
+constexpr std::string_view call_names[] = {"direct", "vtable", "interface", "continuation", "native", "leaf", "pure"};
 
 template <class Enum, size_t size>
 std::string_view name_in(const std::string_view (&names)[size], Enum value) {
@@ -47,15 +47,15 @@ std::string cell_name(const Node& probe) {
 std::string detail(const Node& node) {
   switch (node.op) {
     case Op::parameter: return fmt::format(" {}", node.imm);
-    case Op::narrow: return fmt::format(" to {}", name_in(kWidthNames, node.width));
+    case Op::narrow: return fmt::format(" to {}", name_in(width_names, node.width));
     case Op::load:
-    case Op::store: return fmt::format(" + {}, {}", node.imm, name_in(kWidthNames, node.width));
+    case Op::store: return fmt::format(" + {}, {}", node.imm, name_in(width_names, node.width));
     case Op::new_object:
     case Op::new_array:
     case Op::type_answer: return node.imm != 0 ? " " + node.pointer<Klass>()->java_name() : "";
     case Op::probe:
     case Op::notify: return " " + cell_name(node);
-    case Op::call: return fmt::format(" ({})", name_in(kCallNames, node.call_kind));
+    case Op::call: return fmt::format(" ({})", name_in(call_names, node.call_kind));
     default: return "";
   }
 }
@@ -67,16 +67,16 @@ std::string to_text(Position at) {
 }
 
 std::string to_text(const Node& node) {
-  std::string text = node.type == Type::none ? "" : fmt::format("v{}:{} = ", node.id, name_in(kTypeNames, node.type));
-  text += kOps[static_cast<size_t>(node.op)].name;
+  std::string text = node.type == Type::none ? "" : fmt::format("v{}:{} = ", node.id, name_in(type_names, node.type));
+  text += op_table[static_cast<size_t>(node.op)].name;
   const bool tests = node.op == Op::guard || node.op == Op::branch || node.op == Op::select;
   for (size_t i = 0; i < node.in.size() && node.op != Op::notify; ++i) {
-    text += i == 0 ? " " : i == 1 && tests ? fmt::format(" {} ", name_in(kRelationNames, node.cond.relation)) : ", ";
+    text += i == 0 ? " " : i == 1 && tests ? fmt::format(" {} ", name_in(relation_names, node.cond.relation)) : ", ";
     text += operand(*node.in[i]);
   }
   text += detail(node);
   if (node.trap == Trap::deoptimize) text += fmt::format(", else resume ({})", name(reason_for(node.guess)));
-  if (has_trait(node.op, kEndsBlock))
+  if (has_trait(node.op, trait_ends_block))
     for (const Block* succ : node.block->succs) text += fmt::format(" -> B{}", succ->id);
   return text;
 }

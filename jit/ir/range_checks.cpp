@@ -8,8 +8,8 @@ namespace mda::jit::ir {
 namespace {
 
 // Shorter loops do not repay the tests.
-constexpr double kFewestIterations = 6;
-constexpr int64_t kLargestStep = 1 << 16;
+constexpr double fewest_iterations = 6;
+constexpr int64_t largest_step = 1 << 16;
 
 // In `body`, counter runs from `first` towards `limit`, and stops `gap` short of it at the latest.
 struct CountedLoop {
@@ -47,7 +47,7 @@ std::optional<CountedLoop> as_counted(const Loop& loop) {
   const Relation relation = stays.cond.relation;
   const bool rises = relation == Relation::lt || relation == Relation::le;
   const bool falls = relation == Relation::gt || relation == Relation::ge;
-  if (!step || std::abs(*step) > kLargestStep || !(*step > 0 ? rises : falls)) return std::nullopt;
+  if (!step || std::abs(*step) > largest_step || !(*step > 0 ? rises : falls)) return std::nullopt;
   return CountedLoop{stays.a,
                      stays.a->in[entry],
                      stays.b,
@@ -125,7 +125,7 @@ void hoist_range_checks(Graph& graph, const Speculation& speculation) {
     RangeTests tests{graph, *loop, *counted};
     for (Block* block : loop->blocks) {
       if (!counted->body->dominates(*block)) continue;
-      const bool repays = block->frequency >= kFewestIterations * preheader(*loop)->frequency;
+      const bool repays = block->frequency >= fewest_iterations * preheader(*loop)->frequency;
       std::erase_if(block->nodes, [&](const Node* node) {
         if (!node->is_range_check()) return false;
         if (covers_from_zero && node->in[0] == counted->counter && node->in[1] == counted->limit) return true;

@@ -10,9 +10,9 @@
 namespace mda::jit::ir {
 namespace {
 
-constexpr int64_t kLongestArray = 16;
+constexpr int64_t longest_array = 16;
 // Each round frees the objects that were stored only in those of the round before.
-constexpr int kMostRounds = 4;
+constexpr int most_rounds = 4;
 
 struct Candidate {
   Node* allocation;
@@ -24,7 +24,7 @@ struct Candidate {
 // Of a load or store whose place in the object is fixed.
 std::optional<uint32_t> field_offset(const Node& access, const VirtualShape& shape) {
   const auto address = access.address();
-  if (access.alias == kAnyMemory || access.alias == kImmutable) return std::nullopt;
+  if (access.alias == any_alias || access.alias == immutable_alias) return std::nullopt;
   if (address.size() == 1) return static_cast<uint32_t>(access.imm);
   if (!address[1]->is_constant() || address[1]->imm < 0 || address[1]->imm >= shape.length) return std::nullopt;
   return static_cast<uint32_t>(access.imm + address[1]->imm * access.scale);
@@ -60,7 +60,7 @@ class Round {
     for (const Block* block : graph_.blocks) {
       for (Node* node : block->nodes) {
         const bool is_small_array = node->op == Op::new_array && node->in[0]->is_constant() && node->in[0]->imm >= 0 &&
-                                    node->in[0]->imm <= kLongestArray;
+                                    node->in[0]->imm <= longest_array;
         if (node->exact == nullptr || (node->op != Op::new_object && !is_small_array)) continue;
         const auto length = static_cast<int32_t>(is_small_array ? node->in[0]->imm : 0);
         auto* shape = graph_.make<VirtualShape>(node->exact, length, List<VirtualShape::Field>(graph_.arena));
@@ -182,8 +182,8 @@ class Round {
 
 void replace_scalars(Graph& graph) {
   remove_dead_code(graph);
-  size_t room = kMostVirtualObjects;
-  for (int round = 0; round < kMostRounds; ++round) {
+  size_t room = most_virtual_objects;
+  for (int round = 0; round < most_rounds; ++round) {
     const size_t replaced = Round{graph}.run(room);
     if (replaced == 0) return;
     room -= replaced;

@@ -5,7 +5,7 @@
 
 namespace mda::jit::ir {
 
-inline constexpr size_t kMostVirtualObjects = 128;  // in one compilation
+inline constexpr size_t most_virtual_objects = 128;  // in one compilation
 
 struct VirtualShape {
   struct Field {

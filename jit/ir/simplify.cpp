@@ -9,7 +9,7 @@
 namespace mda::jit::ir {
 namespace {
 
-constexpr Range kAnyInt{INT32_MIN, INT32_MAX};
+constexpr Range any_int{INT32_MIN, INT32_MAX};
 
 int bit_width(Type type) { return type == Type::i32 ? 32 : 64; }
 
@@ -89,7 +89,7 @@ Node* simplify_with_constant(Graph& graph, Node* node) {
 }
 
 Node* simplify_binary(Graph& graph, Node* node) {
-  if (has_trait(node->op, kCommutative) && node->in[0]->is_constant()) std::swap(node->in[0], node->in[1]);
+  if (has_trait(node->op, trait_commutative) && node->in[0]->is_constant()) std::swap(node->in[0], node->in[1]);
   Node* a = node->in[0];
   Node* b = node->in[1];
   if (is_float(a->type)) return node;
@@ -146,7 +146,7 @@ Range range_of(Width width) {
     case Width::i8: return {INT8_MIN, INT8_MAX};
     case Width::i16: return {INT16_MIN, INT16_MAX};
     case Width::u16: return {0, UINT16_MAX};
-    default: return kAnyInt;
+    default: return any_int;
   }
 }
 
@@ -169,7 +169,7 @@ std::optional<bool> decide(Relation relation, Range a, Range b) {
 }
 
 bool is_array_length(const Node& node) {
-  return node.op == Op::load && node.alias == kImmutable && node.in[0]->type == Type::ref &&
+  return node.op == Op::load && node.alias == immutable_alias && node.in[0]->type == Type::ref &&
          node.imm == array_length_offset;
 }
 
@@ -181,7 +181,7 @@ Range range_of(const Node* value, int depth) {
   if (value->counts_up) return {0, INT32_MAX};
   if (value->op == Op::load || value->op == Op::narrow)
     return is_array_length(*value) ? Range{0, INT32_MAX} : range_of(value->width);
-  if (depth == 0) return kAnyInt;
+  if (depth == 0) return any_int;
   if (value->op == Op::select || (value->op == Op::phi && !value->grows && value->in.size() <= 4)) {
     Range range{INT32_MAX, INT32_MIN};
     for (const Node* input : value->in.subspan(value->op == Op::select ? 2 : 0)) {
@@ -190,22 +190,22 @@ Range range_of(const Node* value, int depth) {
     }
     return range;
   }
-  if (value->in.size() != 2 || !has_trait(value->op, kPure)) return kAnyInt;
+  if (value->in.size() != 2 || !has_trait(value->op, trait_pure)) return any_int;
   if (value->op == Op::compare) return {-1, 1};
   const Range a = range_of(value->in[0], depth - 1);
   const Range b = range_of(value->in[1], depth - 1);
   const bool by_constant = b.min == b.max && b.min > 0;
-  const auto unless_it_wraps = [](Range r) { return r.min >= INT32_MIN && r.max <= INT32_MAX ? r : kAnyInt; };
+  const auto unless_it_wraps = [](Range r) { return r.min >= INT32_MIN && r.max <= INT32_MAX ? r : any_int; };
   switch (value->op) {
     case Op::add: return unless_it_wraps({a.min + b.min, a.max + b.max});
     case Op::bit_and:
-      if (a.min < 0 && b.min < 0) return kAnyInt;
+      if (a.min < 0 && b.min < 0) return any_int;
       return {0, std::min(a.min < 0 ? INT32_MAX : a.max, b.min < 0 ? INT32_MAX : b.max)};
-    case Op::shl: return by_constant && b.min < 32 ? unless_it_wraps({a.min << b.min, a.max << b.min}) : kAnyInt;
-    case Op::sar: return by_constant && b.min < 32 ? Range{a.min >> b.min, a.max >> b.min} : kAnyInt;
-    case Op::shr: return by_constant && b.min < 32 ? Range{0, (a.min >= 0 ? a.max : UINT32_MAX) >> b.min} : kAnyInt;
-    case Op::rem: return by_constant ? Range{a.min >= 0 ? 0 : 1 - b.min, b.min - 1} : kAnyInt;
-    default: return kAnyInt;
+    case Op::shl: return by_constant && b.min < 32 ? unless_it_wraps({a.min << b.min, a.max << b.min}) : any_int;
+    case Op::sar: return by_constant && b.min < 32 ? Range{a.min >> b.min, a.max >> b.min} : any_int;
+    case Op::shr: return by_constant && b.min < 32 ? Range{0, (a.min >= 0 ? a.max : UINT32_MAX) >> b.min} : any_int;
+    case Op::rem: return by_constant ? Range{a.min >= 0 ? 0 : 1 - b.min, b.min - 1} : any_int;
+    default: return any_int;
   }
 }
 
@@ -213,7 +213,7 @@ Node* simplify(Graph& graph, Node* node) {
   switch (node->op) {
     case Op::convert: return simplify_conversion(graph, node);
     case Op::narrow: return simplify_narrowing(graph, node);
-    case Op::load: return node->alias == kImmutable ? simplify_header_load(graph, node) : node;
+    case Op::load: return node->alias == immutable_alias ? simplify_header_load(graph, node) : node;
     case Op::bit_cast: return node->in[0]->is_constant() ? graph.constant(node->type, node->in[0]->imm) : node;
     case Op::select: {
       Test test = Test::of(*node);
@@ -221,7 +221,7 @@ Node* simplify(Graph& graph, Node* node) {
       test.store_in(*node);
       return node;
     }
-    default: return node->in.size() == 2 && has_trait(node->op, kPure) ? simplify_binary(graph, node) : node;
+    default: return node->in.size() == 2 && has_trait(node->op, trait_pure) ? simplify_binary(graph, node) : node;
   }
 }
 

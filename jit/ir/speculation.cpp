@@ -7,8 +7,8 @@ namespace mda::jit::ir {
 namespace {
 
 // A method whose code has been dropped this often is compiled with all of its paths, so that it settles.
-constexpr uint32_t kMostPrunedCompilations = 24;
-constexpr double kCommonClass = 0.1;
+constexpr uint32_t most_pruned_compilations = 24;
+constexpr double common_class = 0.1;
 
 }  // namespace
 
@@ -42,7 +42,7 @@ bool Speculation::allows(const MethodProfile& profile, uint32_t bci, Guess guess
 }
 
 bool Speculation::never_taken(const MethodProfile& profile, const Record& record, uint64_t arm_count) const {
-  if (tier_ == Tier::first || arm_count != 0 || root_->recompilations >= kMostPrunedCompilations) return false;
+  if (tier_ == Tier::first || arm_count != 0 || root_->recompilations >= most_pruned_compilations) return false;
   if (tier_ == Tier::optimized) return advisor_.never_taken(profile.data, record, arm_count);
   return record.execution_count().value_or(0) >= std::max<uint64_t>(min_samples_, 1);
 }
@@ -54,7 +54,7 @@ Speculation::Classes Speculation::classes(const MethodProfile& profile, const Re
     // Even where other classes come too, a test that often passes is cheaper than the dispatch that it saves.
     const auto rows = guess.types.receivers();
     const auto common = std::count_if(
-        rows.begin(), rows.end(), [&](const Receiver& row) { return guess.types.probability(row) >= kCommonClass; });
+        rows.begin(), rows.end(), [&](const Receiver& row) { return guess.types.probability(row) >= common_class; });
     return {guess.types, std::max(guess.guards, static_cast<uint32_t>(common)),
             guess.on_miss ? guess_for(guess.guards) : Guess::none};
   }

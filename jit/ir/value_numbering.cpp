@@ -10,7 +10,7 @@
 namespace mda::jit::ir {
 namespace {
 
-constexpr size_t kMostKnownCells = 48;
+constexpr size_t most_known_cells = 48;
 
 // A place in memory whose content is known.
 struct KnownCell {
@@ -56,9 +56,10 @@ bool may_overlap(const KnownCell& a, const KnownCell& b) {
 
 // The orderings of a and b that a test allows: signed less, equal, signed greater, crossed with the unsigned ones.
 unsigned outcomes(Relation relation) {
-  constexpr unsigned kEqual = 1, kLess = 0b00110, kGreater = 0b11000, kBelow = 0b01010, kAbove = 0b10100;
-  constexpr unsigned kAllowed[] = {kEqual, kLess, kGreater, kBelow, kAbove};
-  const unsigned allowed = kAllowed[static_cast<int>(relation) / 2];
+  constexpr unsigned is_equal = 1, signed_less = 0b00110, signed_greater = 0b11000, unsigned_less = 0b01010,
+                     unsigned_greater = 0b10100;
+  constexpr unsigned by_relation[] = {is_equal, signed_less, signed_greater, unsigned_less, unsigned_greater};
+  const unsigned allowed = by_relation[static_cast<int>(relation) / 2];
   return static_cast<int>(relation) % 2 == 0 ? allowed : 0b11111 & ~allowed;
 }
 
@@ -136,9 +137,9 @@ class ValueNumbering {
       remember(Test::of(*node));
     } else if (node->op == Op::store) {
       return store(*node);
-    } else if (node->op == Op::load && node->alias != kImmutable) {
+    } else if (node->op == Op::load && node->alias != immutable_alias) {
       load(node);
-    } else if (has_trait(node->op, kPure) || node->op == Op::load || node->op == Op::store_check) {
+    } else if (has_trait(node->op, trait_pure) || node->op == Op::load || node->op == Op::store_check) {
       Node* simpler = simplify(graph_, node);
       if (simpler == node) simpler = find_or_add(node);
       if (simpler != node) node->replacement = simpler;
@@ -147,7 +148,7 @@ class ValueNumbering {
   }
 
   void know(const KnownCell& cell) {
-    if (memory_.size() == kMostKnownCells) memory_.erase(memory_.begin());
+    if (memory_.size() == most_known_cells) memory_.erase(memory_.begin());
     memory_.push_back(cell);
   }
 
@@ -172,7 +173,7 @@ class ValueNumbering {
   }
 
   Node* find_or_add(Node* node) {
-    if (has_trait(node->op, kCommutative) && !node->in[1]->is_constant() && node->in[0]->id > node->in[1]->id &&
+    if (has_trait(node->op, trait_commutative) && !node->in[1]->is_constant() && node->in[0]->id > node->in[1]->id &&
         !is_float(node->type))
       std::swap(node->in[0], node->in[1]);
     size_t hash = static_cast<size_t>(node->op) + static_cast<size_t>(node->imm);

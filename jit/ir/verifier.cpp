@@ -23,7 +23,7 @@ void verify(const Graph& graph, std::string_view after) {
       require(value->is_constant() || (placed[value->id] && value->block->dominates(*where)),
               "definitions dominate uses");
     };
-    require(!block->nodes.empty() && has_trait(block->last()->op, kEndsBlock),
+    require(!block->nodes.empty() && has_trait(block->last()->op, trait_ends_block),
             "a block ends in a jump, branch, return or exit");
     for (const Block* succ : block->succs) {
       require(succ->pred_index(block) < succ->preds.size(), "edges are recorded at both ends");
@@ -39,7 +39,7 @@ void verify(const Graph& graph, std::string_view after) {
     }
     for (const Node* node : block->nodes) {
       require(node->block == block, "nodes know their block");
-      require(node == block->last() || !has_trait(node->op, kEndsBlock), "a block has one end");
+      require(node == block->last() || !has_trait(node->op, trait_ends_block), "a block has one end");
       require(node->trap != Trap::deoptimize || node->state != nullptr, "a deoptimization has a frame state");
       const auto use = [&](const Node* value) {
         require_defined(value, block);

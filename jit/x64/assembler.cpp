@@ -6,12 +6,12 @@
 namespace mda::jit::x64 {
 namespace {
 
-constexpr uint32_t kUnbound = UINT32_MAX;
-constexpr size_t kLargestCode = size_t{32} << 20;
+constexpr uint32_t unbound = UINT32_MAX;
+constexpr size_t largest_code = size_t{32} << 20;
 
 // Plain memory that is never executed. Only the pages that get written are ever backed.
 uint8_t* scratch_buffer() {
-  static const auto buffer = std::make_unique_for_overwrite<uint8_t[]>(kLargestCode);
+  static const auto buffer = std::make_unique_for_overwrite<uint8_t[]>(largest_code);
   return buffer.get();
 }
 
@@ -19,7 +19,7 @@ uint8_t code_of(Flag flag) { return static_cast<uint8_t>(flag); }
 
 }  // namespace
 
-Assembler::Assembler() : CodeGenerator(kLargestCode, scratch_buffer()) {}
+Assembler::Assembler() : CodeGenerator(largest_code, scratch_buffer()) {}
 
 void Assembler::begin(const uint8_t* origin) {
   setSize(0);
@@ -38,12 +38,12 @@ std::span<const uint8_t> Assembler::finish() {
 }
 
 Label Assembler::new_label() {
-  labels_.push_back(kUnbound);
+  labels_.push_back(unbound);
   return {static_cast<uint32_t>(labels_.size() - 1)};
 }
 
 void Assembler::jump(Flag flag, Label target) {
-  if (const uint32_t bound = labels_[target.id]; bound != kUnbound && offset() + 2 - bound <= 128) {
+  if (const uint32_t bound = labels_[target.id]; bound != unbound && offset() + 2 - bound <= 128) {
     const uint32_t from = skip(flag);
     return rewrite(from - 1, static_cast<uint8_t>(bound - from), 1);
   }
@@ -108,16 +108,16 @@ void Assembler::set_al(Flag flag) {
 
 void Assembler::conditional_move(Flag flag, const Xbyak::Reg& to, const Xbyak::Operand& from) {
   using Emit = void (CodeGenerator::*)(const Xbyak::Reg&, const Xbyak::Operand&);
-  static constexpr Emit kMoves[] = {&Assembler::cmovo, &Assembler::cmovno, &Assembler::cmovb,  &Assembler::cmovae,
-                                    &Assembler::cmove, &Assembler::cmovne, &Assembler::cmovbe, &Assembler::cmova,
-                                    &Assembler::cmovs, &Assembler::cmovns, &Assembler::cmovp,  &Assembler::cmovnp,
-                                    &Assembler::cmovl, &Assembler::cmovge, &Assembler::cmovle, &Assembler::cmovg};
-  (this->*kMoves[code_of(flag)])(to, from);
+  static constexpr Emit by_flag[] = {&Assembler::cmovo, &Assembler::cmovno, &Assembler::cmovb,  &Assembler::cmovae,
+                                     &Assembler::cmove, &Assembler::cmovne, &Assembler::cmovbe, &Assembler::cmova,
+                                     &Assembler::cmovs, &Assembler::cmovns, &Assembler::cmovp,  &Assembler::cmovnp,
+                                     &Assembler::cmovl, &Assembler::cmovge, &Assembler::cmovle, &Assembler::cmovg};
+  (this->*by_flag[code_of(flag)])(to, from);
 }
 
 Label Assembler::pooled(int64_t bits) {
-  constexpr size_t kSearched = 32;
-  for (const auto& [known, label] : std::span{pool_}.last(std::min(pool_.size(), kSearched)))
+  constexpr size_t entries_searched = 32;
+  for (const auto& [known, label] : std::span{pool_}.last(std::min(pool_.size(), entries_searched)))
     if (known == bits) return label;
   return pool_.emplace_back(bits, new_label()).second;
 }

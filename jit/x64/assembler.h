@@ -19,7 +19,7 @@ struct Label {
 };
 
 inline Xbyak::Reg32e gpr(Reg reg, bool wide = true) { return Xbyak::Reg32e{reg, wide ? 64 : 32}; }
-inline Xbyak::Xmm xmm(Reg reg) { return Xbyak::Xmm{reg - kXmm0}; }
+inline Xbyak::Xmm xmm(Reg reg) { return Xbyak::Xmm{reg - reg_xmm0}; }
 inline bool fits_int32(int64_t value) { return value == static_cast<int32_t>(value); }
 
 class Assembler : public Xbyak::CodeGenerator {

@@ -9,8 +9,8 @@ namespace mda::jit::x64 {
 
 class CodeCache {
  public:
-  static constexpr size_t kCapacity = size_t{256} << 20;
-  static constexpr size_t kAlignment = 32;
+  static constexpr size_t most_bytes = size_t{256} << 20;
+  static constexpr size_t code_alignment = 32;
 
   // perf looks names up only for anonymous memory. That is made writable, and not executable, for each copy instead.
   explicit CodeCache(bool anonymous);

@@ -18,9 +18,9 @@ using ir::Trap;
 namespace {
 
 // Large enough to get a 32-bit field, which finish_frame() fills.
-constexpr uint32_t kSizeUnknown = 1U << 28;
-constexpr uint32_t kStackAdjustmentBytes = 7;
-constexpr uint32_t kLongestRepeatedTest = 32;
+constexpr uint32_t size_unknown = 1U << 28;
+constexpr uint32_t stack_adjustment_bytes = 7;
+constexpr uint32_t longest_repeated_test = 32;
 
 }  // namespace
 
@@ -158,25 +158,25 @@ void Emitter::emit_prologue() {
   int64_t index = 0;
   for (const Node* node : block_->nodes) {
     if (node->op != Op::parameter) continue;
-    Reg reg = kNoReg;
+    Reg reg = no_reg;
     for (; index <= node->imm; ++index) reg = places.next(graph_.parameters[static_cast<size_t>(index)]);
-    if (reg != kNoReg) {
+    if (reg != no_reg) {
       registers_.define_in(node, reg);
       continue;
     }
     registers_.define_in_frame(node);
-    a_.mov(rax, a_.qword[rsp + kSizeUnknown]);
+    a_.mov(rax, a_.qword[rsp + size_unknown]);
     caller_words_.emplace_back(a_.offset() - 4, places.stack_words());
-    a_.store_word(registers_.frame_address(node), kRax);
+    a_.store_word(registers_.frame_address(node), reg_rax);
   }
 }
 
 void Emitter::adjust_stack(bool entering) {
   stack_adjustments_.push_back(a_.offset());
   if (entering)
-    a_.sub(rsp, kSizeUnknown);
+    a_.sub(rsp, size_unknown);
   else
-    a_.add(rsp, kSizeUnknown);
+    a_.add(rsp, size_unknown);
 }
 
 void Emitter::finish_frame() {
@@ -185,9 +185,9 @@ void Emitter::finish_frame() {
   for (const auto& [at, word] : caller_words_) a_.patch(at, 8 * (code_.frame_words + word));
   const uint32_t end = a_.offset();
   for (const uint32_t at : stack_adjustments_) {
-    a_.patch(at + kStackAdjustmentBytes - 4, 8 * code_.frame_words);
+    a_.patch(at + stack_adjustment_bytes - 4, 8 * code_.frame_words);
     a_.setSize(at);
-    if (code_.frame_words == 0) a_.nop(kStackAdjustmentBytes);
+    if (code_.frame_words == 0) a_.nop(stack_adjustment_bytes);
   }
   a_.setSize(end);
 }
@@ -231,7 +231,7 @@ void Emitter::emit_branch(const Node& node) {
   const uint32_t size = a_.offset() - block_start_.offset;
   const bool is_loop_test =
       graph_.tier != ir::Tier::first && block_->is_loop_header() && !block_->loop->contains(*taken);
-  const bool can_be_copied = size <= kLongestRepeatedTest && references() == block_start_.references;
+  const bool can_be_copied = size <= longest_repeated_test && references() == block_start_.references;
   if (is_loop_test && can_be_copied)
     loop_tests_[block_->loop->index] = {block_start_.offset, size, !flag, other, taken};
   a_.jump(flag, labels_[taken->order]);
@@ -256,9 +256,9 @@ void Emitter::emit_multi_branch(const Node& node) {
 
 // Halves the keys until they are few, or dense enough for a table.
 void Emitter::emit_search(Reg key, std::span<const int32_t> keys, std::span<const Label> targets, Label otherwise) {
-  constexpr size_t kFewKeys = 3;
+  constexpr size_t few_keys = 3;
   const auto span = static_cast<size_t>(int64_t{keys.back()} - keys.front()) + 1;
-  if (keys.size() <= kFewKeys) {
+  if (keys.size() <= few_keys) {
     for (size_t i = 0; i < keys.size(); ++i) {
       a_.cmp(gpr(key, false), static_cast<uint32_t>(keys[i]));
       a_.jump(Flag::e, targets[i]);
@@ -272,7 +272,7 @@ void Emitter::emit_search(Reg key, std::span<const int32_t> keys, std::span<cons
     if (keys.front() != 0) a_.sub(eax, static_cast<uint32_t>(keys.front()));
     a_.cmp(eax, static_cast<uint32_t>(span));
     a_.jump(Flag::ae, otherwise);
-    a_.mov(eax, a_.dword[rax * 4 + kSizeUnknown]);
+    a_.mov(eax, a_.dword[rax * 4 + size_unknown]);
     a_.point_at(table.start);
     a_.jmp(rax);
   } else {
@@ -287,7 +287,7 @@ void Emitter::emit_search(Reg key, std::span<const int32_t> keys, std::span<cons
 }
 
 void Emitter::emit_return(const Node& node) {
-  if (!node.in.empty()) registers_.copy_to(ir::is_float(node.in[0]->type) ? kXmm0 : kRax, node.in[0]);
+  if (!node.in.empty()) registers_.copy_to(ir::is_float(node.in[0]->type) ? reg_xmm0 : reg_rax, node.in[0]);
   adjust_stack(false);
   a_.ret();
 }
@@ -323,7 +323,7 @@ void Emitter::emit_call(const Node& node) {
     case CallKind::interface: {
       const SlowPath select = slow_path(node, Trap::select_method, {});
       a_.mov(eax, a_.dword[rdi]);
-      emit_answer_lookup(kRax, selector_of(*node.pointer<Method>()), select.entry);
+      emit_answer_lookup(reg_rax, selector_of(*node.pointer<Method>()), select.entry);
       a_.bind(select.rejoin);
       break;
     }
@@ -342,7 +342,7 @@ void Emitter::emit_call(const Node& node) {
     a_.call(rax);
   if (node.trap != Trap::none) add_site(sites_.describe(node, node.trap, {}));
   if (ir::is_float(node.type))
-    registers_.define_in(&node, kXmm0);
+    registers_.define_in(&node, reg_xmm0);
   else if (node.type != ir::Type::none)
     define_from_rax(node);
 }
@@ -350,7 +350,7 @@ void Emitter::emit_call(const Node& node) {
 void Emitter::define_from_rax(const Node& node) {
   if (registers_.dies(&node)) return;
   const bool wide = ir::is_wide(node.type);
-  a_.mov(gpr(registers_.define(&node), wide), gpr(kRax, wide));
+  a_.mov(gpr(registers_.define(&node), wide), gpr(reg_rax, wide));
 }
 
 void Emitter::add_site(Site site) {

@@ -52,7 +52,7 @@ void Emitter::emit_store(const Node& node) {
   const Node* value = node.in[0];
   const Xbyak::RegExp address = address_of(node);
   const bool is_immediate = value->is_constant() && fits_int32(value->imm);
-  const Reg from = is_immediate ? kNoReg : registers_.use(value);
+  const Reg from = is_immediate ? no_reg : registers_.use(value);
   if (node.trap != ir::Trap::none) note_fault(node, sites_.describe(node, node.trap, {}));
   const int bits = 8 * ir::size_of(node.width);
   const Xbyak::Address to = Xbyak::AddressFrame{static_cast<uint32_t>(bits)}[address];
@@ -83,18 +83,18 @@ void Emitter::emit_link(const Node& node) {
 
 // Bumps a pointer through memory that is zeroed already.
 void Emitter::emit_allocation(const Node& node) {
-  constexpr int64_t kLongestInline = 4096;
+  constexpr int64_t longest_inline = 4096;
   const Klass* klass = node.pointer<Klass>();
   const Node* length = node.op == Op::new_array ? node.in[0] : nullptr;
   const bool size_is_known = length == nullptr || length->is_constant();
-  if (length != nullptr && (klass == nullptr || (size_is_known && (length->imm < 0 || length->imm > kLongestInline)))) {
+  if (length != nullptr && (klass == nullptr || (size_is_known && (length->imm < 0 || length->imm > longest_inline)))) {
     trap_now(node, node.in);
     return define_from_rax(node);
   }
 
   const VmState& state = runtime().state();
-  const Reg count = size_is_known ? kNoReg : registers_.use(length);
-  const Reg linked = klass == nullptr ? registers_.use(node.in[0]) : kNoReg;
+  const Reg count = size_is_known ? no_reg : registers_.use(length);
+  const Reg linked = klass == nullptr ? registers_.use(node.in[0]) : no_reg;
   const auto end = gpr(registers_.temporary());
   const SlowPath refill = slow_path(node, node.trap, node.in);
   a_.mov(rax, a_.qword[Assembler::low(&state.allocation_top)]);
@@ -114,7 +114,7 @@ void Emitter::emit_allocation(const Node& node) {
   a_.jump(Flag::a, refill.entry);
   a_.mov(a_.qword[Assembler::low(&state.allocation_top)], end);
   klass != nullptr ? a_.mov(a_.dword[rax], low_address(klass)) : a_.mov(a_.dword[rax], gpr(linked, false));
-  if (count != kNoReg)
+  if (count != no_reg)
     a_.mov(a_.dword[rax + array_length_offset], gpr(count, false));
   else if (length != nullptr)
     a_.mov(a_.dword[rax + array_length_offset], static_cast<uint64_t>(length->imm));

@@ -14,20 +14,20 @@ bool is_immediate(const Node* value) {
   return value->is_constant() && !ir::is_float(value->type) && fits_int32(value->imm);
 }
 uint32_t immediate(const Node* value) { return static_cast<uint32_t>(value->imm); }
-RegSet just(Reg reg) { return reg == kNoReg ? 0 : bit(reg); }
+RegSet just(Reg reg) { return reg == no_reg ? 0 : bit(reg); }
 
 }  // namespace
 
-// kNoReg if an instruction can take the value from memory instead.
+// no_reg if an instruction can take the value from memory instead.
 Reg Emitter::operand_register(const Node* value) {
-  return value->is_constant() ? kNoReg : registers_.use_or_frame(value);
+  return value->is_constant() ? no_reg : registers_.use_or_frame(value);
 }
 
 template <class Emit>
 void Emitter::with_operand(const Node* value, Reg reg, bool wide, Emit&& emit) {
-  if (reg != kNoReg && is_xmm(reg))
+  if (reg != no_reg && is_xmm(reg))
     emit(xmm(reg));
-  else if (reg != kNoReg)
+  else if (reg != no_reg)
     emit(gpr(reg, wide));
   else if (value->is_constant())
     a_.with_pooled(value->imm, emit);
@@ -37,20 +37,20 @@ void Emitter::with_operand(const Node* value, Reg reg, bool wide, Emit&& emit) {
 
 // Sets the flags for a guard, branch or select, and returns the one that means its condition holds.
 Flag Emitter::emit_test(const Node& node) {
-  constexpr Flag kFlags[] = {Flag::e,  Flag::ne, Flag::l,  Flag::ge, Flag::g,
-                             Flag::le, Flag::b,  Flag::ae, Flag::a,  Flag::be};
+  constexpr Flag flag_of_relation[] = {Flag::e,  Flag::ne, Flag::l,  Flag::ge, Flag::g,
+                                       Flag::le, Flag::b,  Flag::ae, Flag::a,  Flag::be};
   ir::Cond cond = node.cond;
   const Node* left = node.in[0];
   const Node* right = node.in[1];
   if (ir::is_float(left->type)) return emit_float_test(cond, left, right);
-  if (registers_.register_of(left) == kNoReg && !right->is_constant()) {
+  if (registers_.register_of(left) == no_reg && !right->is_constant()) {
     std::swap(left, right);
     cond = cond.swapped();
   }
   const bool wide = ir::is_wide(left->type);
-  if (is_immediate(right) && !left->is_constant() && operand_register(left) == kNoReg) {
+  if (is_immediate(right) && !left->is_constant() && operand_register(left) == no_reg) {
     a_.cmp((wide ? a_.qword : a_.dword)[registers_.frame_address(left)], immediate(right));
-    return kFlags[static_cast<int>(cond.relation)];
+    return flag_of_relation[static_cast<int>(cond.relation)];
   }
   const auto first = gpr(registers_.use(left), wide);
   if (right->is_constant(0))
@@ -59,7 +59,7 @@ Flag Emitter::emit_test(const Node& node) {
     a_.cmp(first, immediate(right));
   else
     with_operand(right, operand_register(right), wide, [&](const Xbyak::Operand& second) { a_.cmp(first, second); });
-  return kFlags[static_cast<int>(cond.relation)];
+  return flag_of_relation[static_cast<int>(cond.relation)];
 }
 
 // An unordered comparison sets the flags as "below and equal" does, so the operands' order picks the answer for NaN.
@@ -89,21 +89,21 @@ Flag Emitter::emit_float_test(ir::Cond cond, const Node* a, const Node* b) {
 void Emitter::emit_integer_binary(const Node& node) {
   const Node* left = node.in[0];
   const Node* right = node.in[1];
-  const bool commutes = ir::has_trait(node.op, ir::kCommutative);
+  const bool commutes = ir::has_trait(node.op, ir::trait_commutative);
   const auto overwritable = [&](const Node* value) {
-    return registers_.register_of(value) != kNoReg && registers_.dies(value);
+    return registers_.register_of(value) != no_reg && registers_.dies(value);
   };
   if (commutes && !overwritable(left) && overwritable(right)) std::swap(left, right);
   const bool wide = ir::is_wide(node.type);
   Reg first = registers_.use(left);
-  Reg second = is_immediate(right) ? kNoReg : operand_register(right);
+  Reg second = is_immediate(right) ? no_reg : operand_register(right);
   const Reg result = registers_.define(&node, first, commutes || first == second ? 0 : just(second));
   const auto to = gpr(result, wide);
   if (result == second) std::swap(first, second);
 
-  if (node.op == Op::add && result != first && (is_immediate(right) || second != kNoReg))
+  if (node.op == Op::add && result != first && (is_immediate(right) || second != no_reg))
     return a_.lea(to,
-                  a_.ptr[second != kNoReg ? gpr(first) + gpr(second) : gpr(first) + static_cast<size_t>(right->imm)]);
+                  a_.ptr[second != no_reg ? gpr(first) + gpr(second) : gpr(first) + static_cast<size_t>(right->imm)]);
   if (node.op == Op::mul && is_immediate(right)) return a_.imul(to, gpr(first, wide), static_cast<int>(right->imm));
   if (node.op == Op::bit_and && right->is_constant(UINT32_MAX)) return a_.mov(gpr(result, false), gpr(first, false));
   if (node.op == Op::bit_and && (right->is_constant(UINT8_MAX) || right->is_constant(UINT16_MAX)))
@@ -160,24 +160,24 @@ void Emitter::emit_shift(const Node& node) {
 
 void Emitter::emit_division(const Node& node) {
   const bool wide = ir::is_wide(node.type);
-  registers_.reserve(kRdx);
+  registers_.reserve(reg_rdx);
   const auto divisor = gpr(registers_.use(node.in[1]), wide);
-  registers_.copy_to(kRax, node.in[0]);
+  registers_.copy_to(reg_rax, node.in[0]);
   if (node.op == Op::mul_high) {
     a_.imul(divisor);
   } else {
     // idiv faults on MIN_VALUE / -1, where Java wraps.
     a_.cmp(divisor, static_cast<uint32_t>(-1));
     const uint32_t usual = a_.skip(Flag::ne);
-    node.op == Op::div ? a_.neg(gpr(kRax, wide)) : a_.xor_(edx, edx);
+    node.op == Op::div ? a_.neg(gpr(reg_rax, wide)) : a_.xor_(edx, edx);
     const uint32_t done = a_.skip(Flag::always);
     a_.land(usual);
     wide ? a_.cqo() : a_.cdq();
     a_.idiv(divisor);
     a_.land(done);
   }
-  const Reg result = node.op == Op::div ? kRax : kRdx;
-  a_.move(registers_.define(&node, kRdx), result);
+  const Reg result = node.op == Op::div ? reg_rax : reg_rdx;
+  a_.move(registers_.define(&node, reg_rdx), result);
 }
 
 void Emitter::emit_integer_unary(const Node& node) {
@@ -197,21 +197,21 @@ void Emitter::emit_integer_unary(const Node& node) {
 }
 
 void Emitter::emit_float_unary(const Node& node) {
-  constexpr uint8_t kIgnoreInexact = 8;
+  constexpr uint8_t ignore_inexact = 8;
   const bool wide = node.type == Type::f64;
   const Reg value = registers_.use(node.in[0]);
   const auto from = xmm(value), to = xmm(registers_.define(&node, value));
   if (node.op == Op::sqrt) return a_.vsqrtsd(to, from, from);
-  if (node.op == Op::round) return a_.vroundsd(to, from, from, static_cast<uint8_t>(node.imm | kIgnoreInexact));
-  a_.load_constant(kXmm15, node.type, wide ? INT64_MIN : INT32_MIN);
+  if (node.op == Op::round) return a_.vroundsd(to, from, from, static_cast<uint8_t>(node.imm | ignore_inexact));
+  a_.load_constant(reg_xmm15, node.type, wide ? INT64_MIN : INT32_MIN);
   node.op == Op::neg ? a_.vxorps(to, xmm15, from) : a_.vandnps(to, xmm15, from);
 }
 
 void Emitter::emit_fma(const Node& node) {
   const auto a = xmm(registers_.use(node.in[0])), b = xmm(registers_.use(node.in[1]));
-  registers_.copy_to(kXmm15, node.in[2]);
+  registers_.copy_to(reg_xmm15, node.in[2]);
   node.type == Type::f64 ? a_.vfmadd231sd(xmm15, a, b) : a_.vfmadd231ss(xmm15, a, b);
-  a_.move(registers_.define(&node), kXmm15);
+  a_.move(registers_.define(&node), reg_xmm15);
 }
 
 void Emitter::emit_conversion(const Node& node) {
@@ -245,7 +245,7 @@ void Emitter::emit_float_to_integer(const Node& node, Reg from, Reg to) {
   a_.xor_(eax, eax);
   a_.vxorps(xmm15, xmm15, xmm15);
   from_double ? a_.vucomisd(xmm(from), xmm15) : a_.vucomiss(xmm(from), xmm15);
-  a_.cmovp(result, gpr(kRax, node.type == Type::i64));
+  a_.cmovp(result, gpr(reg_rax, node.type == Type::i64));
   const uint32_t not_positive = a_.skip(Flag::be);
   a_.not_(result);
   a_.land(not_positive);
@@ -285,11 +285,11 @@ void Emitter::emit_select(const Node& node) {
     return a_.movzx(gpr(registers_.define(&node), false), al);
   }
   Reg source = registers_.use(chosen);
-  const Reg start = otherwise->is_constant() ? kNoReg : registers_.use(otherwise);
-  const Reg result = registers_.define(&node, start, start == kNoReg ? bit(source) : 0);
+  const Reg start = otherwise->is_constant() ? no_reg : registers_.use(otherwise);
+  const Reg result = registers_.define(&node, start, start == no_reg ? bit(source) : 0);
   if (result == source)
     std::tie(source, flag) = std::pair{start, !flag};
-  else if (start == kNoReg)
+  else if (start == no_reg)
     a_.load_constant(result, node.type, otherwise->imm);
   else
     a_.move(result, start);

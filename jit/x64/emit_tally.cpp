@@ -14,8 +14,8 @@ void Emitter::emit_tally(const Node& node) {
   const SlowPath miss = slow_path(node, node.trap, node.in);
   const auto fetch = [&](const Node* klass) {
     const Reg reg = registers_.register_of(klass);
-    if (reg == kNoReg) registers_.copy_to(kRax, klass);
-    return gpr(reg == kNoReg ? kRax : reg, false);
+    if (reg == no_reg) registers_.copy_to(reg_rax, klass);
+    return gpr(reg == no_reg ? reg_rax : reg, false);
   };
 
   const Xbyak::Reg32e hash = gpr(slot, false);
@@ -26,19 +26,19 @@ void Emitter::emit_tally(const Node& node) {
       constant_part += static_cast<uint32_t>(node.in[i]->imm) * ClassTally::multiplier(i);
       continue;
     }
-    a_.imul(started ? gpr(kRax, false) : hash, fetch(node.in[i]), static_cast<int>(ClassTally::multiplier(i)));
+    a_.imul(started ? gpr(reg_rax, false) : hash, fetch(node.in[i]), static_cast<int>(ClassTally::multiplier(i)));
     if (std::exchange(started, true)) a_.add(hash, eax);
   }
   if (!started)
     a_.mov(hash, constant_part);
   else if (constant_part != 0)
     a_.add(hash, constant_part);
-  a_.shr(hash, ClassTally::kHashShift);
+  a_.shr(hash, ClassTally::hash_shift);
   a_.and_(hash, a_.dword[Assembler::low(&cache.offset_mask)]);
   a_.add(gpr(slot), a_.qword[Assembler::low(&cache.slots)]);
 
   for (size_t i = 0; i < node.in.size(); ++i) {
-    const Xbyak::Address cached = a_.dword[gpr(slot) + ClassTally::kClassesOffset + sizeof(uint32_t) * i];
+    const Xbyak::Address cached = a_.dword[gpr(slot) + ClassTally::classes_offset + sizeof(uint32_t) * i];
     if (node.in[i]->is_constant())
       a_.cmp(cached, static_cast<uint32_t>(node.in[i]->imm));
     else

@@ -6,7 +6,7 @@
 namespace mda::jit::x64 {
 namespace {
 
-constexpr double kCommonPath = 0.3;
+constexpr double common_path = 0.3;
 
 }  // namespace
 
@@ -37,7 +37,7 @@ void Liveness::number_positions() {
       ArgumentPlaces places;
       for (const Node* argument : node->in) {
         const Reg place = places.next(argument->type);
-        if (Reg& wanted = values_[argument->id].wanted_in; wanted == kNoReg) wanted = place;
+        if (Reg& wanted = values_[argument->id].wanted_in; wanted == no_reg) wanted = place;
       }
       outgoing_words_ = std::max(outgoing_words_, places.stack_words());
     }
@@ -131,7 +131,7 @@ void Liveness::measure_loops() {
       if (block->out_of_line != loop->header->out_of_line) continue;
       LoopFacts& facts = loops_[loop->index];
       facts.in_line = {std::min(facts.in_line.first, of(*block).first), of(*block).last};
-      facts.calls |= calls && block->frequency >= kCommonPath * loop->header->frequency;
+      facts.calls |= calls && block->frequency >= common_path * loop->header->frequency;
       for (const int kind : {0, 1}) facts.pressure[kind] = std::max(facts.pressure[kind], most[kind]);
     }
   }

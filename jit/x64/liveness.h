@@ -25,7 +25,7 @@ class Liveness {
     uint32_t last_live = 0;       // the highest position at which it is live
     uint32_t use_count = 0;       // frame states included
     const Node* feeds = nullptr;  // a phi that it is an input of
-    Reg wanted_in = kNoReg;       // where a call takes it
+    Reg wanted_in = no_reg;       // where a call takes it
   };
   struct Span {
     uint32_t first = UINT32_MAX, last = 0;

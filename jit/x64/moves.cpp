@@ -6,11 +6,11 @@
 namespace mda::jit::x64 {
 namespace {
 
-bool is_register(Place place) { return place < kRegCount; }
-Xbyak::RegExp word_at(Place place) { return Assembler::frame_word(static_cast<uint32_t>(place - kRegCount)); }
+bool is_register(Place place) { return place < reg_count; }
+Xbyak::RegExp word_at(Place place) { return Assembler::frame_word(static_cast<uint32_t>(place - reg_count)); }
 
 void emit_move(Assembler& a, const Move& move) {
-  const Reg via = is_register(move.to) ? static_cast<Reg>(move.to) : kRax;
+  const Reg via = is_register(move.to) ? static_cast<Reg>(move.to) : reg_rax;
   if (move.constant != nullptr) {
     const int64_t bits = move.constant->imm;
     if (!is_register(move.to) && fits_int32(bits) && (bits >= 0 || ir::is_wide(move.constant->type)))
@@ -41,8 +41,8 @@ void emit_moves(Assembler& a, ir::List<Move>& moves) {
     }
     if (moves.size() != before) continue;
     // Only cycles are left. Setting one value aside opens one, which then unwinds whole.
-    emit_move(a, {kXmm15, moves.back().from});
-    moves.back().from = kXmm15;
+    emit_move(a, {reg_xmm15, moves.back().from});
+    moves.back().from = reg_xmm15;
   }
 }
 

@@ -6,9 +6,9 @@
 
 namespace mda::jit::x64 {
 
-// A register, or kRegCount plus a word of the frame.
+// A register, or reg_count plus a word of the frame.
 using Place = int32_t;
-constexpr Place in_frame(uint32_t word) { return kRegCount + static_cast<Place>(word); }
+constexpr Place in_frame(uint32_t word) { return reg_count + static_cast<Place>(word); }
 
 struct Move {
   Place to;

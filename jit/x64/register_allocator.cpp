@@ -27,11 +27,11 @@ void RegisterAllocator::begin_block(const Block& block) {
   occupied_ = locked_ = 0;
   for (const Entry& entry : entries_[block.order]) {
     ValueState& value = state(entry.value);
-    value.reg = kNoReg;
+    value.reg = no_reg;
     value.saved = entry.saved;
     value.last_use = position_;
     if (entry.saved && (value.saved_in == nullptr || !value.saved_in->dominates(block))) value.saved_in = &block;
-    if (entry.reg != kNoReg) assign(entry.value, entry.reg);
+    if (entry.reg != no_reg) assign(entry.value, entry.reg);
   }
   uint32_t position = position_;
   const auto note_use = [&](const Node* value) { state(value).last_use = position; };
@@ -57,7 +57,7 @@ void RegisterAllocator::assign(const Node* value, Reg reg) {
 }
 
 void RegisterAllocator::release(Reg reg) {
-  state(holders_[static_cast<size_t>(reg)]).reg = kNoReg;
+  state(holders_[static_cast<size_t>(reg)]).reg = no_reg;
   occupied_ &= ~bit(reg);
 }
 
@@ -72,7 +72,7 @@ void RegisterAllocator::release_dead() {
 
 uint32_t RegisterAllocator::word_of(const Node* value) {
   uint32_t& word = state(value).word;
-  if (word != kNoWord) return word;
+  if (word != no_word) return word;
   if (!words_in_use_.empty() && words_in_use_.front().first < position_) {
     word = words_in_use_.front().second;
     std::pop_heap(words_in_use_.begin(), words_in_use_.end(), std::greater{});
@@ -99,36 +99,36 @@ void RegisterAllocator::save(const Node* value) {
 Reg RegisterAllocator::hint(const Node* value) const {
   const Node* phi = liveness_.of(value).feeds;
   for (int depth = 0; phi != nullptr && depth < 4; ++depth, phi = liveness_.of(phi).feeds)
-    if (state(phi).home != kNoReg) return state(phi).home;
-  return state(value).home != kNoReg ? state(value).home : liveness_.of(value).wanted_in;
+    if (state(phi).home != no_reg) return state(phi).home;
+  return state(value).home != no_reg ? state(value).home : liveness_.of(value).wanted_in;
 }
 
 uint64_t RegisterAllocator::distance_to_use(const Node* value) const {
-  constexpr uint64_t kBeyondLoop = uint64_t{1} << 24, kNever = uint64_t{1} << 32;
+  constexpr uint64_t beyond_loop = uint64_t{1} << 24, never_used = uint64_t{1} << 32;
   const Liveness::Value& facts = liveness_.of(value);
   const auto from = [&](uint32_t position) {
     return std::partition_point(facts.uses.begin(), facts.uses.end(),
                                 [&](const auto& use) { return use.position < position; });
   };
   const auto next = from(position_);
-  const uint64_t ahead = next == facts.uses.end() ? kNever : next->position - position_;
+  const uint64_t ahead = next == facts.uses.end() ? never_used : next->position - position_;
   if (block_->loop == nullptr) return ahead;
   const auto [first, last] = liveness_.of(*block_->loop).in_line;
   if (position_ + ahead <= std::max(last, liveness_.of(*block_).last)) return ahead;
   const auto again = from(first);
   if (facts.defined < first && again != facts.uses.end() && again->position <= last)
     return (last > position_ ? last - position_ : 0) + (again->position - first);
-  return kBeyondLoop + ahead;
+  return beyond_loop + ahead;
 }
 
 Reg RegisterAllocator::take(ir::Type type, RegSet avoid, Reg hinted) {
   const RegSet candidates = allocatable(type) & ~avoid;
   if (const RegSet free = candidates & ~occupied_; free != 0) {
-    if (hinted != kNoReg && (free & bit(hinted)) != 0) return hinted;
+    if (hinted != no_reg && (free & bit(hinted)) != 0) return hinted;
     // Division and arguments want rdx, so it goes last.
-    return lowest(free == bit(kRdx) ? free : free & ~bit(kRdx));
+    return lowest(free == bit(reg_rdx) ? free : free & ~bit(reg_rdx));
   }
-  Reg victim = kNoReg;
+  Reg victim = no_reg;
   uint64_t farthest = 0;
   for (RegSet set = candidates; set != 0; set &= set - 1) {
     const Node* value = holders_[static_cast<size_t>(lowest(set))];
@@ -142,7 +142,7 @@ Reg RegisterAllocator::take(ir::Type type, RegSet avoid, Reg hinted) {
 }
 
 Reg RegisterAllocator::temporary(ir::Type type) {
-  const Reg reg = take(type, locked_, kNoReg);
+  const Reg reg = take(type, locked_, no_reg);
   locked_ |= bit(reg);
   return reg;
 }
@@ -153,7 +153,7 @@ Reg RegisterAllocator::use(const Node* value) {
     a_.load_constant(reg, value->type, value->imm);
     return reg;
   }
-  if (state(value).reg == kNoReg) {
+  if (state(value).reg == no_reg) {
     assign(value, take(value->type, locked_, hint(value)));
     a_.load_word(state(value).reg, frame_address(value));
   }
@@ -162,13 +162,13 @@ Reg RegisterAllocator::use(const Node* value) {
 }
 
 Reg RegisterAllocator::use_or_frame(const Node* value) {
-  constexpr uint64_t kSoon = 16;
-  if (state(value).reg != kNoReg) return use(value);
+  constexpr uint64_t soon_distance = 16;
+  if (state(value).reg != no_reg) return use(value);
   const bool is_free = (allocatable(value->type) & ~occupied_ & ~locked_) != 0;
   ++position_;
-  const bool used_soon = distance_to_use(value) < kSoon;
+  const bool used_soon = distance_to_use(value) < soon_distance;
   --position_;
-  return !dies(value) && used_soon && is_free ? use(value) : kNoReg;
+  return !dies(value) && used_soon && is_free ? use(value) : no_reg;
 }
 
 void RegisterAllocator::reserve(Reg reg) {
@@ -186,7 +186,7 @@ Reg RegisterAllocator::define(const Node* value, Reg preferred, RegSet avoid) {
   // Inputs that live on may be evicted only if the node is done with them, which it may not be.
   const RegSet taken = (locked_ & occupied_) | avoid;
   const RegSet free = allocatable(value->type) & ~occupied_ & ~taken;
-  const auto is_free = [&](Reg reg) { return reg != kNoReg && (free & bit(reg)) != 0; };
+  const auto is_free = [&](Reg reg) { return reg != no_reg && (free & bit(reg)) != 0; };
   const Reg hinted = hint(value);
   const Reg reg = take(value->type, taken, is_free(hinted) || !is_free(preferred) ? hinted : preferred);
   define_in(value, reg);
@@ -211,13 +211,13 @@ void RegisterAllocator::define_in_frame(const Node* value) {
 
 Location RegisterAllocator::locate(const Node* value) const {
   const ValueState& known = state(value);
-  if (known.reg != kNoReg) return {Location::In::reg, value->type, 0, static_cast<uint32_t>(known.reg)};
+  if (known.reg != no_reg) return {Location::In::reg, value->type, 0, static_cast<uint32_t>(known.reg)};
   return {Location::In::frame, value->type, 0, known.word};
 }
 
 Move RegisterAllocator::move_from(const Node* value, Place to) const {
   if (value->is_constant()) return {to, 0, value};
-  return {to, state(value).reg != kNoReg ? state(value).reg : in_frame(state(value).word)};
+  return {to, state(value).reg != no_reg ? state(value).reg : in_frame(state(value).word)};
 }
 
 void RegisterAllocator::prepare_call(const Node& call) {
@@ -229,7 +229,7 @@ void RegisterAllocator::prepare_call(const Node& call) {
   ArgumentPlaces places;
   for (const Node* argument : call.in) {
     const Reg reg = places.next(argument->type);
-    moves_.push_back(move_from(argument, reg != kNoReg ? reg : in_frame(places.stack_words() - 1)));
+    moves_.push_back(move_from(argument, reg != no_reg ? reg : in_frame(places.stack_words() - 1)));
   }
   emit_moves(a_, moves_);
   while (occupied_ != 0) release(lowest(occupied_));

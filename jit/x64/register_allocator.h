@@ -21,19 +21,19 @@ class RegisterAllocator {
 
   // What the current node asks for. A register that it gets stays its own until end_node().
   Reg use(const Node* value);
-  // kNoReg where the value is better read from the frame; not for constants.
+  // no_reg where the value is better read from the frame; not for constants.
   Reg use_or_frame(const Node* value);
   Reg temporary(ir::Type type = ir::Type::i64);
   void reserve(Reg reg);  // call it before the others
   // The result may land in the register of an input that dies here, unless that is in `avoid`.
-  Reg define(const Node* value, Reg preferred = kNoReg, RegSet avoid = 0);
+  Reg define(const Node* value, Reg preferred = no_reg, RegSet avoid = 0);
   // Into a register that the allocator does not track, or that the node owns.
   void copy_to(Reg reg, const Node* value);
   void define_in(const Node* value, Reg reg);
   void define_in_frame(const Node* value);
 
   bool dies(const Node* value) const { return value->is_constant() || state(value).last_use <= position_; }
-  Reg register_of(const Node* value) const { return value->is_constant() ? kNoReg : state(value).reg; }
+  Reg register_of(const Node* value) const { return value->is_constant() ? no_reg : state(value).reg; }
   Xbyak::RegExp frame_address(const Node* value) const { return Assembler::frame_word(state(value).word); }
   Location locate(const Node* value) const;  // not for constants
 
@@ -50,12 +50,12 @@ class RegisterAllocator {
   uint32_t frame_words() const { return frame_words_; }
 
  private:
-  static constexpr uint32_t kNoWord = UINT32_MAX;
+  static constexpr uint32_t no_word = UINT32_MAX;
   struct ValueState {
-    Reg reg = kNoReg;
-    Reg home = kNoReg;   // a phi's register at its block's entry
+    Reg reg = no_reg;
+    Reg home = no_reg;   // a phi's register at its block's entry
     bool saved = false;  // its word of the frame holds it
-    uint32_t word = kNoWord;
+    uint32_t word = no_word;
     uint32_t last_use = 0;  // in the current block
     const Block* saved_in = nullptr;
   };
@@ -90,7 +90,7 @@ class RegisterAllocator {
   List<bool> planned_;
   List<Move> moves_;
   List<std::pair<uint32_t, uint32_t>> words_in_use_;  // a heap of (last live position, word)
-  std::array<const Node*, kRegCount> holders_{};
+  std::array<const Node*, reg_count> holders_{};
   RegSet occupied_ = 0, locked_ = 0;
   const Block* block_ = nullptr;
   uint32_t position_ = 0;

@@ -8,14 +8,14 @@ namespace mda::jit::x64 {
 namespace {
 
 // Registers that a crowded loop leaves to the values computed inside it.
-constexpr int kFewestLoopTemporaries = 2, kMostLoopTemporaries = 5;
+constexpr int fewest_loop_temporaries = 2, most_loop_temporaries = 5;
 
 // Claims the first of the choices that is free, else any that is.
 Reg claim(RegSet& taken, ir::Type type, std::initializer_list<Reg> choices) {
   const RegSet free = allocatable(type) & ~taken;
-  if (free == 0) return kNoReg;
+  if (free == 0) return no_reg;
   const auto* choice =
-      std::find_if(choices.begin(), choices.end(), [&](Reg reg) { return reg != kNoReg && (free & bit(reg)) != 0; });
+      std::find_if(choices.begin(), choices.end(), [&](Reg reg) { return reg != no_reg && (free & bit(reg)) != 0; });
   const Reg reg = choice != choices.end() ? *choice : static_cast<Reg>(std::bit_width(free) - 1);
   taken |= bit(reg);
   return reg;
@@ -38,23 +38,23 @@ void RegisterAllocator::plan_merge(const Block& from, const Block& to) {
   for (const Node* value : liveness_.live_in(to)) {
     const ValueState& known = state(value);
     // To promise a copy in the frame that other paths lack would make them all store it.
-    const bool saved = known.reg == kNoReg || (known.saved && known.saved_in->dominates(to));
+    const bool saved = known.reg == no_reg || (known.saved && known.saved_in->dominates(to));
     entries.push_back({value, known.reg, saved});
-    if (known.reg != kNoReg) taken |= bit(known.reg);
+    if (known.reg != no_reg) taken |= bit(known.reg);
   }
   const size_t index = to.pred_index(&from);
   for (size_t i = 0; i < to.phis.size(); ++i) {
     const Node* phi = to.phis[i];
     state(phi).home = claim(taken, phi->type, {register_of(phi->in[index]), hint(phi)});
-    entries[i] = {phi, state(phi).home, state(phi).home == kNoReg};
+    entries[i] = {phi, state(phi).home, state(phi).home == no_reg};
   }
 }
 
 void RegisterAllocator::plan_loop(const Block& from, const Block& header) {
   const Liveness::LoopFacts& loop = liveness_.of(*header.loop);
   auto& entries = entries_[header.order];
-  for (const Node* phi : header.phis) entries.push_back({phi, kNoReg, true});
-  for (const Node* value : liveness_.live_in(header)) entries.push_back({value, kNoReg, true});
+  for (const Node* phi : header.phis) entries.push_back({phi, no_reg, true});
+  for (const Node* value : liveness_.live_in(header)) entries.push_back({value, no_reg, true});
 
   const size_t index = header.pred_index(&from);
   const auto is_phi = [&](const Node* value) { return value->block == &header; };
@@ -69,7 +69,7 @@ void RegisterAllocator::plan_loop(const Block& from, const Block& header) {
     // A phi in the frame costs a store as well as loads. A call would only push an invariant out again.
     if (is_phi(entry.value))
       ranking.emplace_back(weight + 2 * header.frequency, &entry);
-    else if (!loop.calls && (weight > 0 || present(entry.value) != kNoReg))
+    else if (!loop.calls && (weight > 0 || present(entry.value) != no_reg))
       ranking.emplace_back(weight, &entry);
   }
   std::stable_sort(ranking.begin(), ranking.end(), [](const auto& a, const auto& b) { return a.first > b.first; });
@@ -81,7 +81,7 @@ void RegisterAllocator::plan_loop(const Block& from, const Block& header) {
     const int registers = std::popcount(allocatable(kind == 0 ? ir::Type::i64 : ir::Type::f64));
     const int temporaries = std::max(static_cast<int>(loop.pressure[kind]) - crossing[kind], 0) + 1;
     crowded[kind] = crossing[kind] + temporaries > registers;
-    room[kind] = registers - std::clamp(temporaries, kFewestLoopTemporaries, kMostLoopTemporaries);
+    room[kind] = registers - std::clamp(temporaries, fewest_loop_temporaries, most_loop_temporaries);
     spare[kind] = registers - temporaries - 1;
   }
   std::erase_if(ranking, [&](const auto& ranked) {
@@ -94,15 +94,15 @@ void RegisterAllocator::plan_loop(const Block& from, const Block& header) {
   // Values stay where they are if they can. Division needs rdx, so it is given out last.
   RegSet taken = 0;
   for (const auto& [weight, entry] : ranking)
-    if (const Reg reg = present(entry->value); reg != kNoReg && reg != kRdx && (taken & bit(reg)) == 0)
+    if (const Reg reg = present(entry->value); reg != no_reg && reg != reg_rdx && (taken & bit(reg)) == 0)
       entry->reg = claim(taken, entry->value->type, {reg});
-  taken |= bit(kRdx);
+  taken |= bit(reg_rdx);
   for (const auto& [weight, entry] : ranking) {
     const Node* value = entry->value;
-    if (entry->reg == kNoReg) entry->reg = claim(taken, value->type, {});
+    if (entry->reg == no_reg) entry->reg = claim(taken, value->type, {});
     if (is_phi(value)) state(value).home = entry->reg;
     entry->saved =
-        entry->reg == kNoReg || (!is_phi(value) && (state(value).saved || crowded[ir::is_float(value->type)]));
+        entry->reg == no_reg || (!is_phi(value) && (state(value).saved || crowded[ir::is_float(value->type)]));
   }
 }
 
@@ -119,7 +119,7 @@ void RegisterAllocator::collect_moves(const Block& from, const Block& to) {
   for (size_t i = 0; i < entries.size(); ++i) {
     const auto [value, reg, saved] = entries[i];
     const Node* source = i < to.phis.size() ? value->in[index] : value;
-    if (reg != kNoReg && reg != register_of(source)) moves_.push_back(move_from(source, reg));
+    if (reg != no_reg && reg != register_of(source)) moves_.push_back(move_from(source, reg));
     if (saved && (source != value || !state(value).saved))
       moves_.push_back(move_from(source, in_frame(word_of(value))));
   }

@@ -18,9 +18,9 @@ const void* start_stub(Assembler& a) {
 
 const void* emit_entry(Assembler& a) {
   const Xbyak::Reg64 preserved[] = {rbx, rbp, r12, r13, r14, r15};
-  constexpr uint32_t kFrameBytes = 8 * (kMostStackArguments + 1);
+  constexpr uint32_t frame_bytes = 8 * (most_stack_arguments + 1);
   for (const auto& reg : preserved) a.push(reg);
-  a.sub(rsp, kFrameBytes);
+  a.sub(rsp, frame_bytes);
   a.mov(rbx, rdi);
   a.mov(rcx, a.qword[rbx + offsetof(EntryArguments, stack_words)]);
   a.lea(rsi, a.ptr[rbx + offsetof(EntryArguments, stack)]);
@@ -29,12 +29,12 @@ const void* emit_entry(Assembler& a) {
   a.movsq();
   for (const ir::Type type : {ir::Type::i64, ir::Type::f64}) {
     ArgumentPlaces places;
-    for (Reg reg = places.next(type); reg != kNoReg; reg = places.next(type)) a.load_word(reg, saved(rbx, reg));
+    for (Reg reg = places.next(type); reg != no_reg; reg = places.next(type)) a.load_word(reg, saved(rbx, reg));
   }
-  a.load_word(kRax, saved(rbx, kRax));
+  a.load_word(reg_rax, saved(rbx, reg_rax));
   a.call(a.qword[rax]);
   const void* returned = a.address();
-  a.add(rsp, kFrameBytes);
+  a.add(rsp, frame_bytes);
   for (size_t i = std::size(preserved); i-- > 0;) a.pop(preserved[i]);
   a.ret();
   return returned;
@@ -44,8 +44,8 @@ const void* emit_entry(Assembler& a) {
 const void* emit_way_into_vm(Assembler& a, Handler handler) {
   const void* start = start_stub(a);
   a.sub(rsp, sizeof(SavedRegisters));
-  for (Reg reg = 0; reg < kXmm15; ++reg) a.store_word(saved(rsp, reg), reg);
-  a.add(a.qword[saved(rsp, kRsp)], sizeof(SavedRegisters));
+  for (Reg reg = 0; reg < reg_xmm15; ++reg) a.store_word(saved(rsp, reg), reg);
+  a.add(a.qword[saved(rsp, reg_rsp)], sizeof(SavedRegisters));
   a.mov(rdi, rsp);
   a.mov(rbx, rsp);
   a.and_(rsp, static_cast<uint32_t>(-16));
@@ -53,10 +53,10 @@ const void* emit_way_into_vm(Assembler& a, Handler handler) {
   a.call(rax);
   a.mov(rsp, rbx);
   a.test(rax, rax);
-  a.move(kXmm15, kRax);
-  for (Reg reg = 0; reg < kXmm15; ++reg)
-    if (reg != kRsp) a.load_word(reg, saved(rsp, reg));
-  a.load_word(kRsp, saved(rsp, kRsp));
+  a.move(reg_xmm15, reg_rax);
+  for (Reg reg = 0; reg < reg_xmm15; ++reg)
+    if (reg != reg_rsp) a.load_word(reg, saved(rsp, reg));
+  a.load_word(reg_rsp, saved(rsp, reg_rsp));
   const uint32_t leaves = a.skip(Flag::ne);
   a.ret();
   a.land(leaves);

@@ -16,12 +16,12 @@ struct Handlers {
   Handler trap, compile, cache_miss;
 };
 
-inline constexpr size_t kMostStackArguments = 256;
+inline constexpr size_t most_stack_arguments = 256;
 
 struct EntryArguments {
   SavedRegisters registers;  // rax holds the Method
   uint64_t stack_words;
-  uint64_t stack[kMostStackArguments];
+  uint64_t stack[most_stack_arguments];
 };
 struct EntryResult {
   uint64_t integer;

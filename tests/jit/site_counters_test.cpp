@@ -9,9 +9,9 @@
 namespace mda::test {
 namespace {
 
-const std::string kModes[] = {"--tier baseline --probes plain ", "--tier baseline ",
-                              "--tier baseline --eager --stress 1 ", "--tier tiered ",
-                              "--tier tiered --eager --stress 2 --verify-ir "};
+const std::string modes[] = {"--tier baseline --probes plain ", "--tier baseline ",
+                             "--tier baseline --eager --stress 1 ", "--tier tiered ",
+                             "--tier tiered --eager --stress 2 --verify-ir "};
 
 using Counts = std::map<std::string, uint64_t>;
 
@@ -42,7 +42,7 @@ Counts executions_in(const ProfiledRun& run, const std::string& method, const st
 
 TEST_CASE("allocation counts and bytes are exact, and add up to the heap's total") {
   constexpr uint64_t n = 60'000;
-  for (const std::string& mode : kModes) {
+  for (const std::string& mode : modes) {
     CAPTURE(mode);
     const ProfiledRun run{mode + "--allocations --stats Allocating more"};
     const AllocationProfile& profile = *run.snapshot.events.allocations;
@@ -98,7 +98,7 @@ TEST_CASE("a run's allocations pass through Harpoon's files unchanged") {
 }
 
 TEST_CASE("every list of classes is counted exactly") {
-  for (const std::string& mode : kModes) {
+  for (const std::string& mode : modes) {
     CAPTURE(mode);
     const ProfiledRun run{mode + "--specializations Specializing"};
     CHECK(executions_in(run, "six", "call") == Counts{{"monomorphic A", 3000},

@@ -10,8 +10,8 @@
 namespace mda::run {
 namespace {
 
-constexpr std::string_view kAbout = "Runs Java bytecode on a JIT that keeps HotSpot's profile of every method.";
-constexpr std::string_view kJavaOptions = R"(As java takes them:
+constexpr std::string_view about_mdarun = "Runs Java bytecode on a JIT that keeps HotSpot's profile of every method.";
+constexpr std::string_view java_options = R"(As java takes them:
   -cp, -classpath PATH        Folders and jars, separated by colons; DIR/* means every jar in DIR
   -jar FILE                   Run the jar's Main-Class
   -Dname=value                Set a system property
@@ -84,9 +84,9 @@ std::optional<CommandLine> parse_command_line(std::span<const std::string> words
   std::vector<std::string> thresholds;
   bool eager = false;
 
-  CLI::App app{std::string{kAbout}, "mdarun"};
+  CLI::App app{std::string{about_mdarun}, "mdarun"};
   app.formatter(std::make_shared<Help>());
-  app.footer(std::string{kJavaOptions});
+  app.footer(std::string{java_options});
   app.set_version_flag("--version", "mdarun " MDA_VERSION);
   const auto option = [&](const char* name, auto& value, const char* placeholder, const char* about) {
     return app.add_option(name, value, about)->option_text(placeholder);

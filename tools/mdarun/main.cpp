@@ -13,7 +13,7 @@
 namespace mda::run {
 namespace {
 
-constexpr int kFailure = 1, kWrongUsage = 2;
+constexpr int failure_status = 1, usage_status = 2;
 
 int complain(std::string_view message, int status) {
   std::fprintf(stderr, "mdarun: %s\n", printable(message).c_str());
@@ -62,8 +62,8 @@ int main(int argc, char** argv) {
     const std::optional<CommandLine> line = parse_command_line(std::vector<std::string>{argv + 1, argv + argc});
     return line ? run(*line) : 0;
   } catch (const mda::UsageError& error) {
-    return complain(error.what(), kWrongUsage);
+    return complain(error.what(), usage_status);
   } catch (const std::exception& error) {
-    return complain(error.what(), kFailure);
+    return complain(error.what(), failure_status);
   }
 }
