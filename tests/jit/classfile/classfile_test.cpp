@@ -7,8 +7,7 @@
 
 #include <functional>
 
-using namespace mda;
-using namespace mda::jit;
+namespace mda::jit {
 
 namespace {
 
@@ -143,3 +142,5 @@ TEST_CASE("a folder that is not JDK 17 is refused by name") {
   home.write("release", "JAVA_VERSION=\"17\"\n");
   CHECK_THROWS_WITH(JdkImage{home.path()}, doctest::Contains("lib/modules"));
 }
+
+}  // namespace mda::jit

@@ -3,7 +3,7 @@
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/natives/native.h>
 
-using namespace mda::jit;
+namespace mda::jit {
 
 namespace {
 
@@ -90,3 +90,5 @@ TEST_CASE("every native stands for a method of the JDK, and takes its kinds of a
     }
   }
 }
+
+}  // namespace mda::jit
