@@ -13,6 +13,7 @@ public class CompileModule {
         for (Executable constructor : type.getDeclaredConstructors()) compile(vm, constructor);
       }
     }
+    System.exit(0); // some initializers start threads
   }
 
   static void compile(WhiteBox vm, Executable method) {
