@@ -10,7 +10,7 @@ bool is_register(Place place) { return place < reg_count; }
 Xbyak::RegExp word_at(Place place) { return Assembler::frame_word(static_cast<uint32_t>(place - reg_count)); }
 
 void emit_move(Assembler& a, const Move& move) {
-  const Reg via = is_register(move.to) ? static_cast<Reg>(move.to) : reg_rax;
+  const Reg via = is_register(move.to) ? move.to : reg_rax;
   if (move.constant != nullptr) {
     const int64_t bits = move.constant->imm;
     if (!is_register(move.to) && fits_int32(bits) && (bits >= 0 || ir::is_wide(move.constant->type)))
@@ -19,8 +19,7 @@ void emit_move(Assembler& a, const Move& move) {
   } else if (!is_register(move.from)) {
     a.load_word(via, word_at(move.from));
   } else {
-    const auto from = static_cast<Reg>(move.from);
-    return is_register(move.to) ? a.move(via, from) : a.store_word(word_at(move.to), from);
+    return is_register(move.to) ? a.move(via, move.from) : a.store_word(word_at(move.to), move.from);
   }
   if (!is_register(move.to)) a.store_word(word_at(move.to), via);
 }

@@ -7,7 +7,7 @@
 namespace mda::jit::x64 {
 namespace {
 
-Reg lowest(RegSet set) { return static_cast<Reg>(std::countr_zero(set)); }
+Reg lowest(RegSet set) { return std::countr_zero(set); }
 
 }  // namespace
 

@@ -8,7 +8,7 @@
 
 namespace mda::jit::x64 {
 
-using Reg = int8_t;  // 0 to 15 are the general registers, in encoding order; 16 to 31 are xmm0 to xmm15
+using Reg = int;  // 0 to 15 are the general registers, in encoding order; 16 to 31 are xmm0 to xmm15
 using RegSet = uint32_t;
 
 inline constexpr Reg no_reg = -1;

@@ -47,8 +47,9 @@ TEST_CASE("each wrong guess is counted under its reason, and is not made again")
                                            {"range_check", 4, 2 + 200},
                                            {"div0_check", 4, 2 + 200},
                                            {"constraint", 1, 2 + 20}}) {
-    INFO(std::string{reason});
-    const ProfiledRun run{"Guessing " + reason + " 2"};
+    const std::string command = "Guessing " + reason + " 2";
+    INFO(command);
+    const ProfiledRun run{command};
     CHECK(run.result.out == fmt::format("{}\n", 4000 * sum));
     const json method = shown(run, "Guessing::" + reason);
     CHECK(method.at("deopts") == json{{reason, traps}});

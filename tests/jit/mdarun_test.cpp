@@ -46,8 +46,9 @@ std::string renumbered_listing(const std::string& listings, const std::string& t
 
 TEST_CASE("the snapshot is exact however the program ends") {
   for (const auto& [how, status] : {std::pair{"exit", 3}, {"throw", 1}, {"thread", 1}}) {
-    INFO(std::string{how});
-    const ProfiledRun run{std::string{"--tier baseline Ending "} + how, status};
+    const std::string command = std::string{"--tier baseline Ending "} + how;
+    INFO(command);
+    const ProfiledRun run{command, status};
     check_loop_of_ending(run.snapshot);
     CHECK(run.snapshot.notes.empty());
   }

@@ -74,7 +74,7 @@ std::vector<PrintedMethod> printed_profile(const RunResult& answer) {
 }
 
 void check_profile(Snapshot snapshot, const std::vector<PrintedMethod>& printed) {
-  for (auto& [klass, name] : snapshot.classes) name = without_lambda_numbers(name);
+  for (auto& entry : snapshot.classes) entry.second = without_lambda_numbers(entry.second);
   // HotSpot's interpreter notes a trap at each implicit exception, while mda notes only deoptimizations.
   const Comparison comparison = compare_with_printout(
       snapshot, printed, {.classes = belongs_to_program, .traps = false, .size = false, .flags = null_seen_flag});

@@ -12,7 +12,7 @@ using namespace mda;
 
 namespace {
 
-uint32_t pick_below(uint32_t limit) { return *rc::gen::resize(rc::nominal_size, rc::gen::inRange(0u, limit)); }
+uint32_t pick_below(uint32_t limit) { return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0u, limit)); }
 
 struct ProfileEvent {
   uint32_t site, choice, times;

@@ -203,7 +203,7 @@ TEST_CASE("a node counts every list of classes exactly") {
   statistics.create_node({"call", {"never"}}, {});
   NodeStatistics& node = statistics.create_node({"call", {"direct", "megamorphic"}}, {});
   for (int round = 0; round < 6; ++round)
-    for (const char* value = "ABCDEF" + round; *value != 0; ++value)
+    for (const char* value = &"ABCDEF"[round]; *value != 0; ++value)
       node.accept_execute(1, node.resolve_value_class(value));
   node.accept_executions(0, std::array{ValueClass{'A'}, node.resolve_value_class(nullptr)}, 99);
   node.accept_execute(0, 'a', null_value_class);  // another class of the same name
