@@ -70,6 +70,13 @@ Object* AllocationTracker::on_allocation(For owner, Klass& klass, size_t bytes, 
   return object;
 }
 
+uint64_t AllocationTracker::removed_bytes(const ir::SiteCounters& counters) {
+  uint64_t bytes = 0;
+  for (const auto& [place, site] : counters.allocations)
+    if (site->removed.objects != 0) bytes += bytes_at(*place.first, place.second, site->removed);
+  return bytes;
+}
+
 AllocationProfile AllocationTracker::profile(const ir::SiteCounters& counters) const {
   // Numbered apart, so that the program's ids do not depend on which of the JDK's classes it needed.
   AllocationCounts program, others;
@@ -89,14 +96,15 @@ AllocationProfile AllocationTracker::profile(const ir::SiteCounters& counters) c
     counter.count += objects;
     counter.bytes += bytes;
   };
-  for (auto next = counters.allocated.begin(); next != counters.allocated.end();) {
+  for (auto next = counters.allocations.begin(); next != counters.allocations.end();) {
     const Method& method = *next->first.first;
     for (const AllocationSite& site : sites_in(method)) {
-      const auto found = counters.allocated.find({&method, site.site.bci});
-      if (found != counters.allocated.end() && found->second->objects != 0)
-        add(site, found->second->objects, bytes_at(method, site.site.bci, *found->second));
+      const auto found = counters.allocations.find({&method, site.site.bci});
+      if (found == counters.allocations.end()) continue;
+      for (const auto& allocated : {found->second->on_heap, found->second->removed})
+        if (allocated.objects != 0) add(site, allocated.objects, bytes_at(method, site.site.bci, allocated));
     }
-    next = counters.allocated.upper_bound({&method, UINT32_MAX});
+    next = counters.allocations.upper_bound({&method, UINT32_MAX});
   }
   for (const auto& [key, site] : sites_)
     if (site.objects != 0) add(site.name, site.objects, site.bytes);

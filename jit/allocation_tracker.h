@@ -19,6 +19,7 @@ class AllocationTracker final : public HeapObserver {
 
   // The sites in the bytecode of the program's classes come first, then those in the JDK's, then all others.
   AllocationProfile profile(const ir::SiteCounters& counters) const;
+  static uint64_t removed_bytes(const ir::SiteCounters& counters);
 
  private:
   struct Site {

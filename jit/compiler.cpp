@@ -110,6 +110,7 @@ Compiler::Result Compiler::run_pipeline(const ir::BuildRequest& request, Compila
   ir::remove_trivial_phis(graph);
   if (request.tier != Tier::first) optimize(graph, request.speculation);
   ir::remove_dead_code(graph);
+  ir::count_removed_allocations(graph, site_counters);
   ir::order_blocks(graph);
 
   CompiledCode code;

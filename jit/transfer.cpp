@@ -16,7 +16,8 @@ using x64::Location;
 // Reads a site's values, and makes real the objects that the code had kept in pieces.
 class SiteValues {
  public:
-  SiteValues(const Frame& frame, const x64::SavedRegisters& registers) : frame_(frame), registers_(registers) {}
+  SiteValues(const Frame& frame, const x64::SavedRegisters& registers, uint64_t& materialized_bytes)
+      : frame_(frame), registers_(registers), materialized_bytes_(materialized_bytes) {}
 
   uint64_t read(const Location& location) {
     return location.in == Location::In::virtual_object ? reinterpret_cast<uint64_t>(materialize(location.index))
@@ -32,6 +33,7 @@ class SiteValues {
     const Heap::Overdraft overdraft{heap};
     Object* object =
         shape.klass->is_array() ? heap.allocate_array(*shape.klass, shape.length) : heap.allocate(*shape.klass);
+    materialized_bytes_ += size_of(*object);
     objects_[count_++] = {index, object};
     for (const Location& field : shape.fields.of(frame_.code->locations)) {
       const uint64_t bits = read(field);
@@ -42,6 +44,7 @@ class SiteValues {
 
   const Frame& frame_;
   const x64::SavedRegisters& registers_;
+  uint64_t& materialized_bytes_;
   std::array<std::pair<uint32_t, Object*>, ir::most_virtual_objects>
       objects_;  // on the stack, where the collector looks
   size_t count_ = 0;
@@ -118,7 +121,7 @@ const void* Transfers::unwind(Object* exception, x64::SavedRegisters& registers)
 const void* Transfers::replace(const Frame& frame, std::span<const x64::FrameRecord> records, ChooseCode choose,
                                std::optional<Caught> caught, x64::SavedRegisters& registers) {
   const CompiledCode& code = *frame.code;
-  SiteValues values{frame, registers};
+  SiteValues values{frame, registers, materialized_bytes};
   buffers_.clear();
   for (size_t i = records.size(); i-- > 0;) {
     const x64::FrameRecord& record = records[i];

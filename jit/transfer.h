@@ -19,6 +19,8 @@ class Transfers {
   // With no handler in this run of Java frames, leaves the exception pending for the C++ that started it.
   const void* unwind(Object* exception, x64::SavedRegisters& registers);
 
+  uint64_t materialized_bytes = 0;  // of objects that the optimizer removed, and that were needed after all
+
  private:
   using ChooseCode = const void* (TierControl::*)(Method&, const ir::Continuation&);
   struct Caught {

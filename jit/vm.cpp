@@ -65,4 +65,10 @@ Snapshot Vm::snapshot() { return take_snapshot(*machine_); }
 CompilerStatistics Vm::statistics() const { return machine_->compiler.statistics; }
 uint64_t Vm::allocated_bytes() const { return machine_->runtime.heap().allocated_bytes(); }
 
+std::optional<uint64_t> Vm::removed_bytes() {
+  if (!machine_->options.allocations) return std::nullopt;
+  machine_->publish_counts();
+  return AllocationTracker::removed_bytes(machine_->compiler.site_counters) - machine_->transfers.materialized_bytes;
+}
+
 }  // namespace mda::jit

@@ -29,7 +29,7 @@ struct VmOptions {
   bool allocations = false;      // count objects and bytes at each site, for the snapshot
   bool specializations = false;  // likewise the classes that each call and type check sees
   // They hear of every object, in the language "java", and may come and go while the program runs. Setting this makes
-  // each allocation a call into the VM. A listener must not call the Vm.
+  // each allocation a call into the VM, which is never removed. A listener must not call the Vm.
   AllocationListeners* allocation_listeners = nullptr;
 
   std::vector<std::string> print_ir, disassemble;  // globs of methods
@@ -62,6 +62,8 @@ class Vm {
   CompilerStatistics statistics() const;
   // All that the heap has handed out, whether or not it is still alive.
   uint64_t allocated_bytes() const;
+  // What the optimizer kept off the heap. The two add up to the bytes of all sites. Needs VmOptions::allocations.
+  std::optional<uint64_t> removed_bytes();
 
  private:
   std::unique_ptr<class Machine> machine_;

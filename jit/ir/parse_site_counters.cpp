@@ -34,15 +34,37 @@ void Parser::count_allocation(Node* object) {
   SiteCounters& counters = *build_.request.site_counters;
   // The heap reports the arrays of a multianewarray, as it does what natives allocate.
   if (!counters.counts_allocations || map_->at(bci_).opcode == Opcode::multianewarray) return;
-  SiteCounters::Allocated*& allocated = counters.allocated[{&method_, bci_}];
-  if (allocated == nullptr) allocated = runtime().low().make<SiteCounters::Allocated>();
-  out_.append(out_.make(Op::keep, Type::none, {object}));
-  add_to_site_counter(out_, &allocated->objects);
+  SiteCounters::Allocations*& site = counters.allocations[{&method_, bci_}];
+  if (site == nullptr) site = runtime().low().make<SiteCounters::Allocations>();
+  if (counters.allocates_in_vm) out_.append(out_.make(Op::keep, Type::none, {object}));
+  add_to_site_counter(out_, &site->on_heap.objects);
   if (object->op != Op::new_array) return;
   // An array class that is not linked yet holds references, and any such class gives the size.
   Classes& classes = runtime().classes();
   const Klass& klass = object->exact != nullptr ? *object->exact : classes.array_of(*classes.peek("java/lang/Object"));
-  add_to_site_counter(out_, &allocated->array_bytes, {array_bytes(out_, klass, object->in[0])});
+  add_to_site_counter(out_, &site->on_heap.array_bytes, {array_bytes(out_, klass, object->in[0])});
+}
+
+// No pass parts an allocation from the probes that follow it.
+void count_removed_allocations(Graph& graph, const SiteCounters& counters) {
+  if (!counters.counts_allocations) return;
+  for (Block* block : graph.blocks) {
+    const Node* allocation = nullptr;
+    bool removed = false;
+    for (Node* node : block->nodes) {
+      if (node->op == Op::new_object || node->op == Op::new_array) allocation = node;
+      if (!node->of_site) continue;
+      const auto site = counters.allocations.find({node->at.scope->method, node->at.bci});
+      if (site == counters.allocations.end()) continue;
+      const bool counts_objects = node->in.empty();
+      if (counts_objects) {
+        removed = allocation == nullptr || allocation->at.scope != node->at.scope || allocation->at.bci != node->at.bci;
+        allocation = nullptr;
+      }
+      SiteCounters::Allocated& into = removed ? site->second->removed : site->second->on_heap;
+      node->imm = reinterpret_cast<intptr_t>(counts_objects ? &into.objects : &into.array_bytes);
+    }
+  }
 }
 
 void Parser::count_classes(std::span<Node* const> values) {

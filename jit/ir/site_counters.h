@@ -7,20 +7,29 @@
 
 namespace mda::jit::ir {
 
+class Graph;
+
 struct SiteCounters {
   using Place = std::pair<const Method*, uint32_t>;  // with a bci
   struct Allocated {
     uint64_t objects = 0;
     uint64_t array_bytes = 0;  // an instance's size follows from its class
   };
+  struct Allocations {
+    Allocated on_heap;
+    Allocated removed;  // by the optimizer
+  };
 
   bool counts_allocations = false;
-  bool allocates_in_vm = false;  // never inline, so that listeners hear of every object
+  bool allocates_in_vm = false;  // never inline or removed, so that listeners hear of every object
   bool counts_classes = false;
 
   // The values lie in low memory.
-  std::map<Place, Allocated*> allocated;
+  std::map<Place, Allocations*> allocations;
   std::map<Place, ClassTally*> tallies;
 };
+
+// Points the probes of allocations that the passes have removed at `removed`.
+void count_removed_allocations(Graph& graph, const SiteCounters& counters);
 
 }  // namespace mda::jit::ir

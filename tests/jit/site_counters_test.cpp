@@ -66,11 +66,14 @@ TEST_CASE("allocation counts and bytes are exact, and add up to the heap's total
     check("Allocating::never", "Allocating$Wide", 0, 0);
     check("Allocating::unused", "Allocating$Wide", n, n * 32);
     check("Allocating::unused", "Allocating$Point", n, n * 16);
+    check("Allocating::escapes", "int[]", n, n * 16);
     check("Allocating::phases", "Allocating$Point", 50'000, 800'000);
     check("Allocating::phases", "Allocating$Wide", 10'000, 320'000);
     check("Allocating::refused", "short[]", n - n / 1000, (n - n / 1000) * 16);
-    CHECK_MESSAGE(contains(run.result.err, fmt::format("\n{} bytes allocated", *total_allocations(profile).bytes)),
-                  run.result.err);
+    const std::string totals = run.result.err.substr(run.result.err.find('\n'));
+    const uint64_t on_heap = std::stoull(totals), removed = std::stoull(totals.substr(totals.find(", and ") + 6));
+    CHECK(on_heap + removed == *total_allocations(profile).bytes);
+    if (mode == "--tier tiered ") CHECK(removed > n / 2 * (32 + 16));  // most of the objects of unused()
     CHECK(run.snapshot.events.compiler->deoptimizations.empty() == contains(mode, "baseline"));
   }
 }
@@ -86,7 +89,7 @@ TEST_CASE("a site keeps its id in another tier, and beside more of the JDK") {
     return sites;
   };
   const auto sites = own_sites("--allocations Allocating");
-  CHECK(sites.size() == 13);  // the class's instructions that allocate
+  CHECK(sites.size() == 14);  // the class's instructions that allocate
   CHECK(sites == own_sites("--allocations --tier baseline Allocating more"));
 }
 
@@ -135,8 +138,7 @@ TEST_CASE("every list of classes is counted exactly") {
 TEST_CASE("switched off, neither profile leaves anything in the code or the snapshot") {
   const auto has_counting = [](const ProfiledRun& run) {
     REQUIRE(contains(run.result.err, "[optimized]"));
-    return contains(run.result.err, "site counter") || contains(run.result.err, "  tally ") ||
-           contains(run.result.err, "  keep ");
+    return contains(run.result.err, "site counter") || contains(run.result.err, "  tally ");
   };
   for (const auto& [program, option] :
        {std::pair{"Allocating", "--allocations"}, {"Specializing", "--specializations"}}) {

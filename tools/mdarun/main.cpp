@@ -25,6 +25,12 @@ void print_statistics(std::FILE* stream, const jit::CompilerStatistics& done) {
              done.bytecode_bytes, done.code_bytes, done.seconds);
 }
 
+void print_allocated_bytes(jit::Vm& vm) {
+  const std::optional<uint64_t> removed = vm.removed_bytes();
+  fmt::print(stderr, "{} bytes allocated on the heap{}\n", vm.allocated_bytes(),
+             removed ? fmt::format(", and {} removed by the optimizer", *removed) : "");
+}
+
 int run(const CommandLine& line) {
   for (const std::string& path : {line.profile_path, line.jfr_path})
     if (!path.empty()) check_writable(path);
@@ -37,7 +43,7 @@ int run(const CommandLine& line) {
   if (!exit.error.empty()) complain(exit.error, exit.status);
   if (line.statistics || !line.compile_all.empty())
     print_statistics(line.statistics ? stderr : stdout, vm.statistics());
-  if (line.statistics) fmt::print(stderr, "{} bytes allocated\n", vm.allocated_bytes());
+  if (line.statistics) print_allocated_bytes(vm);
   if (line.vm.compiler_events) {
     const Snapshot snapshot = vm.snapshot();
     // A program that could not start must not cost the user an earlier profile.

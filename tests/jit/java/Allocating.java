@@ -23,6 +23,12 @@ public class Allocating {
     return point.x;
   }
 
+  // The array is needed only after a deoptimization.
+  static void escapes(int round) {
+    int[] pair = {round, round};
+    if (round == 55_000) sink = pair;
+  }
+
   // The second arm first runs in code that has left it out.
   static void phases(int round) { sink = round < 50_000 ? new Point() : new Wide(); }
 
@@ -45,6 +51,7 @@ public class Allocating {
       copy(letters);
       reflect();
       unused(round);
+      escapes(round);
       phases(round);
       refused(round % 1000 == 999 ? -1 : 4);
     }
