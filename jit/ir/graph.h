@@ -198,6 +198,7 @@ class Graph {
   std::span<Type> parameters;
   Tier tier = Tier::first;
   bool irreducible = false;
+  bool allocates_in_vm = false;  // see SiteCounters
   uint32_t inlined_bytes = 0;
   // Classes whose initializers were still running: the code is wrong if one of them fails.
   std::vector<Klass*> assumed_initialized;

@@ -95,12 +95,8 @@ void Parser::parse_array_store(Width width) {
 }
 
 Node* Parser::allocate(Op op, Klass* klass, std::initializer_list<Node*> inputs) {
-  // With its class as an input, as though it were not linked, an allocation is left to the VM.
-  const bool in_vm = klass != nullptr && build_.request.site_counters->allocates_in_vm;
-  List<Node*> operands(inputs, graph_.arena);
-  if (in_vm) operands.push_back(out_.address(klass));
-  Node* node = out_.append(may_throw(graph_.new_node(op, Type::ref, operands), Trap::allocate));
-  node->imm = in_vm ? 0 : reinterpret_cast<intptr_t>(klass);
+  Node* node = out_.append(may_throw(out_.make(op, Type::ref, inputs), Trap::allocate));
+  node->imm = reinterpret_cast<intptr_t>(klass);
   node->exact = klass;
   node->non_null = true;
   count_allocation(node);

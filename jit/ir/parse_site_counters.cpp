@@ -32,6 +32,7 @@ Node* class_or_zero(GraphWriter& out, Node* object) {
 
 void Parser::count_allocation(Node* object) {
   SiteCounters& counters = *build_.request.site_counters;
+  graph_.allocates_in_vm = counters.allocates_in_vm;
   // The heap reports the arrays of a multianewarray, as it does what natives allocate.
   if (!counters.counts_allocations || map_->at(bci_).opcode == Opcode::multianewarray) return;
   SiteCounters::Allocations*& site = counters.allocations[{&method_, bci_}];

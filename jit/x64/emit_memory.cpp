@@ -87,7 +87,9 @@ void Emitter::emit_allocation(const Node& node) {
   const Klass* klass = node.pointer<Klass>();
   const Node* length = node.op == Op::new_array ? node.in[0] : nullptr;
   const bool size_is_known = length == nullptr || length->is_constant();
-  if (length != nullptr && (klass == nullptr || (size_is_known && (length->imm < 0 || length->imm > longest_inline)))) {
+  if (graph_.allocates_in_vm ||
+      (length != nullptr &&
+       (klass == nullptr || (size_is_known && (length->imm < 0 || length->imm > longest_inline))))) {
     trap_now(node, node.in);
     return define_from_rax(node);
   }
