@@ -9,7 +9,7 @@ namespace mda::jit::ir {
 namespace {
 
 constexpr size_t most_counters = 3;
-constexpr double fewest_iterations = 4, busy_share = 0.4;
+constexpr double fewest_rounds = 4, busy_share = 0.4;
 // In a longer body the wait is hidden, and the register is better spent.
 constexpr double most_nodes_per_iteration = 30;
 
@@ -17,7 +17,7 @@ constexpr double most_nodes_per_iteration = 30;
 // never been left is the likeliest to be ended by a signal, and is not one.
 bool is_tight(const Loop& loop) {
   if (loop.size != 1 || preheader(loop) == nullptr ||
-      loop.header->frequency < fewest_iterations * preheader(loop)->frequency)
+      loop.header->frequency < fewest_rounds * preheader(loop)->frequency)
     return false;
   double work = 0;
   bool has_exit = false;

@@ -38,7 +38,7 @@ std::string shape_of(const Method& method) {
 TEST_CASE("fields are packed behind a four-byte header") {
   Klass& integer = load("java/lang/Integer");
   CHECK(integer.declared_field("value")->offset == 4);
-  CHECK(integer.instance_size == 16);
+  CHECK(integer.instance_size == 8);
   CHECK(integer.pointer_free);
   // modCount, size, elementData: the reference takes the first aligned word after the inherited int.
   Klass& list = load("java/util/ArrayList");
