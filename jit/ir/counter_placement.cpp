@@ -11,7 +11,7 @@ namespace {
 // A counter in an otherwise empty block may cost a jump as well.
 constexpr double empty_block_penalty = 1.2;
 
-struct Candidate {
+struct CountableEdge {
   uint32_t from, to;
   Block* block;  // where its counter would go
   bool at_start;
@@ -28,20 +28,20 @@ uint32_t find_root(std::vector<uint32_t>& parents, uint32_t vertex) {
 
 CounterPlan::CounterPlan(Graph& graph) : outside_(static_cast<uint32_t>(graph.blocks.size())) {
   take_probes(graph);
-  std::vector<Candidate> edges{{outside_, 0, graph.entry(), true}};
+  std::vector<CountableEdge> edges{{outside_, 0, graph.entry(), true}};
   for (Block* block : graph.blocks) {
     const bool branches = block->succs.size() > 1;
     for (Block* succ : block->succs) edges.push_back({block->order, succ->order, branches ? succ : block, branches});
     if (block->last()->op == Op::ret) edges.push_back({block->order, outside_, block, false});
   }
   std::stable_sort(edges.begin(), edges.end(),
-                   [](const Candidate& a, const Candidate& b) { return a.cost() > b.cost(); });
+                   [](const CountableEdge& a, const CountableEdge& b) { return a.cost() > b.cost(); });
 
   std::vector<uint32_t> parents(outside_ + 1);
   std::iota(parents.begin(), parents.end(), 0);
   std::vector<Edge> tree;
   counters_ = runtime().low().make_array<uint64_t>(edges.size() - outside_);
-  for (const Candidate& edge : edges) {
+  for (const CountableEdge& edge : edges) {
     if (const uint32_t a = find_root(parents, edge.from), b = find_root(parents, edge.to); a != b) {
       parents[a] = b;
       tree.push_back({edge.from, edge.to});
