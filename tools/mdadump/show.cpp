@@ -43,7 +43,8 @@ const Registration snapshot_command{{
     .formats = {},
     .run =
         [](const Invocation& call) {
-          Snapshot snapshot = call.open();
+          // Never destroyed: that would take a tenth of the run.
+          static Snapshot& snapshot = *new Snapshot{call.open()};
           keep_methods(snapshot, call.report.methods);
           write_snapshot(snapshot, call.output_path);
           return 0;
