@@ -212,8 +212,10 @@ const void* Stop::call_through(ir::InlineCache& cache) {
     cache.entry = stubs.any_receiver;
   } else {
     Klass& klass = argument(x64::reg_rdi)->klass();
-    // HotSpot counts a receiver that implements the interface, even if it then lacks the method.
-    const uint32_t counter = is_subtype(klass, *target->holder) ? count_receiver(klass) : 0;
+    // HotSpot links a site with its first receiver, and from then on counts even one that lacks the method.
+    const bool counted = try_select(klass, *target) != nullptr ||
+                         (cache.entry != stubs.cache_miss && is_subtype(klass, *target->holder));
+    const uint32_t counter = counted ? count_receiver(klass) : 0;
     Method& resolved = *target;
     target = &select(klass, resolved);
     if (!use_rows(cache)) {

@@ -1,5 +1,4 @@
 // Each broken reference in LinkageErrors.jasm raises its own error, only when it is reached, and every time.
-// Counts vary: HotSpot records no receiver for an interface call on an object that lacks the interface; mdarun does.
 public class LinkageErrors {
   public static void main(String[] args) {
     for (int round = 0; round < 2; round++) {
