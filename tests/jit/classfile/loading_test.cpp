@@ -86,7 +86,10 @@ TEST_CASE("every native stands for a method of the JDK, and takes its kinds of a
         CHECK_MESSAGE((never_returns || shape_of(method).starts_with(shape)), native, " is ", shape, ", not ",
                       shape_of(method));
       }
-      CHECK_MESSAGE(bound > 0, native, " matches nothing");
+      // Some updates of JDK 17 have these, and others do not.
+      const bool varies =
+          entry.selector == "istty" || entry.selector == "ttyStatus" || entry.selector == "supportPendingSignals0";
+      CHECK_MESSAGE((bound > 0 || varies), native, " matches nothing");
     }
   }
 }
