@@ -6,7 +6,7 @@
 #include <mda/jit/profile_export.h>
 #include <mda/jit/runtime/runtime.h>
 #include <mda/jit/x64/stubs.h>
-#include <mda/profile/glob.h>
+#include <mda/profile/support/glob.h>
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -3,7 +3,7 @@
 
 #include <mda/jit/runtime/klass.h>
 #include <mda/profile/events/site.h>
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 namespace mda::jit {
 

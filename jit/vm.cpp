@@ -3,7 +3,7 @@
 #include <mda/jit/machine.h>
 #include <mda/jit/profile_export.h>
 #include <mda/jit/runtime/exceptions.h>
-#include <mda/profile/glob.h>
+#include <mda/profile/support/glob.h>
 #include <mda/profile/tiering/policies.h>
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 
 #include <mda/jit/runtime/options.h>
 #include <mda/profile/events/allocation.h>
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 #include <mda/profile/tiering/policy.h>
 
 #include <functional>

@@ -6,16 +6,12 @@ find_path(MDA_FLATBUFFERS_INCLUDE flatbuffers/flatbuffers.h REQUIRED)
 mda_library(profile)
 target_link_libraries(mda_profile PUBLIC mda::layout fmt::fmt PRIVATE zstd::libzstd_shared PkgConfig::libelf)
 
-# Each NAME.fbs becomes <NAME_generated.h>, which no public header may include.
+# No public header may include <snapshot_generated.h>.
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
-file(GLOB_RECURSE schemas CONFIGURE_DEPENDS *.fbs)
-foreach(schema ${schemas})
-  cmake_path(GET schema STEM name)
-  add_custom_command(OUTPUT ${generated}/${name}_generated.h
-    COMMAND ${MDA_FLATC} --cpp --cpp-std c++17 -o ${generated} ${schema}
-    DEPENDS ${schemas})
-  target_sources(mda_profile PRIVATE ${generated}/${name}_generated.h)
-endforeach()
+add_custom_command(OUTPUT ${generated}/snapshot_generated.h
+  COMMAND ${MDA_FLATC} --cpp --cpp-std c++17 -o ${generated} ${CMAKE_CURRENT_SOURCE_DIR}/snapshot.fbs
+  DEPENDS snapshot.fbs)
+target_sources(mda_profile PRIVATE ${generated}/snapshot_generated.h)
 
 # The HTML report's style sheet and script become part of <page_shell.h>.
 foreach(part css js)

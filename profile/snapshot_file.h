@@ -1,7 +1,7 @@
 // The .mda file: a Snapshot as a FlatBuffer in a checksummed zstd frame. docs/format.md describes it.
 #pragma once
 
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 #include <cstdint>
 #include <memory>

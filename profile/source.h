@@ -1,7 +1,7 @@
 // Opens any source of profiles: a live JVM, a core, a replay file or a snapshot.
 #pragma once
 
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 #include <optional>
 #include <string>

@@ -1,7 +1,7 @@
 // How often a method's type checks ran and failed. Their own records do not say, but their neighbours' often do.
 #pragma once
 
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 #include <cstdint>
 #include <optional>

@@ -3,8 +3,9 @@
 #include <mda/profile/analysis/diff.h>
 #include <mda/profile/analysis/matching.h>
 #include <mda/profile/analysis/outcomes.h>
-#include <mda/profile/glob.h>
-#include <mda/profile/report/text.h>
+#include <mda/profile/snapshot/selection.h>
+#include <mda/profile/support/glob.h>
+#include <mda/profile/support/text.h>
 #include <mda/profile/tiering/policy.h>
 #include <mda/profile/traps.h>
 

@@ -1,7 +1,7 @@
 // What changed between two snapshots: of one process at two moments, or of two runs.
 #pragma once
 
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 #include <cstdint>
 #include <optional>

@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 #include <mda/profile/analysis/merge.h>
 #include <mda/profile/analysis/rules.h>
-#include <mda/profile/glob.h>
-#include <mda/profile/report/text.h>
+#include <mda/profile/snapshot/selection.h>
+#include <mda/profile/support/text.h>
 #include <mda/profile/tiering/policies.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Findings: what a snapshot shows to be wrong, worst first. docs/analysis.md gives the rule for each kind.
 #pragma once
 
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 #include <cstdint>
 #include <optional>

@@ -1,10 +1,10 @@
 // The rules for a method's history: repeated deoptimization, trap limits, cut-offs, and tiers that were never reached.
 #include <fmt/core.h>
+#include <mda/profile/analysis/explanation.h>
 #include <mda/profile/analysis/rules.h>
-#include <mda/profile/report/common.h>
-#include <mda/profile/report/text.h>
+#include <mda/profile/snapshot/description.h>
+#include <mda/profile/support/text.h>
 #include <mda/profile/tiering/advisor.h>
-#include <mda/profile/tiering/explain.h>
 #include <mda/profile/traps.h>
 
 #include <algorithm>
@@ -134,7 +134,7 @@ class HistoryRules {
           FindingKind::trap_limit, Severity::high, traps,
           fmt::format("{} {}. From {}={} on, the optimizer no longer assumes anywhere in the method that {}.",
                       trap.may_be_exceptions ? "Threw or deoptimized" : "Deoptimized", evidence, limit.flag,
-                      limit.threshold, tiering::guess_behind(trap.reason)));
+                      limit.threshold, guess_behind(trap.reason)));
 
     // Code survives a few failed checks, but not one untaken path. Exceptions count only as far as code was dropped.
     const bool drops_at_once = tiering::usual_action(reason) == tiering::TrapAction::reinterpret;

@@ -2,7 +2,7 @@
 #include <mda/layout/bytecode.h>
 #include <mda/profile/analysis/identity.h>
 #include <mda/profile/analysis/outcomes.h>
-#include <mda/profile/files.h>
+#include <mda/profile/support/files.h>
 
 #include <cctype>
 

@@ -1,7 +1,7 @@
 // What makes a class or a method the same in two runs: names without addresses, and the shape of the code.
 #pragma once
 
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 #include <cstdint>
 #include <optional>

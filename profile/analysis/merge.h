@@ -1,7 +1,7 @@
 // Adds snapshots up, so that a fleet can be read as one profile.
 #pragma once
 
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 #include <cstdint>
 #include <memory>

@@ -2,7 +2,7 @@
 #include <mda/layout/builder.h>
 #include <mda/profile/analysis/merge_parts.h>
 #include <mda/profile/method_data_writer.h>
-#include <mda/profile/report/common.h>
+#include <mda/profile/snapshot/description.h>
 
 namespace mda::analysis {
 namespace {

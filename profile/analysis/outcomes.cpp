@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <mda/profile/analysis/identity.h>
 #include <mda/profile/analysis/outcomes.h>
-#include <mda/profile/report/common.h>
+#include <mda/profile/snapshot/description.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // A record's counts as one plain list, whatever its kind and layout, so that they can be compared, added and drawn.
 #pragma once
 
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 #include <cstdint>
 #include <deque>

@@ -3,7 +3,7 @@
 
 #include <mda/profile/analysis/identity.h>
 #include <mda/profile/analysis/outcomes.h>
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 #include <cstdint>
 #include <map>

@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 #include <mda/profile/analysis/check_counts.h>
 #include <mda/profile/analysis/rules.h>
-#include <mda/profile/report/common.h>
-#include <mda/profile/report/text.h>
+#include <mda/profile/snapshot/description.h>
+#include <mda/profile/support/text.h>
 #include <mda/profile/tiering/advisor.h>
 
 #include <algorithm>

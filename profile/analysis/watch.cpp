@@ -1,6 +1,6 @@
 // The sampling loop, which holds two snapshots at a time.
 #include <mda/profile/analysis/watch.h>
-#include <mda/profile/glob.h>
+#include <mda/profile/snapshot/selection.h>
 #include <mda/profile/source.h>
 #include <unistd.h>
 

@@ -3,7 +3,7 @@
 #include <mda/layout/error.h>
 #include <mda/profile/events/allocation_statistics.h>
 #include <mda/profile/events/harpoon.h>
-#include <mda/profile/files.h>
+#include <mda/profile/support/files.h>
 #include <strings.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // The JFR chunk format, version 2.1: a header, the events, one checkpoint with the constant pools, and metadata that
 // describes every type, so that a reader needs to know none of them.
 #include <mda/profile/events/jfr.h>
-#include <mda/profile/files.h>
+#include <mda/profile/support/files.h>
 
 #include <algorithm>
 #include <map>

@@ -1,9 +1,9 @@
 // Maps a core's addresses to file offsets, finds libjvm.so in it, and fills in the pages that it lacks.
 #include <elf.h>
 #include <fmt/core.h>
-#include <mda/profile/files.h>
 #include <mda/profile/hotspot/core_memory.h>
 #include <mda/profile/hotspot/loaded_library.h>
+#include <mda/profile/support/files.h>
 
 #include <algorithm>
 

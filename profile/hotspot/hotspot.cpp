@@ -1,10 +1,10 @@
 // Opens each HotSpot source, and adds to an error what only that source knows.
 #include <fmt/core.h>
-#include <mda/profile/files.h>
 #include <mda/profile/hotspot/core_memory.h>
 #include <mda/profile/hotspot/hotspot.h>
 #include <mda/profile/hotspot/process.h>
 #include <mda/profile/hotspot/vm_reader.h>
+#include <mda/profile/support/files.h>
 
 namespace mda::hotspot {
 

@@ -1,7 +1,7 @@
 // Profiles from real HotSpot JVMs, JDK 8 to 25: a running process, a core file or a compiler replay file.
 #pragma once
 
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 #include <mda/profile/source.h>
 
 #include <cstdint>

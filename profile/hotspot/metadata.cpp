@@ -1,6 +1,6 @@
 // Reads symbols, class names and constant-pool entries.
 #include <mda/profile/hotspot/metadata.h>
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 namespace mda::hotspot {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <mda/profile/hotspot/metadata.h>
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 namespace mda::hotspot {
 

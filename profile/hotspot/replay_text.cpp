@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <mda/profile/hotspot/metadata.h>
 #include <mda/profile/hotspot/replay_text.h>
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 #include <strings.h>
 
 #include <algorithm>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <mda/profile/hotspot/loaded_library.h>
-#include <mda/profile/progress.h>
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
+#include <mda/profile/support/progress.h>
 
 namespace mda::hotspot {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <mda/profile/hotspot/loaders.h>
-#include <mda/profile/progress.h>
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
+#include <mda/profile/support/progress.h>
 
 #include <optional>
 #include <string>

@@ -3,7 +3,8 @@
 #include <mda/profile/report/common.h>
 #include <mda/profile/report/compilations.h>
 #include <mda/profile/report/event_sites.h>
-#include <mda/profile/report/text.h>
+#include <mda/profile/report/table.h>
+#include <mda/profile/support/text.h>
 
 #include <algorithm>
 #include <map>

@@ -3,7 +3,8 @@
 #include <mda/profile/report/common.h>
 #include <mda/profile/report/diff.h>
 #include <mda/profile/report/diff_json.h>
-#include <mda/profile/report/text.h>
+#include <mda/profile/report/table.h>
+#include <mda/profile/support/text.h>
 
 #include <algorithm>
 #include <cmath>

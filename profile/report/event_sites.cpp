@@ -1,7 +1,8 @@
 // Chooses and names the sites of events.
 #include <fmt/format.h>
-#include <mda/profile/glob.h>
+#include <mda/layout/error.h>
 #include <mda/profile/report/event_sites.h>
+#include <mda/profile/support/glob.h>
 
 #include <set>
 

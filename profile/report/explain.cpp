@@ -1,9 +1,11 @@
 // Writes tiering explanations.
-#include <mda/profile/glob.h>
+#include <mda/profile/analysis/explanation.h>
 #include <mda/profile/report/common.h>
 #include <mda/profile/report/explain.h>
-#include <mda/profile/report/text.h>
-#include <mda/profile/tiering/explain.h>
+#include <mda/profile/report/table.h>
+#include <mda/profile/snapshot/description.h>
+#include <mda/profile/snapshot/selection.h>
+#include <mda/profile/support/text.h>
 
 #include <algorithm>
 #include <utility>
@@ -13,7 +15,6 @@ namespace {
 
 using tiering::Condition;
 using tiering::Decision;
-using tiering::Explanation;
 using tiering::Route;
 using tiering::Trigger;
 
@@ -64,13 +65,13 @@ void write_forbidden_text(Output& out, const Method& method, const Explanation& 
       where =
           fmt::format("{}at bci {}{}", certain ? "" : "perhaps ", *bci, line ? fmt::format(", line {}", *line) : "");
     }
-    out.paragraph(fmt::format("{} ({}), {}", tiering::guess_behind(reason), reason, where), 4);
+    out.paragraph(fmt::format("{} ({}), {}", guess_behind(reason), reason, where), 4);
   }
 }
 
 void write_explanation_text(Output& out, const Snapshot& snapshot, const Method& method,
                             const tiering::Policy& policy) {
-  const Explanation why = tiering::explain(snapshot, method, policy);
+  const Explanation why = explain(snapshot, method, policy);
   const MethodData profile = snapshot.data(method);
   out.print("{}\n", out.styled(Style::bold, printable(method.signature())));
   std::string verdict = explain_verdict(method, why, policy);
@@ -136,9 +137,9 @@ void write_explanation_json(Json& json, const Method& method, const Explanation&
     for (const Condition& cutoff : why.cutoffs) write_condition_json(json, cutoff);
   });
   json.array("forbidden", [&] {
-    for (const tiering::ForbiddenGuess& guess : why.forbidden)
+    for (const ForbiddenGuess& guess : why.forbidden)
       json.object([&] {
-        json.field("reason", guess.reason).field("guess", tiering::guess_behind(guess.reason)).field("bci", guess.bci);
+        json.field("reason", guess.reason).field("guess", guess_behind(guess.reason)).field("bci", guess.bci);
         json.field("line", guess.bci ? method.line_at(*guess.bci) : std::nullopt).field("certain", guess.certain);
         json.field("flag", guess.limit ? std::optional{guess.limit->flag} : std::nullopt);
       });
@@ -160,7 +161,7 @@ void write_explain(Output& out, const Snapshot& snapshot, const tiering::Policy&
       write_source_fields(json, snapshot);
       json.field("policy", policy.name()).field("source_has_flags", has_flags).array("methods", [&] {
         for (const Method* method : methods)
-          json.object([&] { write_explanation_json(json, *method, tiering::explain(snapshot, *method, policy)); });
+          json.object([&] { write_explanation_json(json, *method, explain(snapshot, *method, policy)); });
       });
     });
     return;

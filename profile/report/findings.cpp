@@ -1,7 +1,7 @@
 // Prints findings: in text, a heading for each place with the evidence and advice below it.
 #include <mda/profile/report/common.h>
 #include <mda/profile/report/findings.h>
-#include <mda/profile/report/text.h>
+#include <mda/profile/support/text.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,7 @@
 // JSON punctuation and escaping. The two outer levels get a line for each item, which keeps reports fit for grep.
+#include <mda/layout/utf8.h>
 #include <mda/profile/report/json.h>
-#include <mda/profile/report/unicode.h>
+#include <mda/profile/support/text.h>
 
 #include <algorithm>
 #include <array>

@@ -1,30 +1,14 @@
-// Buffers report text, and learns what the terminal can show.
+// Buffers, wraps and colours report text.
 #include <fmt/format.h>
 #include <mda/profile/report/output.h>
-#include <mda/profile/report/text.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
+#include <mda/profile/support/text.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace mda {
 
 size_t ReportOptions::limit(size_t size, size_t text_default) const {
   return std::min(size, top.value_or(format == Format::json ? SIZE_MAX : text_default));
-}
-
-Terminal Terminal::of(int fd) {
-  if (!::isatty(fd)) return {};
-  const auto setting = [](const char* name) {
-    const char* value = std::getenv(name);
-    return std::string_view{value ? value : ""};
-  };
-  winsize size{};
-  ::ioctl(fd, TIOCGWINSZ, &size);
-  const bool capable = setting("TERM") != "dumb";
-  return {capable, capable && setting("NO_COLOR").empty(), size.ws_col ? size.ws_col : 80u,
-          size.ws_row ? size.ws_row : 24u};
 }
 
 void Output::vprint(fmt::string_view format, fmt::format_args args) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fmt/core.h>
+#include <mda/profile/support/terminal.h>
 
 #include <cstdint>
 #include <functional>
@@ -21,14 +22,6 @@ struct ReportOptions {
 
   // How many of `size` items to list: `top` if given, else all in JSON and `text_default` elsewhere.
   size_t limit(size_t size, size_t text_default = SIZE_MAX) const;
-};
-
-struct Terminal {
-  bool is_terminal = false;
-  bool colour = false;
-  size_t width = SIZE_MAX, height = SIZE_MAX;  // files and pipes have no edge
-
-  static Terminal of(int fd);  // honours NO_COLOR and TERM=dumb
 };
 
 enum class Style : uint8_t { plain, bold, dim, red, yellow, green, cyan };

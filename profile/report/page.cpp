@@ -4,11 +4,13 @@
 #include <mda/profile/analysis/outcomes.h>
 #include <mda/profile/events/allocation_statistics.h>
 #include <mda/profile/events/specialization_summary.h>
-#include <mda/profile/glob.h>
 #include <mda/profile/report/common.h>
 #include <mda/profile/report/page.h>
 #include <mda/profile/report/source_files.h>
-#include <mda/profile/report/text.h>
+#include <mda/profile/snapshot/description.h>
+#include <mda/profile/snapshot/selection.h>
+#include <mda/profile/support/glob.h>
+#include <mda/profile/support/text.h>
 #include <mda/profile/traps.h>
 #include <page_shell.h>
 

@@ -1,11 +1,12 @@
 // `mdadump show` as text: each method's records beside their lines and instructions.
 #include <fmt/core.h>
-#include <mda/profile/glob.h>
 #include <mda/profile/report/common.h>
 #include <mda/profile/report/raw.h>
 #include <mda/profile/report/show.h>
 #include <mda/profile/report/show_json.h>
-#include <mda/profile/report/text.h>
+#include <mda/profile/snapshot/description.h>
+#include <mda/profile/snapshot/selection.h>
+#include <mda/profile/support/text.h>
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <mda/profile/report/output.h>
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 #include <string>
 

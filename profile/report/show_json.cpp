@@ -2,6 +2,7 @@
 #include <mda/profile/report/common.h>
 #include <mda/profile/report/raw.h>
 #include <mda/profile/report/show_json.h>
+#include <mda/profile/snapshot/description.h>
 #include <mda/profile/traps.h>
 
 namespace mda {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <mda/profile/report/json.h>
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 #include <span>
 

@@ -1,7 +1,7 @@
 // Turns a class's package and source file name into a path, and splits the file as javac numbers its lines.
 #include <fmt/core.h>
-#include <mda/profile/files.h>
 #include <mda/profile/report/source_files.h>
+#include <mda/profile/support/files.h>
 #include <sys/stat.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Finds the source files of methods under the roots of source trees.
 #pragma once
 
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 #include <cstddef>
 #include <optional>

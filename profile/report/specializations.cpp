@@ -4,7 +4,8 @@
 #include <mda/profile/report/common.h>
 #include <mda/profile/report/event_sites.h>
 #include <mda/profile/report/specializations.h>
-#include <mda/profile/report/text.h>
+#include <mda/profile/report/table.h>
+#include <mda/profile/support/text.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,9 +1,11 @@
 // The one-screen summary: the VM, the user's hottest methods, then the JDK's, and where code was thrown away.
 #include <fmt/core.h>
-#include <mda/profile/glob.h>
 #include <mda/profile/report/common.h>
 #include <mda/profile/report/show.h>
-#include <mda/profile/report/text.h>
+#include <mda/profile/report/table.h>
+#include <mda/profile/snapshot/description.h>
+#include <mda/profile/snapshot/selection.h>
+#include <mda/profile/support/text.h>
 #include <mda/profile/traps.h>
 
 #include <algorithm>

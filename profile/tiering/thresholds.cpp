@@ -1,6 +1,6 @@
 // Reads and writes thresholds by flag name.
 #include <fmt/core.h>
-#include <mda/profile/glob.h>
+#include <mda/profile/support/glob.h>
 #include <mda/profile/tiering/thresholds.h>
 #include <strings.h>
 

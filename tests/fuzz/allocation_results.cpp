@@ -1,7 +1,7 @@
 // Fuzzes the Harpoon parsers. The input is a numbering file, a form feed, and a results file.
 #include <mda/profile/events/harpoon.h>
-#include <mda/profile/files.h>
 #include <mda/profile/report/allocations.h>
+#include <mda/profile/support/files.h>
 
 #include <cstdlib>
 

@@ -1,6 +1,6 @@
 // Fuzzes the frame of a core: ELF headers, the list of mapped files, and the search for libjvm.so.
-#include <mda/profile/files.h>
 #include <mda/profile/hotspot/hotspot.h>
+#include <mda/profile/support/files.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

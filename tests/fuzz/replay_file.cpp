@@ -1,7 +1,7 @@
 // Fuzzes the reader of replay files, with and without --jdk. Whatever it accepts must be a sound snapshot.
-#include <mda/profile/files.h>
 #include <mda/profile/hotspot/hotspot.h>
 #include <mda/profile/report/show.h>
+#include <mda/profile/support/files.h>
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   for (const std::optional<uint32_t> jdk : {std::optional<uint32_t>{}, {17}, {25}}) {

@@ -1,7 +1,7 @@
 // mdadump as its user meets it: output, exit statuses and errors.
 #include <doctest/doctest.h>
-#include <mda/profile/files.h>
 #include <mda/profile/snapshot_file.h>
+#include <mda/profile/support/files.h>
 #include <mda/tests/support/sample.h>
 #include <mda/tests/support/support.h>
 

@@ -1,8 +1,8 @@
 // Runs a program on HotSpot and in each mode of mdarun, and compares the results.
 #include <doctest/doctest.h>
 #include <fmt/core.h>
-#include <mda/profile/files.h>
 #include <mda/profile/snapshot_file.h>
+#include <mda/profile/support/files.h>
 #include <mda/tests/oracle/oracle.h>
 #include <unistd.h>
 

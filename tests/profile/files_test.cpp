@@ -1,9 +1,9 @@
 // Snapshot files, sound and damaged, and writes that are whole or not at all.
 #include <doctest/doctest.h>
 #include <fcntl.h>
-#include <mda/profile/files.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/source.h>
+#include <mda/profile/support/files.h>
 #include <mda/tests/support/sample.h>
 #include <mda/tests/support/support.h>
 #include <sys/stat.h>

@@ -1,9 +1,10 @@
 // Globs, names, and the text and JSON helpers.
 #include <doctest/doctest.h>
-#include <mda/profile/glob.h>
 #include <mda/profile/report/json.h>
 #include <mda/profile/report/show.h>
-#include <mda/profile/report/text.h>
+#include <mda/profile/snapshot/selection.h>
+#include <mda/profile/support/glob.h>
+#include <mda/profile/support/text.h>
 #include <mda/tests/support/sample.h>
 #include <mda/tests/support/support.h>
 

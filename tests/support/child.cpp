@@ -1,6 +1,6 @@
 // Starts a program with pipes to its standard streams.
 #include <fcntl.h>
-#include <mda/profile/files.h>
+#include <mda/profile/support/files.h>
 #include <mda/tests/support/child.h>
 #include <poll.h>
 #include <sys/prctl.h>

@@ -1,7 +1,7 @@
 // What HotSpot prints under -XX:+PrintMethodData (JDK 11 to 25), and how a Snapshot differs from it.
 #pragma once
 
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 #include <cstdint>
 #include <functional>

@@ -1,7 +1,7 @@
 // A small snapshot whose every number can be worked out by hand.
 #pragma once
 
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 namespace mda::test {
 

@@ -1,6 +1,6 @@
 // Runs programs and keeps temporary folders.
 #include <fcntl.h>
-#include <mda/profile/files.h>
+#include <mda/profile/support/files.h>
 #include <mda/tests/support/support.h>
 #include <sys/wait.h>
 #include <unistd.h>

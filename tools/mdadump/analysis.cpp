@@ -1,11 +1,11 @@
 // mdadump findings, diff, watch and merge.
 #include <mda/profile/analysis/merge.h>
 #include <mda/profile/analysis/watch.h>
-#include <mda/profile/glob.h>
-#include <mda/profile/progress.h>
 #include <mda/profile/report/diff.h>
 #include <mda/profile/report/findings.h>
+#include <mda/profile/snapshot/selection.h>
 #include <mda/profile/snapshot_file.h>
+#include <mda/profile/support/progress.h>
 #include <mda/tools/mdadump/page.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // The list of subcommands, and what each may ask of its command line.
 #include <fmt/core.h>
-#include <mda/profile/files.h>
-#include <mda/profile/progress.h>
+#include <mda/profile/support/files.h>
+#include <mda/profile/support/progress.h>
 #include <mda/tools/mdadump/command.h>
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
 // Parses mdadump's command line, runs the subcommand, and turns errors into one line and an exit status.
 #include <fmt/core.h>
-#include <mda/profile/files.h>
-#include <mda/profile/glob.h>
-#include <mda/profile/report/text.h>
+#include <mda/profile/support/files.h>
+#include <mda/profile/support/glob.h>
+#include <mda/profile/support/text.h>
 #include <mda/tools/mdadump/command.h>
 #include <sys/stat.h>
 #include <unistd.h>

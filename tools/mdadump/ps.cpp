@@ -1,7 +1,8 @@
 // mdadump ps: the JVMs on this machine.
 #include <mda/profile/hotspot/process.h>
 #include <mda/profile/report/json.h>
-#include <mda/profile/report/text.h>
+#include <mda/profile/report/table.h>
+#include <mda/profile/support/text.h>
 #include <mda/tools/mdadump/command.h>
 #include <pwd.h>
 

@@ -1,6 +1,6 @@
 // The commands that pass a source on as it is: summary, show and snapshot.
-#include <mda/profile/glob.h>
 #include <mda/profile/report/show.h>
+#include <mda/profile/snapshot/selection.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/tools/mdadump/page.h>
 

@@ -1,8 +1,8 @@
 // mdarun: runs a Java program on the JIT, then writes what it learned.
 #include <mda/profile/events/jfr.h>
-#include <mda/profile/files.h>
-#include <mda/profile/report/text.h>
 #include <mda/profile/snapshot_file.h>
+#include <mda/profile/support/files.h>
+#include <mda/profile/support/text.h>
 #include <mda/tools/mdarun/command_line.h>
 
 #include <fmt/core.h>

@@ -7,7 +7,7 @@ function(install_libraries export)
   foreach(name ${ARGN})
     install(TARGETS mda_${name} EXPORT ${export} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
     install(DIRECTORY ${PROJECT_SOURCE_DIR}/${name} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/mda
-      FILES_MATCHING PATTERN *.h PATTERN unpacker.h EXCLUDE PATTERN packing.h EXCLUDE)
+      FILES_MATCHING PATTERN *.h PATTERN unpacker.h EXCLUDE PATTERN event_packing.h EXCLUDE)
   endforeach()
   install(EXPORT ${export} NAMESPACE mda:: DESTINATION ${package_dir})
 endfunction()

@@ -3,8 +3,8 @@
 #include <mda/profile/analysis/identity.h>
 #include <mda/profile/analysis/merge.h>
 #include <mda/profile/analysis/watch.h>
-#include <mda/profile/report/common.h>
 #include <mda/profile/report/diff.h>
+#include <mda/profile/snapshot/description.h>
 #include <mda/profile/source.h>
 #include <mda/tests/profile/analysis/editing.h>
 #include <rapidcheck.h>

@@ -1,7 +1,7 @@
 // The JDKs that the tests run, and what all tests expect of the program Known.
 #pragma once
 
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 #include <mda/tests/support/child.h>
 #include <mda/tests/support/installed_jdks.h>
 #include <mda/tests/support/support.h>

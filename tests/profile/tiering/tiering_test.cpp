@@ -1,8 +1,8 @@
 // Thresholds, both policies, traps and the optimizer's questions, against HotSpot's documented numbers.
 #include <doctest/doctest.h>
+#include <mda/profile/analysis/explanation.h>
 #include <mda/profile/report/explain.h>
 #include <mda/profile/tiering/advisor.h>
-#include <mda/profile/tiering/explain.h>
 #include <mda/profile/tiering/policies.h>
 #include <mda/tests/profile/tiering/profile_fixture.h>
 #include <mda/tests/support/support.h>

@@ -1,7 +1,7 @@
 // Look-ups in a Snapshot, and the check that lets reports trust one.
 #include <fmt/core.h>
 #include <mda/layout/bytecode.h>
-#include <mda/profile/snapshot.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 #include <algorithm>
 #include <chrono>

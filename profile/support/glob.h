@@ -1,8 +1,6 @@
 // Choosing methods by pattern, as in --method 'pkg.Class::name*'.
 #pragma once
 
-#include <mda/profile/snapshot.h>
-
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,12 +18,6 @@ bool method_matches(std::string_view glob, std::string_view class_name, std::str
 // True if any glob matches, or if there are none.
 bool method_matches(std::span<const std::string> globs, std::string_view class_name, std::string_view name,
                     std::string_view descriptor = {});
-
-// The methods that match, the user's before the JDK's and then hottest first.
-// Throws Error, with near names, if a glob matches nothing.
-std::vector<const Method*> select_methods(const Snapshot& snapshot, std::span<const std::string> globs);
-// Drops the other methods, and throws likewise.
-void keep_methods(Snapshot& snapshot, std::span<const std::string> globs);
 
 // Up to `limit` of the candidates that `wanted` may have meant, nearest first.
 std::vector<std::string> near_names(std::string_view wanted, std::span<const std::string> candidates, size_t limit = 3);

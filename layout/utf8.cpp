@@ -1,5 +1,5 @@
 // UTF-8 decoding that accepts the JVM's variant, which no library decoder does.
-#include <mda/profile/report/unicode.h>
+#include <mda/layout/utf8.h>
 
 #include <bit>
 
@@ -37,11 +37,6 @@ void append_utf8(std::string& text, char32_t code_point) {
   const int more = code_point < 0x80 ? 0 : code_point < 0x800 ? 1 : code_point < 0x10000 ? 2 : 3;
   text += static_cast<char>((more ? 0xff80u >> more : 0) | code_point >> 6 * more);
   for (int i = more - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code_point >> 6 * i & 0x3f));
-}
-
-bool acts_on_display(char32_t c) {
-  return c < 0x20 || (c >= 0x7f && c < 0xa0) || c == 0x61c || c == 0x200e || c == 0x200f ||
-         (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
 }
 
 }  // namespace mda

@@ -1,10 +1,13 @@
 // Glob matching, and suggestions for a glob that matches nothing.
 #include <fmt/core.h>
-#include <mda/profile/glob.h>
+#include <mda/profile/support/glob.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 namespace mda {
 namespace {
@@ -28,16 +31,6 @@ size_t distance_to_part(std::string_view wanted, std::string_view text) {
     best = std::min(best, column[wanted.size()]);
   }
   return best;
-}
-
-[[noreturn]] void throw_no_match(const Snapshot& snapshot, const std::string& glob) {
-  std::vector<std::string> names;
-  names.reserve(snapshot.methods.size());
-  for (const Method& method : snapshot.methods) names.push_back(method.qualified_name());
-  std::string message = fmt::format("no profiled method matches '{}'", glob);
-  const std::vector<std::string> near = near_names(glob.substr(0, glob.find('(')), names);
-  for (size_t i = 0; i < near.size(); ++i) message += (i == 0 ? "; did you mean " : " or ") + near[i];
-  throw Error(near.empty() ? message : message + "?");
 }
 
 }  // namespace
@@ -78,29 +71,6 @@ bool method_matches(std::span<const std::string> globs, std::string_view class_n
   return globs.empty() || std::any_of(globs.begin(), globs.end(), [&](std::string_view glob) {
            return method_matches(glob, class_name, name, descriptor);
          });
-}
-
-std::vector<const Method*> select_methods(const Snapshot& snapshot, std::span<const std::string> globs) {
-  std::vector<const Method*> selected;
-  for (const Method& method : snapshot.methods)
-    if (method_matches(globs, method.class_name, method.name, method.descriptor)) selected.push_back(&method);
-  for (const std::string& glob : globs) {
-    const auto matches = [&](const Method* m) { return method_matches(glob, m->class_name, m->name, m->descriptor); };
-    if (std::none_of(selected.begin(), selected.end(), matches)) throw_no_match(snapshot, glob);
-  }
-  std::stable_sort(selected.begin(), selected.end(), [](const Method* a, const Method* b) {
-    if (a->is_jdk != b->is_jdk) return b->is_jdk;
-    if (a->heat() != b->heat()) return a->heat() > b->heat();
-    return std::tie(a->class_name, a->name, a->descriptor) < std::tie(b->class_name, b->name, b->descriptor);
-  });
-  return selected;
-}
-
-void keep_methods(Snapshot& snapshot, std::span<const std::string> globs) {
-  if (globs.empty()) return;
-  select_methods(snapshot, globs);
-  std::erase_if(snapshot.methods,
-                [&](const Method& m) { return !method_matches(globs, m.class_name, m.name, m.descriptor); });
 }
 
 std::vector<std::string> near_names(std::string_view wanted, std::span<const std::string> candidates, size_t limit) {

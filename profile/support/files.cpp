@@ -1,7 +1,7 @@
 // File reads and writes on POSIX calls, which report the cause of each failure.
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <mda/profile/files.h>
+#include <mda/profile/support/files.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,9 +1,9 @@
 // Tells the kinds of source apart, and hands each to its reader.
 #include <fmt/core.h>
-#include <mda/profile/files.h>
 #include <mda/profile/hotspot/hotspot.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/source.h>
+#include <mda/profile/support/files.h>
 #include <sys/stat.h>
 
 #include <algorithm>

@@ -16,7 +16,5 @@ struct CodePoint {
 // `text` must not be empty. The JVM's two-byte NUL and its surrogate pairs are read as the characters they stand for.
 CodePoint first_code_point(std::string_view text);
 void append_utf8(std::string& text, char32_t code_point);
-// Controls, and characters that break or reorder a line.
-bool acts_on_display(char32_t code_point);
 
 }  // namespace mda

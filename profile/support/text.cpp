@@ -1,21 +1,21 @@
-// Escaping, number formats and table layout.
+// Escaping and number formats.
 #include <fmt/core.h>
-#include <mda/profile/report/text.h>
-#include <mda/profile/report/unicode.h>
+#include <mda/layout/utf8.h>
+#include <mda/profile/support/text.h>
 
 #include <algorithm>
-#include <cassert>
-#include <numeric>
 
 namespace mda {
 namespace {
 
-constexpr size_t column_gap = 2, narrowest_column = 12;
-constexpr size_t widest_padded_cell = 160;  // else one huge name would pad every row
-
 bool starts_character(char c) { return (c & 0xc0) != 0x80; }
 
 }  // namespace
+
+bool acts_on_display(char32_t c) {
+  return c < 0x20 || (c >= 0x7f && c < 0xa0) || c == 0x61c || c == 0x200e || c == 0x200f ||
+         (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+}
 
 std::string printable(std::string_view text) {
   if (std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; })) return std::string{text};
@@ -64,48 +64,6 @@ std::string percent(uint64_t part, uint64_t whole) {
 std::string counted(uint64_t count, std::string_view singular, std::string_view plural) {
   if (count != 1 && !plural.empty()) return fmt::format("{} {}", grouped(count), plural);
   return fmt::format("{} {}{}", grouped(count), singular, count == 1 ? "" : "s");
-}
-
-void Table::add(std::vector<std::string> cells, Style style) {
-  assert(cells.size() <= columns_.size());
-  cells.resize(columns_.size());
-  for (std::string& cell : cells) cell = printable(cell);
-  rows_.push_back({std::move(cells), style});
-}
-
-void Table::write(Output& out, size_t indent) const {
-  Row titles{{}, Style::dim};
-  std::vector<size_t> widths;
-  for (const Column& column : columns_) {
-    titles.cells.push_back(column.title);
-    widths.push_back(display_width(column.title));
-  }
-  for (const Row& row : rows_)
-    for (size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], display_width(row.cells[i]));
-
-  size_t total = std::accumulate(widths.begin(), widths.end(), indent + column_gap * widths.size()) - column_gap;
-  for (; total > out.terminal().width; --total) {
-    size_t* widest = nullptr;
-    for (size_t i = 0; i < widths.size(); ++i)
-      if (columns_[i].align == left && widths[i] > (widest ? *widest : narrowest_column)) widest = &widths[i];
-    if (!widest) break;
-    --*widest;
-  }
-
-  const auto write_row = [&](const Row& row) {
-    std::string line(indent, ' ');
-    for (size_t i = 0; i < widths.size(); ++i) {
-      const std::string cell = elide_start(row.cells[i], widths[i]);
-      const size_t padded = std::min(widths[i], widest_padded_cell);
-      const size_t padding = padded - std::min(padded, display_width(cell));
-      const size_t before = columns_[i].align == right ? padding : 0;
-      line.append(before, ' ').append(cell).append(padding - before + column_gap, ' ');
-    }
-    line.erase(line.find_last_not_of(' ') + 1);
-    out.write(out.styled(row.style, line) + "\n");
-  };
-  write_row(titles);
-  for (const Row& row : rows_) write_row(row);
 }
 
 }  // namespace mda

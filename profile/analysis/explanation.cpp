@@ -1,19 +1,19 @@
 // Puts a snapshot's method before a policy and an advisor.
+#include <mda/profile/analysis/explanation.h>
 #include <mda/profile/tiering/advisor.h>
-#include <mda/profile/tiering/explain.h>
 #include <mda/profile/tiering/policies.h>
 #include <mda/profile/traps.h>
 
 #include <utility>
 
-namespace mda::tiering {
+namespace mda {
 namespace {
 
-std::vector<ForbiddenGuess> forbidden_guesses(const MethodData& profile, const Thresholds& thresholds) {
+std::vector<ForbiddenGuess> forbidden_guesses(const MethodData& profile, const tiering::Thresholds& thresholds) {
   std::vector<ForbiddenGuess> forbidden;
-  const Advisor advisor{thresholds};
+  const tiering::Advisor advisor{thresholds};
   for (const std::string& reason_name : profile.layout().trap_reasons)
-    if (const auto reason = parse_deopt_reason(reason_name); reason && traps_in_method(profile, *reason) != 0)
+    if (const auto reason = parse_deopt_reason(reason_name); reason && tiering::traps_in_method(profile, *reason) != 0)
       if (const auto limit = advisor.limit_on_guess(profile, *reason))
         forbidden.push_back({reason_name, std::nullopt, true, limit});
 
@@ -28,7 +28,7 @@ std::vector<ForbiddenGuess> forbidden_guesses(const MethodData& profile, const T
 
 }  // namespace
 
-Explanation explain(const Snapshot& snapshot, const Method& method, const Policy& policy) {
+Explanation explain(const Snapshot& snapshot, const Method& method, const tiering::Policy& policy) {
   const MethodData profile = snapshot.data(method);
   Explanation result;
   result.barred = method.barred_from_optimizer.value_or(false) || policy.is_barred(profile);
@@ -38,21 +38,21 @@ Explanation explain(const Snapshot& snapshot, const Method& method, const Policy
   if (!profile.invocations()) return result;
 
   if (!result.mature) result.mature = profile.is_mature(policy.thresholds().maturity());
-  result.maturity_routes = maturity_routes(profile, policy.thresholds());
-  MethodState state{.profile = &profile,
-                    .level = method.level.value_or(profiled),
-                    .invocations = method.invocations.value_or(0),
-                    .backedges = method.backedges.value_or(0),
-                    .bytecode_size = static_cast<uint32_t>(method.bytecode.size()),
-                    .osr_level = method.osr_level.value_or(interpreted),
-                    .barred = result.barred};
+  result.maturity_routes = tiering::maturity_routes(profile, policy.thresholds());
+  tiering::MethodState state{.profile = &profile,
+                             .level = method.level.value_or(tiering::profiled),
+                             .invocations = method.invocations.value_or(0),
+                             .backedges = method.backedges.value_or(0),
+                             .bytecode_size = static_cast<uint32_t>(method.bytecode.size()),
+                             .osr_level = method.osr_level.value_or(tiering::interpreted),
+                             .barred = result.barred};
   if (method.level) {
-    result.on_call = policy.decide(state, Trigger::call);
-    result.on_loop = policy.decide(state, Trigger::loop);
+    result.on_call = policy.decide(state, tiering::Trigger::call);
+    result.on_loop = policy.decide(state, tiering::Trigger::loop);
   }
-  if (state.level == optimized) state.level = profiled;
-  result.call_routes = policy.decide(state, Trigger::call).routes;
-  result.loop_routes = policy.decide(state, Trigger::loop).routes;
+  if (state.level == tiering::optimized) state.level = tiering::profiled;
+  result.call_routes = policy.decide(state, tiering::Trigger::call).routes;
+  result.loop_routes = policy.decide(state, tiering::Trigger::loop).routes;
   return result;
 }
 
@@ -80,4 +80,4 @@ std::string_view guess_behind(std::string_view reason) {
   return "this trap never happens";
 }
 
-}  // namespace mda::tiering
+}  // namespace mda

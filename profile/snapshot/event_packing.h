@@ -1,8 +1,8 @@
-// Converts between EventSections and the tables of events.fbs. Internal to the snapshot reader and writer.
+// Converts between EventSections and its tables in snapshot.fbs. Internal to the snapshot reader and writer.
 #pragma once
 
 #include <mda/profile/events/records.h>
-#include <mda/profile/unpacker.h>
+#include <mda/profile/snapshot/unpacker.h>
 
 namespace mda {
 namespace schema {

@@ -1,7 +1,7 @@
-// Converts between EventSections and the tables of events.fbs.
-#include <events_generated.h>
-#include <mda/profile/events/packing.h>
+// Converts between EventSections and its tables in snapshot.fbs.
+#include <mda/profile/snapshot/event_packing.h>
 #include <mda/profile/snapshot_file.h>
+#include <snapshot_generated.h>
 
 namespace mda {
 namespace {

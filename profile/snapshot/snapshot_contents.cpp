@@ -1,8 +1,8 @@
 // Converts between a Snapshot and the FlatBuffer of snapshot.fbs.
 #include <fmt/core.h>
-#include <mda/profile/events/packing.h>
+#include <mda/profile/snapshot/event_packing.h>
+#include <mda/profile/snapshot/unpacker.h>
 #include <mda/profile/snapshot_file.h>
-#include <mda/profile/unpacker.h>
 #include <snapshot_generated.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // The frame around a snapshot's contents: a label with the format's number, then zstd with a checksum.
 #include <fmt/core.h>
-#include <mda/profile/files.h>
 #include <mda/profile/snapshot_file.h>
+#include <mda/profile/support/files.h>
 #include <zstd.h>
 
 #include <algorithm>

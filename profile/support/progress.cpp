@@ -1,7 +1,7 @@
 // Draws and erases the progress line.
 #include <fmt/core.h>
-#include <mda/profile/progress.h>
-#include <mda/profile/report/output.h>
+#include <mda/profile/support/progress.h>
+#include <mda/profile/support/terminal.h>
 #include <unistd.h>
 
 #include <cstdio>
