@@ -153,7 +153,7 @@ std::vector<Bytes> Attributes::find_all(const ConstantPool& pool, std::string_vi
   return found;
 }
 
-Code::Code(Bytes attribute) {
+CodeAttribute::CodeAttribute(Bytes attribute) {
   ByteReader reader{attribute};
   max_stack = reader.u2();
   max_locals = reader.u2();
@@ -162,12 +162,12 @@ Code::Code(Bytes attribute) {
   attributes = Attributes{reader};
 }
 
-ExceptionHandler Code::handler(size_t index) const {
+ExceptionHandler CodeAttribute::handler(size_t index) const {
   ByteReader reader{handler_table.subspan(index * 8)};
   return {reader.u2(), reader.u2(), reader.u2(), reader.u2()};
 }
 
-std::vector<LineNumber> Code::lines(const ConstantPool& pool) const {
+std::vector<LineNumber> CodeAttribute::lines(const ConstantPool& pool) const {
   std::vector<LineNumber> all;
   for (const Bytes table : attributes.find_all(pool, "LineNumberTable")) {
     const auto rows = read_list(table, [](ByteReader& row) { return LineNumber{row.u2(), row.u2()}; });

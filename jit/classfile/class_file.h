@@ -159,9 +159,9 @@ struct LineNumber {
 };
 
 // The Code attribute. Handlers lie within the code, but whether they lie on instructions is the verifier's to check.
-struct Code {
-  Code() = default;
-  explicit Code(Bytes attribute);
+struct CodeAttribute {
+  CodeAttribute() = default;
+  explicit CodeAttribute(Bytes attribute);
   size_t handler_count() const { return handler_table.size() / 8; }
   ExceptionHandler handler(size_t index) const;
   std::vector<LineNumber> lines(const ConstantPool& pool) const;  // by rising bci

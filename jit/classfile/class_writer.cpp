@@ -18,27 +18,27 @@ void put_u4(std::vector<uint8_t>& out, size_t value) {
 void put_all(std::vector<uint8_t>& out, const auto& bytes) { out.insert(out.end(), bytes.begin(), bytes.end()); }
 
 // Typed opcodes come in runs, in the order int, long, float, double, reference, void.
-int run_position(Kind kind) {
+int run_position(ValueKind kind) {
   switch (kind) {
-    case Kind::long_: return 1;
-    case Kind::float_: return 2;
-    case Kind::double_: return 3;
-    case Kind::reference: return 4;
-    case Kind::void_: return 5;
+    case ValueKind::long_: return 1;
+    case ValueKind::float_: return 2;
+    case ValueKind::double_: return 3;
+    case ValueKind::reference: return 4;
+    case ValueKind::void_: return 5;
     default: return 0;
   }
 }
 
-Opcode typed(Opcode int_form, Kind kind) {
+Opcode typed(Opcode int_form, ValueKind kind) {
   return static_cast<Opcode>(static_cast<int>(int_form) + run_position(kind));
 }
 
 }  // namespace
 
-Kind unboxed_kind(std::string_view descriptor) {
-  for (const Kind kind : primitive_kinds)
-    if (kind != Kind::void_ && class_name_of(descriptor) == info(kind).box) return kind;
-  return Kind::reference;
+ValueKind unboxed_kind(std::string_view descriptor) {
+  for (const ValueKind kind : primitive_kinds)
+    if (kind != ValueKind::void_ && class_name_of(descriptor) == info(kind).box) return kind;
+  return ValueKind::reference;
 }
 
 ClassWriter::ClassWriter(std::string name, std::string_view super_name)
@@ -143,12 +143,12 @@ void ClassWriter::push_long(uint64_t value) {
   ++pool_count_;
 }
 
-void ClassWriter::local_op(Opcode int_form, Kind kind, size_t slot) {
+void ClassWriter::local_op(Opcode int_form, ValueKind kind, size_t slot) {
   op(typed(int_form, kind));
   code_.push_back(static_cast<uint8_t>(slot));
 }
 
-void ClassWriter::return_(Kind kind) { op(typed(Opcode::ireturn, kind)); }
+void ClassWriter::return_(ValueKind kind) { op(typed(Opcode::ireturn, kind)); }
 
 size_t ClassWriter::branch(Opcode opcode) {
   const size_t bci = code_.size();
@@ -162,28 +162,28 @@ void ClassWriter::bind(size_t branch_bci) {
   code_[branch_bci + 2] = static_cast<uint8_t>(distance);
 }
 
-void ClassWriter::widen(Kind from, Kind to) {
+void ClassWriter::widen(ValueKind from, ValueKind to) {
   // The conversions run i2l, i2f, i2d, l2i, l2f, l2d, f2i, f2l, f2d.
   const int source = run_position(from), target = run_position(to);
   if (target > source) op(static_cast<Opcode>(static_cast<int>(Opcode::i2l) + 3 * source + target - 1));
 }
 
 void ClassWriter::convert(std::string_view from, std::string_view to) {
-  const Kind source = kind_of(from), target = kind_of(to);
-  if (from == to || source == Kind::void_) return;
-  if (target == Kind::void_) {
+  const ValueKind source = kind_of(from), target = kind_of(to);
+  if (from == to || source == ValueKind::void_) return;
+  if (target == ValueKind::void_) {
     op(info(source).slots == 2 ? Opcode::pop2 : Opcode::pop);
-  } else if (source != Kind::reference && target != Kind::reference) {
+  } else if (source != ValueKind::reference && target != ValueKind::reference) {
     widen(source, target);
-  } else if (source != Kind::reference) {
-    const Kind boxed = unboxed_kind(to) == Kind::reference ? source : unboxed_kind(to);
+  } else if (source != ValueKind::reference) {
+    const ValueKind boxed = unboxed_kind(to) == ValueKind::reference ? source : unboxed_kind(to);
     widen(source, boxed);
     member_op(Opcode::invokestatic, info(boxed).box, "valueOf",
               fmt::format("({})L{};", info(boxed).letter, info(boxed).box));
-  } else if (target != Kind::reference) {
-    const bool known_box = unboxed_kind(from) != Kind::reference;
-    const Kind held = known_box ? unboxed_kind(from) : target;
-    const bool numeric = held != Kind::boolean && held != Kind::char_;
+  } else if (target != ValueKind::reference) {
+    const bool known_box = unboxed_kind(from) != ValueKind::reference;
+    const ValueKind held = known_box ? unboxed_kind(from) : target;
+    const bool numeric = held != ValueKind::boolean && held != ValueKind::char_;
     const std::string_view box = numeric && !known_box ? "java/lang/Number" : info(held).box;
     if (!known_box) type_op(Opcode::checkcast, box);
     member_op(Opcode::invokevirtual, box, fmt::format("{}Value", info(held).name),

@@ -28,9 +28,9 @@ class ClassWriter {
   void push_long(uint64_t value);
   void push_string(std::string_view text);
   void push_class(std::string_view class_name);
-  void load(Kind kind, size_t slot) { local_op(Opcode::iload, kind, slot); }
-  void store(Kind kind, size_t slot) { local_op(Opcode::istore, kind, slot); }
-  void return_(Kind kind);
+  void load(ValueKind kind, size_t slot) { local_op(Opcode::iload, kind, slot); }
+  void store(ValueKind kind, size_t slot) { local_op(Opcode::istore, kind, slot); }
+  void return_(ValueKind kind);
   size_t branch(Opcode opcode);  // forward, to where bind() is called with the result
   void bind(size_t branch_bci);
 
@@ -42,8 +42,8 @@ class ClassWriter {
   uint16_t utf8(std::string_view text);
   uint16_t constant(PoolTag tag, std::initializer_list<uint16_t> words);
   void pool_op(Opcode opcode, uint16_t index);
-  void local_op(Opcode int_form, Kind kind, size_t slot);
-  void widen(Kind from, Kind to);
+  void local_op(Opcode int_form, ValueKind kind, size_t slot);
+  void widen(ValueKind from, ValueKind to);
   void end_method();
 
   std::string name_;
@@ -54,6 +54,6 @@ class ClassWriter {
 };
 
 // The primitive that a descriptor's class boxes, or Kind::reference.
-Kind unboxed_kind(std::string_view descriptor);
+ValueKind unboxed_kind(std::string_view descriptor);
 
 }  // namespace mda::jit

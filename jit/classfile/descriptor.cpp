@@ -28,11 +28,11 @@ size_t checked_type_length(std::string_view text) {
 }  // namespace
 
 Signature::Signature(std::string_view descriptor, bool has_receiver) {
-  const auto add = [&](Kind kind) {
+  const auto add = [&](ValueKind kind) {
     kinds_[count_++] = kind;
     slots_ += info(kind).slots;
   };
-  if (has_receiver) add(Kind::reference);
+  if (has_receiver) add(ValueKind::reference);
   for (descriptor.remove_prefix(1); descriptor[0] != ')'; descriptor.remove_prefix(type_length(descriptor)))
     add(kind_of(descriptor));
   result_ = kind_of(descriptor.substr(1));

@@ -11,41 +11,41 @@
 namespace mda::jit {
 
 // The primitives are numbered as the operand of newarray numbers them.
-enum class Kind : uint8_t { boolean = 4, char_, float_, double_, byte, short_, int_, long_, reference, void_ };
+enum class ValueKind : uint8_t { boolean = 4, char_, float_, double_, byte, short_, int_, long_, reference, void_ };
 
-struct KindInfo {
+struct ValueKindInfo {
   char letter;
   uint8_t size_log2;
   uint8_t slots;  // in the locals and on the operand stack
   std::string_view name;
   std::string_view box;
 };
-inline constexpr KindInfo kind_table[] = {
+inline constexpr ValueKindInfo kind_table[] = {
     {'Z', 0, 1, "boolean", "java/lang/Boolean"},  {'C', 1, 1, "char", "java/lang/Character"},
     {'F', 2, 1, "float", "java/lang/Float"},      {'D', 3, 2, "double", "java/lang/Double"},
     {'B', 0, 1, "byte", "java/lang/Byte"},        {'S', 1, 1, "short", "java/lang/Short"},
     {'I', 2, 1, "int", "java/lang/Integer"},      {'J', 3, 2, "long", "java/lang/Long"},
     {'L', 3, 1, "reference", "java/lang/Object"}, {'V', 0, 0, "void", "java/lang/Void"}};
-inline constexpr Kind primitive_kinds[] = {Kind::boolean, Kind::char_, Kind::float_, Kind::double_, Kind::byte,
-                                           Kind::short_,  Kind::int_,  Kind::long_,  Kind::void_};
+inline constexpr ValueKind primitive_kinds[] = {ValueKind::boolean, ValueKind::char_, ValueKind::float_, ValueKind::double_, ValueKind::byte,
+                                           ValueKind::short_,  ValueKind::int_,  ValueKind::long_,  ValueKind::void_};
 
-constexpr const KindInfo& info(Kind kind) {
-  return kind_table[static_cast<size_t>(kind) - static_cast<size_t>(Kind::boolean)];
+constexpr const ValueKindInfo& info(ValueKind kind) {
+  return kind_table[static_cast<size_t>(kind) - static_cast<size_t>(ValueKind::boolean)];
 }
 
 // The kind of a valid field descriptor, or of "V".
-constexpr Kind kind_of(std::string_view descriptor) {
+constexpr ValueKind kind_of(std::string_view descriptor) {
   switch (descriptor[0]) {
-    case 'Z': return Kind::boolean;
-    case 'C': return Kind::char_;
-    case 'F': return Kind::float_;
-    case 'D': return Kind::double_;
-    case 'B': return Kind::byte;
-    case 'S': return Kind::short_;
-    case 'I': return Kind::int_;
-    case 'J': return Kind::long_;
-    case 'V': return Kind::void_;
-    default: return Kind::reference;
+    case 'Z': return ValueKind::boolean;
+    case 'C': return ValueKind::char_;
+    case 'F': return ValueKind::float_;
+    case 'D': return ValueKind::double_;
+    case 'B': return ValueKind::byte;
+    case 'S': return ValueKind::short_;
+    case 'I': return ValueKind::int_;
+    case 'J': return ValueKind::long_;
+    case 'V': return ValueKind::void_;
+    default: return ValueKind::reference;
   }
 }
 
@@ -53,15 +53,15 @@ constexpr Kind kind_of(std::string_view descriptor) {
 class Signature {
  public:
   Signature(std::string_view descriptor, bool has_receiver);
-  std::span<const Kind> arguments() const { return {kinds_.data(), count_}; }
-  Kind result() const { return result_; }
+  std::span<const ValueKind> arguments() const { return {kinds_.data(), count_}; }
+  ValueKind result() const { return result_; }
   uint32_t argument_slots() const { return slots_; }
 
  private:
-  std::array<Kind, 256> kinds_;
+  std::array<ValueKind, 256> kinds_;
   uint32_t count_ = 0;
   uint32_t slots_ = 0;
-  Kind result_ = Kind::void_;
+  ValueKind result_ = ValueKind::void_;
 };
 
 // The field descriptors of a valid method descriptor's parameters, and of its result.

@@ -53,10 +53,10 @@ bool has_one_visibility(uint16_t flags) {
 
 PoolTag constant_tag(std::string_view descriptor) {
   switch (kind_of(descriptor)) {
-    case Kind::long_: return PoolTag::long_;
-    case Kind::float_: return PoolTag::float_;
-    case Kind::double_: return PoolTag::double_;
-    case Kind::reference: return PoolTag::string;
+    case ValueKind::long_: return PoolTag::long_;
+    case ValueKind::float_: return PoolTag::float_;
+    case ValueKind::double_: return PoolTag::double_;
+    case ValueKind::reference: return PoolTag::string;
     default: return PoolTag::int_;
   }
 }
@@ -75,7 +75,7 @@ void validate_field(const ClassFile& file, const MemberInfo& field) {
   file.text_attribute(field.attributes, "Signature");
 }
 
-void validate_code(const ConstantPool& pool, const MemberInfo& method, const Code& code) {
+void validate_code(const ConstantPool& pool, const MemberInfo& method, const CodeAttribute& code) {
   const size_t size = code.bytes.size();
   expect(size > 0 && size <= max_code_size, "Invalid method Code length {}", size);
   expect(Signature{method.descriptor, !(method.flags & access::static_)}.argument_slots() <= code.max_locals,
@@ -102,7 +102,7 @@ void validate_method(const ClassFile& file, const MemberInfo& method) {
     expect(!code, "Code attribute in native or abstract method {}", method.name);
   } else {
     expect(code.has_value(), "Absent Code attribute in method {}", method.name);
-    validate_code(file.pool, method, Code{code.value_or(Bytes{})});
+    validate_code(file.pool, method, CodeAttribute{code.value_or(Bytes{})});
   }
   file.text_attribute(method.attributes, "Signature");
   file.class_list(method.attributes, "Exceptions");

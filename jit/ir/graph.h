@@ -13,7 +13,7 @@
 
 namespace mda::jit {
 struct Klass;
-struct Method;
+struct JavaMethod;
 }  // namespace mda::jit
 
 namespace mda::jit::ir {
@@ -25,7 +25,7 @@ using List = std::pmr::vector<T>;
 
 // One activation of a method: the root, or an inlined call.
 struct Scope {
-  Method* method;
+  JavaMethod* method;
   const Scope* caller;
   uint32_t caller_bci;
   uint32_t index;
@@ -67,7 +67,7 @@ struct Node {
   int8_t step = 1;    // what a probe adds
   Cond cond{};
   CallKind call_kind = CallKind::direct;
-  Trap trap = Trap::none;
+  TrapKind trap = TrapKind::none;
   Guess guess = Guess::none;
   bool non_null = false;
   bool grows = false;       // a phi of a loop, which may not have all its inputs yet
@@ -196,7 +196,7 @@ class Graph {
   List<Loop*> loops;    // inner loops before the loops around them
   List<Scope*> scopes;
   std::span<Type> parameters;
-  Tier tier = Tier::first;
+  CodeKind tier = CodeKind::first;
   bool irreducible = false;
   bool allocates_in_vm = false;  // see SiteCounters
   uint32_t inlined_bytes = 0;

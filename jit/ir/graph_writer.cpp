@@ -1,6 +1,6 @@
 // Appends nodes to a graph along one path at a time.
 #include <mda/jit/ir/graph_writer.h>
-#include <mda/jit/runtime/klass.h>
+#include <mda/jit/runtime/objects/klass.h>
 
 #include <algorithm>
 

@@ -122,7 +122,7 @@ inline constexpr OpInfo op_table[] = {
 };
 constexpr bool has_trait(Op op, OpTraits trait) { return (op_table[static_cast<int>(op)].traits & trait) != 0; }
 
-enum class Tier : uint8_t {
+enum class CodeKind : uint8_t {
   first,      // level 3, compiled at the first call: one probe for each cell, and no guesses
   hot,        // level 3, compiled again once hot: optimized, and as exact, with far fewer probes
   optimized,  // level 4: no probes
@@ -131,8 +131,8 @@ enum class Tier : uint8_t {
 enum class Rounding : uint8_t { nearest, down, up };
 
 enum class CallKind : uint8_t {
-  direct,        // imm is a Method or an inline cache: anything that starts with a code address
-  vtable,        // imm is the resolved Method
+  direct,        // imm is a JavaMethod or an inline cache: anything that starts with a code address
+  vtable,        // imm is the resolved JavaMethod
   interface,     // likewise
   continuation,  // the one argument is a frame buffer, which starts with a code address
   native,        // imm is a C function that may throw, allocate or walk the stack
@@ -141,7 +141,7 @@ enum class CallKind : uint8_t {
 };
 
 // Why code stops at a site. The VM does the work, and either resumes the code or leaves the frame.
-enum class Trap : uint8_t {
+enum class TrapKind : uint8_t {
   none,
   // These resume, unless the work throws.
   call,
@@ -165,7 +165,7 @@ enum class Trap : uint8_t {
   deoptimize,
 };
 
-constexpr bool resumes(Trap trap) { return trap < Trap::stack_overflow; }
+constexpr bool resumes(TrapKind trap) { return trap < TrapKind::stack_overflow; }
 
 // The guess that a deoptimizing trap withdraws.
 enum class Guess : uint8_t {

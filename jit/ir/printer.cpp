@@ -1,6 +1,6 @@
 // The IR as text.
 #include <mda/jit/ir/printer.h>
-#include <mda/jit/ir/speculation.h>
+#include <mda/jit/profiling/speculation.h>
 #include <mda/jit/runtime/runtime.h>
 
 #include <fmt/core.h>
@@ -75,7 +75,7 @@ std::string to_text(const Node& node) {
     text += operand(*node.in[i]);
   }
   text += detail(node);
-  if (node.trap == Trap::deoptimize) text += fmt::format(", else resume ({})", name(reason_for(node.guess)));
+  if (node.trap == TrapKind::deoptimize) text += fmt::format(", else resume ({})", name(reason_for(node.guess)));
   if (has_trait(node.op, trait_ends_block))
     for (const Block* succ : node.block->succs) text += fmt::format(" -> B{}", succ->id);
   return text;

@@ -8,13 +8,13 @@ namespace mda::jit::ir {
 inline constexpr size_t most_virtual_objects = 128;  // in one compilation
 
 struct VirtualShape {
-  struct Field {
+  struct JavaField {
     uint32_t offset;
     Width width;
   };
   Klass* klass;
   int32_t length;      // of an array
-  List<Field> fields;  // parallel to the node's inputs
+  List<JavaField> fields;  // parallel to the node's inputs
 };
 
 }  // namespace mda::jit::ir

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-#include <mda/jit/runtime/object.h>
+#include <mda/jit/runtime/objects/object.h>
 
 namespace mda::jit::ir {
 namespace {

@@ -1,5 +1,5 @@
 // Checks the rules that the passes and the back end rely on.
-#include <mda/jit/ir/passes.h>
+#include <mda/jit/passes/passes.h>
 
 #include <fmt/core.h>
 
@@ -40,7 +40,7 @@ void verify(const Graph& graph, std::string_view after) {
     for (const Node* node : block->nodes) {
       require(node->block == block, "nodes know their block");
       require(node == block->last() || !has_trait(node->op, trait_ends_block), "a block has one end");
-      require(node->trap != Trap::deoptimize || node->state != nullptr, "a deoptimization has a frame state");
+      require(node->trap != TrapKind::deoptimize || node->state != nullptr, "a deoptimization has a frame state");
       const auto use = [&](const Node* value) {
         require_defined(value, block);
         require(value->block != block || seen[value->id], "definitions come before uses");

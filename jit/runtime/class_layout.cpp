@@ -12,7 +12,7 @@ namespace {
 
 uint32_t no_answers[1] = {};
 
-uint32_t width_of(Kind kind) { return 1U << info(kind).size_log2; }
+uint32_t width_of(ValueKind kind) { return 1U << info(kind).size_log2; }
 
 std::span<Klass*> copy_to_low_memory(std::span<Klass* const> classes) {
   const auto copy = runtime().low().make_array<Klass*>(classes.size());
@@ -29,17 +29,17 @@ void place_instance_fields(Klass& klass) {
   };
   occupy(0, klass.name == "java/lang/Class" ? mirror_klass_offset + sizeof(uint32_t) : first_field_offset);
   for (const Klass* super = klass.super; super; super = super->super)
-    for (const Field& field : super->fields)
+    for (const JavaField& field : super->fields)
       if (!field.is_static()) occupy(field.offset, width_of(field.kind));
 
   for (uint32_t width = 8; width > 0; width /= 2) {
     uint32_t offset = 0;
-    for (Field& field : klass.fields) {
+    for (JavaField& field : klass.fields) {
       if (field.is_static() || width_of(field.kind) != width) continue;
       // Units fill from their first byte, so that byte tells whether a whole one is free.
       while (offset < used.size() && used[offset]) offset += width;
       occupy(field.offset = offset, width);
-      if (field.kind == Kind::reference) klass.pointer_free = false;
+      if (field.kind == ValueKind::reference) klass.pointer_free = false;
     }
   }
   klass.fields_end = static_cast<uint32_t>(used.size());
@@ -47,50 +47,50 @@ void place_instance_fields(Klass& klass) {
 
   std::vector<uint32_t> references;
   if (klass.super) references.assign(klass.super->reference_offsets.begin(), klass.super->reference_offsets.end());
-  for (const Field& field : klass.fields)
-    if (!field.is_static() && field.kind == Kind::reference) references.push_back(field.offset);
+  for (const JavaField& field : klass.fields)
+    if (!field.is_static() && field.kind == ValueKind::reference) references.push_back(field.offset);
   klass.reference_offsets = runtime().low().make_array<uint32_t>(references.size());
   std::copy(references.begin(), references.end(), klass.reference_offsets.begin());
 }
 
 void make_fields(Klass& klass) {
-  klass.fields = runtime().low().make_array<Field>(klass.file->fields.size());
+  klass.fields = runtime().low().make_array<JavaField>(klass.file->fields.size());
   for (size_t i = 0; i < klass.fields.size(); ++i) {
     const MemberInfo& member = klass.file->fields[i];
-    Field& field =
+    JavaField& field =
         klass.fields[i] = {&klass, member.name, member.descriptor, 0, member.flags, kind_of(member.descriptor)};
     if (field.is_static())
       field.offset =
-          low_address(field.kind == Kind::reference ? runtime().heap().new_root() : runtime().low().allocate(8));
+          low_address(field.kind == ValueKind::reference ? runtime().heap().new_root() : runtime().low().allocate(8));
   }
   place_instance_fields(klass);
 }
 
-std::span<Method> make_methods(const ClassFile& file) {
-  const auto methods = runtime().low().make_array<Method>(file.methods.size());
+std::span<JavaMethod> make_methods(const ClassFile& file) {
+  const auto methods = runtime().low().make_array<JavaMethod>(file.methods.size());
   const void* stub = runtime().engine().compile_stub();
   for (size_t i = 0; i < methods.size(); ++i) {
     const MemberInfo& member = file.methods[i];
-    Method& method = methods[i];
+    JavaMethod& method = methods[i];
     method.entry = stub;
     method.name = member.name;
     method.descriptor = member.descriptor;
     method.flags = member.flags;
-    if (const auto code = member.attributes.find(file.pool, "Code")) method.code = Code{*code};
+    if (const auto code = member.attributes.find(file.pool, "Code")) method.code = CodeAttribute{*code};
   }
   return methods;
 }
 
-bool is_virtual(const Method& method) {
+bool is_virtual(const JavaMethod& method) {
   return !method.is_static() && !method.is_private() && !method.is_constructor();
 }
 
 void fill_vtable(Klass& klass) {
   const auto inherited_slots = static_cast<int32_t>(klass.vtable_length);
-  for (Method& method : klass.methods) {
+  for (JavaMethod& method : klass.methods) {
     if (!is_virtual(method)) continue;
     for (int32_t slot = 0; slot < inherited_slots; ++slot) {
-      Method& inherited = *from_address<Method>(klass.super->vtable()[static_cast<size_t>(slot)]);
+      JavaMethod& inherited = *from_address<JavaMethod>(klass.super->vtable()[static_cast<size_t>(slot)]);
       if (inherited.name != method.name || inherited.descriptor != method.descriptor ||
           !can_override(method, inherited))
         continue;
@@ -108,9 +108,9 @@ void fill_vtable(Klass& klass) {
 // Final methods have vtable slots too, so that this need look nowhere else.
 void check_final_overrides(Klass& klass) {
   for (const uint32_t address : klass.vtable()) {
-    const Method& inherited = *from_address<Method>(address);
+    const JavaMethod& inherited = *from_address<JavaMethod>(address);
     if (!(inherited.flags & access::final_)) continue;
-    const Method* method = klass.declared_method(inherited.name, inherited.descriptor);
+    const JavaMethod* method = klass.declared_method(inherited.name, inherited.descriptor);
     if (method && is_virtual(*method) && can_override(*method, inherited))
       throw_java("java/lang/IncompatibleClassChangeError",
                  fmt::format("class {} overrides final method {}.{}{}", klass.java_name(),
@@ -160,7 +160,7 @@ Klass& lay_out_class(const ClassFile& file, Klass* super, std::span<Klass* const
   klass.name = file.name;
   klass.flags = file.flags;
   klass.methods = methods;
-  for (Method& method : methods) method.holder = &klass;
+  for (JavaMethod& method : methods) method.holder = &klass;
   klass.resolved = runtime().low().make_array<void*>(file.pool.size());
   make_fields(klass);
   if (klass.is_interface()) return klass;

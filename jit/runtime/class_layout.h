@@ -1,7 +1,7 @@
 // Builds a Klass from a class file: field offsets, methods, the vtable and the display.
 #pragma once
 
-#include <mda/jit/runtime/klass.h>
+#include <mda/jit/runtime/objects/klass.h>
 
 namespace mda::jit {
 

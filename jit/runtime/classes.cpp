@@ -96,7 +96,7 @@ Klass& Classes::define(const Source& source) {
   klass.location = source.location;
   klass.host = source.host;
   klass.hidden = source.host != nullptr;
-  for (Method& method : klass.methods) method.hidden = klass.hidden;
+  for (JavaMethod& method : klass.methods) method.hidden = klass.hidden;
   if (super && !klass.is_interface()) super->subclassed = true;
   for (Klass* interface : klass.all_interfaces) interface->subclassed = true;
   if (from_image) bind_natives(klass);
@@ -117,8 +117,8 @@ std::string Classes::hidden_name(const Klass& host, std::string_view purpose) {
 
 Klass* Classes::find_array(std::string_view name, Klass* (Classes::*find)(std::string_view)) {
   if (!is_field_descriptor(name)) return nullptr;
-  const Kind kind = kind_of(name.substr(1));
-  Klass* element = kind == Kind::reference ? (this->*find)(class_name_of(name.substr(1))) : &primitive(kind);
+  const ValueKind kind = kind_of(name.substr(1));
+  Klass* element = kind == ValueKind::reference ? (this->*find)(class_name_of(name.substr(1))) : &primitive(kind);
   return element ? &array_of(*element) : nullptr;
 }
 
@@ -155,8 +155,8 @@ Klass& Classes::load(std::string_view name) {
 }
 
 Klass& Classes::load_type(std::string_view descriptor) {
-  const Kind kind = kind_of(descriptor);
-  return kind == Kind::reference ? load(class_name_of(descriptor)) : primitive(kind);
+  const ValueKind kind = kind_of(descriptor);
+  return kind == ValueKind::reference ? load(class_name_of(descriptor)) : primitive(kind);
 }
 
 Klass& Classes::array_of(Klass& element) {
@@ -177,7 +177,7 @@ Klass& Classes::array_of(Klass& element) {
   return add(klass);
 }
 
-Klass& Classes::primitive(Kind kind) {
+Klass& Classes::primitive(ValueKind kind) {
   Klass*& klass = primitives_[static_cast<size_t>(&info(kind) - kind_table)];
   if (!klass) {
     klass = &derive_class(nullptr, {});

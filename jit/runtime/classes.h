@@ -1,7 +1,7 @@
 // The table of loaded classes. The JDK's and the user's share one name space, and the JDK's are found first.
 #pragma once
 
-#include <mda/jit/runtime/klass.h>
+#include <mda/jit/runtime/objects/klass.h>
 
 #include <unordered_map>
 
@@ -22,8 +22,8 @@ class Classes {
 
   // These never throw or run Java.
   Klass& array_of(Klass& element);
-  Klass& primitive(Kind kind);
-  Klass& primitive_array(Kind kind) { return array_of(primitive(kind)); }
+  Klass& primitive(ValueKind kind);
+  Klass& primitive_array(ValueKind kind) { return array_of(primitive(kind)); }
 
   // Defines a class from bytes that the VM or the JDK generated. A hidden one has its host's access rights.
   Klass& define_hidden(Bytes bytes, Klass& host);

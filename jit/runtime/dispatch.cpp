@@ -43,29 +43,29 @@ bool search_supertypes(Klass& klass, Klass& target) {
 }
 
 // The methods of the class's interfaces that no other of them overrides.
-std::vector<Method*> maximally_specific(const Klass& klass, std::string_view name, std::string_view descriptor) {
-  std::vector<Method*> found;
+std::vector<JavaMethod*> maximally_specific(const Klass& klass, std::string_view name, std::string_view descriptor) {
+  std::vector<JavaMethod*> found;
   for (const Klass* interface : klass.all_interfaces) {  // each follows those that it extends
-    Method* method = interface->declared_method(name, descriptor);
+    JavaMethod* method = interface->declared_method(name, descriptor);
     if (!method || method->is_static() || method->is_private()) continue;
-    std::erase_if(found, [&](const Method* other) { return has_interface(*interface, other->holder); });
+    std::erase_if(found, [&](const JavaMethod* other) { return has_interface(*interface, other->holder); });
     found.push_back(method);
   }
   return found;
 }
 
-std::vector<Method*> default_methods(const Klass& klass, std::string_view name, std::string_view descriptor) {
+std::vector<JavaMethod*> default_methods(const Klass& klass, std::string_view name, std::string_view descriptor) {
   auto found = maximally_specific(klass, name, descriptor);
-  std::erase_if(found, [](const Method* method) { return method->is_abstract(); });
+  std::erase_if(found, [](const JavaMethod* method) { return method->is_abstract(); });
   return found;
 }
 
-Method* select_in_classes(Klass& receiver, Method& resolved) {
+JavaMethod* select_in_classes(Klass& receiver, JavaMethod& resolved) {
   if (resolved.can_bind_statically()) return &resolved;
   if (resolved.vtable_index >= 0)
-    return from_address<Method>(receiver.vtable()[static_cast<size_t>(resolved.vtable_index)]);
+    return from_address<JavaMethod>(receiver.vtable()[static_cast<size_t>(resolved.vtable_index)]);
   for (const Klass* klass = &receiver; klass; klass = klass->super) {
-    Method* method = klass->declared_method(resolved.name, resolved.descriptor);
+    JavaMethod* method = klass->declared_method(resolved.name, resolved.descriptor);
     if (method && !method->is_static() && !method->is_private()) return method;
   }
   return nullptr;
@@ -73,7 +73,7 @@ Method* select_in_classes(Klass& receiver, Method& resolved) {
 
 }  // namespace
 
-uint32_t selector_of(Method& method) { return selector_in(method.selector); }
+uint32_t selector_of(JavaMethod& method) { return selector_in(method.selector); }
 uint32_t selector_of(Klass& target) { return selector_in(target.selector); }
 
 bool is_subtype(Klass& klass, Klass& target) {
@@ -87,15 +87,15 @@ bool is_subtype(Klass& klass, Klass& target) {
 
 bool same_package(const Klass& a, const Klass& b) { return a.package() == b.package(); }
 
-bool can_override(const Method& method, const Method& inherited) {
+bool can_override(const JavaMethod& method, const JavaMethod& inherited) {
   if (inherited.flags & (access::public_ | access::protected_)) return true;
   return !inherited.is_private() && same_package(*method.holder, *inherited.holder);
 }
 
-Method* try_select(Klass& receiver, Method& resolved) {
-  if (const uint32_t answer = known_answer(receiver, resolved.selector)) return from_address<Method>(answer);
+JavaMethod* try_select(Klass& receiver, JavaMethod& resolved) {
+  if (const uint32_t answer = known_answer(receiver, resolved.selector)) return from_address<JavaMethod>(answer);
   if (!is_subtype(receiver, *resolved.holder)) return nullptr;
-  Method* method = select_in_classes(receiver, resolved);
+  JavaMethod* method = select_in_classes(receiver, resolved);
   if (!method) {
     const auto defaults = default_methods(receiver, resolved.name, resolved.descriptor);
     if (defaults.size() != 1) return nullptr;
@@ -107,14 +107,14 @@ Method* try_select(Klass& receiver, Method& resolved) {
   return method;
 }
 
-Method& select(Klass& receiver, Method& resolved) {
-  if (Method* method = try_select(receiver, resolved)) return *method;
+JavaMethod& select(Klass& receiver, JavaMethod& resolved) {
+  if (JavaMethod* method = try_select(receiver, resolved)) return *method;
   Klass& holder = *resolved.holder;
   if (!is_subtype(receiver, holder))
     throw_java("java/lang/IncompatibleClassChangeError",
                fmt::format("Class {} does not implement the requested interface {}", receiver.java_name(),
                            holder.java_name()));
-  const Method* method = select_in_classes(receiver, resolved);
+  const JavaMethod* method = select_in_classes(receiver, resolved);
   if (method && !method->is_abstract())
     throw_java("java/lang/IllegalAccessError", fmt::format("'{}'", method->java_name()));
   if (const auto defaults = default_methods(receiver, resolved.name, resolved.descriptor);
@@ -131,30 +131,30 @@ Method& select(Klass& receiver, Method& resolved) {
                   holder.is_interface() ? "interface" : "abstract class", holder.java_name()));
 }
 
-Method* find_method(Klass& klass, std::string_view name, std::string_view descriptor) {
+JavaMethod* find_method(Klass& klass, std::string_view name, std::string_view descriptor) {
   for (const Klass* holder = &klass; holder; holder = holder->super) {
-    Method* method = holder->declared_method(name, descriptor);
+    JavaMethod* method = holder->declared_method(name, descriptor);
     // An interface inherits only Object's public methods.
     if (method && (holder == &klass || !klass.is_interface() || (method->flags & access::public_))) return method;
   }
   const auto candidates = maximally_specific(klass, name, descriptor);
-  for (Method* method : candidates)
+  for (JavaMethod* method : candidates)
     if (!method->is_abstract()) return method;
   return candidates.empty() ? nullptr : candidates[0];
 }
 
-Field* find_field(Klass& klass, std::string_view name, std::string_view descriptor) {
-  const auto declared_in = [&](const Klass& holder) -> Field* {
-    for (Field& field : holder.fields)
+JavaField* find_field(Klass& klass, std::string_view name, std::string_view descriptor) {
+  const auto declared_in = [&](const Klass& holder) -> JavaField* {
+    for (JavaField& field : holder.fields)
       if (field.name == name && field.descriptor == descriptor) return &field;
     return nullptr;
   };
   for (const Klass* holder = &klass; holder; holder = holder->super) {
-    if (Field* field = declared_in(*holder)) return field;
+    if (JavaField* field = declared_in(*holder)) return field;
     for (const Klass* direct : holder->interfaces) {
-      if (Field* field = declared_in(*direct)) return field;
+      if (JavaField* field = declared_in(*direct)) return field;
       for (size_t i = direct->all_interfaces.size(); i-- > 0;)
-        if (Field* field = declared_in(*direct->all_interfaces[i])) return field;
+        if (JavaField* field = declared_in(*direct->all_interfaces[i])) return field;
     }
   }
   return nullptr;

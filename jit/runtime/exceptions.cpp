@@ -80,7 +80,7 @@ Object* make_out_of_memory(std::string_view message) {
   return make_exception("java/lang/OutOfMemoryError", message);
 }
 
-Object* make_missing_body(Method& method) {
+Object* make_missing_body(JavaMethod& method) {
   if (method.is_abstract())
     return make_exception("java/lang/AbstractMethodError",
                           fmt::format("Missing implementation of resolved method 'abstract {}'", method.java_name()));

@@ -1,7 +1,7 @@
 // Java exceptions as C++ sees them, and those that the VM itself raises, worded as HotSpot words them.
 #pragma once
 
-#include <mda/jit/runtime/klass.h>
+#include <mda/jit/runtime/objects/klass.h>
 
 namespace mda::jit {
 
@@ -33,7 +33,7 @@ Object* make_negative_array_size(int32_t length);
 Object* make_stack_overflow();  // lowers VmState::stack_limit meanwhile
 Object* make_out_of_memory(std::string_view message);
 // For a method with neither bytecode nor a native: AbstractMethodError or UnsatisfiedLinkError.
-Object* make_missing_body(Method& method);
+Object* make_missing_body(JavaMethod& method);
 
 [[noreturn]] void throw_java(std::string_view class_name, std::string_view message = {});
 

@@ -6,14 +6,14 @@
 namespace mda::jit {
 namespace {
 
-Method* initializer_of(const Klass& klass) {
-  Method* initializer = klass.declared_method("<clinit>", "()V");
+JavaMethod* initializer_of(const Klass& klass) {
+  JavaMethod* initializer = klass.declared_method("<clinit>", "()V");
   return initializer && !is_no_op(*initializer) ? initializer : nullptr;
 }
 
 bool has_default_methods(const Klass& interface) {
   return std::any_of(interface.methods.begin(), interface.methods.end(),
-                     [](const Method& method) { return !method.is_abstract() && !method.is_static(); });
+                     [](const JavaMethod& method) { return !method.is_abstract() && !method.is_static(); });
 }
 
 // Whether `action` holds for each class that must be initialized before this one.
@@ -29,20 +29,20 @@ bool all_prerequisites(const Klass& klass, Action action) {
 void set_constant_fields(Klass& klass) {
   const Heap::Overdraft overdraft{runtime().heap()};
   for (size_t i = 0; i < klass.fields.size(); ++i) {
-    const Field& field = klass.fields[i];
+    const JavaField& field = klass.fields[i];
     const auto attribute =
         field.is_static() ? klass.file->fields[i].attributes.find(klass.pool(), "ConstantValue") : std::nullopt;
     if (!attribute) continue;
     const uint16_t index = ByteReader{*attribute}.u2();
     const uint64_t bits =
-        field.kind == Kind::reference ? to_bits(resolve_constant(klass, index)) : klass.pool().number_bits(index);
+        field.kind == ValueKind::reference ? to_bits(resolve_constant(klass, index)) : klass.pool().number_bits(index);
     store_value({field.kind, bits}, &field.in<char>(nullptr));
   }
 }
 
 // java has initialized hundreds of the JDK's classes before main. Here the first use of one may come when stack or
 // heap is nearly spent, and a failure would break the class for good.
-void run_initializer(Method& initializer) {
+void run_initializer(JavaMethod& initializer) {
   if (initializer.holder->origin == Klass::Origin::user) return call<void>(initializer);
   const StackAllowance stack;
   const Heap::Overdraft heap{runtime().heap()};
@@ -66,7 +66,7 @@ void initialize(Klass& klass) {
   try {
     set_constant_fields(klass);
     all_prerequisites(klass, [](Klass& other) { return initialize(other), true; });
-    if (Method* initializer = initializer_of(klass)) run_initializer(*initializer);
+    if (JavaMethod* initializer = initializer_of(klass)) run_initializer(*initializer);
     klass.state = Klass::State::initialized;
   } catch (const JavaException& failure) {
     klass.state = Klass::State::failed;

@@ -11,7 +11,7 @@ namespace {
 
 }  // namespace
 
-bool is_reflection_frame(const Method& method) {
+bool is_reflection_frame(const JavaMethod& method) {
   if (method.hidden && method.native) return true;  // it stands before its original
   if (method.name == "invoke" && method.holder->name == "java/lang/reflect/Method") return true;
   const Klass* root = from_address<Klass>(method.holder->display[2]);
@@ -24,22 +24,22 @@ Klass& initialized_class(std::string_view name) {
   return klass;
 }
 
-Field& field_named(Klass& klass, std::string_view name) {
+JavaField& field_named(Klass& klass, std::string_view name) {
   for (const Klass* holder = &klass; holder; holder = holder->super)
-    if (Field* found = holder->declared_field(name); found && holder->origin == Klass::Origin::jdk) return *found;
+    if (JavaField* found = holder->declared_field(name); found && holder->origin == Klass::Origin::jdk) return *found;
   missing_member(klass, name);
 }
 
-bool matches(const Method& method, std::string_view selector) {
+bool matches(const JavaMethod& method, std::string_view selector) {
   return selector.starts_with(method.name) && method.descriptor.starts_with(selector.substr(method.name.size()));
 }
 
-Method& method_named(Klass& klass, std::string_view selector) {
+JavaMethod& method_named(Klass& klass, std::string_view selector) {
   for (const Klass* holder = &klass; holder; holder = holder->super)
-    for (Method& method : holder->methods)
+    for (JavaMethod& method : holder->methods)
       if (matches(method, selector)) return method;
   for (const Klass* interface : klass.all_interfaces)
-    for (Method& method : interface->methods)
+    for (JavaMethod& method : interface->methods)
       if (matches(method, selector) && !method.is_abstract()) return method;
   missing_member(klass, selector);
 }
@@ -60,10 +60,10 @@ std::span<uint8_t> byte_range(Array* array, int32_t offset, int32_t length) {
   return {array->data<uint8_t>() + offset, static_cast<size_t>(length)};
 }
 
-Method* calling_method(int depth) {
-  Method* found = nullptr;
+JavaMethod* calling_method(int depth) {
+  JavaMethod* found = nullptr;
   int seen = 0;
-  runtime().engine().walk_stack([&](Method& method, int) {
+  runtime().engine().walk_stack([&](JavaMethod& method, int) {
     if (seen > 1 && is_reflection_frame(method)) return true;
     if (seen++ == depth) found = &method;
     return !found;

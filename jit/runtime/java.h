@@ -30,7 +30,7 @@ Klass& known() {
   static Klass* klass = nullptr;
   return *(klass ? klass : klass = &runtime().classes().load(name.text));
 }
-Field& field_named(Klass& klass, std::string_view name);  // searches the superclasses too
+JavaField& field_named(Klass& klass, std::string_view name);  // searches the superclasses too
 template <class T, Literal class_name, Literal name>
 T& known_field(Object* object) {
   static uint32_t offset = 0;
@@ -50,8 +50,8 @@ T& static_field(Klass& klass, std::string_view name) {
 }
 
 // A selector is a name, and as much of the descriptor as tells the overloads apart: "put(Ljava/lang/Object;".
-bool matches(const Method& method, std::string_view selector);
-Method& method_named(Klass& klass, std::string_view selector);  // searches the supertypes too
+bool matches(const JavaMethod& method, std::string_view selector);
+JavaMethod& method_named(Klass& klass, std::string_view selector);  // searches the supertypes too
 
 template <class T>
 uint64_t to_bits(T value) {
@@ -85,7 +85,7 @@ T from_bits(uint64_t bits) {
 
 // All of these throw JavaException.
 template <class Result = Object*, class... Args>
-Result call(Method& method, Args... arguments) {
+Result call(JavaMethod& method, Args... arguments) {
   const std::array<uint64_t, sizeof...(Args)> bits{to_bits(arguments)...};
   return from_bits<Result>(runtime().engine().invoke(method, bits));
 }
@@ -120,9 +120,9 @@ Array* new_object_array(Klass& element, const Items& items, Make make) {
 // The elements [offset, offset + length) of a byte[]; throws if they are not all there.
 std::span<uint8_t> byte_range(Array* array, int32_t offset, int32_t length);
 
-bool is_reflection_frame(const Method& method);
+bool is_reflection_frame(const JavaMethod& method);
 
 // The method that called the innermost one `depth` calls ago, passing over reflection's frames; null if none did.
-Method* calling_method(int depth);
+JavaMethod* calling_method(int depth);
 
 }  // namespace mda::jit

@@ -39,9 +39,9 @@ class Link {
     return fail("java/lang/InstantiationError", [&] { return found->java_name(); });
   }
 
-  Field* field(uint16_t index, FieldAccess how) {
+  JavaField* field(uint16_t index, FieldAccess how) {
     if (from_.pool().tag(index) != PoolTag::field) return wrong_entry(index);
-    Field* found = from_.resolved[index] ? static_cast<Field*>(from_.resolved[index]) : look_up_field(index);
+    JavaField* found = from_.resolved[index] ? static_cast<JavaField*>(from_.resolved[index]) : look_up_field(index);
     if (!found) return nullptr;
     const bool wants_static = how <= FieldAccess::put_static;
     const std::string_view sort = wants_static ? "static" : "non-static";
@@ -60,12 +60,12 @@ class Link {
     return found;
   }
 
-  Method* method(uint16_t index, Invoke how) {
+  JavaMethod* method(uint16_t index, Invoke how) {
     const PoolTag tag = from_.pool().tag(index);
     const bool fits =
         tag == PoolTag::method ? how != Invoke::interface : tag == PoolTag::interface_method && how != Invoke::virtual_;
     if (!fits) return wrong_entry(index);
-    Method* found = from_.resolved[index] ? static_cast<Method*>(from_.resolved[index]) : look_up_method(index);
+    JavaMethod* found = from_.resolved[index] ? static_cast<JavaMethod*>(from_.resolved[index]) : look_up_method(index);
     if (!found) return nullptr;
     // A VarHandle's stub is the one hidden method that another class can name.
     const bool is_stub = found->hidden && found->holder->hidden && found->holder != &from_;
@@ -79,9 +79,9 @@ class Link {
     return how == Invoke::special && !found->is_constructor() ? special_target(index, *found) : found;
   }
 
-  Method* call_site(uint16_t index) {
+  JavaMethod* call_site(uint16_t index) {
     if (from_.pool().tag(index) != PoolTag::invoke_dynamic) return wrong_entry(index);
-    if (from_.resolved[index] || !resolving_) return static_cast<Method*>(from_.resolved[index]);
+    if (from_.resolved[index] || !resolving_) return static_cast<JavaMethod*>(from_.resolved[index]);
     return remember(index, &link_call_site(from_, from_.pool().invoke_dynamic(index)));
   }
 
@@ -150,18 +150,18 @@ class Link {
     });
   }
 
-  Field* look_up_field(uint16_t index) {
+  JavaField* look_up_field(uint16_t index) {
     const MemberRef ref = from_.pool().field(index);
     Klass* named = klass(ref.class_index);
     if (!named) return nullptr;
-    Field* found = find_field(*named, ref.name, ref.descriptor);
+    JavaField* found = find_field(*named, ref.name, ref.descriptor);
     if (!found) return fail("java/lang/NoSuchFieldError", [&] { return ref.name; });
     if (!may_access(*found->holder, found->flags))
       return deny(*found->holder, found->flags, fmt::format("field {}.{}", found->holder->java_name(), ref.name));
     return remember(index, found);
   }
 
-  Method* look_up_method(uint16_t index) {
+  JavaMethod* look_up_method(uint16_t index) {
     const MemberRef ref = from_.pool().method(index);
     Klass* named = klass(ref.class_index);
     if (!named) return nullptr;
@@ -177,7 +177,7 @@ class Link {
       if (resolving_) runtime().unsupported("method handles");
       return nullptr;
     }
-    Method* found = ref.name == "<init>" ? named->declared_method(ref.name, ref.descriptor)
+    JavaMethod* found = ref.name == "<init>" ? named->declared_method(ref.name, ref.descriptor)
                                          : find_method(*named, ref.name, ref.descriptor);
     if (!found)
       return fail("java/lang/NoSuchMethodError",
@@ -188,11 +188,11 @@ class Link {
   }
 
   // A call that names a superclass is looked up afresh from the direct one.
-  Method* special_target(uint16_t index, Method& resolved) {
+  JavaMethod* special_target(uint16_t index, JavaMethod& resolved) {
     Klass& named = *klass(from_.pool().method(index).class_index);
     const bool names_super = !named.is_interface() && &named != &from_ && !from_.hidden && !resolved.is_private() &&
                              from_.super && is_subtype(from_, named);
-    Method* target = names_super ? find_method(*from_.super, resolved.name, resolved.descriptor) : &resolved;
+    JavaMethod* target = names_super ? find_method(*from_.super, resolved.name, resolved.descriptor) : &resolved;
     if (target && !target->is_abstract() && !target->is_static()) return target;
     return fail("java/lang/AbstractMethodError", [&] { return fmt::format("'{}'", resolved.java_name()); });
   }
@@ -209,18 +209,18 @@ Klass* peek_class(Klass& from, uint16_t index) { return Link{from, Link::peek}.k
 Klass& resolve_new(Klass& from, uint16_t index) { return *Link{from, Link::resolve}.instantiable(index); }
 Klass* peek_new(Klass& from, uint16_t index) { return Link{from, Link::peek}.instantiable(index); }
 
-Field& resolve_field(Klass& from, uint16_t index, FieldAccess how) {
+JavaField& resolve_field(Klass& from, uint16_t index, FieldAccess how) {
   return *Link{from, Link::resolve}.field(index, how);
 }
-Field* peek_field(Klass& from, uint16_t index, FieldAccess how) { return Link{from, Link::peek}.field(index, how); }
+JavaField* peek_field(Klass& from, uint16_t index, FieldAccess how) { return Link{from, Link::peek}.field(index, how); }
 
-Method& resolve_method(Klass& from, uint16_t index, Invoke how) {
+JavaMethod& resolve_method(Klass& from, uint16_t index, Invoke how) {
   return *Link{from, Link::resolve}.method(index, how);
 }
-Method* peek_method(Klass& from, uint16_t index, Invoke how) { return Link{from, Link::peek}.method(index, how); }
+JavaMethod* peek_method(Klass& from, uint16_t index, Invoke how) { return Link{from, Link::peek}.method(index, how); }
 
-Method& resolve_call_site(Klass& from, uint16_t index) { return *Link{from, Link::resolve}.call_site(index); }
-Method* peek_call_site(Klass& from, uint16_t index) { return Link{from, Link::peek}.call_site(index); }
+JavaMethod& resolve_call_site(Klass& from, uint16_t index) { return *Link{from, Link::resolve}.call_site(index); }
+JavaMethod* peek_call_site(Klass& from, uint16_t index) { return Link{from, Link::peek}.call_site(index); }
 
 Object* resolve_constant(Klass& from, uint16_t index) { return Link{from, Link::resolve}.constant(index); }
 Object* peek_constant(Klass& from, uint16_t index) {

@@ -4,7 +4,7 @@
 // class file, throws or runs Java: it returns null wherever resolve_* would. Neither initializes a class.
 #pragma once
 
-#include <mda/jit/runtime/klass.h>
+#include <mda/jit/runtime/objects/klass.h>
 
 namespace mda::jit {
 
@@ -19,19 +19,19 @@ Klass* peek_class(Klass& from, uint16_t index);
 Klass& resolve_new(Klass& from, uint16_t index);
 Klass* peek_new(Klass& from, uint16_t index);
 
-Field& resolve_field(Klass& from, uint16_t index, FieldAccess how);
-Field* peek_field(Klass& from, uint16_t index, FieldAccess how);
+JavaField& resolve_field(Klass& from, uint16_t index, FieldAccess how);
+JavaField* peek_field(Klass& from, uint16_t index, FieldAccess how);
 
 // For invokespecial, the very method to run. For a virtual or interface call: call the result directly if it
 // can_bind_statically(), else through its vtable_index if it has one, else through its selector. A call of a
 // VarHandle's access method resolves to a static method that takes the handle first.
-Method& resolve_method(Klass& from, uint16_t index, Invoke how);
-Method* peek_method(Klass& from, uint16_t index, Invoke how);
+JavaMethod& resolve_method(Klass& from, uint16_t index, Invoke how);
+JavaMethod* peek_method(Klass& from, uint16_t index, Invoke how);
 
 // For invokedynamic: a static method of plain bytecode, in an initialized class, with the call site's descriptor.
 // peek_call_site finds only those already resolved.
-Method& resolve_call_site(Klass& from, uint16_t index);
-Method* peek_call_site(Klass& from, uint16_t index);
+JavaMethod& resolve_call_site(Klass& from, uint16_t index);
+JavaMethod* peek_call_site(Klass& from, uint16_t index);
 
 // For ldc of anything but a number. The object lives for ever.
 Object* resolve_constant(Klass& from, uint16_t index);

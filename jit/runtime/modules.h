@@ -1,7 +1,7 @@
 // What the JDK's module descriptors say. The module system itself is never started.
 #pragma once
 
-#include <mda/jit/runtime/klass.h>
+#include <mda/jit/runtime/objects/klass.h>
 
 #include <unordered_map>
 

@@ -3,7 +3,7 @@
 #include <mda/jit/classfile/class_path.h>
 #include <mda/jit/classfile/jdk_image.h>
 #include <mda/jit/runtime/exceptions.h>
-#include <mda/jit/runtime/launcher.h>
+#include <mda/jit/runtime/launch/launcher.h>
 #include <mda/jit/runtime/runtime.h>
 #include <sys/mman.h>
 #include <sys/resource.h>

@@ -3,7 +3,7 @@
 
 #include <mda/jit/runtime/classes.h>
 #include <mda/jit/runtime/engine.h>
-#include <mda/jit/runtime/heap.h>
+#include <mda/jit/runtime/heap/heap.h>
 #include <mda/jit/runtime/options.h>
 
 #include <memory>

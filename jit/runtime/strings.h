@@ -1,7 +1,7 @@
 // java.lang.String from C++.
 #pragma once
 
-#include <mda/jit/runtime/object.h>
+#include <mda/jit/runtime/objects/object.h>
 
 #include <string>
 

@@ -21,36 +21,36 @@ void store_truncated(uint64_t bits, void* address) {
   std::memcpy(address, &bits, sizeof(T));
 }
 
-std::optional<Value> widen_value(Value value, Kind to) {
+std::optional<Value> widen_value(Value value, ValueKind to) {
   if (value.kind == to) return value;
   // Each primitive widens to those after it, and char to int and beyond.
   constexpr std::string_view chain = "BSIJFD";
-  const size_t source = chain.find(value.kind == Kind::char_ ? 'S' : info(value.kind).letter);
+  const size_t source = chain.find(value.kind == ValueKind::char_ ? 'S' : info(value.kind).letter);
   const size_t target = chain.find(info(to).letter);
   if (target == chain.npos || source >= target) return std::nullopt;
   const auto integer = static_cast<int64_t>(value.bits);
-  if (to == Kind::float_) return Value{to, to_bits(static_cast<float>(integer))};
-  if (to != Kind::double_) return Value{to, value.bits};
-  return Value{to, to_bits(value.kind == Kind::float_ ? from_bits<float>(value.bits) : static_cast<double>(integer))};
+  if (to == ValueKind::float_) return Value{to, to_bits(static_cast<float>(integer))};
+  if (to != ValueKind::double_) return Value{to, value.bits};
+  return Value{to, to_bits(value.kind == ValueKind::float_ ? from_bits<float>(value.bits) : static_cast<double>(integer))};
 }
 
 std::optional<Value> unbox(Object* object) {
-  for (const Kind kind : primitive_kinds)
-    if (object && object->klass().name == info(kind).box && kind != Kind::void_)
+  for (const ValueKind kind : primitive_kinds)
+    if (object && object->klass().name == info(kind).box && kind != ValueKind::void_)
       return load_value(kind, &field<char>(object, "value"));
   return std::nullopt;
 }
 
 }  // namespace
 
-Value load_value(Kind kind, const void* address) {
+Value load_value(ValueKind kind, const void* address) {
   switch (kind) {
-    case Kind::boolean: return {kind, load_extended<uint8_t>(address)};
-    case Kind::byte: return {kind, load_extended<int8_t>(address)};
-    case Kind::char_: return {kind, load_extended<uint16_t>(address)};
-    case Kind::short_: return {kind, load_extended<int16_t>(address)};
-    case Kind::int_: return {kind, load_extended<int32_t>(address)};
-    case Kind::float_: return {kind, load_extended<uint32_t>(address)};
+    case ValueKind::boolean: return {kind, load_extended<uint8_t>(address)};
+    case ValueKind::byte: return {kind, load_extended<int8_t>(address)};
+    case ValueKind::char_: return {kind, load_extended<uint16_t>(address)};
+    case ValueKind::short_: return {kind, load_extended<int16_t>(address)};
+    case ValueKind::int_: return {kind, load_extended<int32_t>(address)};
+    case ValueKind::float_: return {kind, load_extended<uint32_t>(address)};
     default: return {kind, load_extended<uint64_t>(address)};
   }
 }
@@ -65,23 +65,23 @@ void store_value(Value value, void* address) {
 }
 
 Object* box(Value value) {
-  if (value.kind == Kind::void_) return nullptr;
-  if (value.kind == Kind::reference) return from_address<Object>(value.bits);
-  static Method* factories[std::size(kind_table)] = {};
-  const KindInfo& kind = info(value.kind);
-  Method*& factory = factories[&kind - kind_table];
+  if (value.kind == ValueKind::void_) return nullptr;
+  if (value.kind == ValueKind::reference) return from_address<Object>(value.bits);
+  static JavaMethod* factories[std::size(kind_table)] = {};
+  const ValueKindInfo& kind = info(value.kind);
+  JavaMethod*& factory = factories[&kind - kind_table];
   if (!factory) factory = &method_named(initialized_class(kind.box), fmt::format("valueOf({})", kind.letter));
   return call(*factory, value.bits);
 }
 
 std::optional<Value> convert_value(Value value, Klass& type) {
   if (type.is_primitive()) {
-    const auto primitive = value.kind == Kind::reference ? unbox(from_address<Object>(value.bits)) : value;
+    const auto primitive = value.kind == ValueKind::reference ? unbox(from_address<Object>(value.bits)) : value;
     return primitive ? widen_value(*primitive, type.kind) : std::nullopt;
   }
   Object* object = box(value);
   if (object && !is_subtype(object->klass(), type)) return std::nullopt;
-  return Value{Kind::reference, to_bits(object)};
+  return Value{ValueKind::reference, to_bits(object)};
 }
 
 }  // namespace mda::jit

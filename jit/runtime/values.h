@@ -1,20 +1,20 @@
 // Java values of any kind, as raw bits: loads, stores, widening and boxing.
 #pragma once
 
-#include <mda/jit/runtime/klass.h>
+#include <mda/jit/runtime/objects/klass.h>
 
 #include <optional>
 
 namespace mda::jit {
 
 struct Value {
-  Kind kind;
+  ValueKind kind;
   uint64_t bits;  // an integer is extended to 64 bits, as its kind is
 };
 
-Value load_value(Kind kind, const void* address);
+Value load_value(ValueKind kind, const void* address);
 void store_value(Value value, void* address);
-inline Value value_from_bits(Kind kind, uint64_t bits) { return load_value(kind, &bits); }
+inline Value value_from_bits(ValueKind kind, uint64_t bits) { return load_value(kind, &bits); }
 
 Object* box(Value value);  // a reference is itself, and void is null
 

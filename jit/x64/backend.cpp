@@ -14,7 +14,7 @@ Backend::Backend(const Handlers& handlers, bool for_perf)
 
 Backend::~Backend() = default;
 
-void Backend::emit(const ir::Graph& graph, Code& code, std::vector<Remark>* remarks) {
+void Backend::emit(const ir::Graph& graph, MachineCode& code, std::vector<Remark>* remarks) {
   assembler_->begin(cache_.next());
   Emitter{graph, *assembler_, *stubs_, code, remarks}.emit_all();
   const std::span<const uint8_t> bytes = assembler_->finish();

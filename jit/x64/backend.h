@@ -19,7 +19,7 @@ class Backend {
   ~Backend();
 
   // The blocks must be in their order of emission. `remarks`, if given, gets one for each node.
-  void emit(const ir::Graph& graph, Code& code, std::vector<Remark>* remarks);
+  void emit(const ir::Graph& graph, MachineCode& code, std::vector<Remark>* remarks);
 
   const Stubs& stubs() const { return *stubs_; }
   const CodeCache& cache() const { return cache_; }
@@ -31,6 +31,6 @@ class Backend {
 };
 
 // The code in Intel syntax, with each remark above its first instruction.
-std::string disassemble(const Code& code, std::span<const Remark> remarks);
+std::string disassemble(const MachineCode& code, std::span<const Remark> remarks);
 
 }  // namespace mda::jit::x64

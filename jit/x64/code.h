@@ -1,7 +1,7 @@
 // Compiled code, with what the VM must know at each place where it can stop.
 #pragma once
 
-#include <mda/jit/ir/counter_placement.h>
+#include <mda/jit/passes/counter_placement.h>
 #include <mda/jit/x64/registers.h>
 
 #include <string>
@@ -32,7 +32,7 @@ struct CodePosition {
 };
 
 struct InlinedScope {
-  Method* method;
+  JavaMethod* method;
   CodePosition caller;  // unused in scope 0, the root
 };
 
@@ -50,19 +50,19 @@ struct VirtualObject {
 
 struct Site {
   uint32_t offset = 0;  // of the return address; one past the start of an instruction that faults
-  ir::Trap trap;
-  ir::Guess guess;
+  ir::TrapKind trap;
+  Guess guess;
   bool faults = false;
   CodePosition at;
   CodePosition origin;  // where a hoisted guard came from; otherwise `at`
-  ir::CountPoint count_point;
+  CountPoint count_point;
   uint32_t subject = 0;  // the address of what the node's `imm` names
   Run operands = {};     // of locations
   Run held_counts = {};  // of locations, whose `slot` is the address of a counter
   Run frames = {};       // innermost first
 };
 
-struct Code {
+struct MachineCode {
   const uint8_t* start = nullptr;
   uint32_t size = 0;
   uint32_t instructions_size = 0;  // jump tables and constants follow

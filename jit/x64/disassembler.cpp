@@ -8,7 +8,7 @@
 
 namespace mda::jit::x64 {
 
-std::string disassemble(const Code& code, std::span<const Remark> remarks) {
+std::string disassemble(const MachineCode& code, std::span<const Remark> remarks) {
   csh handle = 0;
   if (cs_open(CS_ARCH_X86, CS_MODE_64, &handle) != CS_ERR_OK) throw std::runtime_error("cannot start Capstone");
   cs_insn* instructions = nullptr;

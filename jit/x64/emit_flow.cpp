@@ -13,7 +13,7 @@ namespace mda::jit::x64 {
 using namespace Xbyak::util;
 using ir::CallKind;
 using ir::Op;
-using ir::Trap;
+using ir::TrapKind;
 
 namespace {
 
@@ -24,7 +24,7 @@ constexpr uint32_t longest_repeated_test = 32;
 
 }  // namespace
 
-Emitter::Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stubs, Code& code,
+Emitter::Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stubs, MachineCode& code,
                  std::vector<Remark>* remarks)
     : graph_(graph),
       a_(assembler),
@@ -73,7 +73,7 @@ void Emitter::emit_all() {
 
 void Emitter::emit_block(const Block& block) {
   block_ = &block;
-  if (graph_.tier != ir::Tier::first && block.is_loop_header() && block.nodes.size() > 1) a_.align_to(16);
+  if (graph_.tier != CodeKind::first && block.is_loop_header() && block.nodes.size() > 1) a_.align_to(16);
   a_.bind(labels_[block.order]);
   block_start_ = {a_.offset(), references()};
   if (remarks_ != nullptr) remarks_->push_back({a_.offset(), fmt::format("B{}:", block.id)});
@@ -230,7 +230,7 @@ void Emitter::emit_branch(const Node& node) {
   }
   const uint32_t size = a_.offset() - block_start_.offset;
   const bool is_loop_test =
-      graph_.tier != ir::Tier::first && block_->is_loop_header() && !block_->loop->contains(*taken);
+      graph_.tier != CodeKind::first && block_->is_loop_header() && !block_->loop->contains(*taken);
   const bool can_be_copied = size <= longest_repeated_test && references() == block_start_.references;
   if (is_loop_test && can_be_copied)
     loop_tests_[block_->loop->index] = {block_start_.offset, size, !flag, other, taken};
@@ -299,7 +299,7 @@ void Emitter::emit_guard(const Node& node) {
     return a_.test(a_.dword[gpr(object)], eax);
   }
   const Flag holds = emit_test(node);
-  trap_if(!holds, node, node.trap == Trap::out_of_bounds ? node.in : node.in.subspan(2));
+  trap_if(!holds, node, node.trap == TrapKind::out_of_bounds ? node.in : node.in.subspan(2));
 }
 
 // Leaves the answer in eax.
@@ -318,12 +318,12 @@ void Emitter::emit_call(const Node& node) {
     case CallKind::direct: a_.mov(eax, static_cast<uint32_t>(node.imm)); break;
     case CallKind::vtable:
       a_.mov(eax, a_.dword[rdi]);
-      a_.mov(eax, a_.dword[rax + vtable_offset + 4 * static_cast<size_t>(node.pointer<Method>()->vtable_index)]);
+      a_.mov(eax, a_.dword[rax + vtable_offset + 4 * static_cast<size_t>(node.pointer<JavaMethod>()->vtable_index)]);
       break;
     case CallKind::interface: {
-      const SlowPath select = slow_path(node, Trap::select_method, {});
+      const SlowPath select = slow_path(node, TrapKind::select_method, {});
       a_.mov(eax, a_.dword[rdi]);
-      emit_answer_lookup(reg_rax, selector_of(*node.pointer<Method>()), select.entry);
+      emit_answer_lookup(reg_rax, selector_of(*node.pointer<JavaMethod>()), select.entry);
       a_.bind(select.rejoin);
       break;
     }
@@ -340,7 +340,7 @@ void Emitter::emit_call(const Node& node) {
     a_.call(a_.qword[rax]);
   else
     a_.call(rax);
-  if (node.trap != Trap::none) add_site(sites_.describe(node, node.trap, {}));
+  if (node.trap != TrapKind::none) add_site(sites_.describe(node, node.trap, {}));
   if (ir::is_float(node.type))
     registers_.define_in(&node, reg_xmm0);
   else if (node.type != ir::Type::none)
@@ -365,7 +365,7 @@ void Emitter::trap_now(const Node& node, std::span<Node* const> operands) {
 
 // First-tier code is kept small, and the rest straight.
 void Emitter::trap_if(Flag flag, const Node& node, std::span<Node* const> operands) {
-  if (graph_.tier != ir::Tier::first) {
+  if (graph_.tier != CodeKind::first) {
     const SlowPath path = slow_path(node, node.trap, operands);
     a_.jump(flag, path.entry);
     return a_.bind(path.rejoin);
@@ -375,7 +375,7 @@ void Emitter::trap_if(Flag flag, const Node& node, std::span<Node* const> operan
   a_.land(passes);
 }
 
-Emitter::SlowPath Emitter::slow_path(const Node& node, Trap trap, std::span<Node* const> operands) {
+Emitter::SlowPath Emitter::slow_path(const Node& node, TrapKind trap, std::span<Node* const> operands) {
   return slow_paths_.emplace_back(
       SlowPath{a_.new_label(), a_.new_label(), sites_.describe(node, trap, operands), &node});
 }

@@ -27,7 +27,7 @@ Xbyak::RegExp Emitter::address_of(const Node& access) {
 
 // For the instruction that comes next.
 void Emitter::note_fault(const Node& node, Site site) {
-  if (node.trap == ir::Trap::none) return;
+  if (node.trap == ir::TrapKind::none) return;
   site.faults = true;
   add_site(site);
   ++code_.sites.back().offset;
@@ -35,7 +35,7 @@ void Emitter::note_fault(const Node& node, Site site) {
 
 void Emitter::emit_load(const Node& node) {
   const Xbyak::RegExp address = address_of(node);
-  const Site site = node.trap != ir::Trap::none ? sites_.describe(node, node.trap, {}) : Site{};
+  const Site site = node.trap != ir::TrapKind::none ? sites_.describe(node, node.trap, {}) : Site{};
   const Reg result = registers_.define(&node);
   note_fault(node, site);
   switch (node.width) {
@@ -53,7 +53,7 @@ void Emitter::emit_store(const Node& node) {
   const Xbyak::RegExp address = address_of(node);
   const bool is_immediate = value->is_constant() && fits_int32(value->imm);
   const Reg from = is_immediate ? no_reg : registers_.use(value);
-  if (node.trap != ir::Trap::none) note_fault(node, sites_.describe(node, node.trap, {}));
+  if (node.trap != ir::TrapKind::none) note_fault(node, sites_.describe(node, node.trap, {}));
   const int bits = 8 * ir::size_of(node.width);
   const Xbyak::Address to = Xbyak::AddressFrame{static_cast<uint32_t>(bits)}[address];
   if (is_immediate)

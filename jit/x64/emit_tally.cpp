@@ -1,5 +1,5 @@
 // The Emitter's count in the cache of a ClassTally.
-#include <mda/jit/ir/class_tally.h>
+#include <mda/jit/profiling/class_tally.h>
 #include <mda/jit/x64/emitter.h>
 
 namespace mda::jit::x64 {
@@ -8,7 +8,7 @@ using namespace Xbyak::util;
 
 // Clobbers the flags and one temporary. A class that is in no register passes through rax, so any number will do.
 void Emitter::emit_tally(const Node& node) {
-  using ir::ClassTally;
+  using ClassTally;
   const ClassTally::Cache& cache = node.pointer<ClassTally>()->cache();
   const Reg slot = registers_.temporary();
   const SlowPath miss = slow_path(node, node.trap, node.in);

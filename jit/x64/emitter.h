@@ -8,7 +8,7 @@ namespace mda::jit::x64 {
 
 class Emitter {
  public:
-  Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stubs, Code& code, std::vector<Remark>* remarks);
+  Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stubs, MachineCode& code, std::vector<Remark>* remarks);
 
   void emit_all();
 
@@ -51,7 +51,7 @@ class Emitter {
   void add_site(Site site);
   void trap_now(const Node& node, std::span<Node* const> operands);
   void trap_if(Flag flag, const Node& node, std::span<Node* const> operands);
-  SlowPath slow_path(const Node& node, ir::Trap trap, std::span<Node* const> operands);
+  SlowPath slow_path(const Node& node, ir::TrapKind trap, std::span<Node* const> operands);
   void define_from_rax(const Node& node);
   void remark(const Node& node, std::string_view prefix = "");
 
@@ -90,7 +90,7 @@ class Emitter {
   const ir::Graph& graph_;
   Assembler& a_;
   const Stubs& stubs_;
-  Code& code_;
+  MachineCode& code_;
   std::vector<Remark>* remarks_;
   const Liveness liveness_;
   RegisterAllocator registers_;

@@ -1,4 +1,4 @@
-// The registers, and the calling convention. Java methods pass arguments as SysV C functions do, take their Method in
+// The registers, and the calling convention. Java methods pass arguments as SysV C functions do, take their JavaMethod in
 // rax, and preserve no register.
 #pragma once
 

@@ -15,14 +15,14 @@ uint32_t count_of(const std::vector<T>& items) {
 
 }  // namespace
 
-SiteWriter::SiteWriter(const ir::Graph& graph, const RegisterAllocator& registers, Code& code)
+SiteWriter::SiteWriter(const ir::Graph& graph, const RegisterAllocator& registers, MachineCode& code)
     : registers_(registers), code_(code) {
   for (const ir::Scope* scope : graph.scopes)
     code.scopes.push_back(
         {scope->method, scope->caller != nullptr ? compact({scope->caller, scope->caller_bci}) : CodePosition{}});
 }
 
-Site SiteWriter::describe(const Node& node, ir::Trap trap, std::span<Node* const> operands) {
+Site SiteWriter::describe(const Node& node, ir::TrapKind trap, std::span<Node* const> operands) {
   Site site{.trap = trap,
             .guess = node.guess,
             .at = compact(node.at),

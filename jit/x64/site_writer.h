@@ -8,10 +8,10 @@ namespace mda::jit::x64 {
 
 class SiteWriter {
  public:
-  SiteWriter(const ir::Graph& graph, const RegisterAllocator& registers, Code& code);
+  SiteWriter(const ir::Graph& graph, const RegisterAllocator& registers, MachineCode& code);
 
   // With the values where they are now. The caller fills in the offset.
-  Site describe(const Node& node, ir::Trap trap, std::span<Node* const> operands);
+  Site describe(const Node& node, ir::TrapKind trap, std::span<Node* const> operands);
 
  private:
   Location locate(const Node* value, uint32_t slot);
@@ -19,7 +19,7 @@ class SiteWriter {
   Run reserve(size_t count);
 
   const RegisterAllocator& registers_;
-  Code& code_;
+  MachineCode& code_;
   std::vector<std::pair<const ir::VirtualShape*, uint32_t>> objects_at_site_;
 };
 

@@ -1,5 +1,5 @@
 // The hand-written code between C++ and compiled methods.
-#include <mda/jit/ir/method_profile.h>
+#include <mda/jit/profiling/method_profile.h>
 #include <mda/jit/x64/assembler.h>
 #include <mda/jit/x64/stubs.h>
 
@@ -7,7 +7,7 @@ namespace mda::jit::x64 {
 namespace {
 
 using namespace Xbyak::util;
-using ir::InlineCache;
+using InlineCache;
 
 Xbyak::RegExp saved(const Xbyak::Reg64& registers, Reg reg) { return registers + 8 * static_cast<size_t>(reg); }
 
@@ -78,7 +78,7 @@ void emit_count(Assembler& a, size_t cell, int step) {
 
 // Counts the class in r11 in its row, or else in `counter`.
 void emit_row_search(Assembler& a) {
-  const Layout& layout = ir::native_layout();
+  const Layout& layout = native_layout();
   const Label found = a.new_label();
   a.mov(r10d, a.dword[rax + offsetof(InlineCache, rows)]);
   for (uint32_t row = 0; row < layout.type_profile_width; ++row) {
@@ -175,7 +175,7 @@ Stubs::Stubs(Assembler& a, CodeCache& cache, const Handlers& handlers) {
   const Label is_null = a.new_label();
   a.bind(is_null);
   a.mov(eax, a.dword[rax + offsetof(InlineCache, record_flags)]);
-  a.or_(a.byte[rax], ir::native_layout().null_seen_flag);
+  a.or_(a.byte[rax], native_layout().null_seen_flag);
   a.xor_(eax, eax);
   a.ret();
   by_display = emit_display_check(a, miss, is_null);

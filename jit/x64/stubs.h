@@ -19,7 +19,7 @@ struct Handlers {
 inline constexpr size_t most_stack_arguments = 256;
 
 struct EntryArguments {
-  SavedRegisters registers;  // rax holds the Method
+  SavedRegisters registers;  // rax holds the JavaMethod
   uint64_t stack_words;
   uint64_t stack[most_stack_arguments];
 };
@@ -35,7 +35,7 @@ struct Stubs {
   const void* enter_returned;  // the return address that marks the outermost Java frame
 
   const void* trap;
-  const void* compile;  // rax holds the Method
+  const void* compile;  // rax holds the JavaMethod
 
   // The entries of an InlineCache, which rax holds.
   const void* cache_miss;

@@ -19,7 +19,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const Signature signature{method.descriptor, true};
     if (signature.arguments().size() != parameter_types(method.descriptor).size() + 1) std::abort();
     if (const auto attribute = method.attributes.find(file->pool, "Code")) {
-      const Code code{*attribute};
+      const CodeAttribute code{*attribute};
       code.lines(file->pool);
       for (size_t i = 0; i < code.handler_count(); ++i)
         if (code.handler(i).handler >= code.bytes.size()) std::abort();

@@ -1,7 +1,7 @@
 // The stub's locals are the handle, then an object or an array and an index, then the operands.
 #include <fmt/core.h>
 #include <mda/jit/runtime/indy/access_mode.h>
-#include <mda/jit/runtime/object.h>
+#include <mda/jit/runtime/objects/object.h>
 
 namespace mda::jit {
 namespace {
@@ -21,12 +21,12 @@ constexpr std::string_view unsafe_class = "jdk/internal/misc/Unsafe";
 constexpr size_t handle_slot = 0, base_slot = 1, index_slot = 2;
 
 template <class T>
-T by_kind(Kind kind, T for_int, T for_long, T for_reference) {
-  return kind == Kind::int_ ? for_int : kind == Kind::long_ ? for_long : for_reference;
+T by_kind(ValueKind kind, T for_int, T for_long, T for_reference) {
+  return kind == ValueKind::int_ ? for_int : kind == ValueKind::long_ ? for_long : for_reference;
 }
 
-std::string_view unsafe_type(Kind kind) { return by_kind(kind, "I", "J", "Ljava/lang/Object;"); }
-std::string_view unsafe_suffix(Kind kind) { return by_kind(kind, "Int", "Long", "Reference"); }
+std::string_view unsafe_type(ValueKind kind) { return by_kind(kind, "I", "J", "Ljava/lang/Object;"); }
+std::string_view unsafe_suffix(ValueKind kind) { return by_kind(kind, "Int", "Long", "Reference"); }
 
 }  // namespace
 
@@ -42,18 +42,18 @@ DirectAccess::DirectAccess(const AccessMode& mode, std::string_view stub_descrip
   const auto types = parameter_types(stub_descriptor);
   const size_t coordinates = types.size() - 1 - mode.operands;
   if (operation_ > AccessMode::add || (coordinates != 1 && coordinates != 2)) return;
-  const Kind kind = mode.operands == 0 ? result_ : kind_of(types.back());
-  const Kind natural_result = operation_ == AccessMode::compare_and_set ? Kind::boolean : kind;
-  const bool result_fits = result_ == Kind::void_ ? operation_ != AccessMode::compare_and_set
+  const ValueKind kind = mode.operands == 0 ? result_ : kind_of(types.back());
+  const ValueKind natural_result = operation_ == AccessMode::compare_and_set ? ValueKind::boolean : kind;
+  const bool result_fits = result_ == ValueKind::void_ ? operation_ != AccessMode::compare_and_set
                                                   : result_ == natural_result && operation_ != AccessMode::set;
   const bool kind_fits =
-      kind == Kind::int_ || kind == Kind::long_ || (kind == Kind::reference && operation_ != AccessMode::add);
-  if (!result_fits || !kind_fits || kind_of(types[base_slot]) != Kind::reference) return;
+      kind == ValueKind::int_ || kind == ValueKind::long_ || (kind == ValueKind::reference && operation_ != AccessMode::add);
+  if (!result_fits || !kind_fits || kind_of(types[base_slot]) != ValueKind::reference) return;
   if (mode.operands == 2 && kind_of(types[types.size() - 2]) != kind) return;
   if (coordinates == 2) {
     if (types[index_slot] != "I") return;
     shape_ = types[base_slot] == "[B" ? VariableShape::bytes : VariableShape::element;
-    if (shape_ == VariableShape::bytes && (kind == Kind::reference || operation_ > AccessMode::set)) return;
+    if (shape_ == VariableShape::bytes && (kind == ValueKind::reference || operation_ > AccessMode::set)) return;
   }
   kind_ = kind;
 }
@@ -65,17 +65,17 @@ void DirectAccess::emit(ClassWriter& writer) const {
   writer.add_field(access::static_, "swapped", "Z");
   std::vector<size_t> otherwise;
   for (const size_t slot : {handle_slot, base_slot}) {
-    writer.load(Kind::reference, slot);
+    writer.load(ValueKind::reference, slot);
     otherwise.push_back(writer.branch(Opcode::ifnull));
   }
-  writer.load(Kind::reference, handle_slot);
+  writer.load(ValueKind::reference, handle_slot);
   writer.member_op(Opcode::getstatic, writer.name(), "handle", "Ljava/lang/Object;");
   otherwise.push_back(writer.branch(Opcode::if_acmpne));
   if (shape_ == VariableShape::bytes) {
-    writer.load(Kind::int_, index_slot);
+    writer.load(ValueKind::int_, index_slot);
     otherwise.push_back(writer.branch(Opcode::iflt));
-    writer.load(Kind::int_, index_slot);
-    writer.load(Kind::reference, base_slot);
+    writer.load(ValueKind::int_, index_slot);
+    writer.load(ValueKind::reference, base_slot);
     writer.op(Opcode::arraylength);
     writer.push_int(static_cast<int16_t>(1 << info(kind_).size_log2));
     writer.op(Opcode::isub);
@@ -87,11 +87,11 @@ void DirectAccess::emit(ClassWriter& writer) const {
 
 void DirectAccess::emit_operation(ClassWriter& writer) const {
   const bool compares = operation_ == AccessMode::compare_and_set;
-  if (compares || result_ != Kind::void_) load_variable(writer);
+  if (compares || result_ != ValueKind::void_) load_variable(writer);
   size_t if_different = 0;
   if (compares) {
     load_operand(writer, 0);
-    if (kind_ == Kind::long_) writer.op(Opcode::lcmp);
+    if (kind_ == ValueKind::long_) writer.op(Opcode::lcmp);
     if_different = writer.branch(by_kind(kind_, Opcode::if_icmpne, Opcode::ifne, Opcode::if_acmpne));
   }
   if (operation_ != AccessMode::get) {
@@ -99,7 +99,7 @@ void DirectAccess::emit_operation(ClassWriter& writer) const {
     load_operand(writer, compares ? 1 : 0);
     if (operation_ == AccessMode::add) {
       load_variable(writer);
-      writer.op(kind_ == Kind::int_ ? Opcode::iadd : Opcode::ladd);
+      writer.op(kind_ == ValueKind::int_ ? Opcode::iadd : Opcode::ladd);
     }
     store_variable(writer);
   }
@@ -115,9 +115,9 @@ void DirectAccess::emit_operation(ClassWriter& writer) const {
 void DirectAccess::push_location(ClassWriter& writer) const {
   if (shape_ != VariableShape::element)
     writer.member_op(Opcode::getstatic, unsafe_class, "theUnsafe", descriptor_of(unsafe_class));
-  writer.load(Kind::reference, base_slot);
+  writer.load(ValueKind::reference, base_slot);
   if (shape_ == VariableShape::instance_field) return writer.member_op(Opcode::getstatic, writer.name(), "offset", "J");
-  writer.load(Kind::int_, index_slot);
+  writer.load(ValueKind::int_, index_slot);
   if (shape_ == VariableShape::element) return;
   writer.op(Opcode::i2l);
   writer.push_long(array_data_offset);

@@ -22,9 +22,9 @@ class DirectAccess {
  public:
   DirectAccess(const AccessMode& mode, std::string_view stub_descriptor);
 
-  bool possible() const { return kind_ != Kind::void_; }
+  bool possible() const { return kind_ != ValueKind::void_; }
   VariableShape shape() const { return shape_; }
-  Kind kind() const { return kind_; }
+  ValueKind kind() const { return kind_; }
   void emit(ClassWriter& writer) const;  // falls through if it does not apply
 
  private:
@@ -37,7 +37,7 @@ class DirectAccess {
 
   AccessMode::Operation operation_;
   VariableShape shape_ = VariableShape::instance_field;
-  Kind kind_ = Kind::void_, result_;
+  ValueKind kind_ = ValueKind::void_, result_;
 };
 
 }  // namespace mda::jit

@@ -9,12 +9,12 @@ namespace {
 constexpr std::string_view string_type = "Ljava/lang/String;";
 
 bool needs_string_of(std::string_view type) {
-  const Kind kind = kind_of(type);
-  return kind == Kind::float_ || kind == Kind::double_ || (kind == Kind::reference && type != string_type);
+  const ValueKind kind = kind_of(type);
+  return kind == ValueKind::float_ || kind == ValueKind::double_ || (kind == ValueKind::reference && type != string_type);
 }
 
-void emit_string_of(ClassWriter& writer, Kind kind) {
-  if (kind == Kind::reference)
+void emit_string_of(ClassWriter& writer, ValueKind kind) {
+  if (kind == ValueKind::reference)
     writer.member_op(Opcode::invokestatic, "java/lang/StringConcatHelper", "stringOf",
                      "(Ljava/lang/Object;)Ljava/lang/String;");
   else
@@ -51,7 +51,7 @@ SpillingSite make_spilling_site(Klass& host, std::string_view purpose, std::stri
     if (how == Spill::as_they_are || !needs_string_of(type)) continue;
     writer.load(kind_of(type), slot);
     emit_string_of(writer, kind_of(type));
-    writer.store(Kind::reference, slot);
+    writer.store(ValueKind::reference, slot);
     type = string_type;
   }
   for (size_t i = 0; i < types.size(); ++i) {
@@ -71,7 +71,7 @@ SpillingSite make_spilling_site(Klass& host, std::string_view purpose, std::stri
   return {&klass.methods[0], klass.fields.last(types.size())};
 }
 
-Method& link_call_site(Klass& host, const DynamicRef& site) {
+JavaMethod& link_call_site(Klass& host, const DynamicRef& site) {
   if (!host.bootstraps)
     host.bootstraps = runtime().low().make<std::vector<BootstrapMethod>>(host.file->bootstrap_methods());
   try {

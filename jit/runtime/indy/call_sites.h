@@ -2,16 +2,16 @@
 #pragma once
 
 #include <mda/jit/classfile/class_writer.h>
-#include <mda/jit/runtime/klass.h>
+#include <mda/jit/runtime/objects/klass.h>
 
 #include <functional>
 
 namespace mda::jit {
 
 // Each returns a static method with the site's descriptor, and throws JavaException.
-Method& link_call_site(Klass& host, const DynamicRef& site);
+JavaMethod& link_call_site(Klass& host, const DynamicRef& site);
 bool is_access_mode(std::string_view var_handle_method);
-Method& link_var_handle_call(Klass& host, std::string_view access_mode, std::string_view descriptor);
+JavaMethod& link_var_handle_call(Klass& host, std::string_view access_mode, std::string_view descriptor);
 
 // The generators. They throw ClassFormatError where the static arguments are not what the bootstrap method takes.
 struct Bootstrap {
@@ -21,9 +21,9 @@ struct Bootstrap {
 
   uint16_t argument(size_t index) const;
 };
-Method& link_lambda(const Bootstrap& bootstrap);
-Method& link_concat(const Bootstrap& bootstrap, bool has_recipe);
-Method& link_record_method(const Bootstrap& bootstrap);
+JavaMethod& link_lambda(const Bootstrap& bootstrap);
+JavaMethod& link_concat(const Bootstrap& bootstrap, bool has_recipe);
+JavaMethod& link_record_method(const Bootstrap& bootstrap);
 
 // Defines and initializes a generated class.
 Klass& define_generated(ClassWriter& writer, Klass& host);
@@ -31,8 +31,8 @@ Klass& define_generated(ClassWriter& writer, Klass& host);
 // A C function cannot take a list of arguments known only at run time. So a site of this kind stores its arguments in
 // static fields, which one thread can share safely, and calls `native` with just `context`.
 struct SpillingSite {
-  Method* entry;
-  std::span<Field> arguments;  // the native should clear references, lest they keep garbage alive
+  JavaMethod* entry;
+  std::span<JavaField> arguments;  // the native should clear references, lest they keep garbage alive
 };
 enum class Spill : bool { as_they_are, as_strings };  // as_strings first turns objects and floating point into strings
 SpillingSite make_spilling_site(Klass& host, std::string_view purpose, std::string_view descriptor, Spill how,

@@ -15,7 +15,7 @@ constexpr size_t max_concat_arguments = 200;
 
 struct ConcatPart {
   String* constant;  // null for an argument
-  const Field* argument;
+  const JavaField* argument;
 };
 using Recipe = std::vector<ConcatPart>;
 
@@ -39,11 +39,11 @@ struct ConcatPiece {
     wide = string->coder == String::utf16;
   }
 
-  void set(const Field& argument) {
-    if (argument.kind == Kind::reference) return set(std::exchange(argument.in<String*>(nullptr), nullptr));
+  void set(const JavaField& argument) {
+    if (argument.kind == ValueKind::reference) return set(std::exchange(argument.in<String*>(nullptr), nullptr));
     const uint64_t bits = load_value(argument.kind, &argument.in<char>(nullptr)).bits;
-    if (argument.kind == Kind::boolean) return set(bits ? "true" : "false");
-    if (argument.kind == Kind::char_) {
+    if (argument.kind == ValueKind::boolean) return set(bits ? "true" : "false");
+    if (argument.kind == ValueKind::char_) {
       std::memcpy(digits, &bits, sizeof(char16_t));
       set(std::string_view{digits, 1});
       wide = bits > 0xff;
@@ -80,14 +80,14 @@ Object* concatenate(const Recipe* recipe) {
 
 }  // namespace
 
-Method& link_concat(const Bootstrap& bootstrap, bool has_recipe) {
+JavaMethod& link_concat(const Bootstrap& bootstrap, bool has_recipe) {
   const ConstantPool& pool = bootstrap.host.pool();
   const size_t count = parameter_types(bootstrap.site.descriptor).size();
   const std::u16string text =
       has_recipe ? decode_utf8(pool.string(bootstrap.argument(0))) : std::u16string(count, argument_tag);
   if (count > max_concat_arguments ||
       std::count(text.begin(), text.end(), argument_tag) != static_cast<ptrdiff_t>(count) ||
-      kind_of(result_type(bootstrap.site.descriptor)) != Kind::reference)
+      kind_of(result_type(bootstrap.site.descriptor)) != ValueKind::reference)
     throw ClassFormatError("a concatenation that does not fit its recipe");
 
   Recipe& recipe = *runtime().low().make<Recipe>();

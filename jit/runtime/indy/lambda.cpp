@@ -20,7 +20,7 @@ class LambdaClass {
         target_(pool_.method(handle_.member_index)),
         instantiated_(pool_.method_type(bootstrap.argument(2))) {}
 
-  Method& link() {
+  JavaMethod& link() {
     // Resolving as the host applies its access rights, which the generated class is then trusted with.
     resolve_method(bootstrap_.host, handle_.member_index, Invoke{static_cast<uint8_t>(target_opcode())});
     add_factory();
@@ -48,7 +48,7 @@ class LambdaClass {
   }
 
   void load_captured(size_t index) {
-    writer_.load(Kind::reference, 0);
+    writer_.load(ValueKind::reference, 0);
     writer_.member_op(Opcode::getfield, writer_.name(), field_name(index), captured_[index]);
   }
 
@@ -67,7 +67,7 @@ class LambdaClass {
       writer_.load(kind_of(captured_[i]), slot);
       writer_.member_op(Opcode::putfield, writer_.name(), field_name(i), captured_[i]);
     }
-    writer_.return_(Kind::reference);
+    writer_.return_(ValueKind::reference);
   }
 
   void add_forwarder(std::string_view descriptor) {
@@ -132,7 +132,7 @@ class LambdaClass {
     writer_.member_op(
         Opcode::invokespecial, form, "<init>",
         fmt::format("(Ljava/lang/Class;{0}{0}{0}I{0}{0}{0}{0}[Ljava/lang/Object;)V", "Ljava/lang/String;"));
-    writer_.return_(Kind::reference);
+    writer_.return_(ValueKind::reference);
   }
 
   const Bootstrap& bootstrap_;
@@ -147,6 +147,6 @@ class LambdaClass {
 
 }  // namespace
 
-Method& link_lambda(const Bootstrap& bootstrap) { return LambdaClass{bootstrap}.link(); }
+JavaMethod& link_lambda(const Bootstrap& bootstrap) { return LambdaClass{bootstrap}.link(); }
 
 }  // namespace mda::jit

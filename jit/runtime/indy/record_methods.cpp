@@ -9,7 +9,7 @@ namespace {
 using Components = std::span<const MemberRef>;
 
 void load_component(ClassWriter& writer, size_t slot, const MemberRef& component) {
-  writer.load(Kind::reference, slot);
+  writer.load(ValueKind::reference, slot);
   writer.member_op(Opcode::getfield, component.class_name, component.name, component.descriptor);
 }
 
@@ -32,15 +32,15 @@ void emit_to_string(ClassWriter& writer, const Klass& record, Components compone
     writer.push_string(fmt::format("{}{}=", &component == components.data() ? "" : ", ", component.name));
     append("Ljava/lang/String;");
     load_component(writer, 0, component);
-    const Kind kind = kind_of(component.descriptor);
-    append(kind == Kind::reference                      ? "Ljava/lang/Object;"
-           : kind == Kind::byte || kind == Kind::short_ ? "I"
+    const ValueKind kind = kind_of(component.descriptor);
+    append(kind == ValueKind::reference                      ? "Ljava/lang/Object;"
+           : kind == ValueKind::byte || kind == ValueKind::short_ ? "I"
                                                         : component.descriptor);
   }
   writer.push_int(']');
   append("C");
   writer.member_op(Opcode::invokevirtual, builder, "toString", "()Ljava/lang/String;");
-  writer.return_(Kind::reference);
+  writer.return_(ValueKind::reference);
 }
 
 void emit_hash_code(ClassWriter& writer, Components components) {
@@ -49,36 +49,36 @@ void emit_hash_code(ClassWriter& writer, Components components) {
     writer.push_int(31);
     writer.op(Opcode::imul);
     load_component(writer, 0, component);
-    const Kind kind = kind_of(component.descriptor);
-    if (kind == Kind::reference)
+    const ValueKind kind = kind_of(component.descriptor);
+    if (kind == ValueKind::reference)
       writer.member_op(Opcode::invokestatic, "java/util/Objects", "hashCode", "(Ljava/lang/Object;)I");
-    else if (kind != Kind::int_)
+    else if (kind != ValueKind::int_)
       writer.member_op(Opcode::invokestatic, info(kind).box, "hashCode", fmt::format("({})I", component.descriptor));
     writer.op(Opcode::iadd);
   }
-  writer.return_(Kind::int_);
+  writer.return_(ValueKind::int_);
 }
 
 // Compares the top two values, and branches if they differ.
-size_t branch_if_different(ClassWriter& writer, Kind kind) {
+size_t branch_if_different(ClassWriter& writer, ValueKind kind) {
   switch (kind) {
-    case Kind::reference:
+    case ValueKind::reference:
       writer.member_op(Opcode::invokestatic, "java/util/Objects", "equals", "(Ljava/lang/Object;Ljava/lang/Object;)Z");
       return writer.branch(Opcode::ifeq);
-    case Kind::float_:
-    case Kind::double_:
+    case ValueKind::float_:
+    case ValueKind::double_:
       writer.member_op(Opcode::invokestatic, info(kind).box, "compare", fmt::format("({0}{0})I", info(kind).letter));
       return writer.branch(Opcode::ifne);
-    case Kind::long_: writer.op(Opcode::lcmp); return writer.branch(Opcode::ifne);
+    case ValueKind::long_: writer.op(Opcode::lcmp); return writer.branch(Opcode::ifne);
     default: return writer.branch(Opcode::if_icmpne);
   }
 }
 
 void emit_equals(ClassWriter& writer, const Klass& record, Components components) {
-  writer.load(Kind::reference, 0);
-  writer.load(Kind::reference, 1);
+  writer.load(ValueKind::reference, 0);
+  writer.load(ValueKind::reference, 1);
   const size_t if_same = writer.branch(Opcode::if_acmpeq);
-  writer.load(Kind::reference, 1);
+  writer.load(ValueKind::reference, 1);
   writer.type_op(Opcode:: instanceof, record.name);
   std::vector<size_t> if_different{writer.branch(Opcode::ifeq)};
   for (size_t i = components.size(); i-- > 0;) {  // last first, as the JDK does
@@ -88,15 +88,15 @@ void emit_equals(ClassWriter& writer, const Klass& record, Components components
   }
   writer.bind(if_same);
   writer.push_int(1);
-  writer.return_(Kind::boolean);
+  writer.return_(ValueKind::boolean);
   for (const size_t branch : if_different) writer.bind(branch);
   writer.push_int(0);
-  writer.return_(Kind::boolean);
+  writer.return_(ValueKind::boolean);
 }
 
 }  // namespace
 
-Method& link_record_method(const Bootstrap& bootstrap) {
+JavaMethod& link_record_method(const Bootstrap& bootstrap) {
   Klass& host = bootstrap.host;
   const Klass& record = resolve_class(host, bootstrap.argument(0));
   std::vector<MemberRef> components;

@@ -14,7 +14,7 @@ struct Variable {
   VariableShape shape;
   Klass* type;
   Klass* holder;  // of the first coordinate
-  const Field* field = nullptr;
+  const JavaField* field = nullptr;
   bool swapped = false;
 
   size_t coordinates() const { return std::min<size_t>(static_cast<size_t>(shape), 2); }
@@ -22,7 +22,7 @@ struct Variable {
 
 struct AccessSite {
   const AccessMode* mode;
-  std::span<Field> arguments;  // the handle, its coordinates, then the operands
+  std::span<JavaField> arguments;  // the handle, its coordinates, then the operands
   Klass* result;
   DirectAccess direct;
   Klass* stub_class = nullptr;
@@ -37,8 +37,8 @@ Klass& handle_class() {
     // Arguments are always converted, so exactness changes nothing for a program that runs on java.
     for (const char* name : {"withInvokeExactBehavior", "withInvokeBehavior"}) {
       writer.add_method(access::public_, name, "()Ljava/lang/invoke/VarHandle;", 1);
-      writer.load(Kind::reference, 0);
-      writer.return_(Kind::reference);
+      writer.load(ValueKind::reference, 0);
+      writer.return_(ValueKind::reference);
     }
     return define_generated(writer, base);
   }();
@@ -53,7 +53,7 @@ Object* new_handle(const Variable& variable) {
   return handle;
 }
 
-Object* field_handle(Klass& receiver, const Field& field) {
+Object* field_handle(Klass& receiver, const JavaField& field) {
   if (field.is_static()) initialize(*field.holder);
   return new_handle({field.is_static() ? VariableShape::static_field : VariableShape::instance_field,
                      &runtime().classes().load_type(field.descriptor), &receiver, &field});
@@ -62,7 +62,7 @@ Object* field_handle(Klass& receiver, const Field& field) {
 Object* find_field_handle(Object* holder, Object* name, Object* type, bool is_static) {
   Klass& klass = klass_of(non_null(holder));
   const std::string field_name = to_modified_utf8(name);
-  const Field* field = find_field(klass, field_name, klass_of(non_null(type)).descriptor());
+  const JavaField* field = find_field(klass, field_name, klass_of(non_null(type)).descriptor());
   const std::string description = fmt::format("{}.{}/{}/{}", klass.java_name(), field_name, klass_of(type).java_name(),
                                               is_static ? "getStatic" : "getField");
   if (!field) throw_java("java/lang/NoSuchFieldException", "no such field: " + description);
@@ -84,7 +84,7 @@ Object* view_handle(VariableShape shape, Klass& holder, Object* view_class, Obje
 Value converted(Value value, Klass& type) {
   if (value.kind == type.kind && (type.is_primitive() || type.depth == 0)) return value;
   if (const auto result = convert_value(value, type)) return *result;
-  if (value.kind != Kind::reference)
+  if (value.kind != ValueKind::reference)
     throw_wrong_type(fmt::format("cannot convert {} to {}", info(value.kind).name, type.java_name()));
   throw_java("java/lang/ClassCastException",
              fmt::format("Cannot cast {} to {}", dotted(non_null(from_address<Object>(value.bits))->klass().name),
@@ -102,7 +102,7 @@ char* locate(const Variable& variable, const Value* coordinates, std::span<const
   Object* base = non_null(from_address<Object>(converted(coordinates[0], *variable.holder).bits));
   if (variable.shape == VariableShape::instance_field) return &variable.field->in<char>(base);
 
-  const auto index = static_cast<int32_t>(converted(coordinates[1], runtime().classes().primitive(Kind::int_)).bits);
+  const auto index = static_cast<int32_t>(converted(coordinates[1], runtime().classes().primitive(ValueKind::int_)).bits);
   const int32_t width = 1 << info(variable.type->kind).size_log2;
   constexpr std::string_view out_of_bounds = "java/lang/IndexOutOfBoundsException";
   if (variable.shape == VariableShape::buffer) {
@@ -119,7 +119,7 @@ char* locate(const Variable& variable, const Value* coordinates, std::span<const
     return array->data<char>() + index;
   }
   check_view_index(index, array->length, "java/lang/ArrayIndexOutOfBoundsException");
-  if (!operands.empty() && operands.back().kind == Kind::reference && operands.back().bits != 0) {
+  if (!operands.empty() && operands.back().kind == ValueKind::reference && operands.back().bits != 0) {
     Klass& stored = from_address<Object>(operands.back().bits)->klass();
     if (!is_subtype(stored, *array->klass().element)) throw JavaException(make_array_store(stored));
   }
@@ -127,11 +127,11 @@ char* locate(const Variable& variable, const Value* coordinates, std::span<const
 }
 
 uint64_t combine(AccessMode::Operation operation, Value old, uint64_t operand) {
-  const bool floating = old.kind == Kind::float_ || old.kind == Kind::double_;
-  if (old.kind == Kind::reference || (operation == AccessMode::add ? old.kind == Kind::boolean : floating))
+  const bool floating = old.kind == ValueKind::float_ || old.kind == ValueKind::double_;
+  if (old.kind == ValueKind::reference || (operation == AccessMode::add ? old.kind == ValueKind::boolean : floating))
     throw_java("java/lang/UnsupportedOperationException");
-  if (old.kind == Kind::float_) return to_bits(from_bits<float>(old.bits) + from_bits<float>(operand));
-  if (old.kind == Kind::double_) return to_bits(from_bits<double>(old.bits) + from_bits<double>(operand));
+  if (old.kind == ValueKind::float_) return to_bits(from_bits<float>(old.bits) + from_bits<float>(operand));
+  if (old.kind == ValueKind::double_) return to_bits(from_bits<double>(old.bits) + from_bits<double>(operand));
   switch (operation) {
     case AccessMode::add: return old.bits + operand;
     case AccessMode::bit_or: return old.bits | operand;
@@ -146,7 +146,7 @@ Value in_view_order(const Variable& variable, Value value) {
 }
 
 bool is_always_a(std::string_view descriptor, Klass& type) {
-  if (kind_of(descriptor) != Kind::reference || descriptor == "Ljava/lang/Void;") return true;  // Void is null's type
+  if (kind_of(descriptor) != ValueKind::reference || descriptor == "Ljava/lang/Void;") return true;  // Void is null's type
   Klass* klass = runtime().classes().peek(class_name_of(descriptor));
   return klass && is_subtype(*klass, type);
 }
@@ -155,7 +155,7 @@ void consider_direct_access(AccessSite& site, Object* handle, const Variable& va
   if (std::exchange(site.considered, &variable) == &variable) return;
   if (variable.shape != site.direct.shape() || variable.type->kind != site.direct.kind()) return;
   if (!is_always_a(site.arguments[1].descriptor, *variable.holder)) return;
-  for (const Field& operand : site.arguments.last(site.mode->operands))
+  for (const JavaField& operand : site.arguments.last(site.mode->operands))
     if (!is_always_a(operand.descriptor, *variable.type)) return;
   if (!site.result->is_primitive() && !is_subtype(*variable.type, *site.result)) return;
   site.stub_class->declared_field("handle")->in<Object*>(nullptr) = handle;
@@ -186,13 +186,13 @@ uint64_t access_variable(AccessSite& site) {
   if (operands.size() == 2) {
     const bool expected = result.bits == operands[0].bits;
     if (expected) write(operands[1]);
-    if (operation == AccessMode::compare_and_set) result = {Kind::boolean, expected};
+    if (operation == AccessMode::compare_and_set) result = {ValueKind::boolean, expected};
   } else if (operation >= AccessMode::add) {
     write({result.kind, combine(operation, result, operands[0].bits)});
   } else if (operation != AccessMode::get) {
     write(operands[0]);
   }
-  return site.result->kind == Kind::void_ ? 0 : converted(result, *site.result).bits;
+  return site.result->kind == ValueKind::void_ ? 0 : converted(result, *site.result).bits;
 }
 
 template <class Result>
@@ -204,13 +204,13 @@ void* access_entry() {
 
 bool is_access_mode(std::string_view var_handle_method) { return find_access_mode(var_handle_method) != nullptr; }
 
-Method& link_var_handle_call(Klass& host, std::string_view access_mode, std::string_view descriptor) {
+JavaMethod& link_var_handle_call(Klass& host, std::string_view access_mode, std::string_view descriptor) {
   Klass& result = runtime().classes().load_type(result_type(descriptor));
   const AccessMode& mode = *find_access_mode(access_mode);
   const std::string stub_descriptor = fmt::format("(Ljava/lang/invoke/VarHandle;{}", descriptor.substr(1));
   AccessSite& site = *runtime().low().make<AccessSite>(AccessSite{&mode, {}, &result, {mode, stub_descriptor}});
-  void* native = result.kind == Kind::float_    ? access_entry<float>()
-                 : result.kind == Kind::double_ ? access_entry<double>()
+  void* native = result.kind == ValueKind::float_    ? access_entry<float>()
+                 : result.kind == ValueKind::double_ ? access_entry<double>()
                                                 : access_entry<uint64_t>();
   const SpillingSite stub = make_spilling_site(host, "VarHandle", stub_descriptor, Spill::as_they_are, native, &site,
                                                [&](ClassWriter& writer) { site.direct.emit(writer); });
@@ -224,7 +224,7 @@ void add_var_handle_natives(Natives& natives) {
       .no_op("<clinit>")
       .add("varType", [](Object* self) { return mirror_of(*variable_of(self)->type); })
       .add("coordinateTypes", [](Object* self) {
-        Klass* const types[] = {variable_of(self)->holder, &runtime().classes().primitive(Kind::int_)};
+        Klass* const types[] = {variable_of(self)->holder, &runtime().classes().primitive(ValueKind::int_)};
         Array* mirrors = new_mirror_array(std::span{types, variable_of(self)->coordinates()});
         return call_static("java/util/List", "of([", mirrors);
       });
@@ -256,7 +256,7 @@ void add_var_handle_natives(Natives& natives) {
       .add("findStaticVarHandle", [](Object*, Object* holder, Object* name,
                                      Object* type) { return find_field_handle(holder, name, type, true); })
       .add("unreflectVarHandle", [](Object*, Object* reflected) {
-        const Field& field = reflected_field(reflected);
+        const JavaField& field = reflected_field(reflected);
         return field_handle(*field.holder, field);
       });
   const auto refuse = [] { runtime().unsupported("method handles"); };

@@ -219,7 +219,7 @@ void add_loader_natives(Natives& natives) {
   natives.in("java/lang/Thread").add("getContextClassLoader", [](Object* self) {
     // Making a Thread asks for this, and need not bring the loaders about: null stands for the application's.
     Object* loader = field<Object*>(self, "contextClassLoader");
-    const Method* caller = loader ? nullptr : calling_method(1);
+    const JavaMethod* caller = loader ? nullptr : calling_method(1);
     return loader || (caller && caller->holder == &known<"java/lang/Thread">()) ? loader : app_loader();
   });
   add_module_natives(natives);

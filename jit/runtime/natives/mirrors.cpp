@@ -63,7 +63,7 @@ Array* record_components(Klass& klass, const ClassFile& file) {
   Klass& component_class = initialized_class("java/lang/reflect/RecordComponent");
   return new_object_array(component_class, file.record_components(), [&](const RecordComponent& component) {
     Object* object = runtime().heap().new_object(component_class);
-    Method* accessor = klass.declared_method(component.name, "()" + std::string{component.descriptor});
+    JavaMethod* accessor = klass.declared_method(component.name, "()" + std::string{component.descriptor});
     field<Object*>(object, "clazz") = mirror_of(klass);
     field<Object*>(object, "name") = intern(component.name);
     field<Object*>(object, "type") = mirror_of(runtime().classes().load_type(component.descriptor));
@@ -81,7 +81,7 @@ Object* enum_constants(Object* mirror) {
   Object*& cached = known_field<Object*, "java/lang/Class", "enumConstants">(mirror);
   Klass& klass = klass_of(mirror);
   if (cached || !(klass.flags & access::enum_) || klass.super != &known<"java/lang/Enum">()) return cached;
-  Method* values = klass.declared_method("values", "()[" + klass.descriptor());
+  JavaMethod* values = klass.declared_method("values", "()[" + klass.descriptor());
   if (!values || !values->is_static()) return nullptr;
   initialize(klass);
   return cached = call(*values);
@@ -142,8 +142,8 @@ void add_class_natives(Natives& natives) {
       .add("getPrimitiveClass",
            [](Object* name) {
              const std::string wanted = to_utf8(name);
-             const Kind* kind = std::find_if(primitive_kinds, std::end(primitive_kinds) - 1,
-                                             [&](Kind each) { return info(each).name == wanted; });
+             const ValueKind* kind = std::find_if(primitive_kinds, std::end(primitive_kinds) - 1,
+                                             [&](ValueKind each) { return info(each).name == wanted; });
              return mirror_of(runtime().classes().primitive(*kind));
            })
       .no_op("getSigners")
@@ -185,7 +185,7 @@ void add_class_natives(Natives& natives) {
       .add("areNestMates",
            [](Object* a, Object* b) { return &nest_host_of(klass_of(a)) == &nest_host_of(klass_of(b)); })
       .add("getCallerClass", [] {
-        const Method* caller = calling_method(2);
+        const JavaMethod* caller = calling_method(2);
         return caller ? mirror_of(*caller->holder) : nullptr;
       });
   natives.in("java/io/ObjectStreamClass").add("hasStaticInitializer", [](Object* mirror) {

@@ -7,7 +7,7 @@ namespace {
 uint64_t do_nothing() { return 0; }
 
 // The JNI libraries use these to cache field ids.
-bool only_prepares_jni(const Method& method) {
+bool only_prepares_jni(const JavaMethod& method) {
   return (method.flags & access::native) &&
          (method.name == "registerNatives" || method.name == "initIDs" || method.name == "initNative");
 }
@@ -53,12 +53,12 @@ const Natives::Table& Natives::table() {
   return all.table_;
 }
 
-bool is_no_op(const Method& method) { return method.native == reinterpret_cast<void*>(&do_nothing); }
+bool is_no_op(const JavaMethod& method) { return method.native == reinterpret_cast<void*>(&do_nothing); }
 
 void bind_natives(Klass& klass) {
   const auto entries = Natives::table().find(klass.name);
   if (entries == Natives::table().end()) return;
-  for (Method& method : klass.methods) {
+  for (JavaMethod& method : klass.methods) {
     if (only_prepares_jni(method)) {
       method.native = reinterpret_cast<void*>(&do_nothing);
       method.leaf = true;
@@ -71,12 +71,12 @@ void bind_natives(Klass& klass) {
     }
     // The initializer that is being replaced would have set this.
     if (method.native && method.name == "<clinit>")
-      if (const Field* flag = klass.declared_field("$assertionsDisabled")) flag->in<bool>(nullptr) = true;
+      if (const JavaField* flag = klass.declared_field("$assertionsDisabled")) flag->in<bool>(nullptr) = true;
   }
 }
 
-Method& copy_without_native(const Method& method) {
-  return *runtime().low().make<Method>(Method{.entry = runtime().engine().compile_stub(),
+JavaMethod& copy_without_native(const JavaMethod& method) {
+  return *runtime().low().make<JavaMethod>(JavaMethod{.entry = runtime().engine().compile_stub(),
                                               .holder = method.holder,
                                               .name = method.name,
                                               .descriptor = method.descriptor,

@@ -89,13 +89,13 @@ class Natives {
 };
 
 void bind_natives(Klass& klass);
-bool is_no_op(const Method& method);
+bool is_no_op(const JavaMethod& method);
 
 // The bytecode that a native has replaced, as a method of its own.
-Method& copy_without_native(const Method& method);
+JavaMethod& copy_without_native(const JavaMethod& method);
 template <Literal class_name, Literal selector>
-Method& original() {
-  static Method& method = copy_without_native(method_named(known<class_name>(), selector.text));
+JavaMethod& original() {
+  static JavaMethod& method = copy_without_native(method_named(known<class_name>(), selector.text));
   return method;
 }
 
@@ -126,13 +126,13 @@ void add_zip_natives(Natives& natives);
 Object* current_thread();
 void process_references();                       // enqueues those that the collector has cleared
 Object* initial_property(std::string_view key);  // null if there is none
-const Field& reflected_field(Object* reflected);
-Object* reflect_method(Method& method);
+const JavaField& reflected_field(Object* reflected);
+Object* reflect_method(JavaMethod& method);
 Object* string_or_null(std::string_view text);                                                // null if it is empty
 Object* attribute_bytes(const Klass& klass, const Attributes& table, std::string_view name);  // null if absent
 Array* new_mirror_array(std::span<Klass* const> classes);
 Array* load_mirror_array(std::span<const std::string_view> class_names);
 Array* new_string_array(std::span<const std::string> strings);
-std::string null_pointer_message(const Method& method, uint32_t bci);  // empty if that instruction did not raise it
+std::string null_pointer_message(const JavaMethod& method, uint32_t bci);  // empty if that instruction did not raise it
 
 }  // namespace mda::jit

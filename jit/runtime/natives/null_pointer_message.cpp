@@ -52,7 +52,7 @@ std::string short_method_name(const MemberRef& method) {
 // Finds, for each stack slot before each instruction, the instruction that pushed it. The code has been verified.
 class NullSources {
  public:
-  explicit NullSources(const Method& method) : method_(method), pool_(method.holder->pool()) {
+  explicit NullSources(const JavaMethod& method) : method_(method), pool_(method.holder->pool()) {
     reach(0, {});
     for (size_t i = 0; i < method.code.handler_count(); ++i)
       reach(method.code.handler(i).handler, {{unknown_source}, 0});
@@ -174,7 +174,7 @@ class NullSources {
     const bool holds_argument = local < 64 && !(written >> local & 1);
     const Signature signature = method_.signature();
     size_t slot = 0, number = method_.is_static();
-    for (const Kind kind : signature.arguments()) {
+    for (const ValueKind kind : signature.arguments()) {
       if (holds_argument && slot == local) return number == 0 ? "this" : fmt::format("<parameter{}>", number);
       slot += info(kind).slots;
       ++number;
@@ -214,7 +214,7 @@ class NullSources {
     }
   }
 
-  const Method& method_;
+  const JavaMethod& method_;
   const ConstantPool& pool_;
   std::map<uint32_t, State> states_;
   std::vector<uint32_t> work_;
@@ -222,7 +222,7 @@ class NullSources {
 
 }  // namespace
 
-std::string null_pointer_message(const Method& method, uint32_t bci) {
+std::string null_pointer_message(const JavaMethod& method, uint32_t bci) {
   return bci < method.code.bytes.size() ? NullSources{method}.message(bci) : std::string{};
 }
 

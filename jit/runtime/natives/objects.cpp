@@ -164,19 +164,19 @@ void set_element(Object* object, int32_t index, Value value) {
   char* address = element_address(as_array(object), index);
   Klass& type = *object->klass().element;
   const auto converted =
-      type.is_primitive() || value.kind == Kind::reference ? convert_value(value, type) : std::nullopt;
+      type.is_primitive() || value.kind == ValueKind::reference ? convert_value(value, type) : std::nullopt;
   if (!converted)
     throw_java(illegal_argument, type.is_primitive() ? "argument type mismatch" : "array element type mismatch");
   store_value(*converted, address);
 }
 
-template <class T, Kind kind>
+template <class T, ValueKind kind>
 void add_element_access(Natives& natives, std::string_view getter, std::string_view setter) {
   natives
       .add(getter,
            [](Object* array, int32_t index) {
              const Value value = get_element(array, index);
-             if (value.kind == Kind::reference)
+             if (value.kind == ValueKind::reference)
                throw_java(illegal_argument, "Argument is not an array of primitive type");
              const auto widened = convert_value(value, runtime().classes().primitive(kind));
              if (!widened) throw_java(illegal_argument, "argument type mismatch");
@@ -190,7 +190,7 @@ void add_element_access(Natives& natives, std::string_view getter, std::string_v
 Klass& array_class_for(Object* component, size_t dimensions) {
   constexpr size_t max_dimensions = 255;
   Klass* klass = &klass_of(non_null(component));
-  if (klass->kind == Kind::void_ || dimensions == 0 || klass->name.find_first_not_of('[') + dimensions > max_dimensions)
+  if (klass->kind == ValueKind::void_ || dimensions == 0 || klass->name.find_first_not_of('[') + dimensions > max_dimensions)
     throw_java(illegal_argument);
   for (; dimensions > 0; --dimensions) klass = &runtime().classes().array_of(*klass);
   return *klass;
@@ -228,7 +228,7 @@ void add_object_natives(Natives& natives) {
       .add("get", [](Object* array, int32_t index) { return box(get_element(array, index)); })
       .add("set",
            [](Object* array, int32_t index, Object* value) {
-             set_element(array, index, {Kind::reference, to_bits(value)});
+             set_element(array, index, {ValueKind::reference, to_bits(value)});
            })
       .add("newArray", [](Object* component,
                           int32_t length) { return runtime().heap().new_array(array_class_for(component, 1), length); })
@@ -236,14 +236,14 @@ void add_object_natives(Natives& natives) {
         const auto lengths = non_null(dimensions)->elements<int32_t>();
         return runtime().heap().new_multi_array(array_class_for(component, lengths.size()), lengths);
       });
-  add_element_access<bool, Kind::boolean>(natives, "getBoolean", "setBoolean");
-  add_element_access<int8_t, Kind::byte>(natives, "getByte", "setByte");
-  add_element_access<uint16_t, Kind::char_>(natives, "getChar", "setChar");
-  add_element_access<int16_t, Kind::short_>(natives, "getShort", "setShort");
-  add_element_access<int32_t, Kind::int_>(natives, "getInt", "setInt");
-  add_element_access<int64_t, Kind::long_>(natives, "getLong", "setLong");
-  add_element_access<float, Kind::float_>(natives, "getFloat", "setFloat");
-  add_element_access<double, Kind::double_>(natives, "getDouble", "setDouble");
+  add_element_access<bool, ValueKind::boolean>(natives, "getBoolean", "setBoolean");
+  add_element_access<int8_t, ValueKind::byte>(natives, "getByte", "setByte");
+  add_element_access<uint16_t, ValueKind::char_>(natives, "getChar", "setChar");
+  add_element_access<int16_t, ValueKind::short_>(natives, "getShort", "setShort");
+  add_element_access<int32_t, ValueKind::int_>(natives, "getInt", "setInt");
+  add_element_access<int64_t, ValueKind::long_>(natives, "getLong", "setLong");
+  add_element_access<float, ValueKind::float_>(natives, "getFloat", "setFloat");
+  add_element_access<double, ValueKind::double_>(natives, "getDouble", "setDouble");
 }
 
 }  // namespace mda::jit

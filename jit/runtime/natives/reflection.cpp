@@ -24,7 +24,7 @@ Object* new_member(std::string_view class_name, Klass& holder, size_t slot, cons
   return object;
 }
 
-Object* reflect_field(const Field& target) {
+Object* reflect_field(const JavaField& target) {
   Klass& holder = *target.holder;
   const auto slot = static_cast<size_t>(&target - holder.fields.data());
   Object* object = new_member("java/lang/reflect/Field", holder, slot, holder.file->fields[slot], field_modifiers);
@@ -45,7 +45,7 @@ Array* reflect_all(std::string_view class_name, std::span<Member> members, bool 
                           [&](Member* member) { return reflect(*member); });
 }
 
-Object* invoke_reflectively(Method& method, Object* receiver, Object* reflected, Array* arguments) {
+Object* invoke_reflectively(JavaMethod& method, Object* receiver, Object* reflected, Array* arguments) {
   constexpr std::string_view bad_argument = "java/lang/IllegalArgumentException";
   const auto types = field<Array*>(reflected, "parameterTypes")->elements<Object*>();
   if (std::ssize(types) != (arguments ? arguments->length : 0)) throw_java(bad_argument, "wrong number of arguments");
@@ -54,13 +54,13 @@ Object* invoke_reflectively(Method& method, Object* receiver, Object* reflected,
   if (!method.is_static()) bits[count++] = to_bits(receiver);
   for (size_t i = 0; i < types.size(); ++i) {
     Object* argument = arguments->data<Object*>()[i];
-    const auto value = convert_value({Kind::reference, to_bits(argument)}, klass_of(types[i]));
+    const auto value = convert_value({ValueKind::reference, to_bits(argument)}, klass_of(types[i]));
     if (!value) throw_java(bad_argument, argument ? "argument type mismatch" : "");
     bits[count++] = value->bits;
   }
   uint64_t result = 0;
   try {
-    Method& target = method.can_bind_statically() ? method : select(receiver->klass(), method);
+    JavaMethod& target = method.can_bind_statically() ? method : select(receiver->klass(), method);
     result = runtime().engine().invoke(target, {bits.data(), count});
   } catch (const JavaException& failure) {
     throw JavaException(
@@ -91,9 +91,9 @@ Object* type_annotations(Object* member) {
 
 }  // namespace
 
-const Field& reflected_field(Object* reflected) { return holder_of(non_null(reflected)).fields[slot_of(reflected)]; }
+const JavaField& reflected_field(Object* reflected) { return holder_of(non_null(reflected)).fields[slot_of(reflected)]; }
 
-Object* reflect_method(Method& method) {
+Object* reflect_method(JavaMethod& method) {
   Klass& holder = *method.holder;
   const size_t slot = holder.index_of(method);
   const MemberInfo& member = holder.file->methods[slot];
@@ -117,18 +117,18 @@ void add_reflection_natives(Natives& natives) {
       .add("getDeclaredFields0",
            [](Object* self, bool public_only) {
              return reflect_all(
-                 "java/lang/reflect/Field", klass_of(self).fields, public_only, [](const Field&) { return true; },
+                 "java/lang/reflect/Field", klass_of(self).fields, public_only, [](const JavaField&) { return true; },
                  reflect_field);
            })
       .add("getDeclaredMethods0",
            [](Object* self, bool public_only) {
-             const auto is_plain = [](const Method& method) { return !method.name.starts_with('<'); };
+             const auto is_plain = [](const JavaMethod& method) { return !method.name.starts_with('<'); };
              return reflect_all("java/lang/reflect/Method", klass_of(self).methods, public_only, is_plain,
                                 reflect_method);
            })
       .add("getDeclaredConstructors0", [](Object* self, bool public_only) {
         return reflect_all("java/lang/reflect/Constructor", klass_of(self).methods, public_only,
-                           std::mem_fn(&Method::is_constructor), reflect_method);
+                           std::mem_fn(&JavaMethod::is_constructor), reflect_method);
       });
   natives.in("java/lang/reflect/Executable")
       .add("getParameters0", [](Object* self) { return reflect_parameters(self); })
@@ -138,7 +138,7 @@ void add_reflection_natives(Natives& natives) {
   });
   natives.in("jdk/internal/reflect/NativeMethodAccessorImpl")
       .add("invoke0", [](Object* reflected, Object* receiver, Array* arguments) {
-        Method& method = holder_of(reflected).methods[slot_of(reflected)];
+        JavaMethod& method = holder_of(reflected).methods[slot_of(reflected)];
         initialize(*method.holder);
         if (!method.is_static() && !is_subtype(non_null(receiver)->klass(), *method.holder))
           throw_java("java/lang/IllegalArgumentException", "object is not an instance of declaring class");

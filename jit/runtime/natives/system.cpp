@@ -123,7 +123,7 @@ Object* system_properties() {
   static Object*& table = static_field<Object*>(known<"java/lang/System">(), "props");
   if (table) return table;
   Object* filled = construct("java/util/Properties", "(I)", 128);
-  Method& put = method_named(filled->klass(), "put(");
+  JavaMethod& put = method_named(filled->klass(), "put(");
   call_static<void>("java/lang/VersionProps", "init(", filled);
   for (const Properties& source : {platform_properties(), user_properties(), runtime().options().properties})
     for (const auto& [key, value] : source) call(put, filled, new_string(key), new_string(value));

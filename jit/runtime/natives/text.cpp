@@ -83,7 +83,7 @@ bool has_plain_numbers(Object* locale) {
 // Formatter reads three characters from the symbols. Starting the locale providers for those would be two thirds of
 // all the code that a program with one printf runs.
 Object* number_symbols(Object* locale) {
-  const Method* caller = has_plain_numbers(locale) ? calling_method(1) : nullptr;
+  const JavaMethod* caller = has_plain_numbers(locale) ? calling_method(1) : nullptr;
   if (!caller || !caller->holder->name.starts_with("java/util/Formatter"))
     return call(original<"java/text/DecimalFormatSymbols", "getInstance(L">(), locale);
   static Object* const plain = [] {

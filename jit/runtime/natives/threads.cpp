@@ -1,5 +1,5 @@
 // The one thread, and monitors that nothing can contend for.
-#include <mda/jit/runtime/launcher.h>
+#include <mda/jit/runtime/launch/launcher.h>
 #include <mda/jit/runtime/natives/native.h>
 
 #include <chrono>

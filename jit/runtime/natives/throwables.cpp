@@ -12,7 +12,7 @@ struct TraceFrame {
   uint32_t method_address;
   int32_t bci;
 
-  Method& method() const { return *from_address<Method>(method_address); }
+  JavaMethod& method() const { return *from_address<JavaMethod>(method_address); }
 };
 
 Array*& backtrace_of(Object* throwable) { return known_field<Array*, "java/lang/Throwable", "backtrace">(throwable); }
@@ -26,7 +26,7 @@ void fill_in_trace(Object* throwable) {
     size_t count = 0;
     int32_t visible = 0;
   } trace{throwable->klass(), frames};  // one capture, which std::function holds without allocating
-  runtime().engine().walk_stack([&trace](Method& method, int bci) {
+  runtime().engine().walk_stack([&trace](JavaMethod& method, int bci) {
     if (trace.count == 0) {
       const bool makes_it = method.name == "fillInStackTrace" || method.is_constructor();
       if (makes_it && is_subtype(trace.klass, *method.holder)) return true;
@@ -46,7 +46,7 @@ void fill_in_trace(Object* throwable) {
 Object* new_trace_element(TraceFrame frame) {
   constexpr int32_t native_line = -2;
   constexpr int8_t without_loader_or_version = 3;
-  const Method& method = frame.method();
+  const JavaMethod& method = frame.method();
   const Klass& holder = *method.holder;
   Object* element = runtime().heap().new_object(initialized_class("java/lang/StackTraceElement"));
   field<Object*>(element, "declaringClass") = new_string(dotted(holder.name));
@@ -79,7 +79,7 @@ Array* trace_elements(Object* throwable) {
 // For StackWalker: the frames below its own method, but for hidden ones and reflection's.
 std::vector<TraceFrame> walker_frames(size_t limit) {
   std::vector<TraceFrame> frames;
-  runtime().engine().walk_stack([&](Method& method, int bci) {
+  runtime().engine().walk_stack([&](JavaMethod& method, int bci) {
     const bool shown =
         !method.hidden && !is_reflection_frame(method) && method.holder != &known<"java/lang/StackWalker">();
     if (shown) frames.push_back({low_address(&method), bci});

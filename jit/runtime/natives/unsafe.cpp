@@ -69,7 +69,7 @@ void add_unsafe_natives(Natives& natives) {
       .no_op("staticFieldBase0")
       .add("objectFieldOffset1",
            [](Object*, Object* mirror, Object* name) {
-             const Field* found = klass_of(mirror).declared_field(to_modified_utf8(name));
+             const JavaField* found = klass_of(mirror).declared_field(to_modified_utf8(name));
              if (!found) throw_java("java/lang/InternalError", to_utf8(name));
              return int64_t{found->offset};
            })

@@ -19,10 +19,10 @@ std::vector<uint8_t> class_with(const std::function<void(ClassWriter&)>& add_mem
 
 void add_twice(ClassWriter& writer) {
   writer.add_method(access::static_, "twice", "(J)J", 4);
-  writer.load(jit::Kind::long_, 0);
+  writer.load(jit::ValueKind::long_, 0);
   writer.push_long(2);
   writer.op(Opcode::lmul);
-  writer.return_(jit::Kind::long_);
+  writer.return_(jit::ValueKind::long_);
 }
 
 std::string format_error(const std::vector<uint8_t>& bytes) {
@@ -38,7 +38,7 @@ std::string format_error(const std::vector<uint8_t>& bytes) {
 
 TEST_CASE("a signature counts the receiver, and two slots for long and double") {
   const Signature signature{"(IJ[[DLpkg/A;D)[I", true};
-  using enum jit::Kind;
+  using enum jit::ValueKind;
   CHECK(std::vector(signature.arguments().begin(), signature.arguments().end()) ==
         std::vector{reference, int_, long_, reference, reference, double_});
   CHECK(signature.argument_slots() == 8);
@@ -67,7 +67,7 @@ TEST_CASE("a written class reads back") {
   file.validate();
   CHECK(file.name == "pkg/Sample");
   REQUIRE(file.methods.size() == 1);
-  const Code code{file.methods[0].attributes.find(file.pool, "Code").value_or(Bytes{})};
+  const CodeAttribute code{file.methods[0].attributes.find(file.pool, "Code").value_or(Bytes{})};
   CHECK(code.max_locals == 2);
   REQUIRE(code.bytes.size() == 7);  // lload 0, ldc2_w, lmul, lreturn
   CHECK(file.pool.number_bits(code.bytes[4]) == 2);

@@ -9,10 +9,10 @@ namespace {
 
 class NoEngine : public Engine {
   const void* compile_stub() override { return nullptr; }
-  uint64_t invoke(Method& method, std::span<const uint64_t>) override {
+  uint64_t invoke(JavaMethod& method, std::span<const uint64_t>) override {
     throw std::logic_error("ran " + method.java_name());
   }
-  void walk_stack(const std::function<bool(Method&, int)>&) override {}
+  void walk_stack(const std::function<bool(JavaMethod&, int)>&) override {}
   void on_exit() override {}
 };
 
@@ -23,13 +23,13 @@ Klass& load(std::string_view name) {
 }
 
 // In the letters of NativeAdapter::shape.
-std::string shape_of(const Method& method) {
-  const auto letter = [](Kind kind) {
-    return info(kind).size_log2 < 2 && kind != Kind::void_ ? 'I' : info(kind).letter;
+std::string shape_of(const JavaMethod& method) {
+  const auto letter = [](ValueKind kind) {
+    return info(kind).size_log2 < 2 && kind != ValueKind::void_ ? 'I' : info(kind).letter;
   };
   const Signature signature = method.signature();
   std::string shape(1, letter(signature.result()));
-  for (const Kind kind : signature.arguments()) shape += letter(kind);
+  for (const ValueKind kind : signature.arguments()) shape += letter(kind);
   return shape;
 }
 
@@ -79,7 +79,7 @@ TEST_CASE("every native stands for a method of the JDK, and takes its kinds of a
       const std::string native = std::string{class_name} + "." + std::string{entry.selector};
       const std::string shape = entry.shape;
       int bound = 0;
-      for (const Method& method : load(class_name).methods) {
+      for (const JavaMethod& method : load(class_name).methods) {
         if (!matches(method, entry.selector)) continue;
         ++bound;
         const bool never_returns = shape == "V";

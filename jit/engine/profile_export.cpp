@@ -1,0 +1,111 @@
+// Copies the VM's profiles into a Snapshot.
+#include <mda/jit/engine/machine.h>
+#include <mda/jit/engine/profile_export.h>
+#include <mda/jit/profiling/specializations.h>
+#include <mda/layout/bytecode.h>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <bit>
+
+namespace mda::jit {
+namespace {
+
+std::optional<std::string> constant_text(const ConstantPool& pool, uint16_t index) {
+  switch (pool.tag(index)) {
+    case PoolTag::class_: return java_class_name(pool.class_name(index));
+    case PoolTag::string: return fmt::format("\"{}\"", pool.string(index));
+    case PoolTag::int_: return std::to_string(static_cast<int32_t>(pool.number_bits(index)));
+    case PoolTag::long_: return std::to_string(static_cast<int64_t>(pool.number_bits(index)));
+    case PoolTag::float_:
+      return fmt::format("{}", std::bit_cast<float>(static_cast<uint32_t>(pool.number_bits(index))));
+    case PoolTag::double_: return fmt::format("{}", std::bit_cast<double>(pool.number_bits(index)));
+    case PoolTag::field:
+      return fmt::format("{}::{}", java_class_name(pool.field(index).class_name), pool.field(index).name);
+    case PoolTag::method:
+    case PoolTag::interface_method: {
+      const MemberRef method = pool.method(index);
+      return fmt::format("{}::{}{}", java_class_name(method.class_name), method.name, method.descriptor);
+    }
+    case PoolTag::invoke_dynamic:
+      return fmt::format("{}{}", pool.invoke_dynamic(index).name, pool.invoke_dynamic(index).descriptor);
+    default: return std::nullopt;
+  }
+}
+
+bool names_a_constant(Opcode opcode) {
+  using enum Opcode;
+  return (opcode >= ldc && opcode <= ldc2_w) || (opcode >= getstatic && opcode <= new_) || opcode == anewarray ||
+         opcode == checkcast || opcode == instanceof
+      || opcode == multianewarray;
+}
+
+Method export_method(const MethodRecord& record) {
+  const JavaMethod& method = record.method;
+  const Klass& holder = *method.holder;
+  Method out;
+  out.class_name = holder.java_name();
+  out.name = method.name;
+  out.descriptor = method.descriptor;
+  out.is_jdk = holder.origin == Klass::Origin::jdk;
+  out.loader = out.is_jdk ? "bootstrap" : "app";
+  if (const auto source = holder.file->attribute("SourceFile"))
+    out.source_file = holder.pool().utf8(ByteReader{*source}.u2());
+  out.access_flags = method.flags;
+  out.mdo.assign(record.data.bytes().begin(), record.data.bytes().end());
+  out.bytecode.assign(method.code.bytes.begin(), method.code.bytes.end());
+  for (const LineNumber entry : method.lines()) out.lines.push_back({entry.bci, entry.line});
+  for (const Instruction& instruction : Instructions{method.code.bytes})
+    if (auto text = names_a_constant(instruction.opcode) ? constant_text(holder.pool(), instruction.pool_index())
+                                                         : std::nullopt)
+      out.references.push_back({instruction.bci, std::move(*text)});
+  out.invocations = *record.invocations();
+  out.backedges = *record.backedges();
+  out.level = level_of(record.start.best != nullptr ? record.start.best->tier : CodeKind::first);
+  out.osr_level = record.osr_level();
+  out.barred_from_optimizer = record.barred;
+  return out;
+}
+
+}  // namespace
+
+MethodRef reference_to(const JavaMethod& method) {
+  return {method.holder->java_name(), std::string{method.name}, std::string{method.descriptor}};
+}
+
+CodeSite code_site(const JavaMethod& method, uint32_t bci) {
+  const int line = method.line_at(static_cast<int>(bci));
+  return {reference_to(method), bci, line < 0 ? std::nullopt : std::optional{static_cast<uint32_t>(line)}};
+}
+
+Snapshot take_snapshot(Machine& machine) {
+  machine.publish_counts();
+  Snapshot snapshot;
+  snapshot.vm = {"mdarun", MDA_VERSION};
+  snapshot.process.pid = static_cast<uint32_t>(getpid());
+  snapshot.process.started_ms = machine.started_ms;
+  snapshot.process.command = machine.command;
+  snapshot.taken_ms = unix_time_ms();
+  snapshot.flags = machine.options.policy->flags();
+  if (machine.options.tiers != Tiers::tiered) snapshot.flags["TieredStopAtLevel"] = tiering::profiled;
+  snapshot.layout = native_layout();
+  for (const MethodRecord& record : machine.tiers.records()) {
+    if (*record.invocations() == 0) continue;
+    snapshot.methods.push_back(export_method(record));
+    for (const Record& site : record.data.records())
+      for (uint32_t row = 0; row < site.row_count(); ++row)
+        if (const uint64_t klass = site.row(row).klass; klass != 0 && !snapshot.classes.contains(klass))
+          snapshot.classes[klass] = from_address<Klass>(klass)->java_name();
+  }
+  if (machine.interrupted)
+    snapshot.notes.emplace_back("A signal ended the run, so counts in the methods that were running may lag.");
+  if (machine.options.compiler_events)
+    snapshot.events.compiler = static_cast<const EventLog&>(*machine.events).events();
+  const SiteCounters& counters = machine.compiler.site_counters;
+  if (machine.options.allocations) snapshot.events.allocations = machine.allocations.profile(counters);
+  if (machine.options.specializations) snapshot.events.specializations = specialization_profile(counters);
+  return snapshot;
+}
+
+}  // namespace mda::jit

@@ -1,0 +1,150 @@
+// Replaces a stopped frame with continuations.
+#include <mda/jit/ir/scalar_replacement.h>
+#include <mda/jit/runtime/dispatch.h>
+#include <mda/jit/runtime/exceptions.h>
+#include <mda/jit/runtime/linker.h>
+#include <mda/jit/runtime/runtime.h>
+#include <mda/jit/engine/transfer.h>
+
+#include <cstring>
+
+namespace mda::jit {
+namespace {
+
+using x64::Location;
+
+// Reads a site's values, and makes real the objects that the code had kept in pieces.
+class SiteValues {
+ public:
+  SiteValues(const Frame& frame, const x64::SavedRegisters& registers, uint64_t& materialized_bytes)
+      : frame_(frame), registers_(registers), materialized_bytes_(materialized_bytes) {}
+
+  uint64_t read(const Location& location) {
+    return location.in == Location::In::virtual_object ? reinterpret_cast<uint64_t>(materialize(location.index))
+                                                       : read_location(frame_, registers_, location);
+  }
+
+ private:
+  Object* materialize(uint32_t index) {
+    for (const auto& [known, object] : std::span{objects_}.first(count_))
+      if (known == index) return object;
+    const x64::VirtualObject& shape = frame_.code->virtual_objects[index];
+    Heap& heap = runtime().heap();
+    const Heap::Overdraft overdraft{heap};
+    Object* object =
+        shape.klass->is_array() ? heap.allocate_array(*shape.klass, shape.length) : heap.allocate(*shape.klass);
+    materialized_bytes_ += size_of(*object);
+    objects_[count_++] = {index, object};
+    for (const Location& field : shape.fields.of(frame_.code->locations)) {
+      const uint64_t bits = read(field);
+      std::memcpy(&object->at<char>(field.slot), &bits, static_cast<size_t>(ir::size_of(field.width)));
+    }
+    return object;
+  }
+
+  const Frame& frame_;
+  const x64::SavedRegisters& registers_;
+  uint64_t& materialized_bytes_;
+  std::array<std::pair<uint32_t, Object*>, ir::most_virtual_objects>
+      objects_;  // on the stack, where the collector looks
+  size_t count_ = 0;
+};
+
+// A class that is not loaded has no instances, so none needs loading.
+std::optional<uint32_t> find_handler(const JavaMethod& method, uint32_t bci, Object& exception) {
+  for (size_t i = 0; method.native == nullptr && i < method.code.handler_count(); ++i) {
+    const ExceptionHandler entry = method.code.handler(i);
+    if (bci < entry.start || bci >= entry.end) continue;
+    Klass* caught = entry.catch_type != 0 ? peek_class(*method.holder, entry.catch_type) : &exception.klass();
+    if (caught != nullptr && is_subtype(exception.klass(), *caught)) return entry.handler;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+uint64_t read_location(const Frame& frame, const x64::SavedRegisters& registers, const Location& location) {
+  switch (location.in) {
+    case Location::In::reg: return registers.values[location.index];
+    case Location::In::frame: return frame.words()[location.index];
+    default: return frame.code->constants[location.index];
+  }
+}
+
+void Transfers::leave(const Frame& frame, const x64::SavedRegisters& registers) {
+  frame.note_leaving();
+  for (const Location& held : frame.site->held_counts.of(frame.code->locations))
+    *from_address<uint64_t>(held.slot) += read_location(frame, registers, held);
+}
+
+const void* Transfers::deoptimize(const Frame& frame, x64::SavedRegisters& registers) {
+  leave(frame, registers);
+  return replace(frame, frame.site->frames.of(frame.code->frames), &TierControl::first_tier_code, {}, registers);
+}
+
+const void* Transfers::enter_hot_loop(const Frame& frame, x64::SavedRegisters& registers) {
+  return replace(frame, frame.site->frames.of(frame.code->frames), &TierControl::hot_loop_code, {}, registers);
+}
+
+const void* Transfers::unwind(Object* exception, x64::SavedRegisters& registers) {
+  tiers_.check_initializers();
+  VmState& state = runtime().state();
+  Frame frame = table_.frame_at(registers.stack());
+  for (; frame; frame = table_.caller_of(frame)) {
+    leave(frame, registers);
+    // A method that overflows the stack has not started.
+    if (frame.site->trap == ir::TrapKind::stack_overflow) continue;
+    auto records = frame.site->frames.of(frame.code->frames);
+    const void* target = nullptr;
+    frame.for_each_position([&](x64::CodePosition at) {
+      const JavaMethod& method = frame.code->method_at(at);
+      if (const std::optional<uint32_t> handler = find_handler(method, at.bci, *exception)) {
+        while (records[0].at.scope != at.scope) records = records.subspan(1);
+        try {
+          target = replace(frame, records, &TierControl::code_after_exception, Caught{exception, *handler}, registers);
+          return false;
+        } catch (const JavaException& unverifiable) {
+          exception = unverifiable.throwable;
+        }
+      }
+      if (method.is_synchronized() && method.native == nullptr) --state.monitor_top;
+      return true;
+    });
+    if (target != nullptr) return target;
+  }
+  state.pending_exception = exception;
+  registers.values[x64::reg_rsp] = reinterpret_cast<uint64_t>(frame.words());
+  return outermost_return_;
+}
+
+// Each outer continuation calls the next one in, so the stack ends up with a real frame for every inlined one.
+const void* Transfers::replace(const Frame& frame, std::span<const x64::FrameRecord> records, ChooseCode choose,
+                               std::optional<Caught> caught, x64::SavedRegisters& registers) {
+  const CompiledCode& code = *frame.code;
+  SiteValues values{frame, registers, materialized_bytes};
+  buffers_.clear();
+  for (size_t i = records.size(); i-- > 0;) {
+    const x64::FrameRecord& record = records[i];
+    JavaMethod& method = code.method_at(record.at);
+    const size_t start = buffers_.size();
+    buffers_.resize(start + ir::frame_buffer_size(method) / sizeof(uint64_t) + (i == 0 ? 1 : 0));
+    auto& buffer = reinterpret_cast<ir::FrameBuffer&>(buffers_[start]);
+    types_.assign(size_t{method.code.max_locals} + method.code.max_stack + 1, ir::Type::none);
+    for (const Location& location : record.locations.of(code.locations)) {
+      types_[location.slot] = location.type;
+      buffer.slots()[location.slot] = values.read(location);
+    }
+    ir::Continuation continuation{record.at.bci, i != 0, record.stack_depth, types_};
+    if (caught && i == 0) {
+      continuation = {caught->handler, false, 1, types_};
+      types_[method.code.max_locals] = ir::Type::ref;
+      buffer.slots()[method.code.max_locals] = reinterpret_cast<uint64_t>(caught->exception);
+    }
+    buffer.entry = (tiers_.*choose)(method, continuation);
+  }
+  registers.values[x64::reg_rsp] = reinterpret_cast<uint64_t>(frame.caller_slot());
+  registers.values[x64::reg_rdi] = reinterpret_cast<uint64_t>(buffers_.data());
+  return reinterpret_cast<const ir::FrameBuffer&>(buffers_[0]).entry;
+}
+
+}  // namespace mda::jit

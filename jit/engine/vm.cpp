@@ -1,0 +1,74 @@
+// The public face of the JIT.
+#include <mda/jit/classfile/jdk_image.h>
+#include <mda/jit/engine/machine.h>
+#include <mda/jit/engine/profile_export.h>
+#include <mda/jit/runtime/exceptions.h>
+#include <mda/profile/support/glob.h>
+#include <mda/profile/tiering/policies.h>
+
+#include <algorithm>
+
+namespace mda::jit {
+namespace {
+
+VmOptions with_defaults(VmOptions options) {
+  if (!options.policy) options.policy = std::make_shared<tiering::HotSpotPolicy>();
+  if (!options.print) options.print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); };
+  return options;
+}
+
+std::vector<JavaMethod*> methods_to_compile(Runtime& runtime, std::string_view module_or_glob) {
+  std::vector<std::string> names = runtime.jdk().class_names(module_or_glob);
+  const bool is_module = !names.empty();
+  if (!is_module) {
+    names.emplace_back(module_or_glob.substr(0, module_or_glob.find("::")));
+    std::replace(names[0].begin(), names[0].end(), '.', '/');
+  }
+  std::vector<JavaMethod*> methods;
+  for (const std::string& name : names) {
+    Klass& klass = runtime.classes().load(name);
+    for (JavaMethod& method : klass.methods)
+      if (method.native == nullptr && !method.code.bytes.empty() &&
+          (is_module || method_matches(module_or_glob, klass.java_name(), method.name, method.descriptor)))
+        methods.push_back(&method);
+  }
+  return methods;
+}
+
+}  // namespace
+
+Vm::Vm(VmOptions options) : machine_(std::make_unique<Machine>(with_defaults(std::move(options)))) {}
+Vm::~Vm() = default;
+
+Exit Vm::run_main(std::string_view main_class, std::span<const std::string> arguments) {
+  const std::string& jar = machine_->options.runtime.jar;
+  machine_->command = jar.empty() ? main_class : jar;
+  if (machine_->options.handle_signals) catch_termination_signals();
+  return machine_->runtime.run_main(main_class, arguments);
+}
+
+Exit Vm::compile_all(std::string_view module_or_glob) {
+  return machine_->runtime.run([&] {
+    const std::vector<JavaMethod*> methods = methods_to_compile(machine_->runtime, module_or_glob);
+    TierControl& tiers = machine_->tiers;
+    machine_->compiler.statistics = {};
+    for (JavaMethod* method : methods) {
+      MethodRecord& record = tiers.record_for(*method);
+      // With no profile to go by, a guess would leave most of the method out.
+      record.may_guess = false;
+      tiers.compile(*method, machine_->options.tiers == Tiers::tiered ? CodeKind::optimized : CodeKind::first);
+    }
+  });
+}
+
+Snapshot Vm::snapshot() { return take_snapshot(*machine_); }
+CompilerStatistics Vm::statistics() const { return machine_->compiler.statistics; }
+uint64_t Vm::allocated_bytes() const { return machine_->runtime.heap().allocated_bytes(); }
+
+std::optional<uint64_t> Vm::removed_bytes() {
+  if (!machine_->options.allocations) return std::nullopt;
+  machine_->publish_counts();
+  return AllocationTracker::removed_bytes(machine_->compiler.site_counters) - machine_->transfers.materialized_bytes;
+}
+
+}  // namespace mda::jit

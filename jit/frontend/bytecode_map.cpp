@@ -1,0 +1,179 @@
+// Decodes a method, checks its branch targets and locals, and solves the liveness of locals on demand.
+#include <mda/jit/frontend/bytecode_map.h>
+
+#include <fmt/core.h>
+
+namespace mda::jit::ir {
+namespace {
+
+// Instructions times locals, in words. It allows 8,000 locals in the longest method.
+constexpr size_t most_liveness_words = size_t{1} << 23;
+
+bool unite(uint64_t* into, const uint64_t* from, size_t words) {
+  uint64_t added = 0;
+  for (size_t i = 0; i < words; ++i) {
+    added |= from[i] & ~into[i];
+    into[i] |= from[i];
+  }
+  return added != 0;
+}
+
+uint64_t bit_of(uint32_t slot) { return uint64_t{1} << slot % 64; }
+
+}  // namespace
+
+VerifyFailure::VerifyFailure(uint32_t bci, std::string_view problem)
+    : BadInput(fmt::format("{} at bci {}", problem, bci)) {}
+
+LocalAccess local_access(const Instruction& instruction) {
+  const Opcode opcode = instruction.opcode;
+  if (opcode == Opcode::iinc || opcode == Opcode::ret)
+    return {instruction.local(), Type::i32, true, opcode == Opcode::iinc};
+  const bool reads = in_range(opcode, Opcode::iload, Opcode::aload_3);
+  if (!reads && !in_range(opcode, Opcode::istore, Opcode::astore_3)) return {};
+  const uint32_t form = distance(reads ? Opcode::iload : Opcode::istore, opcode);
+  if (form < 5) return {instruction.local(), opcode_types[form], reads, !reads};
+  return {(form - 5) % 4, opcode_types[(form - 5) / 4], reads, !reads};
+}
+
+BytecodeMap::BytecodeMap(const JavaMethod& method, std::pmr::memory_resource* arena)
+    : code_(method.code),
+      words_(code_.max_locals / 64 + 1),
+      instructions_(arena),
+      facts_(code_.bytes.size() + 1, arena),
+      return_points_(arena),
+      live_(arena),
+      live_in_handlers_(arena),
+      written_(arena) {
+  if (code_.bytes.empty()) throw VerifyFailure(0, "no instructions");
+  instructions_.reserve(code_.bytes.size() * 2 / 3 + 1);
+  for (const Instruction& instruction : Instructions{code_.bytes}) {
+    facts_[instruction.bci].index = static_cast<uint16_t>(instructions_.size());
+    facts_[instruction.bci].starts_instruction = true;
+    instructions_.push_back(instruction);
+    if (instruction.opcode == Opcode::jsr || instruction.opcode == Opcode::jsr_w)
+      return_points_.push_back(instruction.next());
+    if (const LocalAccess local = local_access(instruction); local.slot + slot_count(local.type) > code_.max_locals)
+      throw VerifyFailure(instruction.bci, "local variable index out of range");
+  }
+  if (instructions_.size() * words_ > most_liveness_words)
+    throw Unsupported("a method of this length with so many locals");
+  for (const Instruction& instruction : instructions_) {
+    bool only_falls_through = opcode_info(instruction.opcode).record != Kind::branch;
+    bool has_successor = false;
+    for_each_successor(instruction, [&](uint32_t target) {
+      has_successor = true;
+      only_falls_through &= target == instruction.next() && instruction.next() < code_.bytes.size() &&
+                            !in_range(instruction.opcode, Opcode::goto_, Opcode::lookupswitch) &&
+                            instruction.opcode < Opcode::goto_w;
+      if (!only_falls_through) mark_target(instruction.bci, target);
+    });
+    if (!has_successor || !only_falls_through) facts_[instruction.next()].starts_block = true;
+  }
+  read_handlers();
+  if (!return_points_.empty()) refuse_recursive_subroutines();
+}
+
+void BytecodeMap::mark_target(uint32_t from, uint32_t target) {
+  if (target >= code_.bytes.size()) throw VerifyFailure(from, "control leaves the method's code");
+  if (!facts_[target].starts_instruction) throw VerifyFailure(from, "branch into the middle of an instruction");
+  facts_[target].starts_block = true;
+  if (target <= from) facts_[target].loop_end = static_cast<uint16_t>(from);
+}
+
+void BytecodeMap::read_handlers() {
+  for (size_t i = 0; i < code_.handler_count(); ++i) {
+    const ExceptionHandler entry = code_.handler(i);
+    if (!facts_[entry.start].starts_instruction || !facts_[entry.handler].starts_instruction ||
+        (entry.end < code_.bytes.size() && !facts_[entry.end].starts_instruction))
+      throw VerifyFailure(entry.start, "exception handler in the middle of an instruction");
+    for (uint32_t bci = entry.start; bci < entry.end; ++bci) facts_[bci].has_handler = true;
+  }
+}
+
+// An instruction belongs to the outermost subroutine that reaches it, since a jump may leave a subroutine for good.
+void BytecodeMap::refuse_recursive_subroutines() const {
+  struct Subroutine {
+    uint32_t start;
+    size_t caller;
+  };
+  std::vector<Subroutine> subroutines{{0, 0}};  // the first is the method's body
+  std::vector<bool> reached(code_.bytes.size());
+  for (size_t current = 0; current < subroutines.size(); ++current) {
+    for (std::vector<uint32_t> work{subroutines[current].start}; !work.empty();) {
+      const uint32_t bci = work.back();
+      work.pop_back();
+      if (bci == reached.size() || reached[bci]) continue;
+      reached[bci] = true;
+      const Instruction& instruction = at(bci);
+      if (instruction.opcode == Opcode::jsr || instruction.opcode == Opcode::jsr_w) {
+        for (size_t outer = current; outer != 0; outer = subroutines[outer].caller)
+          if (subroutines[outer].start == instruction.target()) throw VerifyFailure(bci, "recursive subroutine");
+        subroutines.push_back({instruction.target(), current});
+        work.push_back(instruction.next());
+      } else if (instruction.opcode != Opcode::ret) {
+        for_each_successor(instruction, [&](uint32_t target) { work.push_back(target); });
+      }
+    }
+  }
+}
+
+const Instruction& BytecodeMap::last_of_block(uint32_t bci) const {
+  const Instruction* instruction = &at(bci);
+  while (!starts_block(instruction->next())) ++instruction;
+  return *instruction;
+}
+
+bool BytecodeMap::spread_from_handlers() {
+  bool changed = false;
+  for (size_t i = 0; i < code_.handler_count(); ++i) {
+    const ExceptionHandler entry = code_.handler(i);
+    for (uint32_t bci = entry.start; bci < entry.end; bci = at(bci).next()) {
+      unite(row(live_in_handlers_, bci), row(live_, entry.handler), words_);
+      changed |= unite(row(live_, bci), row(live_, entry.handler), words_);
+    }
+  }
+  return changed;
+}
+
+void BytecodeMap::solve_liveness() {
+  live_.resize(instructions_.size() * words_);
+  if (code_.handler_count() != 0) live_in_handlers_.resize(live_.size());
+  List<uint64_t> set(words_, live_.get_allocator());
+  for (bool again = true; again;) {
+    again = false;
+    for (size_t i = instructions_.size(); i-- > 0;) {
+      const Instruction& instruction = instructions_[i];
+      if (starts_block(instruction.next())) {
+        std::fill(set.begin(), set.end(), 0);
+        for_each_successor(instruction, [&](uint32_t target) { unite(set.data(), row(live_, target), words_); });
+      }
+      const LocalAccess local = local_access(instruction);
+      if (local.writes) set[local.slot / 64] &= ~bit_of(local.slot);
+      if (local.reads) set[local.slot / 64] |= bit_of(local.slot);
+      uint64_t* known = row(live_, instruction.bci);
+      again |= unite(known, set.data(), words_) && facts_[instruction.bci].loop_end != 0;
+      unite(set.data(), known, words_);
+    }
+    again |= spread_from_handlers();
+  }
+}
+
+BytecodeMap::Locals BytecodeMap::live(uint32_t bci) {
+  if (live_.empty()) solve_liveness();
+  return {row(live_, bci), words_};
+}
+
+BytecodeMap::Locals BytecodeMap::live_in_handlers(uint32_t bci) {
+  if (live_.empty()) solve_liveness();
+  return {row(live_in_handlers_, bci), words_};
+}
+
+BytecodeMap::Locals BytecodeMap::written_in_loop(uint32_t header) {
+  written_.assign(words_, 0);
+  for (uint32_t bci = header; bci < facts_[header].loop_end; bci = at(bci).next())
+    if (const LocalAccess local = local_access(at(bci)); local.writes) written_[local.slot / 64] |= bit_of(local.slot);
+  return written_;
+}
+
+}  // namespace mda::jit::ir

@@ -1,0 +1,387 @@
+// The Parser's control flow: entries, the order of blocks, merges, loops, branches and returns.
+#include <mda/jit/frontend/parser.h>
+#include <mda/jit/runtime/classes.h>
+
+#include <algorithm>
+
+namespace mda::jit::ir {
+namespace {
+
+constexpr size_t most_loop_copies = 4;
+constexpr double assumed_iterations = 8;
+
+// Never quite 0 or 1, so that no block that is compiled has a frequency of 0.
+double share(uint64_t part, uint64_t whole, size_t arms) {
+  return (static_cast<double>(part) + 0.1) / (static_cast<double>(whole) + 0.1 * static_cast<double>(arms));
+}
+
+void count_subroutine_return(MethodProfile* profile, uint32_t bci, uint32_t target) {
+  profile->data.count_return(profile->record(bci), target);
+}
+
+}  // namespace
+
+size_t frame_buffer_size(const JavaMethod& method) {
+  return sizeof(FrameBuffer) + sizeof(uint64_t) * (size_t{method.code.max_locals} + method.code.max_stack);
+}
+
+Graph& build_graph(const BuildRequest& request, std::pmr::memory_resource* arena, std::optional<Graph>& storage) {
+  for (bool regular_loops = !request.continuation || request.tier != CodeKind::first;; regular_loops = false) {
+    Graph& graph = storage.emplace(arena);
+    graph.tier = request.tier;
+    Build build{request, GraphWriter{graph}, regular_loops};
+    // Parsing is what checks bytecode, so the first compilation of the program's own code must see all of it.
+    build.out.folds_branches = request.tier != CodeKind::first || request.method.holder->origin == Klass::Origin::jdk;
+    try {
+      Parser{build, request.method, nullptr}.parse_root();
+      return graph;
+    } catch (const IrregularLoop&) {
+      continue;
+    }
+  }
+}
+
+Parser::Parser(Build& build, JavaMethod& method, Parser* caller)
+    : build_(build),
+      out_(build.out),
+      graph_(build.out.graph),
+      speculation_(build.request.speculation),
+      tier_(build.request.tier),
+      method_(method),
+      holder_(*method.holder),
+      profile_(method.native != nullptr ? nullptr : MethodProfile::of(method)),
+      caller_(caller),
+      scope_(graph_.make<Scope>(&method, caller != nullptr ? caller->scope_ : nullptr,
+                                caller != nullptr ? caller->bci_ : 0, static_cast<uint32_t>(graph_.scopes.size()))),
+      max_locals_(method.code.max_locals),
+      slots_(graph_.make_array<Node*>(max_locals_ + method.code.max_stack)),
+      copies_(graph_.arena),
+      targets_(graph_.arena),
+      returns_(graph_.arena) {
+  graph_.scopes.push_back(scope_);
+  out_.at = {scope_, 0};
+  if (profile_ == nullptr) return;
+  map_.emplace(method, graph_.arena);
+  runs_per_count_ = out_.frequency() / static_cast<double>(std::max<uint64_t>(*profile_->invocations(), 1));
+  if (!map_->return_points().empty()) std::fill_n(slots_.begin(), max_locals_, graph_.constant(Type::i64, 0));
+}
+
+void Parser::parse_root() {
+  if (build_.request.continuation) return resume(*build_.request.continuation);
+
+  const Signature signature = method_.signature();
+  const auto arguments = graph_.make_array<Node*>(signature.arguments().size());
+  graph_.parameters = graph_.make_array<Type>(arguments.size());
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    graph_.parameters[i] = type_of(signature.arguments()[i]);
+    arguments[i] = out_.append(out_.make(Op::parameter, graph_.parameters[i]));
+    arguments[i]->imm = static_cast<int64_t>(i);
+  }
+  if (!method_.is_static()) {
+    arguments[0]->non_null = true;
+    if (holder_.is_final()) arguments[0]->exact = &holder_;
+  }
+  out_.append(out_.make(Op::stack_check, Type::none))->trap = TrapKind::stack_overflow;
+  if (profile_ != nullptr) return enter(arguments);
+  Node* result = call_native(arguments);
+  out_.end(result != nullptr ? out_.make(Op::ret, Type::none, {result}) : out_.make(Op::ret, Type::none));
+}
+
+Node* Parser::parse_inlined(std::span<Node* const> arguments) {
+  if (profile_ == nullptr) return call_native(arguments);
+  graph_.inlined_bytes += static_cast<uint32_t>(method_.code.bytes.size());
+  const double frequency = out_.frequency();
+  enter(arguments);
+  Node* result = out_.finish(returns_);
+  // Rounding in the callee's loops must not make the rest of the caller look hot or cold.
+  if (out_.reachable()) out_.path.block->frequency = frequency;
+  return result;
+}
+
+void Parser::enter(std::span<Node* const> arguments) {
+  uint32_t slot = 0;
+  for (Node* argument : arguments) {
+    if (slot + slot_count(argument->type) > max_locals_) reject("arguments do not fit into the locals");
+    write_local(slot, argument);
+    slot += slot_count(argument->type);
+  }
+  if (method_.is_synchronized())
+    move_monitor_top(method_.is_static() ? out_.object_constant(mirror_of(holder_)) : arguments[0]);
+  count_event(profile_->invocations(), TrapKind::notify_call, build_.request.call_period);
+  parse_from(0);
+}
+
+void Parser::resume(const Continuation& continuation) {
+  graph_.parameters = graph_.make_array<Type>(1);
+  graph_.parameters[0] = Type::i64;
+  Node* buffer = out_.append(out_.make(Op::parameter, Type::i64));
+  bci_ = continuation.bci;
+  out_.at.bci = bci_;
+  depth_ = continuation.stack_depth;
+  if (depth_ > method_.code.max_stack) reject("operand stack overflow");
+  const auto live = map_->live(bci_);
+  for (uint32_t slot = 0; slot < max_locals_ + depth_; ++slot) {
+    const Type type = continuation.slots[slot];
+    if (type == Type::none || (slot < max_locals_ && !BytecodeMap::contains(live, slot))) continue;
+    slots_[slot] =
+        out_.load(width_of(type), frame_buffer_alias, buffer, static_cast<int64_t>(sizeof(FrameBuffer) + 8 * slot));
+  }
+  if (!continuation.in_call) return parse_from(bci_);
+
+  const Instruction& instruction = map_->at(bci_);
+  const std::string_view descriptor = instruction.opcode == Opcode::invokedynamic
+                                          ? holder_.pool().invoke_dynamic(instruction.u2()).descriptor
+                                          : holder_.pool().method(instruction.u2()).descriptor;
+  Node* inner =
+      out_.compute(Op::add, buffer, graph_.constant(Type::i64, static_cast<int64_t>(frame_buffer_size(method_))));
+  if (Node* result = call(CallKind::continuation, nullptr, type_of(kind_of(result_type(descriptor))), {&inner, 1}))
+    push(result);
+  parse_from(instruction.next());
+}
+
+void Parser::parse_from(uint32_t bci) {
+  floor_ = build_.regular_loops ? bci : 0;
+  sort_targets(target(bci, floor_));
+  if (caller_ == nullptr)
+    for (const Target* block : targets_)
+      build_.peak_frequency = std::max(build_.peak_frequency, block->back_count * runs_per_count_);
+  go_to(bci);
+  while (next_target_ < targets_.size())
+    if (Target& block = *targets_[next_target_++]; !block.parsed && !block.arrivals.empty()) parse_block(block);
+}
+
+Parser::Target& Parser::target(uint32_t bci, uint32_t floor) {
+  floor = std::min(floor, bci);
+  const auto find = [&] {
+    return std::find_if(copies_.begin(), copies_.end(), [&](auto& c) { return c.first == floor; });
+  };
+  if (copies_.size() >= most_loop_copies && find() == copies_.end()) floor = 0;
+  auto copy = find();
+  if (copy == copies_.end()) copy = copies_.emplace(copy, floor, graph_.make_array<Target*>(method_.code.bytes.size()));
+  Target*& found = copy->second[bci];
+  if (found == nullptr) found = graph_.make<Target>(bci, floor, List<Target::Arrival>(graph_.arena));
+  return *found;
+}
+
+void Parser::sort_targets(Target& first) {
+  struct Step {
+    Target* block;
+    const Instruction* from;
+    bool leaving;
+  };
+  List<Step> steps(1, Step{&first, nullptr, false}, graph_.arena);
+  while (!steps.empty()) {
+    const Step step = steps.back();
+    steps.pop_back();
+    Target& block = *step.block;
+    if (step.leaving) {
+      block.on_path = false;
+      targets_.push_back(&block);
+    } else if (block.edges++ == 0) {
+      block.on_path = true;
+      steps.push_back({&block, nullptr, true});
+      const Instruction& last = map_->last_of_block(block.bci);
+      const auto size = static_cast<ptrdiff_t>(steps.size());
+      map_->for_each_successor(last, [&](uint32_t bci) { steps.push_back({&target(bci, block.floor), &last, false}); });
+      std::reverse(steps.begin() + size, steps.end());
+    } else {
+      block.is_header |= block.on_path || !build_.regular_loops;
+      const Kind kind = opcode_info(step.from->opcode).record;
+      if (block.on_path && tier_ != CodeKind::first && (kind == Kind::jump || kind == Kind::branch))
+        block.back_count += static_cast<double>(profile_->record(step.from->bci).taken());
+    }
+  }
+  std::reverse(targets_.begin(), targets_.end());
+  for (uint32_t i = 0; i < targets_.size(); ++i) targets_[i]->order = i;
+}
+
+void Parser::parse_block(Target& block) {
+  block.parsed = true;
+  floor_ = block.floor;
+  bci_ = block.bci;
+  merge_arrivals(block);
+  if (block.is_header) open_loop(block);
+  for (const Instruction* instruction = &map_->at(block.bci);; ++instruction) {
+    bci_ = instruction->bci;
+    out_.at = {scope_, bci_};
+    depth_at_bci_ = depth_;
+    resume_state_ = call_state_ = throw_state_ = nullptr;
+    if (build_.request.stress_countdown != nullptr) add_stress_guard();
+    parse(*instruction);
+    if (!out_.reachable()) return;
+    if (map_->starts_block(instruction->next())) return go_to(instruction->next());
+  }
+}
+
+void Parser::merge_arrivals(Target& block) {
+  const auto& arrivals = block.arrivals;
+  const std::span<Node*> first = arrivals[0].slots;
+  depth_ = static_cast<uint32_t>(first.size()) - max_locals_;
+  std::copy(first.begin(), first.end(), slots_.begin());
+  out_.path = arrivals[0].path;
+  if (arrivals.size() == 1) return;
+
+  List<Path> paths(graph_.arena);
+  for (const Target::Arrival& arrival : arrivals) {
+    if (arrival.slots.size() != first.size()) reject("inconsistent stack height");
+    paths.push_back(arrival.path);
+  }
+  out_.merge(paths);
+  List<Node*> values(arrivals.size(), graph_.arena);
+  for (uint32_t slot = 0; slot < first.size(); ++slot) {
+    for (size_t i = 0; i < arrivals.size(); ++i) values[i] = arrivals[i].slots[slot];
+    if (std::all_of(values.begin(), values.end(), [&](const Node* value) { return value == first[slot]; })) continue;
+    const bool dead = slot < max_locals_ && !BytecodeMap::contains(map_->live(block.bci), slot);
+    slots_[slot] = dead ? nullptr : out_.merge_values(values);
+    if (slot >= max_locals_ && slots_[slot] == nullptr) reject("inconsistent types on the operand stack");
+  }
+}
+
+void Parser::open_loop(Target& block) {
+  const auto live = map_->live(block.bci);
+  const auto written = map_->written_in_loop(block.bci);
+  Block* before = out_.path.block;
+  if (tier_ != CodeKind::first) before->loop_entry = capture(block.bci, live, depth_);
+  Block* header = graph_.new_block(tier_ == CodeKind::first ? before->frequency * assumed_iterations
+                                                        : before->frequency + block.back_count * runs_per_count_);
+  graph_.end_with_jump(before, header);
+  out_.path = {header, build_.regular_loops ? out_.path.facts : nullptr};
+  for (uint32_t slot = 0; slot < max_locals_ + depth_; ++slot) {
+    Node*& value = slots_[slot];
+    if (slot < max_locals_ && !BytecodeMap::contains(live, slot)) value = nullptr;
+    if (value == nullptr || (slot < max_locals_ && build_.regular_loops && !BytecodeMap::contains(written, slot)))
+      continue;
+    value = graph_.new_phi(header, value->type, {&value, 1});
+    value->grows = true;
+  }
+  block.header = {out_.path, graph_.make_array<Node*>(max_locals_ + depth_)};
+  std::copy_n(slots_.begin(), block.header.slots.size(), block.header.slots.begin());
+}
+
+void Parser::close_loop(Target& block) {
+  const auto [header, expected] = block.header;
+  if (!block.is_header || common_facts(header.facts, out_.path.facts) != header.facts) throw IrregularLoop{};
+  if (expected.size() != max_locals_ + depth_) reject("inconsistent stack height");
+  for (size_t slot = 0; slot < expected.size(); ++slot) {
+    Node* phi = expected[slot];
+    if (phi == nullptr) continue;
+    if (slots_[slot] == nullptr || slots_[slot]->type != phi->type) reject("inconsistent types in a loop");
+    if (phi->op == Op::phi && phi->block == header.block)
+      graph_.add_phi_input(phi, slots_[slot]);
+    else if (slots_[slot] != phi)
+      throw IrregularLoop{};
+  }
+  graph_.end_with_jump(out_.path.block, header.block);
+}
+
+void Parser::go_to(uint32_t bci) {
+  if (!out_.reachable()) return;
+  Target& block = target(bci, floor_);
+  if (block.parsed) {
+    close_loop(block);
+  } else {
+    block.arrivals.push_back({out_.path, graph_.make_array<Node*>(max_locals_ + depth_)});
+    std::copy_n(slots_.begin(), max_locals_ + depth_, block.arrivals.back().slots.begin());
+    next_target_ = std::min<size_t>(next_target_, block.order);
+  }
+  out_.path = {};
+}
+
+void Parser::take_edge(uint64_t* counter, uint32_t bci, bool counts_backedge) {
+  if (!out_.reachable()) return;
+  probe(counter);
+  if (counts_backedge && bci <= bci_) {
+    if (Node* notify = count_event(profile_->backedges(), TrapKind::notify_loop, build_.request.loop_period)) {
+      notify->state = capture(bci, map_->live(bci), depth_);
+      notify->at.bci = bci;
+    }
+  }
+  go_to(bci);
+}
+
+void Parser::parse_branch(const Instruction& instruction) {
+  const Opcode opcode = instruction.opcode;
+  const Record record = profile_->record(bci_);
+  uint64_t* taken = profile_->cell(record, cell::taken);
+  if (record.kind() == Kind::jump) {
+    const bool is_call = opcode == Opcode::jsr || opcode == Opcode::jsr_w;
+    if (is_call) push(graph_.constant(Type::ref, instruction.next()));
+    return take_edge(taken, instruction.target(), !is_call);
+  }
+
+  const bool references = opcode > Opcode::if_icmple;
+  const bool with_zero = opcode <= Opcode::ifle || opcode >= Opcode::ifnull;
+  const Type type = references ? Type::ref : Type::i32;
+  Node* b = with_zero ? graph_.constant(type, 0) : pop(type);
+  Node* a = pop(type);
+  const uint32_t relation =
+      opcode >= Opcode::ifnull ? distance(Opcode::ifnull, opcode) : distance(Opcode::ifeq, opcode) % 6;
+  const Test test{{static_cast<Relation>(relation)}, a, b};
+
+  Path falls;
+  if (opcode >= Opcode::ifnull && out_.is_non_null(a) && out_.folds_branches) {
+    if (opcode == Opcode::ifnull) falls = std::exchange(out_.path, {});
+  } else if (speculation_.never_taken(*profile_, record, record.taken())) {
+    guard(test.negated(), TrapKind::deoptimize, Guess::untaken_branch);
+    falls = std::exchange(out_.path, {});
+  } else if (speculation_.never_taken(*profile_, record, record.not_taken())) {
+    guard(test, TrapKind::deoptimize, Guess::untaken_branch);
+  } else {
+    falls =
+        out_.split(test, tier_ == CodeKind::first ? 0.5 : share(record.taken(), record.taken() + record.not_taken(), 2));
+  }
+  if (opcode == Opcode::ifnonnull && !out_.is_non_null(a)) out_.learn(a);
+  take_edge(taken, instruction.target(), true);
+  out_.path = falls;
+  if (opcode == Opcode::ifnull && !out_.is_non_null(a)) out_.learn(a);
+  take_edge(profile_->cell(record, cell::not_taken), instruction.next(), false);
+}
+
+void Parser::parse_switch(const Instruction& instruction) {
+  const Switch arms{instruction};
+  const Record record = profile_->record(bci_);
+  const uint64_t total = record.execution_count().value_or(0);
+  const auto keys = graph_.make_array<int32_t>(arms.case_count());
+  const auto probabilities = graph_.make_array<double>(keys.size() + 1);
+  for (uint32_t arm = 0; arm < probabilities.size(); ++arm) {
+    probabilities[arm] = share(record.cell(cell::arm_count(arm)), total, probabilities.size());
+    if (arm > 0) keys[arm - 1] = arms.key(arm - 1);
+    if (arm > 1 && keys[arm - 2] >= keys[arm - 1]) reject("switch keys out of order");
+  }
+  const auto paths = out_.split(pop(Type::i32), keys, probabilities);
+  for (uint32_t arm = 0; arm < paths.size(); ++arm) {
+    out_.path = paths[arm];
+    uint64_t* counter = profile_->cell(record, cell::arm_count(arm));
+    if (speculation_.never_taken(*profile_, record, *counter)) leave(TrapKind::deoptimize, Guess::untaken_branch);
+    take_edge(counter, arm == 0 ? arms.default_target() : arms.target(arm - 1), false);
+  }
+}
+
+void Parser::parse_subroutine_return(const Instruction& instruction) {
+  const auto points = map_->return_points();
+  if (points.empty()) reject("ret without jsr");
+  Node* address = read_local(instruction.local(), Type::i32);
+  if (counts()) {
+    Node* arguments[] = {out_.address(profile_), out_.int_constant(bci_), address};
+    call(CallKind::leaf, reinterpret_cast<const void*>(&count_subroutine_return), Type::none, arguments);
+  }
+  const auto keys = graph_.make_array<int32_t>(points.size() - 1);
+  std::copy(points.begin() + 1, points.end(), keys.begin());
+  const List<double> probabilities(points.size(), 1 / static_cast<double>(points.size()), graph_.arena);
+  const auto paths = out_.split(address, keys, probabilities);
+  for (size_t i = 0; i < paths.size(); ++i) {
+    out_.path = paths[i];
+    go_to(points[i]);
+  }
+}
+
+void Parser::parse_return(Type type) {
+  const ValueKind kind = kind_of(result_type(method_.descriptor));
+  if (type != type_of(kind)) reject("wrong kind of return");
+  Node* value = type == Type::none ? nullptr : narrow_to(kind, pop(type));
+  if (method_.is_synchronized()) move_monitor_top(nullptr);
+  if (caller_ != nullptr) return out_.arrive(returns_, value);
+  out_.end(value != nullptr ? out_.make(Op::ret, Type::none, {value}) : out_.make(Op::ret, Type::none));
+}
+
+}  // namespace mda::jit::ir

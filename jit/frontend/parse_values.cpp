@@ -1,0 +1,225 @@
+// The Parser's dispatch, and the instructions that touch only locals, the operand stack and numbers.
+#include <mda/jit/frontend/parser.h>
+#include <mda/jit/runtime/linker.h>
+
+#include <bit>
+#include <cmath>
+
+namespace mda::jit::ir {
+namespace {
+
+constexpr Width element_widths[] = {Width::i32, Width::i64, Width::f32, Width::f64,
+                                    Width::ref, Width::i8,  Width::u16, Width::i16};
+
+float float_remainder(float a, float b) { return std::fmod(a, b); }
+double double_remainder(double a, double b) { return std::fmod(a, b); }
+
+}  // namespace
+
+Width width_of(ValueKind kind) {
+  switch (kind) {
+    case ValueKind::boolean:
+    case ValueKind::byte: return Width::i8;
+    case ValueKind::char_: return Width::u16;
+    case ValueKind::short_: return Width::i16;
+    case ValueKind::long_: return Width::i64;
+    case ValueKind::float_: return Width::f32;
+    case ValueKind::double_: return Width::f64;
+    case ValueKind::reference: return Width::ref;
+    default: return Width::i32;
+  }
+}
+
+Type type_of(ValueKind kind) { return kind == ValueKind::void_ ? Type::none : type_of(width_of(kind)); }
+
+void Parser::parse(const Instruction& instruction) {
+  using enum Opcode;
+  const Opcode opcode = instruction.opcode;
+  const auto nth = [&](Opcode first) { return distance(first, opcode); };
+  switch (opcode) {
+    case nop: return;
+    case aconst_null: return push(out_.null());
+    case iconst_m1 ... iconst_5: return push(out_.int_constant(int64_t{nth(iconst_m1)} - 1));
+    case lconst_0 ... lconst_1: return push(graph_.constant(Type::i64, nth(lconst_0)));
+    case fconst_0 ... fconst_2:
+      return push(graph_.constant(Type::f32, std::bit_cast<int32_t>(static_cast<float>(nth(fconst_0)))));
+    case dconst_0 ... dconst_1:
+      return push(graph_.constant(Type::f64, std::bit_cast<int64_t>(static_cast<double>(nth(dconst_0)))));
+    case bipush: return push(out_.int_constant(instruction.s1()));
+    case sipush: return push(out_.int_constant(instruction.s2()));
+    case ldc ... ldc2_w: return parse_constant(instruction.pool_index(), opcode == ldc2_w);
+    case iload ... aload_3:
+    case istore ... astore_3:
+    case iinc: return parse_local_access(instruction);
+    case iaload ... saload: return parse_array_load(element_widths[nth(iaload)]);
+    case iastore ... sastore: return parse_array_store(element_widths[nth(iastore)]);
+    case Opcode::pop... swap: return parse_stack_shuffle(opcode);
+    case iadd ... lxor: return parse_arithmetic(opcode);
+    case i2l ... dcmpg: return parse_conversion(opcode);
+    case ifeq ... jsr:
+    case ifnull ... jsr_w: return parse_branch(instruction);
+    case ret: return parse_subroutine_return(instruction);
+    case tableswitch ... lookupswitch: return parse_switch(instruction);
+    case ireturn ... areturn: return parse_return(opcode_types[nth(ireturn)]);
+    case return_: return parse_return(Type::none);
+    case getstatic ... putfield: return parse_field(instruction);
+    case invokevirtual ... invokedynamic: return parse_invoke(instruction);
+    case new_ ... anewarray:
+    case multianewarray: return parse_allocation(instruction);
+    case wide: reject("wide before an instruction that it cannot widen");
+    default: break;
+  }
+  Node* object = this->pop(Type::ref);
+  if (opcode == checkcast || opcode == instanceof) {
+    Node* answer = parse_type_check(opcode, object);
+    if (out_.reachable()) push(opcode == checkcast ? object : answer);
+    return;
+  }
+  check_null(object);
+  if (opcode == arraylength)
+    push(out_.length_of(object));
+  else if (opcode == athrow)
+    leave(TrapKind::throw_object, Guess::none, object);
+  else
+    move_monitor_top(opcode == monitorenter ? object : nullptr);
+}
+
+void Parser::push(Node* value) {
+  if (depth_ + slot_count(value->type) > method_.code.max_stack) reject("operand stack overflow");
+  stack()[depth_++] = value;
+  if (slot_count(value->type) == 2) stack()[depth_++] = nullptr;
+}
+
+// The slots keep their values, for the frame state of a guard that follows.
+Node* Parser::pop(Type type) {
+  if (depth_ < slot_count(type)) reject("operand stack underflow");
+  depth_ -= slot_count(type);
+  Node* value = stack()[depth_];
+  if (value == nullptr || value->type != type) reject("wrong kind of operand");
+  return value;
+}
+
+Node* Parser::read_local(uint32_t slot, Type type) {
+  Node* value = slots_[slot];
+  if (value != nullptr && !map_->return_points().empty() && type != Type::i64)
+    return out_.compute(Op::bit_cast, type, {value});
+  if (value == nullptr || value->type != type) reject("wrong kind of local variable");
+  return value;
+}
+
+void Parser::write_local(uint32_t slot, Node* value) {
+  // A local may pass through one subroutine with a different type for each caller.
+  if (!map_->return_points().empty()) {
+    slots_[slot] = value->type == Type::i64 ? value : out_.compute(Op::bit_cast, Type::i64, {value});
+    return;
+  }
+  if (slot > 0 && slots_[slot - 1] != nullptr && slot_count(slots_[slot - 1]->type) == 2) slots_[slot - 1] = nullptr;
+  slots_[slot] = value;
+  if (slot_count(value->type) == 2) slots_[slot + 1] = nullptr;
+}
+
+void Parser::parse_local_access(const Instruction& instruction) {
+  const auto [slot, type, reads, writes] = local_access(instruction);
+  if (!writes)
+    push(read_local(slot, type));
+  else if (!reads)
+    write_local(slot, pop(type));
+  else
+    write_local(slot, out_.compute(Op::add, read_local(slot, type), out_.int_constant(instruction.increment())));
+}
+
+void Parser::parse_stack_shuffle(Opcode opcode) {
+  // The slots taken from the top, and how many more lie between them and their copy.
+  constexpr std::pair<uint32_t, uint32_t> shapes[] = {{1, 0}, {2, 0}, {1, 0}, {1, 1}, {1, 2},
+                                                      {2, 0}, {2, 1}, {2, 2}, {1, 1}};
+  const auto [taken, passed] = shapes[distance(Opcode::pop, opcode)];
+  if (depth_ < taken + passed) reject("operand stack underflow");
+  Node** top = stack() + depth_;
+  Node** bottom = top - taken - passed;
+  if (*(top - taken) == nullptr || *bottom == nullptr) reject("half of a long or double on the operand stack");
+  if (opcode <= Opcode::pop2) {
+    depth_ -= taken;
+  } else if (opcode == Opcode::swap) {
+    std::swap(bottom[0], bottom[1]);
+  } else {
+    if (depth_ + taken > method_.code.max_stack) reject("operand stack overflow");
+    std::copy_backward(bottom, top, top + taken);
+    std::copy_n(top, taken, bottom);
+    depth_ += taken;
+  }
+}
+
+void Parser::parse_arithmetic(Opcode opcode) {
+  if (opcode >= Opcode::ishl) {
+    constexpr Op bit_ops[] = {Op::shl, Op::sar, Op::shr, Op::bit_and, Op::bit_or, Op::bit_xor};
+    const uint32_t form = distance(Opcode::ishl, opcode);
+    const Type type = opcode_types[form % 2];
+    Node* b = pop(opcode <= Opcode::lushr ? Type::i32 : type);
+    return push(out_.compute(bit_ops[form / 2], pop(type), b));
+  }
+  constexpr Op arithmetic_ops[] = {Op::add, Op::sub, Op::mul, Op::div, Op::rem, Op::neg};
+  const uint32_t form = distance(Opcode::iadd, opcode);
+  const Op op = arithmetic_ops[form / 4];
+  const Type type = opcode_types[form % 4];
+  Node* b = pop(type);
+  if (op == Op::neg) return push(out_.compute(op, type, {b}));
+  Node* a = pop(type);
+  if (op == Op::rem && is_float(type)) {
+    Node* arguments[] = {a, b};
+    const void* function = type == Type::f32 ? reinterpret_cast<const void*>(&float_remainder)
+                                             : reinterpret_cast<const void*>(&double_remainder);
+    return push(call(CallKind::pure, function, type, arguments));
+  }
+  if ((op == Op::div || op == Op::rem) && !is_float(type))
+    check({{Relation::ne}, b, graph_.constant(type, 0)}, TrapKind::divide_by_zero, Guess::non_zero);
+  push(out_.compute(op, a, b));
+}
+
+void Parser::parse_conversion(Opcode opcode) {
+  if (opcode <= Opcode::d2f) {
+    // Each type converts to the three others in turn.
+    const uint32_t from = distance(Opcode::i2l, opcode) / 3;
+    const uint32_t to = distance(Opcode::i2l, opcode) % 3;
+    return push(out_.compute(Op::convert, opcode_types[to < from ? to : to + 1], {pop(opcode_types[from])}));
+  }
+  if (opcode <= Opcode::i2s)
+    return push(out_.narrow(element_widths[5 + distance(Opcode::i2b, opcode)], pop(Type::i32)));
+  const Type type = opcode == Opcode::lcmp ? Type::i64 : opcode <= Opcode::fcmpg ? Type::f32 : Type::f64;
+  Node* b = pop(type);
+  Node* node = out_.make(Op::compare, Type::i32, {pop(type), b});
+  node->imm = opcode == Opcode::fcmpg || opcode == Opcode::dcmpg ? 1 : -1;
+  push(out_.compute(node));
+}
+
+void Parser::parse_constant(uint16_t index, bool wide) {
+  const PoolTag tag = holder_.pool().tag(index);
+  if (tag != PoolTag::dynamic && wide != (tag == PoolTag::long_ || tag == PoolTag::double_))
+    reject("wrong kind of constant");
+  const auto number = [&](Type type) {
+    push(graph_.constant(type, static_cast<int64_t>(holder_.pool().number_bits(index))));
+  };
+  switch (tag) {
+    case PoolTag::int_: return number(Type::i32);
+    case PoolTag::long_: return number(Type::i64);
+    case PoolTag::float_: return number(Type::f32);
+    case PoolTag::double_: return number(Type::f64);
+    case PoolTag::string:
+    case PoolTag::class_:
+    case PoolTag::method_handle:
+    case PoolTag::method_type:
+    case PoolTag::dynamic: break;
+    default: reject("wrong kind of constant");
+  }
+  if (Object* object = peek_constant(holder_, index)) return push(out_.object_constant(object));
+  if (leaves_unlinked()) return;
+  Node* object = link(Type::ref);
+  object->non_null = true;
+  push(object);
+}
+
+Node* Parser::narrow_to(ValueKind kind, Node* value) {
+  if (kind == ValueKind::boolean) return out_.compute(Op::bit_and, value, out_.int_constant(1));
+  return size_of(width_of(kind)) < 4 ? out_.narrow(width_of(kind), value) : value;
+}
+
+}  // namespace mda::jit::ir

@@ -1,0 +1,160 @@
+// The abstract interpreter behind build_graph(). One Parser reads one activation of a method, and inlining nests them.
+// Its work is spread by subject over parse_*.cpp.
+#pragma once
+
+#include <mda/jit/frontend/builder.h>
+#include <mda/jit/frontend/bytecode_map.h>
+#include <mda/jit/ir/graph_writer.h>
+
+namespace mda::jit::ir {
+
+Type type_of(ValueKind kind);
+Width width_of(ValueKind kind);
+
+// Thrown when a loop turns out not to have the shape that javac gives it. The build starts again, assuming nothing.
+struct IrregularLoop {};
+
+// What the Parsers of one compilation share.
+struct Build {
+  const BuildRequest& request;
+  GraphWriter out;
+  bool regular_loops;
+  double peak_frequency = 1;  // an estimate for the root's hottest block
+};
+
+// Replaces a call of a well-known method with IR. Returns false if it knows none; `result` is null for void.
+bool expand_intrinsic(GraphWriter& out, const JavaMethod& callee, std::span<Node* const> arguments, Node*& result);
+
+class Parser {
+ public:
+  Parser(Build& build, JavaMethod& method, Parser* caller);
+
+  void parse_root();
+
+ private:
+  // A block of bytecode. Code entered in the middle of a loop has a copy of it for each enclosing loop, told apart by
+  // `floor`, the lowest bci reached so far: that gives every loop a single entry again.
+  struct Target {
+    uint32_t bci, floor;
+    struct Arrival {
+      Path path;
+      std::span<Node*> slots;
+    };
+    List<Arrival> arrivals;
+    uint32_t order = 0, edges = 0;
+    bool on_path = false, is_header = false, parsed = false;
+    double back_count = 0;
+    Arrival header{};
+  };
+
+  // parse_flow.cpp: blocks, merges and branches.
+  Node* parse_inlined(std::span<Node* const> arguments);
+  void enter(std::span<Node* const> arguments);
+  void resume(const Continuation& continuation);
+  void parse_from(uint32_t bci);
+  Target& target(uint32_t bci, uint32_t floor);
+  void sort_targets(Target& first);
+  void parse_block(Target& block);
+  void merge_arrivals(Target& block);
+  void open_loop(Target& block);
+  void close_loop(Target& block);
+  void go_to(uint32_t bci);
+  void take_edge(uint64_t* counter, uint32_t bci, bool counts_backedge);
+  void parse_branch(const Instruction& instruction);
+  void parse_switch(const Instruction& instruction);
+  void parse_subroutine_return(const Instruction& instruction);
+  void parse_return(Type type);
+
+  // parse_values.cpp: locals, the stack and arithmetic.
+  void parse(const Instruction& instruction);
+  void push(Node* value);
+  Node* pop(Type type);
+  Node* read_local(uint32_t slot, Type type);
+  void write_local(uint32_t slot, Node* value);
+  void parse_local_access(const Instruction& instruction);
+  void parse_stack_shuffle(Opcode opcode);
+  void parse_arithmetic(Opcode opcode);
+  void parse_conversion(Opcode opcode);
+  void parse_constant(uint16_t index, bool wide);
+  Node* narrow_to(ValueKind kind, Node* value);
+
+  // parse_checks.cpp: frame states, guards and probes.
+  FrameState* capture(uint32_t bci, BytecodeMap::Locals locals, uint32_t depth);
+  FrameState* resume_state();
+  FrameState* call_state();
+  FrameState* throw_state();
+  Node* may_throw(Node* node, TrapKind trap);
+  Node* guard(Test test, TrapKind trap, Guess guess = Guess::none, Node* operand = nullptr);
+  void check(Test test, TrapKind trap, Guess guess);
+  void leave(TrapKind trap, Guess guess = Guess::none, Node* operand = nullptr);
+  bool allows(Guess guess) const { return speculation_.allows(*profile_, bci_, guess); }
+  void check_null(Node* object);
+  void probe(uint64_t* counter, int8_t step = 1);
+  Node* count_event(uint64_t* counter, TrapKind notification, uint32_t period);
+  void add_stress_guard();
+
+  // parse_objects.cpp: fields, arrays, allocation and monitors.
+  bool is_usable(Klass& klass);
+  bool leaves_unlinked();
+  Node* link(Type type);
+  void parse_field(const Instruction& instruction);
+  Node* constant_field(const JavaField& field);
+  void check_index(Node* array, Node* index);
+  void parse_array_load(Width width);
+  void parse_array_store(Width width);
+  Node* allocate(Op op, Klass* klass, std::initializer_list<Node*> inputs);
+  void parse_allocation(const Instruction& instruction);
+  void move_monitor_top(Node* entered);
+
+  // parse_calls.cpp: calls, inlining and type checks.
+  void parse_invoke(const Instruction& instruction);
+  std::span<Node*> pop_arguments(const Instruction& instruction, Type& result);
+  Node* call(CallKind kind, const void* target, Type result, std::span<Node* const> arguments);
+  Node* call_through_cache(Type result, std::span<Node* const> arguments);
+  Node* call_exactly(JavaMethod& callee, std::span<Node* const> arguments);
+  Node* call_virtually(JavaMethod& resolved, Type result, std::span<Node* const> arguments);
+  Node* call_native(std::span<Node* const> arguments);
+  bool should_inline(const JavaMethod& callee) const;
+  template <class Arm>
+  Node* dispatch_on_class(Node* object, const Speculation::Classes& classes, Arm&& arm);
+  Node* parse_type_check(Opcode opcode, Node* object, Node* array = nullptr);
+  Node* check_class(Opcode opcode, Node* object, Klass* exact, Klass* wanted, Node* array);
+  void check_store(Node* array, Node* object);
+  Test subtype_test(Node* klass, Klass& wanted);
+
+  // parse_site_counters.cpp: allocation and specialization profiles, if they were asked for.
+  void count_allocation(Node* object);
+  void count_classes(std::span<Node* const> values);  // of those that are references
+
+  bool counts() const { return tier_ != CodeKind::optimized; }
+  [[noreturn]] void reject(std::string_view problem) const { throw VerifyFailure(bci_, problem); }
+  Node** stack() const { return slots_.data() + max_locals_; }
+
+  Build& build_;
+  GraphWriter& out_;
+  Graph& graph_;
+  const Speculation& speculation_;
+  const CodeKind tier_;
+  JavaMethod& method_;
+  Klass& holder_;
+  MethodProfile* profile_;  // null for a native
+  Parser* caller_;
+  Scope* scope_;
+  std::optional<BytecodeMap> map_;
+  const uint32_t max_locals_;
+  double runs_per_count_ = 1;  // turns a count in the profile into a block frequency
+
+  std::span<Node*> slots_;  // a long or double leaves its second slot null
+  uint32_t depth_ = 0;
+  uint32_t bci_ = 0;
+  uint32_t depth_at_bci_ = 0;
+  FrameState *resume_state_ = nullptr, *call_state_ = nullptr, *throw_state_ = nullptr;  // of the current bci
+
+  List<std::pair<uint32_t, std::span<Target*>>> copies_;  // by floor, then by bci
+  List<Target*> targets_;                                 // in reverse postorder
+  size_t next_target_ = 0;
+  uint32_t floor_ = 0;
+  Join returns_;
+};
+
+}  // namespace mda::jit::ir

@@ -1,0 +1,87 @@
+// Keeps the busiest counters of a tight loop in registers. An add to memory waits for the one before it, which alone
+// would take longer than many a loop's body.
+#include <mda/jit/ir/control_flow.h>
+#include <mda/jit/passes/passes.h>
+
+#include <algorithm>
+
+namespace mda::jit::ir {
+namespace {
+
+constexpr size_t most_counters = 3;
+constexpr double fewest_rounds = 4, busy_share = 0.4;
+// In a longer body the wait is hidden, and the register is better spent.
+constexpr double most_nodes_per_iteration = 30;
+
+// A frame cannot be found in the middle of such a loop but at a trap, where the VM has its registers. A loop that has
+// never been left is the likeliest to be ended by a signal, and is not one.
+bool is_tight(const Loop& loop) {
+  if (loop.size != 1 || preheader(loop) == nullptr ||
+      loop.header->frequency < fewest_rounds * preheader(loop)->frequency)
+    return false;
+  double work = 0;
+  bool has_exit = false;
+  for (const Block* block : loop.blocks) {
+    if (std::any_of(block->nodes.begin(), block->nodes.end(),
+                    [](const Node* node) { return node->trap == TrapKind::call || node->op == Op::link; }))
+      return false;
+    has_exit |=
+        std::any_of(block->succs.begin(), block->succs.end(), [&](const Block* succ) { return !loop.contains(*succ); });
+    work += block->frequency * static_cast<double>(block->nodes.size());
+  }
+  return has_exit && work <= most_nodes_per_iteration * loop.header->frequency;
+}
+
+void hold(Graph& graph, const Loop& loop, Node* probe, std::vector<Node*>& total_after) {
+  const int64_t counter = probe->imm;
+  total_after[preheader(loop)->id] = graph.constant(Type::i64, 0);
+  std::vector<Node*> phis;
+  for (Block* block : loop.blocks) {
+    Node* total = block->preds.size() == 1 ? total_after[block->preds[0]->id]
+                                           : phis.emplace_back(graph.new_phi(block, Type::i64, {}));
+    for (Node*& node : block->nodes) {
+      if (node == probe) {
+        // An i32 amount is 0 or 1, and as good as an i64.
+        node = graph.new_node(Op::add, Type::i64,
+                              {total, probe->in.empty() ? graph.constant(Type::i64, 1) : probe->in[0]});
+        node->block = block;
+        total = node;
+      } else if (node->trap != TrapKind::none) {
+        const auto held = graph.make_array<SlotValue>(node->held_counts.size() + 1);
+        *std::copy(node->held_counts.begin(), node->held_counts.end(), held.begin()) = {static_cast<uint32_t>(counter),
+                                                                                        total};
+        node->held_counts = held;
+      }
+    }
+    total_after[block->id] = total;
+    for (Block* succ : block->succs) {
+      if (loop.contains(*succ)) continue;
+      Node* flush = *succ->nodes.insert(succ->nodes.begin(), graph.new_node(Op::probe, Type::none, {total}));
+      flush->imm = counter;
+      flush->block = succ;
+    }
+  }
+  for (Node* phi : phis)
+    for (const Block* pred : phi->block->preds) graph.add_phi_input(phi, total_after[pred->id]);
+}
+
+}  // namespace
+
+void hold_loop_counters(Graph& graph) {
+  if (graph.irreducible) return;
+  std::vector<Node*> total_after(graph.block_count());
+  for (const Loop* loop : graph.loops) {
+    if (!is_tight(*loop)) continue;
+    std::vector<Node*> busy;
+    for (const Block* block : loop->blocks)
+      if (block->frequency >= busy_share * loop->header->frequency)
+        std::copy_if(block->nodes.begin(), block->nodes.end(), std::back_inserter(busy),
+                     [](const Node* node) { return node->op == Op::probe; });
+    // One that stayed in memory would set the pace anyway.
+    if (busy.size() <= most_counters)
+      for (Node* probe : busy) hold(graph, *loop, probe, total_after);
+  }
+  remove_trivial_phis(graph);
+}
+
+}  // namespace mda::jit::ir

@@ -1,0 +1,138 @@
+// Replaces the range checks of a counted loop with tests of its first and last index, ahead of the loop.
+#include <mda/jit/ir/control_flow.h>
+#include <mda/jit/passes/hoisting.h>
+#include <mda/jit/passes/passes.h>
+#include <mda/jit/ir/simplify.h>
+
+namespace mda::jit::ir {
+namespace {
+
+// Shorter loops do not repay the tests.
+constexpr double fewest_iterations = 6;
+constexpr int64_t largest_step = 1 << 16;
+
+// In `body`, counter runs from `first` towards `limit`, and stops `gap` short of it at the latest.
+struct CountedLoop {
+  Node* counter;
+  Node* first;
+  Node* limit;
+  int64_t step, gap;
+  const Block* body;
+};
+
+std::optional<int64_t> step_of(const Node* phi, size_t entry) {
+  std::optional<int64_t> step;
+  for (size_t i = 0; i < phi->in.size(); ++i) {
+    const Node* next = phi->in[i];
+    if (i == entry) continue;
+    if (next->op != Op::add || next->in[0] != phi || !next->in[1]->is_constant() ||
+        step.value_or(next->in[1]->imm) != next->in[1]->imm)
+      return std::nullopt;
+    step = next->in[1]->imm;
+  }
+  return step;
+}
+
+std::optional<CountedLoop> as_counted(const Loop& loop) {
+  const Block& header = *loop.header;
+  if (header.last()->op != Op::branch || loop.contains(*header.succs[0]) == loop.contains(*header.succs[1]))
+    return std::nullopt;
+  const bool stays_if_true = loop.contains(*header.succs[0]);
+  Test stays = stays_if_true ? Test::of(*header.last()) : Test::of(*header.last()).negated();
+  if (is_invariant(stays.a, loop)) stays = {stays.cond.swapped(), stays.b, stays.a};
+  if (stays.a->op != Op::phi || stays.a->block != &header || stays.a->type != Type::i32 || !is_invariant(stays.b, loop))
+    return std::nullopt;
+  const size_t entry = header.pred_index(preheader(loop));
+  const std::optional<int64_t> step = step_of(stays.a, entry);
+  const Relation relation = stays.cond.relation;
+  const bool rises = relation == Relation::lt || relation == Relation::le;
+  const bool falls = relation == Relation::gt || relation == Relation::ge;
+  if (!step || std::abs(*step) > largest_step || !(*step > 0 ? rises : falls)) return std::nullopt;
+  return CountedLoop{stays.a,
+                     stays.a->in[entry],
+                     stays.b,
+                     *step,
+                     relation == Relation::lt   ? -1
+                     : relation == Relation::gt ? 1
+                                                : 0,
+                     header.succs[stays_if_true ? 0 : 1]};
+}
+
+class RangeTests {
+ public:
+  RangeTests(Graph& graph, const Loop& loop, const CountedLoop& counted)
+      : graph_(graph), loop_(loop), counted_(counted) {}
+
+  // The index must be the counter plus invariants.
+  bool replace(const Node& check) {
+    Node* offset = is_invariant(check.in[1], loop_) ? offset_from_counter(check.in[0], 3) : nullptr;
+    if (offset == nullptr) return false;
+    // In 64 bits nothing wraps. The tests pass for an empty loop too, if it starts within the array.
+    Node* first = widen(counted_.first);
+    Node* last = compute(Op::add, widen(counted_.limit), number(counted_.gap));
+    const bool rises = counted_.step > 0;
+    require({{Relation::ge}, compute(Op::add, rises ? first : last, offset), number(0)}, check);
+    require({{Relation::lt}, compute(Op::add, rises ? last : first, offset), widen(check.in[1])}, check);
+    // Nor may the counter itself wrap.
+    if (rises && counted_.step + counted_.gap > 0)
+      require({{Relation::le}, counted_.limit, graph_.int_constant(INT32_MAX - counted_.step)}, check);
+    if (!rises && counted_.step + counted_.gap < 0)
+      require({{Relation::ge}, counted_.limit, graph_.int_constant(INT32_MIN - counted_.step)}, check);
+    return true;
+  }
+
+ private:
+  Node* offset_from_counter(Node* index, int depth) {
+    if (index == counted_.counter) return number(0);
+    if (depth == 0 || (index->op != Op::add && index->op != Op::sub)) return nullptr;
+    const size_t varying = index->op == Op::add && is_invariant(index->in[0], loop_) ? 1 : 0;
+    Node* other = index->in[1 - varying];
+    Node* offset = is_invariant(other, loop_) ? offset_from_counter(index->in[varying], depth - 1) : nullptr;
+    return offset != nullptr ? compute(index->op, offset, widen(other)) : nullptr;
+  }
+
+  Node* number(int64_t value) { return graph_.constant(Type::i64, value); }
+  Node* widen(Node* value) { return place(graph_.new_node(Op::convert, Type::i64, {value})); }
+  Node* compute(Op op, Node* a, Node* b) { return place(graph_.new_node(op, Type::i64, {a, b})); }
+  Node* place(Node* node) {
+    Node* simpler = simplify(graph_, node);
+    if (simpler == node) graph_.append(preheader(loop_), node);
+    return simpler;
+  }
+
+  void require(Test test, const Node& check) {
+    if (simplify(test).value_or(false)) return;
+    Node* guard = graph_.new_node(Op::guard, Type::none, {test.a, test.b});
+    guard->cond = test.cond;
+    place_ahead_of_loop(graph_, guard, check, loop_);
+  }
+
+  Graph& graph_;
+  const Loop& loop_;
+  const CountedLoop& counted_;
+};
+
+}  // namespace
+
+void hoist_range_checks(Graph& graph, const Speculation& speculation) {
+  if (graph.irreducible) return;
+  for (const Loop* loop : graph.loops) {
+    const std::optional<CountedLoop> counted = preheader(*loop) != nullptr ? as_counted(*loop) : std::nullopt;
+    if (!counted) continue;
+    // for (i = 0; i < a.length; i++) needs no test at all.
+    const bool covers_from_zero = counted->step == 1 && counted->gap == -1 && range_of(counted->first).min >= 0;
+    if (covers_from_zero) counted->counter->counts_up = true;
+    RangeTests tests{graph, *loop, *counted};
+    for (Block* block : loop->blocks) {
+      if (!counted->body->dominates(*block)) continue;
+      const bool repays = block->frequency >= fewest_iterations * preheader(*loop)->frequency;
+      std::erase_if(block->nodes, [&](const Node* node) {
+        if (!node->is_range_check()) return false;
+        if (covers_from_zero && node->in[0] == counted->counter && node->in[1] == counted->limit) return true;
+        return repays && may_hoist(*node, *loop, speculation) && tests.replace(*node);
+      });
+    }
+  }
+}
+
+}  // namespace mda::jit::ir

@@ -1,0 +1,194 @@
+// Keeps the fields of objects that never leave the compiled code in SSA values. A frame state that names such an
+// object gets a virtual_object, from which the VM makes the real one if the frame is ever resumed.
+#include <mda/jit/passes/passes.h>
+#include <mda/jit/ir/scalar_replacement.h>
+#include <mda/jit/ir/simplify.h>
+#include <mda/jit/runtime/objects/object.h>
+
+#include <algorithm>
+
+namespace mda::jit::ir {
+namespace {
+
+constexpr int64_t longest_array = 16;
+// Each round frees the objects that were stored only in those of the round before.
+constexpr int most_rounds = 4;
+
+struct Candidate {
+  Node* allocation;
+  VirtualShape* shape;
+  bool escapes = false;
+  size_t first_field = 0;  // among the fields of all candidates
+};
+
+// Of a load or store whose place in the object is fixed.
+std::optional<uint32_t> field_offset(const Node& access, const VirtualShape& shape) {
+  const auto address = access.address();
+  if (access.alias == any_alias || access.alias == immutable_alias) return std::nullopt;
+  if (address.size() == 1) return static_cast<uint32_t>(access.imm);
+  if (!address[1]->is_constant() || address[1]->imm < 0 || address[1]->imm >= shape.length) return std::nullopt;
+  return static_cast<uint32_t>(access.imm + address[1]->imm * access.scale);
+}
+
+size_t field_index(const VirtualShape& shape, uint32_t offset) {
+  const auto found =
+      std::find_if(shape.fields.begin(), shape.fields.end(), [&](const auto& field) { return field.offset == offset; });
+  return static_cast<size_t>(found - shape.fields.begin());
+}
+
+class Round {
+ public:
+  explicit Round(Graph& graph) : graph_(graph), by_node_(graph.node_count()), fields_out_(graph.block_count()) {}
+
+  // Returns how many objects it replaced.
+  size_t run(size_t most) {
+    find_candidates(most);
+    if (candidates_.empty()) return 0;
+    for (Block* block : graph_.blocks) visit(*block);
+    for (const auto& [phi, field] : phis_)
+      for (const Block* pred : phi->block->preds) graph_.add_phi_input(phi, fields_out_[pred->id][field]);
+    apply_replacements(graph_);
+    remove_trivial_phis(graph_);
+    remove_dead_code(graph_);
+    return candidates_.size();
+  }
+
+ private:
+  Candidate* candidate(const Node* value) const { return value->id < by_node_.size() ? by_node_[value->id] : nullptr; }
+
+  void find_candidates(size_t most) {
+    for (const Block* block : graph_.blocks) {
+      for (Node* node : block->nodes) {
+        const bool is_small_array = node->op == Op::new_array && node->in[0]->is_constant() && node->in[0]->imm >= 0 &&
+                                    node->in[0]->imm <= longest_array;
+        if (node->exact == nullptr || (node->op != Op::new_object && !is_small_array)) continue;
+        const auto length = static_cast<int32_t>(is_small_array ? node->in[0]->imm : 0);
+        auto* shape = graph_.make<VirtualShape>(node->exact, length, List<VirtualShape::Field>(graph_.arena));
+        candidates_.push_back(by_node_[node->id] = graph_.make<Candidate>(node, shape));
+      }
+    }
+    for (const Block* block : graph_.blocks)
+      for (const List<Node*>* nodes : {&block->phis, &block->nodes})
+        for (const Node* node : *nodes) note_uses(*node);
+    size_t kept = 0;
+    std::erase_if(candidates_, [&](Candidate* object) {
+      if (object->escapes || ++kept > most) return by_node_[object->allocation->id] = nullptr, true;
+      object->first_field = field_count_;
+      field_count_ += object->shape->fields.size();
+      return false;
+    });
+  }
+
+  void note_uses(const Node& node) {
+    for (Node* const& input : node.in) {
+      Candidate* object = candidate(input);
+      if (object == nullptr) continue;
+      const bool is_base = (node.op == Op::load || node.op == Op::store) && &input == node.address().data();
+      const std::optional<uint32_t> offset = is_base ? field_offset(node, *object->shape) : std::nullopt;
+      if (!offset)
+        object->escapes = true;
+      else if (field_index(*object->shape, *offset) == object->shape->fields.size())
+        object->shape->fields.push_back({*offset, node.width});
+    }
+  }
+
+  template <class Visit>
+  void for_each_field(const Candidate& object, Visit&& visit) {
+    for (size_t i = 0; i < object.shape->fields.size(); ++i)
+      visit(object.first_field + i, type_of(object.shape->fields[i].width));
+  }
+
+  void visit(Block& block) {
+    fields_ = block.preds.size() == 1 ? fields_out_[block.preds[0]->id] : std::vector<Node*>(field_count_);
+    for (const Candidate* object : candidates_) {
+      const Block* home = object->allocation->block;
+      if (block.preds.size() < 2 || home == &block || !home->dominates(block)) continue;
+      for_each_field(*object, [&](size_t field, Type type) {
+        fields_[field] = phis_.emplace_back(graph_.new_phi(&block, type, {}), field).first;
+        fields_[field]->grows = true;
+      });
+    }
+    std::erase_if(block.nodes, [&](Node*& node) { return absorb(node); });
+    fields_out_[block.id] = fields_;
+  }
+
+  // Whether the node is gone.
+  bool absorb(Node*& node) {
+    if (const Candidate* object = candidate(node)) {
+      for_each_field(*object, [&](size_t field, Type type) { fields_[field] = graph_.constant(type, 0); });
+      return true;
+    }
+    const Candidate* object = node->op == Op::load || node->op == Op::store ? candidate(node->address()[0]) : nullptr;
+    if (object == nullptr) {
+      node->state = describe(node->state);
+      return false;
+    }
+    Node*& field = fields_[object->first_field + field_index(*object->shape, *field_offset(*node, *object->shape))];
+    if (node->op == Op::load) return node->replacement = field, true;
+    field = node->in[0];
+    if (size_of(node->width) >= 4) return true;
+    // The store becomes what it did to the value.
+    node->op = Op::narrow;
+    node->type = Type::i32;
+    node->in = node->in.first(1);
+    node->imm = 0;
+    field = node;
+    return false;
+  }
+
+  // Frame states and virtual objects are shared between sites, so one that changes is copied.
+  FrameState* describe(FrameState* state) {
+    if (state == nullptr) return nullptr;
+    FrameState* result = state;
+    const auto own = [&]() -> FrameState& {
+      if (result != state) return *result;
+      result = graph_.make<FrameState>(state->at, state->stack_depth,
+                                       graph_.make_array<SlotValue>(state->values.size()), state->caller);
+      std::copy(state->values.begin(), state->values.end(), result->values.begin());
+      return *result;
+    };
+    if (FrameState* caller = describe(state->caller); caller != state->caller) own().caller = caller;
+    for (size_t i = 0; i < state->values.size(); ++i)
+      if (Node* value = describe(state->values[i].value); value != state->values[i].value)
+        own().values[i].value = value;
+    return result;
+  }
+
+  Node* describe(Node* value) {
+    if (const Candidate* object = candidate(value)) {
+      const auto fields = std::span{fields_}.subspan(object->first_field, object->shape->fields.size());
+      Node* node = graph_.new_node(Op::virtual_object, Type::ref, fields);
+      node->imm = reinterpret_cast<intptr_t>(object->shape);
+      return node;
+    }
+    Node* result = value;
+    for (size_t i = 0; value->op == Op::virtual_object && i < value->in.size(); ++i) {
+      Node* field = describe(value->in[i]);
+      if (field != value->in[i] && result == value) result = graph_.copy(*value);
+      result->in[i] = field;
+    }
+    return result;
+  }
+
+  Graph& graph_;
+  std::vector<Candidate*> candidates_, by_node_;
+  size_t field_count_ = 0;
+  std::vector<Node*> fields_;
+  std::vector<std::vector<Node*>> fields_out_;
+  std::vector<std::pair<Node*, size_t>> phis_;
+};
+
+}  // namespace
+
+void replace_scalars(Graph& graph) {
+  remove_dead_code(graph);
+  size_t room = most_virtual_objects;
+  for (int round = 0; round < most_rounds; ++round) {
+    const size_t replaced = Round{graph}.run(room);
+    if (replaced == 0) return;
+    room -= replaced;
+    number_values(graph);
+  }
+}
+
+}  // namespace mda::jit::ir

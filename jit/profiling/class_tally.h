@@ -1,0 +1,56 @@
+// How often one site saw each list of classes. Generated code counts in a cache that a hash of the list indexes, so a
+// site with many classes costs no more than one with few, and has no branch to mispredict.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+namespace mda::jit {
+
+// It must lie in low memory.
+class ClassTally {
+ public:
+  using ClassList = std::vector<uint32_t>;  // addresses; 0 stands for null
+
+  // The slot of a list starts at `slots + (hash >> hash_shift & offset_mask)`. It holds the count, then the classes.
+  struct Cache {
+    uint64_t* slots = nullptr;
+    uint32_t offset_mask = 0;
+  };
+  static constexpr int hash_shift = 13;
+  static constexpr size_t classes_offset = sizeof(uint64_t);
+  // The hash is the sum of each class times the multiplier of its position.
+  static constexpr uint32_t multiplier(size_t position) {
+    return static_cast<uint32_t>((position * position + 1) * 0x9e3779b97f4a7c15 >> 32) | 1;
+  }
+
+  explicit ClassTally(size_t classes);
+
+  const Cache& cache() const { return cache_; }
+  // Counts a list that is not in its slot, and puts it there.
+  void count_miss(const ClassList& classes);
+  // A counter for code that knows the whole list.
+  uint64_t* counter(const ClassList& classes);
+  // The lists that were seen, in the order in which they first were.
+  std::vector<std::pair<ClassList, uint64_t>> totals();
+
+ private:
+  struct Known {
+    size_t rank;
+    uint64_t* counter;
+  };
+
+  void flush(uint64_t* slot);
+  void flush_all();
+  void resize(size_t slots);
+
+  Cache cache_;
+  size_t classes_, slot_words_;
+  size_t evictions_ = 0;
+  std::vector<uint64_t> words_;
+  std::map<ClassList, Known> known_;
+};
+
+}  // namespace mda::jit

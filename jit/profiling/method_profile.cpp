@@ -1,0 +1,54 @@
+// Lays out a method's MDO in low memory, where generated code can reach each cell in one instruction.
+#include <mda/jit/profiling/method_profile.h>
+#include <mda/jit/runtime/runtime.h>
+
+#include <algorithm>
+
+namespace mda::jit {
+namespace {
+
+std::span<uint8_t> build_mdo(const JavaMethod& method, MdoBuilder& builder) {
+  const size_t size = builder.plan(method.code.bytes, method.signature().argument_slots());
+  const std::span bytes{static_cast<uint8_t*>(runtime().low().allocate(size)), size};
+  builder.build(bytes);
+  return bytes;
+}
+
+}  // namespace
+
+const Layout& native_layout() {
+  static const Layout layout = [] {
+    Layout wide = hotspot17_layout();
+    wide.counter_size = 8;
+    wide.counter_shift = 0;
+    wide.exception_seen_flag = 0;
+    return wide;
+  }();
+  return layout;
+}
+
+MethodProfile::MethodProfile(JavaMethod& owner, MdoBuilder& builder)
+    : method(owner),
+      bytes_(build_mdo(owner, builder)),
+      positions_(runtime().low().make_array<std::pair<uint32_t, uint32_t>>(builder.records().size())),
+      data(bytes_, native_layout()) {
+  std::transform(builder.records().begin(), builder.records().end(), positions_.begin(), [](const auto& placed) {
+    return std::pair{placed.bci, placed.offset - native_layout().header.data};
+  });
+}
+
+Record MethodProfile::record(uint32_t bci) const {
+  return data.record_at(std::lower_bound(positions_.begin(), positions_.end(), std::pair{bci, 0U})->second);
+}
+
+uint64_t* MethodProfile::receiver_cell(const Record& record, const Klass& klass) const {
+  for (uint32_t row = 0; row < record.row_count(); ++row)
+    if (record.row(row).klass == low_address(&klass)) return cell(record, native_layout().receiver_count_cell(row));
+  return overflow_cell(record);
+}
+
+bool MethodProfile::has_failed(uint32_t bci, Guess guess) const {
+  return std::find(failures_.begin(), failures_.end(), std::pair{bci, guess}) != failures_.end();
+}
+
+}  // namespace mda::jit
