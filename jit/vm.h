@@ -23,6 +23,9 @@ struct VmOptions {
   Tiers tiers = Tiers::tiered;
   std::shared_ptr<const tiering::Policy> policy;  // says when a method is hot; HotSpot's if null
 
+  static constexpr size_t largest_code_cache = size_t{256} << 20;
+  size_t code_cache_bytes = largest_code_cache;
+
   bool compiler_events = false;  // keep compilations and deoptimizations for the snapshot
   bool handle_signals = false;   // end the run, as System.exit would, on SIGINT, SIGTERM or SIGHUP
 
@@ -35,8 +38,8 @@ struct VmOptions {
   std::vector<std::string> print_ir, disassemble;  // globs of methods
   std::function<void(std::string_view)> print;     // gets those listings
   bool perf_map = false;                           // name the code for perf, in /tmp/perf-PID.map
-  bool verify_ir = false;
-  std::optional<uint64_t> stress_seed;  // makes guards fail at random
+  bool verify_ir = false;                          // and end the run at any failure of the optimizer
+  std::optional<uint64_t> stress_seed;             // makes guards fail at random
 };
 
 struct CompilerStatistics {
@@ -47,7 +50,7 @@ struct CompilerStatistics {
 // A process can have one, once.
 class Vm {
  public:
-  // Throws std::runtime_error if the JDK, the jar or the processor is unusable.
+  // Throws Error if the JDK, the jar or the processor is unusable.
   explicit Vm(VmOptions options);
   ~Vm();
 

@@ -26,8 +26,9 @@ inline constexpr ValueKindInfo kind_table[] = {
     {'B', 0, 1, "byte", "java/lang/Byte"},        {'S', 1, 1, "short", "java/lang/Short"},
     {'I', 2, 1, "int", "java/lang/Integer"},      {'J', 3, 2, "long", "java/lang/Long"},
     {'L', 3, 1, "reference", "java/lang/Object"}, {'V', 0, 0, "void", "java/lang/Void"}};
-inline constexpr ValueKind primitive_kinds[] = {ValueKind::boolean, ValueKind::char_, ValueKind::float_, ValueKind::double_, ValueKind::byte,
-                                           ValueKind::short_,  ValueKind::int_,  ValueKind::long_,  ValueKind::void_};
+inline constexpr ValueKind primitive_kinds[] = {ValueKind::boolean, ValueKind::char_, ValueKind::float_,
+                                                ValueKind::double_, ValueKind::byte,  ValueKind::short_,
+                                                ValueKind::int_,    ValueKind::long_, ValueKind::void_};
 
 constexpr const ValueKindInfo& info(ValueKind kind) {
   return kind_table[static_cast<size_t>(kind) - static_cast<size_t>(ValueKind::boolean)];

@@ -1,4 +1,4 @@
-// Finds code and sites by address.
+// Finds code and sites by address, and frees code that is dead.
 #include <mda/jit/engine/code_table.h>
 
 #include <algorithm>
@@ -6,35 +6,53 @@
 
 namespace mda::jit {
 
+void CompiledCode::publish_counts(std::vector<CounterPlan::Stop> active) {
+  if (!counters) return;
+  for (size_t i = 0; i < sites.size(); ++i)
+    if (left_at[i] != 0) active.push_back({sites[i].count_point, left_at[i]});
+  counters->publish(std::move(active));
+}
+
+CompiledCode& CodeTable::add(CompiledCode code) {
+  return codes_.emplace(reinterpret_cast<uintptr_t>(code.start), std::move(code)).first->second;
+}
+
+CompiledCode* CodeTable::code_at(uintptr_t address) {
+  const auto after = codes_.upper_bound(address);
+  if (after == codes_.begin()) return nullptr;
+  auto& [start, code] = *std::prev(after);
+  return address - start < code.size ? &code : nullptr;
+}
+
 Frame CodeTable::frame_at(uint64_t* return_slot) {
   const uint64_t address = *return_slot;
-  Found& found = recent_[(address ^ address >> 12) % recent_.size()];
+  Found& found = recent(address);
   if (found.address != address) found = search(address);
   return {return_slot, found.code, found.site};
 }
 
 CodeTable::Found CodeTable::search(uint64_t address) {
-  const auto start = [](const CompiledCode& code) { return reinterpret_cast<uint64_t>(code.start); };
-  const auto after = std::partition_point(codes_.begin(), codes_.end(),
-                                          [&](const CompiledCode& code) { return start(code) < address; });
-  if (after == codes_.begin()) return {address};
-  CompiledCode& code = *std::prev(after);
-  const uint64_t offset = address - start(code);
-  const auto site =
-      std::partition_point(code.sites.begin(), code.sites.end(), [&](const x64::Site& s) { return s.offset < offset; });
-  return site != code.sites.end() && site->offset == offset ? Found{address, &code, &*site} : Found{address};
+  CompiledCode* code = code_at(address - 1);
+  if (code == nullptr) return {address};
+  const uint64_t offset = address - reinterpret_cast<uint64_t>(code->start);
+  const auto site = std::partition_point(code->sites.begin(), code->sites.end(),
+                                         [&](const x64::Site& s) { return s.offset < offset; });
+  return site != code->sites.end() && site->offset == offset ? Found{address, code, &*site} : Found{};
 }
 
 void CodeTable::publish_counts(std::span<const Frame> active) {
   std::unordered_map<const CompiledCode*, std::vector<CounterPlan::Stop>> stops;
   for (const Frame& frame : active) stops[frame.code].push_back({frame.site->count_point, 1});
-  for (CompiledCode& code : codes_) {
-    if (!code.counters) continue;
-    auto& own = stops[&code];
-    for (size_t i = 0; i < code.sites.size(); ++i)
-      if (code.left_at[i] != 0) own.push_back({code.sites[i].count_point, code.left_at[i]});
-    code.counters->publish(own);
-  }
+  for_each([&](CompiledCode& code) {
+    if (code.counters) code.publish_counts(std::move(stops[&code]));
+  });
+}
+
+void CodeTable::remove(CompiledCode& code) {
+  code.publish_counts({});
+  for (const x64::Site& site : code.sites) recent(reinterpret_cast<uint64_t>(code.start) + site.offset) = {};
+  cache_.release(code.start, code.size);
+  codes_.erase(reinterpret_cast<uintptr_t>(code.start));
 }
 
 }  // namespace mda::jit

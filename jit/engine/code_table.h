@@ -3,19 +3,23 @@
 
 #include <mda/jit/profiling/method_profile.h>
 #include <mda/jit/x64/code.h>
+#include <mda/jit/x64/code_cache.h>
 
 #include <array>
-#include <deque>
+#include <map>
 #include <optional>
 
 namespace mda::jit {
 
 struct CompiledCode : x64::MachineCode {
-  JavaMethod& root() const { return *scopes[0].method; }
-  JavaMethod& method_at(x64::CodePosition at) const { return *scopes[at.scope].method; }
-  bool counts() const { return tier != CodeKind::optimized; }
+  CompiledCode(CodeKind code_kind, LowMemory& low) : kind(code_kind), data(low) {}
 
-  CodeKind tier = CodeKind::first;
+  bool counts() const { return kind != CodeKind::optimized; }
+  // Brings the MDOs up to date, given the frames that are in this code now.
+  void publish_counts(std::vector<CounterPlan::Stop> active);
+
+  CodeKind kind;
+  LowMemory::Lease data;
   uint32_t id = 0;
   bool is_continuation = false;
   bool is_valid = true;  // no new frame enters invalid code, but those in it may stay
@@ -37,21 +41,21 @@ struct Frame {
   void note_leaving() const {
     if (code->counters) ++code->left_at[static_cast<size_t>(site - code->sites.data())];
   }
-
-  // Visits the inlined activations, innermost first, until `visit` returns false.
-  template <class Visit>
-  bool for_each_position(Visit&& visit) const {
-    for (x64::CodePosition at = site->at; visit(at); at = code->scopes[at.scope].caller)
-      if (at.scope == 0) return true;
-    return false;
-  }
 };
 
 class CodeTable {
  public:
-  // Code must be added in the order of its addresses.
-  CompiledCode& add(CompiledCode code) { return codes_.emplace_back(std::move(code)); }
+  explicit CodeTable(x64::CodeCache& cache) : cache_(cache) {}
 
+  CompiledCode& add(CompiledCode code);
+  // Frees code that no frame is in, once its counts are in the MDOs.
+  void remove(CompiledCode& code);
+  template <class Visit>
+  void for_each(Visit&& visit) {
+    for (auto& [start, code] : codes_) visit(code);
+  }
+
+  CompiledCode* code_at(uintptr_t address);
   Frame frame_at(uint64_t* return_slot);
   Frame caller_of(const Frame& frame) { return frame_at(frame.caller_slot()); }
 
@@ -65,8 +69,10 @@ class CodeTable {
     const x64::Site* site = nullptr;
   };
   Found search(uint64_t address);
+  Found& recent(uint64_t address) { return recent_[(address ^ address >> 12) % recent_.size()]; }
 
-  std::deque<CompiledCode> codes_;
+  x64::CodeCache& cache_;
+  std::map<uintptr_t, CompiledCode> codes_;
   std::array<Found, 4096> recent_{};
 };
 

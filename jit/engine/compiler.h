@@ -1,4 +1,4 @@
-// The one pipeline that serves every tier and every kind of entry: bytecode, IR, passes, machine code.
+// The one pipeline that serves every kind of code and of entry: bytecode, IR, passes, machine code.
 #pragma once
 
 #include <mda/jit/engine/code_table.h>
@@ -11,33 +11,44 @@
 
 namespace mda::jit {
 
+class Runtime;
+
 inline constexpr std::string_view compiler_name = "mda";
-constexpr uint16_t level_of(CodeKind tier) {
-  return tier == CodeKind::optimized ? tiering::optimized : tiering::profiled;
+constexpr uint16_t level_of(CodeKind kind) {
+  return kind == CodeKind::optimized ? tiering::optimized : tiering::profiled;
 }
+
+struct CodeCacheFull : Unsupported {
+  CodeCacheFull() : Unsupported("the code cache is full") {}
+};
 
 class Compiler {
  public:
-  Compiler(const VmOptions& options, x64::Backend& backend, CodeTable& table, EventProvider& events);
+  Compiler(const VmOptions& options, Runtime& runtime, x64::CodeCache& cache, const x64::Stubs& stubs, CodeTable& table,
+           EventProvider& events);
 
   struct Result {
     CompiledCode& code;
     std::vector<Klass*> assumed_initialized;
   };
-  // The method needs its MethodProfile, unless it is native. Throws ClassFormatError, or BadInput for bad bytecode.
-  Result compile(JavaMethod& method, CodeKind tier, std::optional<ir::Continuation> continuation = {});
+  // The method needs its MethodProfile, unless it is native. Reports any failure as an event, and throws it: BadInput
+  // for bad bytecode.
+  Result compile(JavaMethod& method, CodeKind kind, std::optional<ir::Continuation> continuation = {});
 
+  // Asked when code of some kind does not fit the cache. It says whether it has freed any.
+  std::function<bool(CodeKind)> make_room;
   CompilerStatistics statistics;
   int32_t* stress_countdown = nullptr;
   SiteCounters site_counters;
 
  private:
   Result run_pipeline(const ir::BuildRequest& request, CompilationEvent& event);
-  void optimize(ir::Graph& graph, const Speculation& speculation) const;
-  void verify(const ir::Graph& graph, std::string_view after) const;
+  void install(const ir::Graph& graph, CompiledCode& code, const ir::BuildRequest& request);
 
   const VmOptions& options_;
-  x64::Backend& backend_;
+  Runtime& runtime_;
+  const x64::Stubs& stubs_;
+  x64::Backend backend_;
   CodeTable& table_;
   EventProvider& events_;
   std::unique_ptr<std::byte[]> arena_start_;

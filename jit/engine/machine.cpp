@@ -1,7 +1,7 @@
 // Calls into compiled code, and walks its frames.
-#include <mda/jit/frontend/parser.h>
 #include <mda/jit/engine/machine.h>
 #include <mda/jit/runtime/exceptions.h>
+#include <mda/jit/runtime/launch/jdk_library.h>
 
 #include <bit>
 
@@ -9,13 +9,13 @@ namespace mda::jit {
 
 Machine::Machine(VmOptions vm_options)
     : options(std::move(vm_options)),
-      runtime(options.runtime, *this),
-      backend(trap_handlers(), options.perf_map),
+      runtime(options.runtime, *this, jdk_library()),
+      cache(options.code_cache_bytes, options.perf_map),
+      stubs(cache, trap_handlers()),
       events(options.compiler_events ? std::make_unique<EventLog>() : std::make_unique<EventProvider>()),
-      compiler(options, backend, table, *events),
-      tiers(options, compiler, *events, backend.stubs().compile),
-      transfers(table, tiers, backend.stubs().enter_returned) {
-  catch_null_faults();
+      compiler(options, runtime, cache, stubs, table, *events),
+      tiers(options, compiler, table, *events, runtime.low(), stubs.compile, [this] { return code_in_use(); }),
+      transfers(table, tiers, stubs.enter_returned) {
   if (compiler.site_counters.counts_allocations) runtime.heap().observe(allocations);
 }
 
@@ -34,7 +34,7 @@ uint64_t Machine::invoke(JavaMethod& method, std::span<const uint64_t> arguments
 
   VmState& state = runtime.state();
   outer_runs_.push_back(state.last_java_sp);
-  const x64::EntryResult result = backend.stubs().enter(entry);
+  const x64::EntryResult result = stubs.enter(entry);
   state.last_java_sp = outer_runs_.back();
   outer_runs_.pop_back();
   if (state.pending_exception != nullptr) throw JavaException(std::exchange(state.pending_exception, nullptr));
@@ -51,11 +51,19 @@ void Machine::for_each_frame(Visit&& visit) {
 
 void Machine::walk_stack(const std::function<bool(JavaMethod&, int bci)>& visit) {
   for_each_frame([&](const Frame& frame) {
-    return frame.for_each_position([&](x64::CodePosition at) { return visit(frame.code->method_at(at), at.bci); });
+    return frame.code->for_each_scope(frame.site->at,
+                                      [&](x64::CodePosition at) { return visit(frame.code->method_at(at), at.bci); });
   });
 }
 
+std::unordered_set<const CompiledCode*> Machine::code_in_use() {
+  std::unordered_set<const CompiledCode*> codes(transfers.chosen().begin(), transfers.chosen().end());
+  for_each_frame([&](const Frame& frame) { return codes.insert(frame.code), true; });
+  return codes;
+}
+
 void Machine::on_exit() {
+  has_exited = true;
   if (!interrupted) for_each_frame([](const Frame& frame) { return frame.note_leaving(), true; });
   runtime.state().last_java_sp = nullptr;
   outer_runs_.clear();

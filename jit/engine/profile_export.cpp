@@ -62,22 +62,13 @@ Method export_method(const MethodRecord& record) {
       out.references.push_back({instruction.bci, std::move(*text)});
   out.invocations = *record.invocations();
   out.backedges = *record.backedges();
-  out.level = level_of(record.start.best != nullptr ? record.start.best->tier : CodeKind::first);
+  out.level = level_of(record.start.best != nullptr ? record.start.best->kind : CodeKind::first);
   out.osr_level = record.osr_level();
   out.barred_from_optimizer = record.barred;
   return out;
 }
 
 }  // namespace
-
-MethodRef reference_to(const JavaMethod& method) {
-  return {method.holder->java_name(), std::string{method.name}, std::string{method.descriptor}};
-}
-
-CodeSite code_site(const JavaMethod& method, uint32_t bci) {
-  const int line = method.line_at(static_cast<int>(bci));
-  return {reference_to(method), bci, line < 0 ? std::nullopt : std::optional{static_cast<uint32_t>(line)}};
-}
 
 Snapshot take_snapshot(Machine& machine) {
   machine.publish_counts();

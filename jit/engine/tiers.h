@@ -3,8 +3,10 @@
 
 #include <mda/jit/engine/compiler.h>
 
+#include <deque>
 #include <map>
 #include <random>
+#include <unordered_set>
 
 namespace mda::jit {
 
@@ -13,6 +15,8 @@ struct Versions {
   CompiledCode* first = nullptr;
   CompiledCode* best = nullptr;
   uint32_t entries = 0;  // of a continuation, since it last had a `best`
+  // After a failure to compile `best`: how many bytes of code must have been freed before another try.
+  uint64_t retry_after = 0;
 };
 
 struct MethodRecord : MethodProfile {
@@ -28,43 +32,63 @@ struct MethodRecord : MethodProfile {
 
 class TierControl {
  public:
-  TierControl(const VmOptions& options, Compiler& compiler, EventProvider& events, const void* compile_stub);
+  // The code that frames are in, or are about to enter.
+  using CodeInUse = std::function<std::unordered_set<const CompiledCode*>()>;
+  TierControl(const VmOptions& options, Compiler& compiler, CodeTable& table, EventProvider& events, LowMemory& low,
+              const void* compile_stub, CodeInUse code_in_use);
 
-  // These three throw JavaException for a method that cannot be run.
+  // These throw JavaException for a method that cannot be run.
   void compile_first(JavaMethod& method);
-  // Code for a frame that must go on from a continuation. It is promoted once it has been asked for often enough.
-  const void* code_after_exception(JavaMethod& method, const ir::Continuation& continuation);
-  const void* first_tier_code(JavaMethod& method, const ir::Continuation& continuation);
+  // The code with which a frame goes on. A handler is promoted once it has caught often enough, and where optimized
+  // code cannot be had, first code serves.
+  CompiledCode& code_for(JavaMethod& method, const ir::Continuation& continuation);
 
   void on_call_notification(JavaMethod& method);
-  // Whether the loop should now move to hot_loop_code().
+  // Whether the loop should now move to other code.
   bool on_loop_notification(JavaMethod& method, uint32_t bci);
-  const void* hot_loop_code(JavaMethod& method, const ir::Continuation& continuation);
-
   // A guess has failed at the site where `frame` is stopped.
   void on_failed_guess(const Frame& frame);
 
-  // `undo` runs if the initializer of `klass`, which is still running, fails.
-  void assume_initialized(Klass& klass, std::function<void()> undo);
+  // `undo` runs if the initializer of `klass`, which is still running, fails while `code` exists.
+  void assume_initialized(Klass& klass, const CompiledCode& code, std::function<void()> undo);
   void check_initializers();
 
   MethodRecord& record_for(JavaMethod& method);
-  CompiledCode& compile(JavaMethod& method, CodeKind tier, std::optional<ir::Continuation> continuation = {});
-  CodeKind top_tier(const MethodRecord& record) const;
+  // Throws JavaException for bad bytecode, and whatever else went wrong.
+  CompiledCode& compile(JavaMethod& method, CodeKind kind, std::optional<ir::Continuation> continuation = {});
   const std::deque<MethodRecord>& records() const { return records_; }
 
  private:
+  struct Assumption {
+    Klass* klass;
+    const CompiledCode* code;
+    std::function<void()> undo;
+  };
+
+  CompiledCode& install(const Compiler::Result& result);
   bool is_hot(const MethodRecord& record, tiering::Trigger trigger) const;
-  void invalidate(CompiledCode& code);
+  bool may_promote(const Versions& versions) const { return versions.retry_after <= freed_bytes_; }
+  void promote(MethodRecord& record, Versions& versions, std::optional<ir::Continuation> continuation = {});
+  void choose_entry(MethodRecord& record) const;
   bool judge_deoptimization(const Frame& frame);
+
+  void invalidate(CompiledCode& code);
+  bool free_dead_code();
+  bool make_room(CodeKind kind);
 
   const VmOptions& options_;
   Compiler& compiler_;
+  CodeTable& table_;
   EventProvider& events_;
+  LowMemory& low_;
   const void* compile_stub_;
+  CodeInUse code_in_use_;
   MdoBuilder mdo_builder_{native_layout()};
   std::deque<MethodRecord> records_;
-  std::vector<std::pair<Klass*, std::function<void()>>> assumptions_;
+  std::vector<Assumption> assumptions_;
+  std::vector<CompiledCode*> invalid_;
+  uint64_t invalidated_bytes_ = 0;  // since dead code was last looked for
+  uint64_t freed_bytes_ = 0;
   std::minstd_rand stress_;
 };
 

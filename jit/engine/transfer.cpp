@@ -1,10 +1,10 @@
 // Replaces a stopped frame with continuations.
-#include <mda/jit/ir/scalar_replacement.h>
+#include <mda/jit/engine/transfer.h>
+#include <mda/jit/ir/virtual_shape.h>
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/exceptions.h>
 #include <mda/jit/runtime/linker.h>
 #include <mda/jit/runtime/runtime.h>
-#include <mda/jit/engine/transfer.h>
 
 #include <cstring>
 
@@ -12,6 +12,7 @@ namespace mda::jit {
 namespace {
 
 using x64::Location;
+using Cause = ir::Continuation::Cause;
 
 // Reads a site's values, and makes real the objects that the code had kept in pieces.
 class SiteValues {
@@ -79,11 +80,11 @@ void Transfers::leave(const Frame& frame, const x64::SavedRegisters& registers) 
 
 const void* Transfers::deoptimize(const Frame& frame, x64::SavedRegisters& registers) {
   leave(frame, registers);
-  return replace(frame, frame.site->frames.of(frame.code->frames), &TierControl::first_tier_code, {}, registers);
+  return replace(frame, frame.site->frames.of(frame.code->frames), Cause::deoptimization, {}, registers);
 }
 
 const void* Transfers::enter_hot_loop(const Frame& frame, x64::SavedRegisters& registers) {
-  return replace(frame, frame.site->frames.of(frame.code->frames), &TierControl::hot_loop_code, {}, registers);
+  return replace(frame, frame.site->frames.of(frame.code->frames), Cause::hot_loop, {}, registers);
 }
 
 const void* Transfers::unwind(Object* exception, x64::SavedRegisters& registers) {
@@ -96,12 +97,12 @@ const void* Transfers::unwind(Object* exception, x64::SavedRegisters& registers)
     if (frame.site->trap == ir::TrapKind::stack_overflow) continue;
     auto records = frame.site->frames.of(frame.code->frames);
     const void* target = nullptr;
-    frame.for_each_position([&](x64::CodePosition at) {
+    frame.code->for_each_scope(frame.site->at, [&](x64::CodePosition at) {
       const JavaMethod& method = frame.code->method_at(at);
       if (const std::optional<uint32_t> handler = find_handler(method, at.bci, *exception)) {
         while (records[0].at.scope != at.scope) records = records.subspan(1);
         try {
-          target = replace(frame, records, &TierControl::code_after_exception, Caught{exception, *handler}, registers);
+          target = replace(frame, records, Cause::exception, Caught{exception, *handler}, registers);
           return false;
         } catch (const JavaException& unverifiable) {
           exception = unverifiable.throwable;
@@ -118,11 +119,12 @@ const void* Transfers::unwind(Object* exception, x64::SavedRegisters& registers)
 }
 
 // Each outer continuation calls the next one in, so the stack ends up with a real frame for every inlined one.
-const void* Transfers::replace(const Frame& frame, std::span<const x64::FrameRecord> records, ChooseCode choose,
+const void* Transfers::replace(const Frame& frame, std::span<const x64::FrameRecord> records, Cause cause,
                                std::optional<Caught> caught, x64::SavedRegisters& registers) {
   const CompiledCode& code = *frame.code;
   SiteValues values{frame, registers, materialized_bytes};
   buffers_.clear();
+  chosen_.clear();
   for (size_t i = records.size(); i-- > 0;) {
     const x64::FrameRecord& record = records[i];
     JavaMethod& method = code.method_at(record.at);
@@ -134,13 +136,13 @@ const void* Transfers::replace(const Frame& frame, std::span<const x64::FrameRec
       types_[location.slot] = location.type;
       buffer.slots()[location.slot] = values.read(location);
     }
-    ir::Continuation continuation{record.at.bci, i != 0, record.stack_depth, types_};
+    ir::Continuation continuation{cause, record.at.bci, i != 0, record.stack_depth, types_};
     if (caught && i == 0) {
-      continuation = {caught->handler, false, 1, types_};
+      continuation = {cause, caught->handler, false, 1, types_};
       types_[method.code.max_locals] = ir::Type::ref;
       buffer.slots()[method.code.max_locals] = reinterpret_cast<uint64_t>(caught->exception);
     }
-    buffer.entry = (tiers_.*choose)(method, continuation);
+    buffer.entry = chosen_.emplace_back(&tiers_.code_for(method, continuation))->start;
   }
   registers.values[x64::reg_rsp] = reinterpret_cast<uint64_t>(frame.caller_slot());
   registers.values[x64::reg_rdi] = reinterpret_cast<uint64_t>(buffers_.data());

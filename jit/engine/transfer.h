@@ -19,16 +19,18 @@ class Transfers {
   // With no handler in this run of Java frames, leaves the exception pending for the C++ that started it.
   const void* unwind(Object* exception, x64::SavedRegisters& registers);
 
+  // The code that the transfer in progress has chosen so far.
+  std::span<const CompiledCode* const> chosen() const { return chosen_; }
+
   uint64_t materialized_bytes = 0;  // of objects that the optimizer removed, and that were needed after all
 
  private:
-  using ChooseCode = const void* (TierControl::*)(JavaMethod&, const ir::Continuation&);
   struct Caught {
     Object* exception;
     uint32_t handler;
   };
   static void leave(const Frame& frame, const x64::SavedRegisters& registers);
-  const void* replace(const Frame& frame, std::span<const x64::FrameRecord> records, ChooseCode choose,
+  const void* replace(const Frame& frame, std::span<const x64::FrameRecord> records, ir::Continuation::Cause cause,
                       std::optional<Caught> caught, x64::SavedRegisters& registers);
 
   CodeTable& table_;
@@ -37,6 +39,7 @@ class Transfers {
   // The collector does not see it, and need not: the continuations read it before anything can allocate.
   std::vector<uint64_t> buffers_;
   std::vector<ir::Type> types_;
+  std::vector<const CompiledCode*> chosen_;
 };
 
 }  // namespace mda::jit

@@ -1,8 +1,10 @@
 // What the VM does when compiled code stops at a site: link, allocate, count, throw, or change tier.
 #include <mda/jit/engine/machine.h>
+#include <mda/jit/profiling/inline_cache.h>
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/exceptions.h>
 #include <mda/jit/runtime/linker.h>
+#include <mda/jit/runtime/objects/invariant.h>
 #include <mda/layout/bytecode.h>
 
 namespace mda::jit {
@@ -100,7 +102,7 @@ const void* Stop::on_trap() {
       return machine_.transfers.enter_hot_loop(frame_, registers_);
     case TrapKind::stack_overflow: return raise(make_stack_overflow());
     case TrapKind::null_pointer:
-      if (frame_.site->faults && frame_.code->tier == CodeKind::hot) machine_.tiers.on_failed_guess(frame_);
+      if (frame_.site->faults && frame_.code->kind == CodeKind::hot) machine_.tiers.on_failed_guess(frame_);
       return raise(make_null_pointer());
     case TrapKind::out_of_bounds: return raise(make_index_out_of_bounds(int_operand(0), int_operand(1)));
     case TrapKind::divide_by_zero: return raise(make_division_by_zero());
@@ -114,7 +116,7 @@ const void* Stop::on_trap() {
     case TrapKind::none:
     case TrapKind::call: break;
   }
-  throw std::logic_error("compiled code trapped at a site that has no trap");
+  break_invariant("compiled code trapped at a site that has no trap");
 }
 
 const void* Stop::fail_check(Object* (*make)(Klass&, Klass&), Klass& actual, Klass& wanted) {
@@ -126,7 +128,7 @@ uint64_t Stop::link() {
   const Instruction at = instruction();
   const auto initialized = [&](Klass& klass) -> Klass& {
     initialize(klass);
-    machine_.tiers.assume_initialized(klass, [slot = subject<uint64_t>()] { *slot = 0; });
+    machine_.tiers.assume_initialized(klass, *frame_.code, [slot = subject<uint64_t>()] { *slot = 0; });
     return klass;
   };
   switch (at.opcode) {
@@ -171,8 +173,7 @@ const void* Stop::on_first_call() {
 
 const void* Stop::on_cache_miss() {
   auto& cache = *from_address<InlineCache>(registers_.values[x64::reg_rax]);
-  return opcode_info(instruction().opcode).record == Kind::type_check ? check_type_through(cache)
-                                                                           : call_through(cache);
+  return opcode_info(instruction().opcode).record == Kind::type_check ? check_type_through(cache) : call_through(cache);
 }
 
 // The address for an inline cache to write to.
@@ -197,14 +198,15 @@ bool Stop::use_rows(InlineCache& cache) {
 }
 
 const void* Stop::call_through(InlineCache& cache) {
-  const x64::Stubs& stubs = machine_.backend.stubs();
+  const x64::Stubs& stubs = machine_.stubs;
   const Instruction at = instruction();
   JavaMethod* target = at.opcode == Opcode::invokedynamic
-                       ? &resolve_call_site(holder(), at.u2())
-                       : &resolve_method(holder(), at.u2(), static_cast<Invoke>(at.opcode));
+                           ? &resolve_call_site(holder(), at.u2())
+                           : &resolve_method(holder(), at.u2(), static_cast<Invoke>(at.opcode));
   if (at.opcode == Opcode::invokestatic) {
     initialize(*target->holder);
-    machine_.tiers.assume_initialized(*target->holder, [&cache, &stubs] { cache.entry = stubs.cache_miss; });
+    machine_.tiers.assume_initialized(*target->holder, *frame_.code,
+                                      [&cache, &stubs] { cache.entry = stubs.cache_miss; });
   }
   if (at.opcode == Opcode::invokespecial || target->can_bind_statically()) {
     cache.counter = if_counting(profile().cell(record(), cell::count));
@@ -239,7 +241,7 @@ const void* Stop::check_type_through(InlineCache& cache) {
   const Instruction at = instruction();
   const bool is_store = at.opcode == Opcode::aastore;
   const bool throws = is_store || at.opcode == Opcode::checkcast;
-  const x64::Stubs& stubs = machine_.backend.stubs();
+  const x64::Stubs& stubs = machine_.stubs;
   if (cache.entry == stubs.cache_miss) cache.entry = is_store ? stubs.store_check : stubs.type_check;
   cache.record_flags = if_counting(profile().address(record()) + record_header::flags);
   const Object* object = argument(x64::reg_rdi);

@@ -3,6 +3,7 @@
 #include <mda/jit/engine/machine.h>
 #include <mda/jit/engine/profile_export.h>
 #include <mda/jit/runtime/exceptions.h>
+#include <mda/jit/runtime/launch/launcher.h>
 #include <mda/profile/support/glob.h>
 #include <mda/profile/tiering/policies.h>
 
@@ -11,9 +12,13 @@
 namespace mda::jit {
 namespace {
 
+constexpr size_t smallest_code_cache = 256 << 10;
+
 VmOptions with_defaults(VmOptions options) {
   if (!options.policy) options.policy = std::make_shared<tiering::HotSpotPolicy>();
   if (!options.print) options.print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); };
+  if (options.code_cache_bytes < smallest_code_cache || options.code_cache_bytes > VmOptions::largest_code_cache)
+    throw UsageError("the code cache must have from 256 KiB to 256 MiB");
   return options;
 }
 
@@ -43,12 +48,13 @@ Vm::~Vm() = default;
 Exit Vm::run_main(std::string_view main_class, std::span<const std::string> arguments) {
   const std::string& jar = machine_->options.runtime.jar;
   machine_->command = jar.empty() ? main_class : jar;
-  if (machine_->options.handle_signals) catch_termination_signals();
-  return machine_->runtime.run_main(main_class, arguments);
+  if (machine_->options.handle_signals) machine_->termination.emplace();
+  return run_booted(
+      [&] { machine_->runtime.exit(launch(jar.empty() ? main_class : machine_->jar_main_class, arguments)); });
 }
 
 Exit Vm::compile_all(std::string_view module_or_glob) {
-  return machine_->runtime.run([&] {
+  return run_booted([&] {
     const std::vector<JavaMethod*> methods = methods_to_compile(machine_->runtime, module_or_glob);
     TierControl& tiers = machine_->tiers;
     machine_->compiler.statistics = {};

@@ -4,6 +4,8 @@
 #include <mda/jit/ir/graph.h>
 #include <mda/jit/profiling/site_counters.h>
 #include <mda/jit/profiling/speculation.h>
+#include <mda/jit/runtime/classes.h>
+#include <mda/jit/runtime/objects/vm_state.h>
 
 #include <optional>
 
@@ -17,8 +19,10 @@ struct FrameBuffer {
 // The buffer of the next frame inward follows at this distance.
 size_t frame_buffer_size(const JavaMethod& method);
 
-// An entry in the middle of a method. It serves on-stack replacement, deoptimization and exception handlers.
+// An entry in the middle of a method.
 struct Continuation {
+  enum class Cause : uint8_t { hot_loop, deoptimization, exception };
+  Cause cause;
   uint32_t bci = 0;
   // The frame is waiting in the call at `bci`: it runs the next frame's continuation in place of the callee.
   bool in_call = false;
@@ -28,16 +32,19 @@ struct Continuation {
 
 struct BuildRequest {
   JavaMethod& method;
-  CodeKind tier;
+  CodeKind kind;
   const Speculation& speculation;
+  Classes& classes;
+  VmState& state;
+  SiteCounters& site_counters;
   std::optional<Continuation> continuation;
   uint32_t call_period = 0, loop_period = 0;  // of first-tier notifications; 0 means never
   const void* cache_miss = nullptr;           // the first entry of each InlineCache
   int32_t* stress_countdown = nullptr;        // if set, added guards count it down, and fail at 0
-  SiteCounters* site_counters = nullptr;
 };
 
 // Throws BadInput if the bytecode is malformed. Never loads a class or runs Java.
-Graph& build_graph(const BuildRequest& request, std::pmr::memory_resource* arena, std::optional<Graph>& storage);
+Graph& build_graph(const BuildRequest& request, std::pmr::memory_resource* arena, LowMemory::Lease& data,
+                   std::optional<Graph>& storage);
 
 }  // namespace mda::jit::ir

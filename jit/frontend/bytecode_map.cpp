@@ -99,12 +99,22 @@ void BytecodeMap::refuse_recursive_subroutines() const {
   };
   std::vector<Subroutine> subroutines{{0, 0}};  // the first is the method's body
   std::vector<bool> reached(code_.bytes.size());
+  // A handler belongs with the code that it covers.
+  std::vector<bool> handler_found(code_.handler_count());
   for (size_t current = 0; current < subroutines.size(); ++current) {
-    for (std::vector<uint32_t> work{subroutines[current].start}; !work.empty();) {
+    std::vector<uint32_t> work{subroutines[current].start};
+    while (!work.empty()) {
       const uint32_t bci = work.back();
       work.pop_back();
       if (bci == reached.size() || reached[bci]) continue;
       reached[bci] = true;
+      for (size_t i = 0; has_handler(bci) && i < code_.handler_count(); ++i) {
+        if (const ExceptionHandler entry = code_.handler(i);
+            entry.start <= bci && bci < entry.end && !handler_found[i]) {
+          handler_found[i] = true;
+          work.push_back(entry.handler);
+        }
+      }
       const Instruction& instruction = at(bci);
       if (instruction.opcode == Opcode::jsr || instruction.opcode == Opcode::jsr_w) {
         for (size_t outer = current; outer != 0; outer = subroutines[outer].caller)

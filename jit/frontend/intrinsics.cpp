@@ -1,5 +1,5 @@
-// Methods of the class library that compile to a few instructions. As in HotSpot, their own bytecode is not counted.
-#include <mda/jit/frontend/parser.h>
+// The table of intrinsics, and the IR of each.
+#include <mda/jit/frontend/intrinsics.h>
 #include <mda/jit/runtime/classes.h>
 
 namespace mda::jit::ir {
@@ -12,11 +12,14 @@ struct Intrinsic {
   Node* (*expand)(GraphWriter&, Arguments);
 };
 
-template <Op op, Type type, Rounding rounding = Rounding::nearest>
+template <Op op, Type type>
 Node* as_operation(GraphWriter& out, Arguments arguments) {
-  Node* node = out.graph.new_node(op, type, arguments);
-  node->imm = static_cast<int64_t>(rounding);
-  return out.compute(node);
+  return out.compute(out.graph.new_node(op, type, arguments));
+}
+
+template <Rounding rounding>
+Node* rounded(GraphWriter& out, Arguments arguments) {
+  return out.compute(Op::round, Type::f64, {arguments[0]}, rounding);
 }
 
 template <Relation relation>
@@ -34,14 +37,15 @@ Node* integer_abs(GraphWriter& out, Arguments arguments) {
 Node* get_class(GraphWriter& out, Arguments arguments) {
   if (Klass* exact = out.exact_class(arguments[0])) return out.object_constant(mirror_of(*exact));
   Node* klass = out.class_of(arguments[0]);
-  Node* mirror = out.load(Width::ref, mirror_alias, klass, offsetof(Klass, mirror));
+  Node* mirror = out.load(Width::ref, Alias::mirror, klass, offsetof(Klass, mirror));
   Join join{out.graph.arena};
-  const Path unmade = out.split({{Relation::ne}, mirror, out.null()}, 0.999);
-  out.arrive(join, mirror);
+  const Test is_made{{Relation::ne}, mirror, out.null()};
+  const Path unmade = out.split(is_made, 0.999);
+  out.arrive(join, out.checked(mirror, out.known(is_made)));
   out.path = unmade;
-  Node* made = out.append(out.make(Op::call, Type::ref, {klass}));
-  made->call_kind = CallKind::pure;
-  made->imm = reinterpret_cast<intptr_t>(&mirror_of);
+  Node* made =
+      out.append(Op::call, Type::ref, {klass}, Call{CallKind::pure, reinterpret_cast<const void*>(&mirror_of)});
+  made->non_null = true;
   out.arrive(join, made);
   Node* result = out.finish(join);
   result->non_null = true;
@@ -49,6 +53,11 @@ Node* get_class(GraphWriter& out, Arguments arguments) {
 }
 
 Node* nothing(GraphWriter&, Arguments) { return nullptr; }
+
+Node* keep_reachable(GraphWriter& out, Arguments arguments) {
+  out.append(Op::keep, Type::none, {arguments[0]});
+  return nullptr;
+}
 
 using enum Type;
 constexpr std::string_view math_class = "java/lang/Math", integer_class = "java/lang/Integer",
@@ -64,9 +73,9 @@ constexpr Intrinsic intrinsics[] = {
     {math_class, "min", "(JJ)J", extreme<Relation::le>},
     {math_class, "max", "(II)I", extreme<Relation::ge>},
     {math_class, "max", "(JJ)J", extreme<Relation::ge>},
-    {math_class, "floor", "(D)D", as_operation<Op::round, f64, Rounding::down>},
-    {math_class, "ceil", "(D)D", as_operation<Op::round, f64, Rounding::up>},
-    {math_class, "rint", "(D)D", as_operation<Op::round, f64>},
+    {math_class, "floor", "(D)D", rounded<Rounding::down>},
+    {math_class, "ceil", "(D)D", rounded<Rounding::up>},
+    {math_class, "rint", "(D)D", rounded<Rounding::nearest>},
     {math_class, "fma", "(DDD)D", as_operation<Op::fma, f64>},
     {math_class, "fma", "(FFF)F", as_operation<Op::fma, f32>},
     {math_class, "multiplyHigh", "(JJ)J", as_operation<Op::mul_high, i64>},
@@ -84,6 +93,7 @@ constexpr Intrinsic intrinsics[] = {
     {"java/lang/Double", "longBitsToDouble", "(J)D", as_operation<Op::bit_cast, f64>},
     {"java/lang/Object", "getClass", "()Ljava/lang/Class;", get_class},
     {"java/lang/Object", "<init>", "()V", nothing},
+    {"java/lang/ref/Reference", "reachabilityFence", "(Ljava/lang/Object;)V", keep_reachable},
 };
 
 // Unsafe.getInt(base, offset), putReferenceVolatile(base, offset, value) and the like. One thread needs no fences.
@@ -91,9 +101,9 @@ bool expand_unsafe_access(GraphWriter& out, const JavaMethod& callee, Arguments 
   if ((callee.flags & access::native) == 0 || !callee.descriptor.starts_with("(Ljava/lang/Object;J")) return false;
   const Signature signature = callee.signature();
   if (callee.name.starts_with("get") && arguments.size() == 3 && signature.result() != ValueKind::boolean) {
-    result = out.load(width_of(signature.result()), any_alias, arguments[1], 0, arguments[2]);
+    result = out.load(width_of(signature.result()), Alias::any, arguments[1], 0, arguments[2]);
   } else if (callee.name.starts_with("put") && arguments.size() == 4) {
-    out.store(width_of(signature.arguments()[3]), any_alias, arguments[3], arguments[1], 0, arguments[2]);
+    out.store(width_of(signature.arguments()[3]), Alias::any, arguments[3], arguments[1], 0, arguments[2]);
   } else {
     return false;
   }

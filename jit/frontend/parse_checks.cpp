@@ -39,67 +39,57 @@ FrameState* Parser::throw_state() {
   return throw_state_;
 }
 
-Node* Parser::may_throw(Node* node, TrapKind trap) {
-  node->trap = trap;
-  node->state = trap == TrapKind::deoptimize ? resume_state() : throw_state();
-  return node;
+Node* Parser::may_throw(Node* node, TrapKind trap, Guess guess) {
+  return out_.may_trap(node, trap, trap == TrapKind::deoptimize ? resume_state() : throw_state(), guess);
 }
 
 Node* Parser::guard(Test test, TrapKind trap, Guess guess, Node* operand) {
-  // The index and length go into the message as they are.
   Test plainest = test;
   const std::optional<bool> outcome = simplify(plainest);
-  if (outcome.value_or(false)) return nullptr;
-  if (guess != Guess::in_bounds) {
-    if (outcome) return leave(trap, guess, operand), nullptr;
-    test = plainest;
-  }
-  Node* node = operand != nullptr ? out_.make(Op::guard, Type::none, {test.a, test.b, operand})
-                                  : out_.make(Op::guard, Type::none, {test.a, test.b});
-  node->cond = test.cond;
-  node->guess = guess;
-  return out_.append(may_throw(node, trap));
+  if (outcome.value_or(false) || !out_.reachable()) return nullptr;
+  // An index and a length go into the message as they are.
+  if (guess != Guess::in_bounds) test = plainest;
+  Node* inputs[] = {test.a, test.b, operand};
+  Node* node = graph_.new_node(Op::guard, graph_.guard_type(), {inputs, operand != nullptr ? 3U : 2U}, test.cond);
+  out_.append(may_throw(node, trap, guess));
+  if (!outcome) return node;
+  graph_.end_at(node);
+  out_.path = {};
+  return nullptr;
 }
 
 // Level 4 guesses that an instruction will not throw, which lets it learn of the sites where one does.
-void Parser::check(Test test, TrapKind trap, Guess guess) {
+Node* Parser::check(Test test, TrapKind trap, Guess guess) {
   const bool guesses = allows(guess);
-  Node* node = guard(test, guesses && tier_ == CodeKind::optimized ? TrapKind::deoptimize : trap, guess);
-  if (node != nullptr) node->has_failed = !guesses && tier_ != CodeKind::first;
+  Node* node = guard(test, guesses && kind_ == CodeKind::optimized ? TrapKind::deoptimize : trap, guess);
+  if (node != nullptr) node->site->has_failed = !guesses && kind_ != CodeKind::first;
+  return node;
 }
 
 void Parser::leave(TrapKind trap, Guess guess, Node* operand) {
-  Node* node = operand != nullptr ? out_.make(Op::exit, Type::none, {operand}) : out_.make(Op::exit, Type::none);
-  node->guess = guess;
-  out_.end(may_throw(node, trap));
+  out_.end(may_throw(graph_.new_node(Op::exit, Type::none, {&operand, operand != nullptr ? 1U : 0U}), trap, guess));
 }
 
-void Parser::check_null(Node* object) {
-  if (out_.is_non_null(object)) return;
-  check({{Relation::ne}, object, out_.null()}, TrapKind::null_pointer, Guess::never_null);
-  out_.learn(object);
+Node* Parser::check_null(Node* object) {
+  if (unchecked(object)->non_null) return object;
+  if (out_.is_non_null(object)) return out_.recall(object);
+  return out_.learn(object, check({{Relation::ne}, object, out_.null()}, TrapKind::null_pointer, Guess::never_null));
 }
 
 void Parser::probe(uint64_t* counter, int8_t step) {
-  if (!counts()) return;
-  Node* node = out_.append(out_.make(Op::probe, Type::none));
-  node->imm = reinterpret_cast<intptr_t>(counter);
-  node->step = step;
+  if (counts()) out_.append(Op::probe, Type::none, {}, Probe{counter, Probe::Of::cell, step});
 }
 
 Node* Parser::count_event(uint64_t* counter, TrapKind notification, uint32_t period) {
-  if (tier_ != CodeKind::first || period == 0) return probe(counter), nullptr;
-  Node* node = out_.append(out_.make(Op::notify, Type::none, {out_.int_constant(period - 1)}));
-  node->imm = reinterpret_cast<intptr_t>(counter);
-  node->trap = notification;
-  return node;
+  if (kind_ != CodeKind::first || period == 0) return probe(counter), nullptr;
+  return out_.may_trap(out_.append(Op::notify, Type::none, {}, Notification{counter, period}), notification);
 }
 
 void Parser::add_stress_guard() {
   constexpr uint32_t one_in = 7;
-  if (tier_ == CodeKind::first || (bci_ + graph_.node_count()) % one_in != 0) return;
+  if (kind_ == CodeKind::first || (bci_ + graph_.instruction_count()) % one_in != 0) return;
   Node* countdown = out_.address(build_.request.stress_countdown);
-  const auto alias = static_cast<Alias>(countdown->imm);
+  const Alias alias = alias_of(build_.request.stress_countdown);
   Node* left = out_.compute(Op::add, out_.load(Width::i32, alias, countdown, 0), out_.int_constant(-1));
   out_.store(Width::i32, alias, left, countdown, 0);
   guard({{Relation::gt}, left, out_.int_constant(0)}, TrapKind::deoptimize, Guess::stress);

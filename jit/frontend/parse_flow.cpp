@@ -1,4 +1,5 @@
 // The Parser's control flow: entries, the order of blocks, merges, loops, branches and returns.
+#include <mda/jit/frontend/intrinsics.h>
 #include <mda/jit/frontend/parser.h>
 #include <mda/jit/runtime/classes.h>
 
@@ -25,13 +26,13 @@ size_t frame_buffer_size(const JavaMethod& method) {
   return sizeof(FrameBuffer) + sizeof(uint64_t) * (size_t{method.code.max_locals} + method.code.max_stack);
 }
 
-Graph& build_graph(const BuildRequest& request, std::pmr::memory_resource* arena, std::optional<Graph>& storage) {
-  for (bool regular_loops = !request.continuation || request.tier != CodeKind::first;; regular_loops = false) {
-    Graph& graph = storage.emplace(arena);
-    graph.tier = request.tier;
-    Build build{request, GraphWriter{graph}, regular_loops};
+Graph& build_graph(const BuildRequest& request, std::pmr::memory_resource* arena, LowMemory::Lease& data,
+                   std::optional<Graph>& storage) {
+  for (bool regular_loops = !request.continuation || request.kind != CodeKind::first;; regular_loops = false) {
+    Graph& graph = storage.emplace(request.kind, arena, data);
+    Build build{request, GraphWriter{graph, graph.new_block(1)}, regular_loops};
     // Parsing is what checks bytecode, so the first compilation of the program's own code must see all of it.
-    build.out.folds_branches = request.tier != CodeKind::first || request.method.holder->origin == Klass::Origin::jdk;
+    build.out.folds_branches = request.kind != CodeKind::first || request.method.holder->origin == Klass::Origin::jdk;
     try {
       Parser{build, request.method, nullptr}.parse_root();
       return graph;
@@ -46,7 +47,8 @@ Parser::Parser(Build& build, JavaMethod& method, Parser* caller)
       out_(build.out),
       graph_(build.out.graph),
       speculation_(build.request.speculation),
-      tier_(build.request.tier),
+      classes_(build.request.classes),
+      kind_(build.request.kind),
       method_(method),
       holder_(*method.holder),
       profile_(method.native != nullptr ? nullptr : MethodProfile::of(method)),
@@ -74,17 +76,17 @@ void Parser::parse_root() {
   graph_.parameters = graph_.make_array<Type>(arguments.size());
   for (size_t i = 0; i < arguments.size(); ++i) {
     graph_.parameters[i] = type_of(signature.arguments()[i]);
-    arguments[i] = out_.append(out_.make(Op::parameter, graph_.parameters[i]));
-    arguments[i]->imm = static_cast<int64_t>(i);
+    arguments[i] = out_.append(Op::parameter, graph_.parameters[i], {}, Parameter{static_cast<uint32_t>(i)});
   }
   if (!method_.is_static()) {
     arguments[0]->non_null = true;
     if (holder_.is_final()) arguments[0]->exact = &holder_;
   }
-  out_.append(out_.make(Op::stack_check, Type::none))->trap = TrapKind::stack_overflow;
+  out_.may_trap(out_.append(Op::stack_check, Type::none), TrapKind::stack_overflow);
+  // An intrinsic's bytecode never runs, or its counts would depend on when each caller was compiled.
+  if (Node* result = nullptr; expand_intrinsic(out_, method_, arguments, result)) return return_to_caller(result);
   if (profile_ != nullptr) return enter(arguments);
-  Node* result = call_native(arguments);
-  out_.end(result != nullptr ? out_.make(Op::ret, Type::none, {result}) : out_.make(Op::ret, Type::none));
+  return_to_caller(call_native(arguments));
 }
 
 Node* Parser::parse_inlined(std::span<Node* const> arguments) {
@@ -114,7 +116,7 @@ void Parser::enter(std::span<Node* const> arguments) {
 void Parser::resume(const Continuation& continuation) {
   graph_.parameters = graph_.make_array<Type>(1);
   graph_.parameters[0] = Type::i64;
-  Node* buffer = out_.append(out_.make(Op::parameter, Type::i64));
+  Node* buffer = out_.append(Op::parameter, Type::i64, {}, Parameter{0});
   bci_ = continuation.bci;
   out_.at.bci = bci_;
   depth_ = continuation.stack_depth;
@@ -123,8 +125,7 @@ void Parser::resume(const Continuation& continuation) {
   for (uint32_t slot = 0; slot < max_locals_ + depth_; ++slot) {
     const Type type = continuation.slots[slot];
     if (type == Type::none || (slot < max_locals_ && !BytecodeMap::contains(live, slot))) continue;
-    slots_[slot] =
-        out_.load(width_of(type), frame_buffer_alias, buffer, static_cast<int64_t>(sizeof(FrameBuffer) + 8 * slot));
+    slots_[slot] = out_.load(width_of(type), Alias::frame_buffer, buffer, sizeof(FrameBuffer) + 8 * slot);
   }
   if (!continuation.in_call) return parse_from(bci_);
 
@@ -132,8 +133,7 @@ void Parser::resume(const Continuation& continuation) {
   const std::string_view descriptor = instruction.opcode == Opcode::invokedynamic
                                           ? holder_.pool().invoke_dynamic(instruction.u2()).descriptor
                                           : holder_.pool().method(instruction.u2()).descriptor;
-  Node* inner =
-      out_.compute(Op::add, buffer, graph_.constant(Type::i64, static_cast<int64_t>(frame_buffer_size(method_))));
+  Node* inner = out_.compute(Op::add, buffer, out_.long_constant(static_cast<int64_t>(frame_buffer_size(method_))));
   if (Node* result = call(CallKind::continuation, nullptr, type_of(kind_of(result_type(descriptor))), {&inner, 1}))
     push(result);
   parse_from(instruction.next());
@@ -187,7 +187,7 @@ void Parser::sort_targets(Target& first) {
     } else {
       block.is_header |= block.on_path || !build_.regular_loops;
       const Kind kind = opcode_info(step.from->opcode).record;
-      if (block.on_path && tier_ != CodeKind::first && (kind == Kind::jump || kind == Kind::branch))
+      if (block.on_path && kind_ != CodeKind::first && (kind == Kind::jump || kind == Kind::branch))
         block.back_count += static_cast<double>(profile_->record(step.from->bci).taken());
     }
   }
@@ -241,9 +241,9 @@ void Parser::open_loop(Target& block) {
   const auto live = map_->live(block.bci);
   const auto written = map_->written_in_loop(block.bci);
   Block* before = out_.path.block;
-  if (tier_ != CodeKind::first) before->loop_entry = capture(block.bci, live, depth_);
-  Block* header = graph_.new_block(tier_ == CodeKind::first ? before->frequency * assumed_iterations
-                                                        : before->frequency + block.back_count * runs_per_count_);
+  if (kind_ != CodeKind::first) before->loop_entry = capture(block.bci, live, depth_);
+  Block* header = graph_.new_block(kind_ == CodeKind::first ? before->frequency * assumed_iterations
+                                                            : before->frequency + block.back_count * runs_per_count_);
   graph_.end_with_jump(before, header);
   out_.path = {header, build_.regular_loops ? out_.path.facts : nullptr};
   for (uint32_t slot = 0; slot < max_locals_ + depth_; ++slot) {
@@ -252,7 +252,7 @@ void Parser::open_loop(Target& block) {
     if (value == nullptr || (slot < max_locals_ && build_.regular_loops && !BytecodeMap::contains(written, slot)))
       continue;
     value = graph_.new_phi(header, value->type, {&value, 1});
-    value->grows = true;
+    value->as<Phi>().grows = true;
   }
   block.header = {out_.path, graph_.make_array<Node*>(max_locals_ + depth_)};
   std::copy_n(slots_.begin(), block.header.slots.size(), block.header.slots.begin());
@@ -292,8 +292,8 @@ void Parser::take_edge(uint64_t* counter, uint32_t bci, bool counts_backedge) {
   probe(counter);
   if (counts_backedge && bci <= bci_) {
     if (Node* notify = count_event(profile_->backedges(), TrapKind::notify_loop, build_.request.loop_period)) {
-      notify->state = capture(bci, map_->live(bci), depth_);
-      notify->at.bci = bci;
+      notify->site->state = capture(bci, map_->live(bci), depth_);
+      notify->site->at.bci = bci;
     }
   }
   go_to(bci);
@@ -319,21 +319,26 @@ void Parser::parse_branch(const Instruction& instruction) {
   const Test test{{static_cast<Relation>(relation)}, a, b};
 
   Path falls;
+  Node* guarded = nullptr;
   if (opcode >= Opcode::ifnull && out_.is_non_null(a) && out_.folds_branches) {
     if (opcode == Opcode::ifnull) falls = std::exchange(out_.path, {});
   } else if (speculation_.never_taken(*profile_, record, record.taken())) {
-    guard(test.negated(), TrapKind::deoptimize, Guess::untaken_branch);
+    guarded = guard(test.negated(), TrapKind::deoptimize, Guess::untaken_branch);
     falls = std::exchange(out_.path, {});
   } else if (speculation_.never_taken(*profile_, record, record.not_taken())) {
-    guard(test, TrapKind::deoptimize, Guess::untaken_branch);
+    guarded = guard(test, TrapKind::deoptimize, Guess::untaken_branch);
   } else {
-    falls =
-        out_.split(test, tier_ == CodeKind::first ? 0.5 : share(record.taken(), record.taken() + record.not_taken(), 2));
+    falls = out_.split(test,
+                       kind_ == CodeKind::first ? 0.5 : share(record.taken(), record.taken() + record.not_taken(), 2));
   }
-  if (opcode == Opcode::ifnonnull && !out_.is_non_null(a)) out_.learn(a);
+  const auto learn_non_null = [&] {
+    if (out_.reachable() && !out_.is_non_null(a))
+      out_.learn(a, guarded != nullptr ? guarded : out_.known({{Relation::ne}, a, b}));
+  };
+  if (opcode == Opcode::ifnonnull) learn_non_null();
   take_edge(taken, instruction.target(), true);
   out_.path = falls;
-  if (opcode == Opcode::ifnull && !out_.is_non_null(a)) out_.learn(a);
+  if (opcode == Opcode::ifnull) learn_non_null();
   take_edge(profile_->cell(record, cell::not_taken), instruction.next(), false);
 }
 
@@ -380,8 +385,12 @@ void Parser::parse_return(Type type) {
   if (type != type_of(kind)) reject("wrong kind of return");
   Node* value = type == Type::none ? nullptr : narrow_to(kind, pop(type));
   if (method_.is_synchronized()) move_monitor_top(nullptr);
+  return_to_caller(value);
+}
+
+void Parser::return_to_caller(Node* value) {
   if (caller_ != nullptr) return out_.arrive(returns_, value);
-  out_.end(value != nullptr ? out_.make(Op::ret, Type::none, {value}) : out_.make(Op::ret, Type::none));
+  out_.end(graph_.new_node(Op::ret, Type::none, {&value, value != nullptr ? 1U : 0U}));
 }
 
 }  // namespace mda::jit::ir

@@ -1,7 +1,6 @@
 // The Parser's fields, arrays, allocation and monitors.
 #include <mda/jit/frontend/parser.h>
 #include <mda/jit/runtime/linker.h>
-#include <mda/jit/runtime/runtime.h>
 
 namespace mda::jit::ir {
 
@@ -19,9 +18,7 @@ bool Parser::leaves_unlinked() {
 }
 
 Node* Parser::link(Type type) {
-  Node* node = out_.append(may_throw(out_.make(Op::link, type), TrapKind::link));
-  node->imm = reinterpret_cast<intptr_t>(runtime().low().make<uint64_t>());
-  return node;
+  return may_throw(out_.append(Op::link, type, {}, LinkSlot{graph_.data.make<uint64_t>()}), TrapKind::link);
 }
 
 Node* Parser::constant_field(const JavaField& field) {
@@ -47,56 +44,58 @@ void Parser::parse_field(const Instruction& instruction) {
   Node* value = is_store ? pop(type_of(kind)) : nullptr;
   Node* base = is_static ? nullptr : pop(Type::ref);
 
-  Alias alias = any_alias;
+  Alias alias = Alias::any;
   Node* index = nullptr;
-  int64_t offset = 0;
+  size_t offset = 0;
   if (field != nullptr && (!is_static || is_usable(*field->holder))) {
     if (Node* known = how == FieldAccess::get_static ? constant_field(*field) : nullptr) return push(known);
-    alias = reinterpret_cast<Alias>(field);
+    alias = alias_of(field);
     if (is_static)
-      base = graph_.constant(Type::i64, field->offset);
+      base = out_.long_constant(field->offset);
     else
       offset = field->offset;
   } else {
     if (leaves_unlinked()) return;
     (is_static ? base : index) = link(Type::i64);
   }
-  if (!is_static) check_null(base);
+  if (!is_static) base = check_null(base);
   if (!is_store) return push(out_.load(width_of(kind), alias, base, offset, index));
   out_.store(width_of(kind), alias, kind == ValueKind::boolean ? narrow_to(kind, value) : value, base, offset, index);
 }
 
-void Parser::check_index(Node* array, Node* index) {
-  check_null(array);
-  check({{Relation::below}, index, out_.length_of(array)}, TrapKind::out_of_bounds, Guess::in_bounds);
+Node* Parser::check_index(Node* array, Node* index) {
+  array = check_null(array);
+  return out_.checked(
+      array, check({{Relation::below}, index, out_.length_of(array)}, TrapKind::out_of_bounds, Guess::in_bounds));
 }
 
 void Parser::parse_array_load(Width width) {
   Node* index = pop(Type::i32);
-  Node* array = pop(Type::ref);
-  check_index(array, index);
-  push(out_.load(width, array_alias(width), array, array_data_offset, index));
+  Node* array = check_index(pop(Type::ref), index);
+  push(out_.load(width, element_alias(width), array, array_data_offset, index));
 }
 
 void Parser::parse_array_store(Width width) {
   Node* value = pop(type_of(width));
   Node* index = pop(Type::i32);
-  Node* array = pop(Type::ref);
+  Node* array = check_null(pop(Type::ref));
   check_index(array, index);
-  if (width == Width::ref) parse_type_check(Opcode::aastore, value, array);
+  if (width == Width::ref) {
+    parse_type_check(Opcode::aastore, value, array);
+    // A later load may be given this value, and take it for one of the array's class.
+    value = out_.checked(value, out_.reached());
+  }
   // bastore keeps one bit for a boolean[]. The JDK's own code never gives it more.
   if (width == Width::i8 && holder_.origin == Klass::Origin::user &&
       (range_of(value).min < 0 || range_of(value).max > 1)) {
-    const Test of_booleans{
-        {}, out_.class_of(array), out_.class_constant(runtime().classes().primitive_array(ValueKind::boolean))};
+    const Test of_booleans{{}, out_.class_of(array), out_.class_constant(classes_.primitive_array(ValueKind::boolean))};
     value = out_.compute(Op::bit_and, value, out_.select(of_booleans, out_.int_constant(1), out_.int_constant(-1)));
   }
-  out_.store(width, array_alias(width), value, array, array_data_offset, index);
+  out_.store(width, element_alias(width), value, array, array_data_offset, index);
 }
 
 Node* Parser::allocate(Op op, Klass* klass, std::initializer_list<Node*> inputs) {
-  Node* node = out_.append(may_throw(out_.make(op, Type::ref, inputs), TrapKind::allocate));
-  node->imm = reinterpret_cast<intptr_t>(klass);
+  Node* node = may_throw(out_.append(op, Type::ref, inputs, klass), TrapKind::allocate);
   node->exact = klass;
   node->non_null = true;
   count_allocation(node);
@@ -104,11 +103,10 @@ Node* Parser::allocate(Op op, Klass* klass, std::initializer_list<Node*> inputs)
 }
 
 void Parser::parse_allocation(const Instruction& instruction) {
-  Classes& classes = runtime().classes();
   if (instruction.opcode == Opcode::newarray) {
     const auto kind = static_cast<ValueKind>(instruction.u1());
     if (kind < ValueKind::boolean || kind > ValueKind::long_) reject("unknown array type");
-    return push(allocate(Op::new_array, &classes.primitive_array(kind), {pop(Type::i32)}));
+    return push(allocate(Op::new_array, &classes_.primitive_array(kind), {pop(Type::i32)}));
   }
   const std::string_view name = holder_.pool().class_name(instruction.u2());
   if (instruction.opcode == Opcode::new_) {
@@ -124,25 +122,24 @@ void Parser::parse_allocation(const Instruction& instruction) {
   if (named == nullptr && leaves_unlinked()) return;
   if (instruction.opcode == Opcode::anewarray) {
     Node* length = pop(Type::i32);
-    return push(named != nullptr ? allocate(Op::new_array, &classes.array_of(*named), {length})
+    return push(named != nullptr ? allocate(Op::new_array, &classes_.array_of(*named), {length})
                                  : allocate(Op::new_array, nullptr, {length, link(Type::i64)}));
   }
   const size_t dimensions = instruction.u1(3);
   if (dimensions == 0 || dimensions > name.find_first_not_of('[')) reject("wrong number of dimensions");
   Node* klass = named != nullptr ? out_.address(named) : link(Type::i64);
-  Node* lengths = out_.address(runtime().low().make_array<int32_t>(dimensions).data());
-  for (size_t i = dimensions; i-- > 0;)
-    out_.store(Width::i32, any_alias, pop(Type::i32), lengths, static_cast<int64_t>(4 * i));
+  Node* lengths = out_.address(graph_.data.make_array<int32_t>(dimensions).data());
+  for (size_t i = dimensions; i-- > 0;) out_.store(Width::i32, Alias::any, pop(Type::i32), lengths, 4 * i);
   push(allocate(Op::new_array, nullptr, {lengths, klass}));
 }
 
 // With one thread a monitor is never contended, so entering one only notes that it is held. Null means exit.
 void Parser::move_monitor_top(Node* entered) {
-  Node* state = out_.address(&runtime().state().monitor_top);
-  Node* top = out_.load(Width::i64, monitor_top_alias, state, 0);
-  if (entered != nullptr) out_.store(Width::ref, held_monitor_alias, entered, top, 0);
-  Node* step = graph_.constant(Type::i64, entered != nullptr ? 8 : -8);
-  out_.store(Width::i64, monitor_top_alias, out_.compute(Op::add, top, step), state, 0);
+  Node* state = out_.address(&build_.request.state.monitor_top);
+  Node* top = out_.load(Width::i64, Alias::monitor_top, state, 0);
+  if (entered != nullptr) out_.store(Width::ref, Alias::held_monitor, entered, top, 0);
+  Node* step = out_.long_constant(entered != nullptr ? 8 : -8);
+  out_.store(Width::i64, Alias::monitor_top, out_.compute(Op::add, top, step), state, 0);
 }
 
 }  // namespace mda::jit::ir

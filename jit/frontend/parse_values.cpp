@@ -16,22 +16,6 @@ double double_remainder(double a, double b) { return std::fmod(a, b); }
 
 }  // namespace
 
-Width width_of(ValueKind kind) {
-  switch (kind) {
-    case ValueKind::boolean:
-    case ValueKind::byte: return Width::i8;
-    case ValueKind::char_: return Width::u16;
-    case ValueKind::short_: return Width::i16;
-    case ValueKind::long_: return Width::i64;
-    case ValueKind::float_: return Width::f32;
-    case ValueKind::double_: return Width::f64;
-    case ValueKind::reference: return Width::ref;
-    default: return Width::i32;
-  }
-}
-
-Type type_of(ValueKind kind) { return kind == ValueKind::void_ ? Type::none : type_of(width_of(kind)); }
-
 void Parser::parse(const Instruction& instruction) {
   using enum Opcode;
   const Opcode opcode = instruction.opcode;
@@ -71,11 +55,11 @@ void Parser::parse(const Instruction& instruction) {
   }
   Node* object = this->pop(Type::ref);
   if (opcode == checkcast || opcode == instanceof) {
-    Node* answer = parse_type_check(opcode, object);
-    if (out_.reachable()) push(opcode == checkcast ? object : answer);
+    Node* result = parse_type_check(opcode, object);
+    if (out_.reachable()) push(result);
     return;
   }
-  check_null(object);
+  object = check_null(object);
   if (opcode == arraylength)
     push(out_.length_of(object));
   else if (opcode == athrow)
@@ -180,15 +164,14 @@ void Parser::parse_conversion(Opcode opcode) {
     // Each type converts to the three others in turn.
     const uint32_t from = distance(Opcode::i2l, opcode) / 3;
     const uint32_t to = distance(Opcode::i2l, opcode) % 3;
-    return push(out_.compute(Op::convert, opcode_types[to < from ? to : to + 1], {pop(opcode_types[from])}));
+    return push(out_.convert(opcode_types[to < from ? to : to + 1], pop(opcode_types[from])));
   }
   if (opcode <= Opcode::i2s)
     return push(out_.narrow(element_widths[5 + distance(Opcode::i2b, opcode)], pop(Type::i32)));
   const Type type = opcode == Opcode::lcmp ? Type::i64 : opcode <= Opcode::fcmpg ? Type::f32 : Type::f64;
   Node* b = pop(type);
-  Node* node = out_.make(Op::compare, Type::i32, {pop(type), b});
-  node->imm = opcode == Opcode::fcmpg || opcode == Opcode::dcmpg ? 1 : -1;
-  push(out_.compute(node));
+  const bool nan_is_greater = opcode == Opcode::fcmpg || opcode == Opcode::dcmpg;
+  push(out_.compute(Op::compare, Type::i32, {pop(type), b}, nan_is_greater ? Unordered::greater : Unordered::less));
 }
 
 void Parser::parse_constant(uint16_t index, bool wide) {

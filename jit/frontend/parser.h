@@ -6,10 +6,9 @@
 #include <mda/jit/frontend/bytecode_map.h>
 #include <mda/jit/ir/graph_writer.h>
 
-namespace mda::jit::ir {
+#include <functional>
 
-Type type_of(ValueKind kind);
-Width width_of(ValueKind kind);
+namespace mda::jit::ir {
 
 // Thrown when a loop turns out not to have the shape that javac gives it. The build starts again, assuming nothing.
 struct IrregularLoop {};
@@ -21,9 +20,6 @@ struct Build {
   bool regular_loops;
   double peak_frequency = 1;  // an estimate for the root's hottest block
 };
-
-// Replaces a call of a well-known method with IR. Returns false if it knows none; `result` is null for void.
-bool expand_intrinsic(GraphWriter& out, const JavaMethod& callee, std::span<Node* const> arguments, Node*& result);
 
 class Parser {
  public:
@@ -64,6 +60,7 @@ class Parser {
   void parse_switch(const Instruction& instruction);
   void parse_subroutine_return(const Instruction& instruction);
   void parse_return(Type type);
+  void return_to_caller(Node* value);
 
   // parse_values.cpp: locals, the stack and arithmetic.
   void parse(const Instruction& instruction);
@@ -83,12 +80,13 @@ class Parser {
   FrameState* resume_state();
   FrameState* call_state();
   FrameState* throw_state();
-  Node* may_throw(Node* node, TrapKind trap);
+  Node* may_throw(Node* node, TrapKind trap, Guess guess = Guess::none);
+  // These two return the proof that the test holds, or null if it needs none.
   Node* guard(Test test, TrapKind trap, Guess guess = Guess::none, Node* operand = nullptr);
-  void check(Test test, TrapKind trap, Guess guess);
+  Node* check(Test test, TrapKind trap, Guess guess);
   void leave(TrapKind trap, Guess guess = Guess::none, Node* operand = nullptr);
   bool allows(Guess guess) const { return speculation_.allows(*profile_, bci_, guess); }
-  void check_null(Node* object);
+  Node* check_null(Node* object);  // returns it, checked
   void probe(uint64_t* counter, int8_t step = 1);
   Node* count_event(uint64_t* counter, TrapKind notification, uint32_t period);
   void add_stress_guard();
@@ -99,24 +97,26 @@ class Parser {
   Node* link(Type type);
   void parse_field(const Instruction& instruction);
   Node* constant_field(const JavaField& field);
-  void check_index(Node* array, Node* index);
+  Node* check_index(Node* array, Node* index);  // returns the array, checked
   void parse_array_load(Width width);
   void parse_array_store(Width width);
   Node* allocate(Op op, Klass* klass, std::initializer_list<Node*> inputs);
   void parse_allocation(const Instruction& instruction);
   void move_monitor_top(Node* entered);
 
-  // parse_calls.cpp: calls, inlining and type checks.
+  // parse_calls.cpp: calls and inlining.
   void parse_invoke(const Instruction& instruction);
   std::span<Node*> pop_arguments(const Instruction& instruction, Type& result);
   Node* call(CallKind kind, const void* target, Type result, std::span<Node* const> arguments);
   Node* call_through_cache(Type result, std::span<Node* const> arguments);
   Node* call_exactly(JavaMethod& callee, std::span<Node* const> arguments);
-  Node* call_virtually(JavaMethod& resolved, Type result, std::span<Node* const> arguments);
+  Node* call_virtually(JavaMethod& resolved, Type result, std::span<Node*> arguments);
   Node* call_native(std::span<Node* const> arguments);
-  bool should_inline(const JavaMethod& callee) const;
-  template <class Arm>
-  Node* dispatch_on_class(Node* object, const Speculation::Classes& classes, Arm&& arm);
+  tiering::Inlining should_inline(const JavaMethod& callee) const;
+
+  // parse_types.cpp: tests of an object's class.
+  using ClassArm = std::function<Node*(Node* object, Klass* exact)>;
+  Node* dispatch_on_class(Node* object, const Speculation::Classes& classes, const ClassArm& arm);
   Node* parse_type_check(Opcode opcode, Node* object, Node* array = nullptr);
   Node* check_class(Opcode opcode, Node* object, Klass* exact, Klass* wanted, Node* array);
   void check_store(Node* array, Node* object);
@@ -126,7 +126,7 @@ class Parser {
   void count_allocation(Node* object);
   void count_classes(std::span<Node* const> values);  // of those that are references
 
-  bool counts() const { return tier_ != CodeKind::optimized; }
+  bool counts() const { return kind_ != CodeKind::optimized; }
   [[noreturn]] void reject(std::string_view problem) const { throw VerifyFailure(bci_, problem); }
   Node** stack() const { return slots_.data() + max_locals_; }
 
@@ -134,7 +134,8 @@ class Parser {
   GraphWriter& out_;
   Graph& graph_;
   const Speculation& speculation_;
-  const CodeKind tier_;
+  Classes& classes_;
+  const CodeKind kind_;
   JavaMethod& method_;
   Klass& holder_;
   MethodProfile* profile_;  // null for a native

@@ -1,5 +1,6 @@
 // Building and editing the graph.
 #include <mda/jit/ir/graph.h>
+#include <mda/jit/runtime/objects/invariant.h>
 
 #include <algorithm>
 #include <bit>
@@ -25,9 +26,11 @@ Block* Graph::new_block(double frequency) {
   return block;
 }
 
-Node* Graph::new_node(Op op, Type type, std::span<Node* const> inputs) {
+Node* Graph::new_node(Op op, Type type, std::span<Node* const> inputs, Detail detail) {
   Node* node = make<Node>(op, type);
   node->id = node_count_++;
+  node->detail = detail;
+  if (op >= Op::checked && op <= Op::reached) ++proof_count_;
   if (inputs.empty()) return node;
   // A phi's capacity is a power of two, so that it can grow without keeping the figure.
   node->in = make_array<Node*>(op == Op::phi ? std::bit_ceil(inputs.size()) : inputs.size()).first(inputs.size());
@@ -36,6 +39,7 @@ Node* Graph::new_node(Op op, Type type, std::span<Node* const> inputs) {
 }
 
 Node* Graph::copy(const Node& original) {
+  ensure(original.site == nullptr, "a node that can trap was copied");
   Node* node = new_node(original.op, original.type, original.in);
   const auto [id, inputs] = std::pair{node->id, node->in};
   *node = original;
@@ -48,15 +52,20 @@ Node* Graph::constant(Type type, int64_t bits) {
   if (!is_wide(type)) bits = static_cast<int32_t>(bits);
   Node*& node = constants_[{type, bits}];
   if (node == nullptr) {
-    node = new_node(Op::constant, type);
-    node->imm = bits;
+    node = new_node(Op::constant, type, {}, Constant{bits});
     node->non_null = bits != 0;
   }
   return node;
 }
 
+Node* Graph::class_constant(const Klass& klass) {
+  Node* node = int_constant(low_address(&klass));
+  node->as<Constant>().is_class = true;
+  return node;
+}
+
 Node* Graph::new_phi(Block* block, Type type, std::span<Node* const> inputs) {
-  Node* phi = new_node(Op::phi, type, inputs);
+  Node* phi = new_node(Op::phi, type, inputs, Phi{});
   phi->block = block;
   block->phis.push_back(phi);
   return phi;
@@ -75,7 +84,9 @@ void Graph::add_phi_input(Node* phi, Node* input) {
 
 void Graph::append(Block* block, Node* node) {
   node->block = block;
-  block->nodes.insert(block->nodes.end() - 1, node);
+  auto& nodes = block->nodes;
+  if (nodes.empty() || !has_trait(block->last()->op, trait_ends_block)) return nodes.push_back(node);
+  nodes.insert(nodes.end() - 1, node);
 }
 
 void Graph::end_with_jump(Block* from, Block* to) {
@@ -88,6 +99,7 @@ void Graph::end_with_jump(Block* from, Block* to) {
 
 void Graph::remove_edge(Block* from, Block* to) {
   const auto index = static_cast<ptrdiff_t>(to->pred_index(from));
+  ensure(index < std::ssize(to->preds), "an edge that does not exist was removed");
   to->preds.erase(to->preds.begin() + index);
   for (Node* phi : to->phis) {
     std::copy(phi->in.begin() + index + 1, phi->in.end(), phi->in.begin() + index);
@@ -103,7 +115,18 @@ void Graph::keep_only_successor(Block* block, size_t index) {
   block->succs.assign(1, kept);
   block->last()->op = Op::jump;
   block->last()->in = {};
+  block->last()->detail = {};
   kept->frequency = block->frequency;
+}
+
+void Graph::end_at(Node* guard) {
+  Block* block = guard->block;
+  while (!block->succs.empty()) remove_edge(block, block->succs.back());
+  block->loop_entry = nullptr;
+  guard->in = guard->trap_operands();
+  guard->op = Op::exit;
+  guard->type = Type::none;
+  guard->detail = {};
 }
 
 size_t Graph::size() const {
@@ -118,8 +141,9 @@ void apply_replacements(Graph& graph) {
       std::erase_if(*nodes, [](const Node* node) { return node->replacement != nullptr; });
       for (Node* node : *nodes) {
         for (Node*& input : node->in) resolve(input);
-        for_each_state_value(node->state, resolve_deeply);
-        for (SlotValue& held : node->held_counts) resolve(held.value);
+        if (node->site == nullptr) continue;
+        for_each_state_value(node->site->state, resolve_deeply);
+        for (HeldCount& held : node->site->held_counts) resolve(held.value);
       }
     }
     for_each_state_value(block->loop_entry, resolve);

@@ -2,111 +2,18 @@
 // runs as a continuation, as it does after a deoptimization. A FrameState lists the values that this needs.
 #pragma once
 
-#include <cstdint>
+#include <mda/jit/ir/node.h>
+#include <mda/jit/runtime/objects/low_memory.h>
+
 #include <memory_resource>
-#include <span>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
-#include <mda/jit/ir/ops.h>
-
-namespace mda::jit {
-struct Klass;
-struct JavaMethod;
-}  // namespace mda::jit
-
 namespace mda::jit::ir {
 
-struct Block;
-struct Node;
 template <class T>
 using List = std::pmr::vector<T>;
-
-// One activation of a method: the root, or an inlined call.
-struct Scope {
-  JavaMethod* method;
-  const Scope* caller;
-  uint32_t caller_bci;
-  uint32_t index;
-};
-
-struct Position {
-  const Scope* scope = nullptr;
-  uint32_t bci = 0;
-};
-
-struct SlotValue {
-  uint32_t slot;  // locals first, then the operand stack
-  Node* value;
-};
-
-// The live values of one frame, and through `caller` of all frames outside it.
-struct FrameState {
-  Position at;
-  uint32_t stack_depth;
-  std::span<SlotValue> values;
-  FrameState* caller;
-};
-
-// Memory that a load or store may touch. Any other value names one field.
-using Alias = uintptr_t;
-inline constexpr Alias immutable_alias = 0;  // an object's class, an array's length
-inline constexpr Alias any_alias = 1;        // Unsafe, and fields that are not linked yet
-inline constexpr Alias monitor_top_alias = 2;
-inline constexpr Alias held_monitor_alias = 3;
-inline constexpr Alias frame_buffer_alias = 4;
-inline constexpr Alias mirror_alias = 5;
-constexpr Alias array_alias(Width width) { return 6 + static_cast<Alias>(width); }
-
-struct Node {
-  Op op;
-  Type type;
-  Width width = Width::i32;
-  uint8_t scale = 1;  // of a load's or store's index
-  int8_t step = 1;    // what a probe adds
-  Cond cond{};
-  CallKind call_kind = CallKind::direct;
-  TrapKind trap = TrapKind::none;
-  Guess guess = Guess::none;
-  bool non_null = false;
-  bool grows = false;       // a phi of a loop, which may not have all its inputs yet
-  bool counts_up = false;   // a phi that is never negative
-  bool has_failed = false;  // a check that has thrown before: it is neither left to a fault nor hoisted
-  bool of_site = false;     // a probe of SiteCounters, which level 4 has too
-  uint32_t id = 0;
-  uint32_t probes_before = 0;  // in its block, before a CounterPlan took them
-  std::span<Node*> in{};
-  int64_t imm = 0;
-  Alias alias = immutable_alias;
-  Klass* exact = nullptr;                // the class of a reference, where it is certain
-  const uint64_t* counted_in = nullptr;  // a probe that stands for the total of this counter
-  Position at{};
-  Position origin{};  // where a hoisted guard came from
-  FrameState* state = nullptr;
-  std::span<SlotValue> held_counts{};  // what to add to the counter at each address, if the frame is left here
-  Block* block = nullptr;
-  Node* replacement = nullptr;
-
-  bool is_constant() const { return op == Op::constant; }
-  bool is_constant(int64_t value) const { return op == Op::constant && imm == value; }
-  template <class T>
-  T* pointer() const {
-    return reinterpret_cast<T*>(imm);
-  }
-  bool is_range_check() const { return op == Op::guard && guess == Guess::in_bounds; }
-  bool is_null_check() const {
-    return op == Op::guard && cond.relation == Relation::ne && in[0]->type == Type::ref && in[1]->is_constant(0);
-  }
-  bool may_fault() const { return !has_failed && !in[0]->is_constant(); }  // of a null check
-  // Of a load or store.
-  std::span<Node*> address() const { return in.subspan(op == Op::store ? 1 : 0); }
-  // Class initializers run arbitrary code, so linking counts as a call.
-  bool clobbers_memory() const {
-    return (op == Op::call && call_kind != CallKind::pure) || op == Op::link ||
-           ((op == Op::store || op == Op::load) && alias == any_alias);
-  }
-};
 
 struct Loop {
   Block* header;
@@ -154,8 +61,15 @@ inline bool Loop::contains(const Block& block) const {
 // Owns every part of the IR, in an arena that is dropped whole.
 class Graph {
  public:
-  explicit Graph(std::pmr::memory_resource* memory)
-      : arena(memory), blocks(memory), loops(memory), scopes(memory), constants_(memory) {}
+  Graph(CodeKind code_kind, std::pmr::memory_resource* memory, LowMemory::Lease& code_data)
+      : kind(code_kind),
+        has_proofs(kind != CodeKind::first),
+        arena(memory),
+        data(code_data),
+        blocks(memory),
+        loops(memory),
+        scopes(memory),
+        constants_(memory) {}
 
   template <class T, class... Args>
   T* make(Args&&... args) {
@@ -169,34 +83,47 @@ class Graph {
   }
 
   Block* new_block(double frequency);
-  Node* new_node(Op op, Type type, std::span<Node* const> inputs);
-  Node* new_node(Op op, Type type, std::initializer_list<Node*> inputs = {}) {
-    return new_node(op, type, std::span{inputs.begin(), inputs.size()});
+  Node* new_node(Op op, Type type, std::span<Node* const> inputs, Detail detail = {});
+  Node* new_node(Op op, Type type, std::initializer_list<Node*> inputs = {}, Detail detail = {}) {
+    return new_node(op, type, std::span{inputs.begin(), inputs.size()}, detail);
   }
-  Node* copy(const Node& original);
+  Node* new_test(Op op, Type type, Test test) { return new_node(op, type, {test.a, test.b}, test.cond); }
+  Node* copy(const Node& original);  // of one that cannot trap
   Node* constant(Type type, int64_t bits);
   Node* int_constant(int64_t value) { return constant(Type::i32, value); }
+  Node* class_constant(const Klass& klass);
+  // The proof of a test that cannot fail, wherever it stands.
+  Node* evident() { return constant(Type::proof, 0); }
+  Type guard_type() const { return has_proofs ? Type::proof : Type::none; }
   Node* new_phi(Block* block, Type type, std::span<Node* const> inputs);
   void add_phi_input(Node* phi, Node* input);
-  // Inserts before the node that ends the block.
+  // Inserts before the node that ends the block, if it has one yet.
   void append(Block* block, Node* node);
   void end_with_jump(Block* from, Block* to);
   // Drops the edge's phi inputs too.
   void remove_edge(Block* from, Block* to);
   // Turns a branch into a jump to one of its successors.
   void keep_only_successor(Block* block, size_t index);
+  // Turns a guard that cannot hold into the end of its block. The caller drops the nodes after it.
+  void end_at(Node* guard);
 
   Block* entry() const { return blocks.front(); }
   size_t size() const;                                 // the nodes in its blocks
   uint32_t node_count() const { return node_count_; }  // all ever made
+  uint32_t instruction_count() const { return node_count_ - proof_count_; }
   uint32_t block_count() const { return block_count_; }
 
+  const CodeKind kind;
+  // While this is set, a load's inputs include every test that makes it safe, so it may go wherever they are defined.
+  // Afterwards no load may move up.
+  bool has_proofs;
   std::pmr::memory_resource* arena;
-  List<Block*> blocks;  // reverse postorder during the passes, then the order of emission
-  List<Loop*> loops;    // inner loops before the loops around them
+  LowMemory::Lease& data;  // for the counters and caches of the code
+  List<Block*> blocks;     // reverse postorder during the passes, then the order of emission
+  List<Loop*> loops;       // inner loops before the loops around them
   List<Scope*> scopes;
   std::span<Type> parameters;
-  CodeKind tier = CodeKind::first;
+
   bool irreducible = false;
   bool allocates_in_vm = false;  // see SiteCounters
   uint32_t inlined_bytes = 0;
@@ -210,7 +137,7 @@ class Graph {
     }
   };
   std::pmr::unordered_map<std::pair<Type, int64_t>, Node*, ConstantHash> constants_;
-  uint32_t node_count_ = 0;
+  uint32_t node_count_ = 0, proof_count_ = 0;
   uint32_t block_count_ = 0;
 };
 
@@ -229,12 +156,13 @@ void for_each_state_value(FrameState* state, Visit&& visit) {
 // Visits the values that must exist somewhere when `node` traps, looking through objects that were never allocated.
 template <class Visit>
 void for_each_kept_value(const Node& node, Visit&& visit) {
+  if (node.site == nullptr) return;
   const auto expand = [&](auto& self, Node* value) -> void {
     if (value->op != Op::virtual_object) return visit(value);
     for (Node* field : value->in) self(self, field);
   };
-  for_each_state_value(node.state, [&](Node* value) { expand(expand, value); });
-  for (const SlotValue& held : node.held_counts) visit(held.value);
+  for_each_state_value(node.site->state, [&](Node* value) { expand(expand, value); });
+  for (const HeldCount& held : node.site->held_counts) visit(held.value);
 }
 
 // Points every input and state value at its replacement, and drops the replaced nodes.

@@ -12,6 +12,17 @@ constexpr int facts_searched = 24;
 
 uint32_t depth_of(const Fact* fact) { return fact == nullptr ? 0 : fact->depth; }
 
+Access access_to(Width width, Alias alias, size_t offset, const Node* index) {
+  const bool is_scaled = index != nullptr && index->type == Type::i32;
+  return {width, alias, static_cast<int32_t>(offset), static_cast<uint8_t>(is_scaled ? size_of(width) : 1)};
+}
+
+// Whether `value` is `other` behind further checks, or none.
+bool includes_checks(const Node* value, const Node* other) {
+  while (value != other && value->op == Op::checked) value = value->in[0];
+  return value == other;
+}
+
 }  // namespace
 
 const Fact* common_facts(const Fact* a, const Fact* b) {
@@ -32,8 +43,12 @@ Node* GraphWriter::object_constant(void* object) {
 
 Node* GraphWriter::append(Node* node) {
   node->at = at;
-  node->block = path.block;
-  if (reachable()) path.block->nodes.push_back(node);
+  if (reachable()) graph.append(path.block, node);
+  return node;
+}
+
+Node* GraphWriter::may_trap(Node* node, TrapKind kind, FrameState* state, Guess guess) {
+  node->site = graph.make<TrapSite>(kind, at, state, guess);
   return node;
 }
 
@@ -43,44 +58,39 @@ Node* GraphWriter::compute(Node* node) {
 }
 
 Node* GraphWriter::select(Test test, Node* if_true, Node* if_false) {
-  Node* node = make(Op::select, if_true->type, {test.a, test.b, if_true, if_false});
-  node->cond = test.cond;
-  return compute(node);
+  return compute(Op::select, if_true->type, {test.a, test.b, if_true, if_false}, test.cond);
 }
 
-Node* GraphWriter::narrow(Width width, Node* value) {
-  Node* node = make(Op::narrow, Type::i32, {value});
-  node->width = width;
-  return compute(node);
+Node* GraphWriter::load(Width width, Alias alias, Node* base, size_t offset, Node* index) {
+  Node* inputs[] = {base, index};
+  return compute(graph.new_node(Op::load, type_of(width), {inputs, index != nullptr ? 2U : 1U},
+                                access_to(width, alias, offset, index)));
 }
 
-Node* GraphWriter::access(Node* node, Width width, Alias alias, int64_t offset) {
-  node->width = width;
-  node->alias = alias;
-  node->imm = offset;
-  const auto address = node->address();
-  if (address.size() == 2 && address[1]->type == Type::i32) node->scale = static_cast<uint8_t>(size_of(width));
-  return compute(node);
-}
-
-Node* GraphWriter::load(Width width, Alias alias, Node* base, int64_t offset, Node* index) {
-  const Type type = type_of(width);
-  return access(index != nullptr ? make(Op::load, type, {base, index}) : make(Op::load, type, {base}), width, alias,
-                offset);
-}
-
-void GraphWriter::store(Width width, Alias alias, Node* value, Node* base, int64_t offset, Node* index) {
-  access(
-      index != nullptr ? make(Op::store, Type::none, {value, base, index}) : make(Op::store, Type::none, {value, base}),
-      width, alias, offset);
+// A store never moves, so it needs no proof.
+void GraphWriter::store(Width width, Alias alias, Node* value, Node* base, size_t offset, Node* index) {
+  Node* inputs[] = {value, unchecked(base), index};
+  append(graph.new_node(Op::store, Type::none, {inputs, index != nullptr ? 3U : 2U},
+                        access_to(width, alias, offset, index)));
 }
 
 Node* GraphWriter::class_of(Node* object) {
   const Klass* exact = exact_class(object);
-  return exact != nullptr ? class_constant(*exact) : load(Width::i32, immutable_alias, object, 0);
+  return exact != nullptr ? class_constant(*exact) : load(Width::i32, Alias::immutable, object, 0);
 }
 
-Node* GraphWriter::length_of(Node* array) { return load(Width::i32, immutable_alias, array, array_length_offset); }
+Node* GraphWriter::length_of(Node* array) { return load(Width::i32, Alias::immutable, array, array_length_offset); }
+
+Node* GraphWriter::known(Test test) {
+  if (!graph.has_proofs || !reachable() || simplify(test).has_value()) return nullptr;
+  return append(graph.new_test(Op::known, Type::proof, test));
+}
+
+Node* GraphWriter::reached() { return graph.has_proofs ? append(Op::reached, Type::proof) : nullptr; }
+
+Node* GraphWriter::checked(Node* object, Node* proof) {
+  return graph.has_proofs && proof != nullptr ? compute(Op::checked, Type::ref, {object, proof}) : object;
+}
 
 Path GraphWriter::fork(Block* from, double probability) {
   Block* block = graph.new_block(from->frequency * probability);
@@ -93,8 +103,7 @@ Path GraphWriter::split(Test test, double probability) {
   if (!reachable()) return {};
   if (const auto outcome = simplify(test); outcome && folds_branches)
     return *outcome ? Path{} : std::exchange(path, {});
-  Node* branch = append(make(Op::branch, Type::none, {test.a, test.b}));
-  branch->cond = test.cond;
+  append(graph.new_test(Op::branch, Type::none, test));
   Block* from = path.block;
   path = fork(from, probability);
   return fork(from, 1 - probability);
@@ -103,10 +112,10 @@ Path GraphWriter::split(Test test, double probability) {
 std::span<Path> GraphWriter::split(Node* key, std::span<int32_t> keys, std::span<const double> probabilities) {
   const auto paths = graph.make_array<Path>(keys.size() + 1);
   if ((key->is_constant() && folds_branches) || keys.empty()) {
-    const auto found = std::find(keys.begin(), keys.end(), key->imm);
+    const auto found = keys.empty() ? keys.end() : std::find(keys.begin(), keys.end(), key->bits());
     paths[found == keys.end() ? 0 : static_cast<size_t>(found - keys.begin()) + 1] = path;
   } else if (reachable()) {
-    append(make(Op::multi_branch, Type::none, {key}));
+    append(Op::multi_branch, Type::none, {key});
     path.block->keys = keys;
     for (size_t i = 0; i < paths.size(); ++i) paths[i] = fork(path.block, probabilities[i]);
   }
@@ -144,34 +153,46 @@ void GraphWriter::merge(std::span<const Path> paths) {
 Node* GraphWriter::merge_values(std::span<Node* const> values) {
   if (values.empty()) return nullptr;
   Node* first = values[0];
-  bool same = true, non_null = true, exact = true;
+  bool same = true, same_object = true, non_null = true, exact = true;
   for (const Node* value : values) {
     if (value == nullptr || value->type != first->type) return nullptr;
     same &= value == first;
-    non_null &= value->non_null;
-    exact &= value->exact == first->exact;
+    same_object &= unchecked(value) == unchecked(first);
+    non_null &= unchecked(value)->non_null;
+    exact &= unchecked(value)->exact == unchecked(first)->exact;
   }
   if (same) return first;
+  // Each path has checked it in its own way.
+  if (same_object) return checked(unchecked(first), reached());
   Node* phi = graph.new_phi(path.block, first->type, values);
   phi->non_null = non_null;
-  phi->exact = exact ? first->exact : nullptr;
+  phi->exact = exact ? unchecked(first)->exact : nullptr;
   return phi;
 }
 
-void GraphWriter::learn(const Node* value, Klass* exact) {
-  path.facts = graph.make<Fact>(value, exact, path.facts, depth_of(path.facts) + 1);
+Node* GraphWriter::learn(Node* object, Node* proof, Klass* exact) {
+  Node* result = checked(recall(object), proof);
+  path.facts = graph.make<Fact>(unchecked(object), result, exact, path.facts, depth_of(path.facts) + 1);
+  return result;
 }
 
-const Fact* GraphWriter::find_fact(const Node* value) const {
+Node* GraphWriter::recall(Node* object) {
+  const Fact* fact = graph.has_proofs ? find_fact(object) : nullptr;
+  if (fact == nullptr || includes_checks(object, fact->checked)) return object;
+  return includes_checks(fact->checked, object) ? fact->checked : checked(object, fact->checked);
+}
+
+const Fact* GraphWriter::find_fact(const Node* object) const {
+  object = unchecked(object);
   const Fact* fact = path.facts;
   for (int i = 0; i < facts_searched && fact != nullptr; ++i, fact = fact->earlier)
-    if (fact->value == value) return fact;
+    if (fact->object == object) return fact;
   return nullptr;
 }
 
-Klass* GraphWriter::exact_class(const Node* value) const {
-  if (value->exact != nullptr) return value->exact;
-  const Fact* fact = find_fact(value);
+Klass* GraphWriter::exact_class(const Node* object) const {
+  if (Klass* exact = unchecked(object)->exact) return exact;
+  const Fact* fact = find_fact(object);
   return fact != nullptr ? fact->exact : nullptr;
 }
 

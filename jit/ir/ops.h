@@ -1,13 +1,16 @@
 // The vocabulary of the IR: value types, conditions, operations, and the reasons that code calls for the VM's help.
 #pragma once
 
+#include <mda/jit/classfile/descriptor.h>
+
 #include <cstdint>
 #include <string_view>
 
 namespace mda::jit::ir {
 
-// An i32 always has zeros in the upper half of its register, so it can index memory as it stands.
-enum class Type : uint8_t { none, i32, i64, f32, f64, ref };
+// An i32 always has zeros in the upper half of its register, so it can index memory as it stands. A proof is no
+// value at run time: it stands for a test that has passed.
+enum class Type : uint8_t { none, i32, i64, f32, f64, ref, proof };
 constexpr bool is_float(Type type) { return type == Type::f32 || type == Type::f64; }
 constexpr bool is_wide(Type type) { return type == Type::i64 || type == Type::f64 || type == Type::ref; }
 constexpr uint32_t slot_count(Type type) {
@@ -24,6 +27,20 @@ constexpr Width width_of(Type type) {
   constexpr Width widths[] = {Width::i32, Width::i32, Width::i64, Width::f32, Width::f64, Width::ref};
   return widths[static_cast<int>(type)];
 }
+constexpr Width width_of(ValueKind kind) {
+  switch (kind) {
+    case ValueKind::boolean:
+    case ValueKind::byte: return Width::i8;
+    case ValueKind::char_: return Width::u16;
+    case ValueKind::short_: return Width::i16;
+    case ValueKind::long_: return Width::i64;
+    case ValueKind::float_: return Width::f32;
+    case ValueKind::double_: return Width::f64;
+    case ValueKind::reference: return Width::ref;
+    default: return Width::i32;
+  }
+}
+constexpr Type type_of(ValueKind kind) { return kind == ValueKind::void_ ? Type::none : type_of(width_of(kind)); }
 constexpr int size_of(Width width) {
   constexpr int sizes[] = {1, 2, 2, 4, 8, 4, 8, 8};
   return sizes[static_cast<int>(width)];
@@ -50,63 +67,72 @@ enum OpTraits : uint8_t {
   trait_commutative = 2,  // the first two inputs may change places
   trait_effect = 4,       // stays even when nothing uses it
   trait_ends_block = 8,
+  trait_tests = 16,  // compares its first two inputs, as its Cond says
 };
 
-// name, traits. The comments give inputs, then the meaning of `imm`.
-#define MDA_IR_OPS(X)                                                                         \
-  X(constant, trait_pure) /* the bits; constants belong to no block */                        \
-  X(parameter, 0)         /* position in the argument list */                                 \
-  X(phi, 0)               /* one input per predecessor */                                     \
-  X(add, trait_pure | trait_commutative)                                                      \
-  X(sub, trait_pure)                                                                          \
-  X(mul, trait_pure | trait_commutative)                                                      \
-  X(div, trait_pure) /* an integer divisor has been checked for zero */                       \
-  X(rem, trait_pure)                                                                          \
-  X(neg, trait_pure)                                                                          \
-  X(bit_and, trait_pure | trait_commutative)                                                  \
-  X(bit_or, trait_pure | trait_commutative)                                                   \
-  X(bit_xor, trait_pure | trait_commutative)                                                  \
-  X(shl, trait_pure)                                                                          \
-  X(sar, trait_pure)                                                                          \
-  X(shr, trait_pure)                                                                          \
-  X(rotate_left, trait_pure) /* x, constant distance */                                       \
-  X(mul_high, trait_pure | trait_commutative)                                                 \
-  X(bit_count, trait_pure)                                                                    \
-  X(leading_zeros, trait_pure)                                                                \
-  X(trailing_zeros, trait_pure)                                                               \
-  X(reverse_bytes, trait_pure)                                                                \
-  X(sqrt, trait_pure)                                                                         \
-  X(abs, trait_pure)   /* floating-point only */                                              \
-  X(round, trait_pure) /* a Rounding */                                                       \
-  X(fma, trait_pure)                                                                          \
-  X(convert, trait_pure) /* between any two numeric types, as Java casts */                   \
-  X(narrow, trait_pure)  /* an i32 cut to `width` and extended again */                       \
-  X(bit_cast, trait_pure)                                                                     \
-  X(compare, trait_pure)       /* a, b: -1, 0 or 1; imm is the result for NaN */              \
-  X(select, trait_pure)        /* a, b, value if `cond`, value if not */                      \
-  X(load, 0)                   /* base, [index]; displacement */                              \
-  X(store, trait_effect)       /* value, base, [index]; displacement */                       \
-  X(new_object, 0)             /* [class]; the class, if it is linked */                      \
-  X(new_array, trait_effect)   /* length, [class]; the class, if it is linked */              \
-  X(link, trait_effect)        /* a word that its trap fills from the pool */                 \
-  X(type_answer, trait_pure)   /* class; the supertype that it is tested for */               \
-  X(store_check, trait_effect) /* array class, stored object */                               \
-  X(guard, trait_effect)       /* a, b, [operand]: traps unless `cond` holds */               \
-  X(stack_check, trait_effect)                                                                \
-  X(probe, trait_effect)  /* [amount]; address of the counter */                              \
-  X(notify, trait_effect) /* counts like a probe, and traps periodically */                   \
-  X(tally, trait_effect)  /* classes; the ClassTally that counts them */                      \
-  X(keep, trait_effect)   /* an object that must be allocated, even if unused */              \
-  X(call, trait_effect)   /* arguments; the target, as `call_kind` says */                    \
-  X(virtual_object, 0)    /* field values of an object never allocated */                     \
-  X(jump, trait_effect | trait_ends_block)                                                    \
-  X(branch, trait_effect | trait_ends_block)       /* a, b: to successor 0 if `cond` holds */ \
-  X(multi_branch, trait_effect | trait_ends_block) /* key: to successor 0 by default */       \
-  X(ret, trait_effect | trait_ends_block)          /* [value] */                              \
-  X(exit, trait_effect | trait_ends_block)         /* up to two operands of its trap */
+// name, traits, signature. A comment gives the inputs, then the type of the node's Detail.
+//
+// A signature has a letter for the result, a colon, and one for each input; what follows a `?` may be absent, and `*`
+// is any number more. The letters are: - nothing; i, l, r, p an i32, i64, ref or proof; x any value; a an address
+// (i32, i64 or ref); n a number, z an integer, f a float, v any value, each of them the same type wherever it stands;
+// m a number and w a value, likewise; t a type that the op's Detail or stage decides.
+#define MDA_IR_OPS(X)                                                                                             \
+  X(constant, trait_pure, "t:") /* Constant; it belongs to no block */                                            \
+  X(parameter, 0, "x:")         /* Parameter */                                                                   \
+  X(phi, 0, "v:*")              /* one for each predecessor; Phi */                                               \
+  X(add, trait_pure | trait_commutative, "n:nn")                                                                  \
+  X(sub, trait_pure, "n:nn")                                                                                      \
+  X(mul, trait_pure | trait_commutative, "n:nn")                                                                  \
+  X(div, trait_pure, "n:nn") /* an integer divisor has been checked for zero */                                   \
+  X(rem, trait_pure, "z:zz")                                                                                      \
+  X(neg, trait_pure, "n:n")                                                                                       \
+  X(bit_and, trait_pure | trait_commutative, "z:zz")                                                              \
+  X(bit_or, trait_pure | trait_commutative, "z:zz")                                                               \
+  X(bit_xor, trait_pure | trait_commutative, "z:zz")                                                              \
+  X(shl, trait_pure, "z:zi")                                                                                      \
+  X(sar, trait_pure, "z:zi")                                                                                      \
+  X(shr, trait_pure, "z:zi")                                                                                      \
+  X(rotate_left, trait_pure, "z:zi") /* by a constant */                                                          \
+  X(mul_high, trait_pure | trait_commutative, "l:ll")                                                             \
+  X(bit_count, trait_pure, "i:z")                                                                                 \
+  X(leading_zeros, trait_pure, "i:z")                                                                             \
+  X(trailing_zeros, trait_pure, "i:z")                                                                            \
+  X(reverse_bytes, trait_pure, "z:z")                                                                             \
+  X(sqrt, trait_pure, "f:f")                                                                                      \
+  X(abs, trait_pure, "f:f")                                                                                       \
+  X(round, trait_pure, "f:f") /* Rounding */                                                                      \
+  X(fma, trait_pure, "f:fff")                                                                                     \
+  X(convert, trait_pure, "n:m") /* as Java casts */                                                               \
+  X(narrow, trait_pure, "i:i")  /* cut, and extended again; Width */                                              \
+  X(bit_cast, trait_pure, "v:w")                                                                                  \
+  X(compare, trait_pure, "i:nn")                 /* gives -1, 0 or 1; Unordered */                                \
+  X(select, trait_pure | trait_tests, "v:wwvv")  /* a, b, value if the test holds, value if not */                \
+  X(checked, trait_pure, "r:rt")                 /* a reference, a proof or `checked` that it must not precede */ \
+  X(known, trait_tests, "p:ww")                  /* a, b: the test holds here */                                  \
+  X(reached, 0, "p:")                            /* all the tests on the way here have passed */                  \
+  X(load, 0, "t:a?z")                            /* base, [index]; Access */                                      \
+  X(store, trait_effect, "-:ta?z")               /* value, base, [index]; Access */                               \
+  X(new_object, 0, "r:?l")                       /* [class]; Klass*, if it is linked */                           \
+  X(new_array, trait_effect, "r:z?l")            /* length or lengths, [class]; likewise */                       \
+  X(link, trait_effect, "x:")                    /* LinkSlot */                                                   \
+  X(type_answer, trait_pure, "i:i")              /* class; Klass*, the supertype that it is tested for */         \
+  X(store_check, trait_effect, "-:ir")           /* array class, stored object; Klass* of Object[] */             \
+  X(guard, trait_effect | trait_tests, "t:ww?i") /* a, b, [operand]: traps unless the test holds */               \
+  X(stack_check, trait_effect, "-:")                                                                              \
+  X(probe, trait_effect, "-:?l") /* [amount]; Probe */                                                            \
+  X(notify, trait_effect, "-:")  /* counts like a probe, and traps periodically; Notification */                  \
+  X(tally, trait_effect, "-:*")  /* classes; ClassTally* */                                                       \
+  X(keep, trait_effect, "-:r")   /* an object that must exist, and stay reachable until here */                   \
+  X(call, trait_effect, "t:*")   /* arguments; Call */                                                            \
+  X(virtual_object, 0, "r:*")    /* field values of an object never allocated; VirtualShape* */                   \
+  X(jump, trait_effect | trait_ends_block, "-:")                                                                  \
+  X(branch, trait_effect | trait_ends_block | trait_tests, "-:ww") /* to successor 0 if the test holds */         \
+  X(multi_branch, trait_effect | trait_ends_block, "-:i")          /* to successor 0 by default */                \
+  X(ret, trait_effect | trait_ends_block, "-:?x")                                                                 \
+  X(exit, trait_effect | trait_ends_block, "-:?xx") /* the operands of its trap */
 
 enum class Op : uint8_t {
-#define MDA_IR_ENUM(name, traits) name,
+#define MDA_IR_ENUM(name, traits, signature) name,
   MDA_IR_OPS(MDA_IR_ENUM)
 #undef MDA_IR_ENUM
 };
@@ -114,29 +140,25 @@ enum class Op : uint8_t {
 struct OpInfo {
   std::string_view name;
   uint8_t traits;
+  std::string_view signature;
 };
 inline constexpr OpInfo op_table[] = {
-#define MDA_IR_ROW(name, traits) {#name, (traits)},
+#define MDA_IR_ROW(name, traits, signature) {#name, (traits), (signature)},
     MDA_IR_OPS(MDA_IR_ROW)
 #undef MDA_IR_ROW
 };
-constexpr bool has_trait(Op op, OpTraits trait) { return (op_table[static_cast<int>(op)].traits & trait) != 0; }
-
-enum class CodeKind : uint8_t {
-  first,      // level 3, compiled at the first call: one probe for each cell, and no guesses
-  hot,        // level 3, compiled again once hot: optimized, and as exact, with far fewer probes
-  optimized,  // level 4: no probes
-};
+constexpr const OpInfo& info(Op op) { return op_table[static_cast<int>(op)]; }
+constexpr bool has_trait(Op op, OpTraits trait) { return (info(op).traits & trait) != 0; }
 
 enum class Rounding : uint8_t { nearest, down, up };
 
 enum class CallKind : uint8_t {
-  direct,        // imm is a JavaMethod or an inline cache: anything that starts with a code address
-  vtable,        // imm is the resolved JavaMethod
+  direct,        // of a JavaMethod or an inline cache: anything that starts with a code address
+  vtable,        // of the resolved JavaMethod
   interface,     // likewise
   continuation,  // the one argument is a frame buffer, which starts with a code address
-  native,        // imm is a C function that may throw, allocate or walk the stack
-  leaf,          // imm is a C function that does none of these
+  native,        // of a C function that may throw, allocate or walk the stack
+  leaf,          // of a C function that does none of these
   pure,          // a leaf that also leaves memory alone
 };
 
@@ -166,22 +188,5 @@ enum class TrapKind : uint8_t {
 };
 
 constexpr bool resumes(TrapKind trap) { return trap < TrapKind::stack_overflow; }
-
-// The guess that a deoptimizing trap withdraws.
-enum class Guess : uint8_t {
-  none,
-  untaken_branch,
-  never_null,
-  one_class,
-  two_classes,
-  in_bounds,
-  non_zero,
-  unlinked,
-  not_overridden,
-  hoisted_null_check,
-  hoisted_range_check,
-  hoisted_guard,
-  stress,
-};
 
 }  // namespace mda::jit::ir

@@ -1,7 +1,6 @@
 // The IR as text.
 #include <mda/jit/ir/printer.h>
-#include <mda/jit/profiling/speculation.h>
-#include <mda/jit/runtime/runtime.h>
+#include <mda/jit/profiling/method_profile.h>
 
 #include <fmt/core.h>
 
@@ -10,7 +9,7 @@
 namespace mda::jit::ir {
 namespace {
 
-constexpr std::string_view type_names[] = {"", "i32", "i64", "f32", "f64", "ref"};
+constexpr std::string_view type_names[] = {"", "i32", "i64", "f32", "f64", "ref", "proof"};
 constexpr std::string_view width_names[] = {"i8", "i16", "u16", "i32", "i64", "f32", "f64", "ref"};
 constexpr std::string_view relation_names[] = {"==", "!=", "<", ">=", ">", "<=", "u<", "u>=", "u>", "u<="};
 constexpr std::string_view call_names[] = {"direct", "vtable", "interface", "continuation", "native", "leaf", "pure"};
@@ -22,40 +21,42 @@ std::string_view name_in(const std::string_view (&names)[size], Enum value) {
 
 std::string operand(const Node& value) {
   if (!value.is_constant()) return fmt::format("v{}", value.id);
-  if (value.type == Type::f32) return fmt::format("{}f", std::bit_cast<float>(static_cast<int32_t>(value.imm)));
-  if (value.type == Type::f64) return fmt::format("{}d", std::bit_cast<double>(value.imm));
+  const int64_t bits = value.bits();
+  if (value.type == Type::f32) return fmt::format("{}f", std::bit_cast<float>(static_cast<int32_t>(bits)));
+  if (value.type == Type::f64) return fmt::format("{}d", std::bit_cast<double>(bits));
   if (value.type == Type::ref && value.exact != nullptr) return fmt::format("<a {}>", value.exact->java_name());
-  for (const Klass* klass : runtime().classes().all())
-    if (value.pointer<Klass>() == klass) return klass->java_name() + ".class";
-  return value.type == Type::ref && value.imm == 0 ? "null" : fmt::format("{}", value.imm);
+  if (value.as<Constant>().is_class) return reinterpret_cast<const Klass*>(bits)->java_name() + ".class";
+  return value.type == Type::ref && bits == 0 ? "null" : fmt::format("{}", bits);
 }
 
-// Names the cell that a probe counts.
-std::string cell_name(const Node& probe) {
-  if (probe.of_site) return "site counter";
-  const MethodProfile* profile = probe.at.scope != nullptr ? MethodProfile::of(*probe.at.scope->method) : nullptr;
-  if (profile == nullptr || (probe.op == Op::probe && !probe.in.empty())) return "edge counter";
-  const auto* cell = probe.pointer<uint64_t>();
-  if (cell == profile->invocations()) return "invocations";
-  if (cell == profile->backedges()) return "backedges";
-  const Record record = profile->record(probe.at.bci);
-  const auto index = static_cast<uint32_t>(cell - profile->cell(record, 0));
+std::string cell_name(const uint64_t* cell, Position at) {
+  const MethodProfile& profile = *MethodProfile::of(*at.scope->method);
+  if (cell == profile.invocations()) return "invocations";
+  if (cell == profile.backedges()) return "backedges";
+  const Record record = profile.record(at.bci);
+  const auto index = static_cast<uint32_t>(cell - profile.cell(record, 0));
   return fmt::format("{}.{} (cell {})", name(record.kind()),
                      native_layout().field(record.kind(), index, record.cell_count()).name, index);
 }
 
+std::string counter_name(const Probe& probe, Position at) {
+  if (probe.of == Probe::Of::cell) return cell_name(probe.counter, at);
+  return probe.of == Probe::Of::edge ? "edge counter" : "site counter";
+}
+
 std::string detail(const Node& node) {
   switch (node.op) {
-    case Op::parameter: return fmt::format(" {}", node.imm);
-    case Op::narrow: return fmt::format(" to {}", name_in(width_names, node.width));
+    case Op::parameter: return fmt::format(" {}", node.as<Parameter>().index);
+    case Op::narrow: return fmt::format(" to {}", name_in(width_names, node.as<Width>()));
     case Op::load:
-    case Op::store: return fmt::format(" + {}, {}", node.imm, name_in(width_names, node.width));
+    case Op::store:
+      return fmt::format(" + {}, {}", node.as<Access>().offset, name_in(width_names, node.as<Access>().width));
     case Op::new_object:
     case Op::new_array:
-    case Op::type_answer: return node.imm != 0 ? " " + node.pointer<Klass>()->java_name() : "";
-    case Op::probe:
-    case Op::notify: return " " + cell_name(node);
-    case Op::call: return fmt::format(" ({})", name_in(call_names, node.call_kind));
+    case Op::type_answer: return node.as<Klass*>() != nullptr ? " " + node.as<Klass*>()->java_name() : "";
+    case Op::probe: return " " + counter_name(node.as<Probe>(), node.at);
+    case Op::notify: return " " + cell_name(node.as<Notification>().counter, node.at);
+    case Op::call: return fmt::format(" ({})", name_in(call_names, node.as<Call>().kind));
     default: return "";
   }
 }
@@ -68,14 +69,17 @@ std::string to_text(Position at) {
 
 std::string to_text(const Node& node) {
   std::string text = node.type == Type::none ? "" : fmt::format("v{}:{} = ", node.id, name_in(type_names, node.type));
-  text += op_table[static_cast<size_t>(node.op)].name;
-  const bool tests = node.op == Op::guard || node.op == Op::branch || node.op == Op::select;
-  for (size_t i = 0; i < node.in.size() && node.op != Op::notify; ++i) {
-    text += i == 0 ? " " : i == 1 && tests ? fmt::format(" {} ", name_in(relation_names, node.cond.relation)) : ", ";
+  text += info(node.op).name;
+  const bool tests = has_trait(node.op, trait_tests);
+  for (size_t i = 0; i < node.in.size(); ++i) {
+    text += i == 0            ? " "
+            : i == 1 && tests ? fmt::format(" {} ", name_in(relation_names, node.as<Cond>().relation))
+                              : ", ";
     text += operand(*node.in[i]);
   }
   text += detail(node);
-  if (node.trap == TrapKind::deoptimize) text += fmt::format(", else resume ({})", name(reason_for(node.guess)));
+  if (node.traps_for(TrapKind::deoptimize))
+    text += fmt::format(", else resume ({})", name(reason_for(node.site->guess)));
   if (has_trait(node.op, trait_ends_block))
     for (const Block* succ : node.block->succs) text += fmt::format(" -> B{}", succ->id);
   return text;

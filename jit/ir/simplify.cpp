@@ -1,10 +1,9 @@
 // Constant folding and algebraic identities.
 #include <mda/jit/ir/simplify.h>
+#include <mda/jit/runtime/dispatch.h>
 
 #include <algorithm>
 #include <bit>
-
-#include <mda/jit/runtime/objects/object.h>
 
 namespace mda::jit::ir {
 namespace {
@@ -41,7 +40,7 @@ bool match_rotation(Node* node) {
   if (left->op == Op::shr) std::swap(left, right);
   if (left->op != Op::shl || right->op != Op::shr || left->in[0] != right->in[0]) return false;
   if (!left->in[1]->is_constant() || !right->in[1]->is_constant()) return false;
-  if (left->in[1]->imm + right->in[1]->imm != bit_width(node->type)) return false;
+  if (left->in[1]->bits() + right->in[1]->bits() != bit_width(node->type)) return false;
   node->op = Op::rotate_left;
   std::copy(left->in.begin(), left->in.end(), node->in.begin());
   return true;
@@ -49,7 +48,7 @@ bool match_rotation(Node* node) {
 
 Node* simplify_with_constant(Graph& graph, Node* node) {
   Node* a = node->in[0];
-  const int64_t b = node->in[1]->imm;
+  const int64_t b = node->in[1]->bits();
   const auto rewrite = [&](Op op, Node* left, Type type, uint64_t right) {
     node->op = op;
     node->in[0] = left;
@@ -63,7 +62,7 @@ Node* simplify_with_constant(Graph& graph, Node* node) {
     case Op::sub: return rewrite(Op::add, a, node->type, 0 - bits);
     case Op::add:
       if (a->op == Op::add && a->in[1]->is_constant())
-        return rewrite(Op::add, a->in[0], node->type, bits + static_cast<uint64_t>(a->in[1]->imm));
+        return rewrite(Op::add, a->in[0], node->type, bits + static_cast<uint64_t>(a->in[1]->bits()));
       [[fallthrough]];
     case Op::bit_or:
     case Op::bit_xor: return b == 0 ? a : node;
@@ -83,7 +82,7 @@ Node* simplify_with_constant(Graph& graph, Node* node) {
     case Op::sar:
     case Op::shr:
       node->in[1] = graph.int_constant(b & (bit_width(node->type) - 1));
-      return node->in[1]->imm == 0 ? a : node;
+      return node->in[1]->bits() == 0 ? a : node;
     default: return node;
   }
 }
@@ -94,7 +93,7 @@ Node* simplify_binary(Graph& graph, Node* node) {
   Node* b = node->in[1];
   if (is_float(a->type)) return node;
   if (a->is_constant() && b->is_constant()) {
-    const auto folded = fold_integers(node->op, a->type, a->imm, b->imm);
+    const auto folded = fold_integers(node->op, a->type, a->bits(), b->bits());
     return folded ? graph.constant(node->type, *folded) : node;
   }
   if (b->is_constant()) return simplify_with_constant(graph, node);
@@ -107,10 +106,10 @@ Node* simplify_conversion(Graph& graph, Node* node) {
   if (is_float(from->type)) return node;
   if (from->is_constant()) {
     if (node->type == Type::f32)
-      return graph.constant(Type::f32, std::bit_cast<int32_t>(static_cast<float>(from->imm)));
+      return graph.constant(Type::f32, std::bit_cast<int32_t>(static_cast<float>(from->bits())));
     if (node->type == Type::f64)
-      return graph.constant(Type::f64, std::bit_cast<int64_t>(static_cast<double>(from->imm)));
-    return graph.constant(node->type, from->imm);
+      return graph.constant(Type::f64, std::bit_cast<int64_t>(static_cast<double>(from->bits())));
+    return graph.constant(node->type, from->bits());
   }
   const bool round_trip = node->type == Type::i32 && from->op == Op::convert && from->in[0]->type == Type::i32;
   return round_trip ? from->in[0] : node;
@@ -118,21 +117,32 @@ Node* simplify_conversion(Graph& graph, Node* node) {
 
 Node* simplify_narrowing(Graph& graph, Node* node) {
   Node* from = node->in[0];
-  const Range limits = range_of(node->width);
+  const Range limits = range_of(node->as<Width>());
   if (from->is_constant())
-    return graph.int_constant(((from->imm - limits.min) & (limits.max - limits.min)) + limits.min);
-  const Range range = range_of(from);
-  return range.min >= limits.min && range.max <= limits.max ? from : node;
+    return graph.int_constant(((from->bits() - limits.min) & (limits.max - limits.min)) + limits.min);
+  return fits(from, node->as<Width>()) ? from : node;
 }
 
-// An object's class and an array's length never change.
+// An object's class, an array's length and a class's display never change.
 Node* simplify_header_load(Graph& graph, Node* node) {
-  const Node* base = node->in[0];
-  if (base->type == Type::ref && node->imm == 0 && base->exact != nullptr)
-    return graph.int_constant(reinterpret_cast<intptr_t>(base->exact));
+  const Node* base = unchecked(node->in[0]);
+  const int32_t offset = node->as<Access>().offset;
+  if (base->type == Type::ref && offset == 0 && base->exact != nullptr) return graph.class_constant(*base->exact);
   if (base->op == Op::new_array && base->in[0]->type == Type::i32 && is_array_length(*node)) return base->in[0];
-  if (!base->is_constant() || base->imm == 0 || node->width != Width::i32) return node;
-  return graph.int_constant(*reinterpret_cast<const int32_t*>(base->imm + node->imm));
+  if (!base->is_constant() || base->bits() == 0) return node;
+  return graph.int_constant(*reinterpret_cast<const int32_t*>(base->bits() + offset));
+}
+
+Node* simplify_type_answer(Graph& graph, Node* node) {
+  if (!node->in[0]->is_constant()) return node;
+  Klass& klass = *reinterpret_cast<Klass*>(node->in[0]->bits());
+  return graph.int_constant(is_subtype(klass, *node->as<Klass*>()) ? Klass::yes : Klass::no);
+}
+
+// No check can make null safe to load through.
+Node* simplify_checked(Node* node) {
+  const bool waits = !node->in[1]->is_constant() && node->in[1] != node->in[0] && !node->in[0]->is_constant(0);
+  return waits ? node : node->in[0];
 }
 
 std::optional<bool> holds(Relation relation, int64_t a, int64_t b) {
@@ -148,6 +158,12 @@ Range range_of(Width width) {
     case Width::u16: return {0, UINT16_MAX};
     default: return any_int;
   }
+}
+
+bool fits(const Node* value, Width width) {
+  if (size_of(width) >= 4) return true;
+  const Range range = range_of(value), limits = range_of(width);
+  return range.min >= limits.min && range.max <= limits.max;
 }
 
 std::optional<bool> decide(Relation relation, Range a, Range b) {
@@ -169,20 +185,20 @@ std::optional<bool> decide(Relation relation, Range a, Range b) {
 }
 
 bool is_array_length(const Node& node) {
-  return node.op == Op::load && node.alias == immutable_alias && node.in[0]->type == Type::ref &&
-         node.imm == array_length_offset;
+  return node.is_load_of(Alias::immutable) && node.in[0]->type == Type::ref &&
+         node.as<Access>().offset == array_length_offset;
 }
 
 Range range_of(const Node* value, int depth) {
-  if (value->is_constant()) return {value->imm, value->imm};
+  if (value->is_constant()) return {value->bits(), value->bits()};
   if (value->op == Op::convert && value->type == Type::i64 && value->in[0]->type == Type::i32)
     return range_of(value->in[0], depth);
   if (value->type != Type::i32) return {INT64_MIN, INT64_MAX};
-  if (value->counts_up) return {0, INT32_MAX};
-  if (value->op == Op::load || value->op == Op::narrow)
-    return is_array_length(*value) ? Range{0, INT32_MAX} : range_of(value->width);
+  if (value->op == Op::phi && value->as<Phi>().counts_up) return {0, INT32_MAX};
+  if (value->op == Op::narrow) return range_of(value->as<Width>());
+  if (value->op == Op::load) return is_array_length(*value) ? Range{0, INT32_MAX} : range_of(value->as<Access>().width);
   if (depth == 0) return any_int;
-  if (value->op == Op::select || (value->op == Op::phi && !value->grows && value->in.size() <= 4)) {
+  if (value->op == Op::select || (value->op == Op::phi && !value->as<Phi>().grows && value->in.size() <= 4)) {
     Range range{INT32_MAX, INT32_MIN};
     for (const Node* input : value->in.subspan(value->op == Op::select ? 2 : 0)) {
       const Range part = range_of(input, depth - 1);
@@ -213,12 +229,14 @@ Node* simplify(Graph& graph, Node* node) {
   switch (node->op) {
     case Op::convert: return simplify_conversion(graph, node);
     case Op::narrow: return simplify_narrowing(graph, node);
-    case Op::load: return node->alias == immutable_alias ? simplify_header_load(graph, node) : node;
-    case Op::bit_cast: return node->in[0]->is_constant() ? graph.constant(node->type, node->in[0]->imm) : node;
+    case Op::load: return node->is_load_of(Alias::immutable) ? simplify_header_load(graph, node) : node;
+    case Op::type_answer: return simplify_type_answer(graph, node);
+    case Op::checked: return simplify_checked(node);
+    case Op::bit_cast: return node->in[0]->is_constant() ? graph.constant(node->type, node->in[0]->bits()) : node;
     case Op::select: {
-      Test test = Test::of(*node);
+      Test test = node->test();
       if (const auto outcome = simplify(test)) return node->in[*outcome ? 2 : 3];
-      test.store_in(*node);
+      node->set_test(test);
       return node;
     }
     default: return node->in.size() == 2 && has_trait(node->op, trait_pure) ? simplify_binary(graph, node) : node;
@@ -226,21 +244,22 @@ Node* simplify(Graph& graph, Node* node) {
 }
 
 std::optional<bool> simplify(Test& test) {
-  if (test.a->is_constant() && !test.b->is_constant()) test = {test.cond.swapped(), test.b, test.a};
+  test = {test.cond, unchecked(test.a), unchecked(test.b)};
+  if (test.a->is_constant() && !test.b->is_constant()) test = test.swapped();
   const Relation relation = test.cond.relation;
   Node* a = test.a;
   Node* b = test.b;
   if (is_float(a->type)) return std::nullopt;
   if (a->op == Op::compare && b->is_constant(0) && relation < Relation::below) {
-    test = {{relation, *holds(relation, a->imm, 0)}, a->in[0], a->in[1]};
+    test = {{relation, *holds(relation, static_cast<int64_t>(a->as<Unordered>()), 0)}, a->in[0], a->in[1]};
     return simplify(test);
   }
   if (a->op == Op::select && b->is_constant() && a->in[2]->is_constant() && a->in[3]->is_constant()) {
-    const auto if_true = holds(relation, a->in[2]->imm, b->imm);
-    const auto if_false = holds(relation, a->in[3]->imm, b->imm);
+    const auto if_true = holds(relation, a->in[2]->bits(), b->bits());
+    const auto if_false = holds(relation, a->in[3]->bits(), b->bits());
     if (if_true && if_false) {
       if (*if_true == *if_false) return if_true;
-      test = *if_true ? Test::of(*a) : Test::of(*a).negated();
+      test = *if_true ? a->test() : a->test().negated();
       return simplify(test);
     }
   }

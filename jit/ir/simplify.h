@@ -7,20 +7,6 @@
 
 namespace mda::jit::ir {
 
-struct Test {
-  Cond cond;
-  Node* a;
-  Node* b;
-
-  Test negated() const { return {cond.negated(), a, b}; }
-  static Test of(const Node& node) { return {node.cond, node.in[0], node.in[1]}; }
-  void store_in(Node& node) const {
-    node.cond = cond;
-    node.in[0] = a;
-    node.in[1] = b;
-  }
-};
-
 // Returns a node that already has the value of `node`, or `node` itself, perhaps rewritten. Makes only constants.
 Node* simplify(Graph& graph, Node* node);
 
@@ -33,6 +19,7 @@ struct Range {
 };
 Range range_of(const Node* value, int depth = 4);
 Range range_of(Width width);
+bool fits(const Node* value, Width width);
 std::optional<bool> decide(Relation relation, Range a, Range b);
 
 bool is_array_length(const Node& node);

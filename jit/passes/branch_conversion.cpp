@@ -1,8 +1,7 @@
 // Turns small branches that go both ways into selects, which cannot be mispredicted.
 #include <mda/jit/ir/control_flow.h>
+#include <mda/jit/ir/graph_writer.h>
 #include <mda/jit/passes/passes.h>
-#include <mda/jit/ir/simplify.h>
-#include <mda/jit/runtime/runtime.h>
 
 #include <algorithm>
 
@@ -14,10 +13,11 @@ constexpr size_t most_work = 6;  // nodes run on both paths, selects included
 
 bool is_cheap(const Node& node) {
   return has_trait(node.op, trait_pure) && !is_float(node.type) && node.op != Op::div && node.op != Op::rem &&
-         node.trap == TrapKind::none;
+         node.site == nullptr;
 }
 bool is_plain_probe(const Node& node) {
-  return node.op == Op::probe && node.in.empty() && node.counted_in == nullptr && !node.of_site;
+  return node.op == Op::probe && node.in.empty() && node.as<Probe>().counted_in == nullptr &&
+         node.as<Probe>().of == Probe::Of::cell;
 }
 
 bool is_convertible(const Block& block) {
@@ -46,17 +46,8 @@ void convert(Graph& graph, Block* block) {
   Block* const taken = block->succs[0];
   Block* const other = block->succs[1];
   Block* const merge = taken->succs[0];
-  const Node branch = *block->last();
-  const auto add = [&](Node* node) {
-    node->at = branch.at;
-    graph.append(block, node);
-    return node;
-  };
-  const auto select = [&](Node* if_taken, Node* otherwise) {
-    Node* node = add(graph.new_node(Op::select, if_taken->type, {branch.in[0], branch.in[1], if_taken, otherwise}));
-    node->cond = branch.cond;
-    return node;
-  };
+  const Test test = block->last()->test();
+  GraphWriter out{graph, block, block->last()->at};
 
   // One counter adds up the outcomes. The other side's cells get the block's count, less that.
   uint64_t* times_taken = nullptr;
@@ -65,21 +56,22 @@ void convert(Graph& graph, Block* block) {
       graph.append(block, node);
       if (node->op != Op::probe) continue;
       if (times_taken == nullptr) {
-        times_taken = runtime().low().make<uint64_t>();
-        Node* outcome = select(graph.int_constant(1), graph.int_constant(0));
-        add(graph.new_node(Op::probe, Type::none, {outcome}))->imm = reinterpret_cast<intptr_t>(times_taken);
+        times_taken = graph.data.make<uint64_t>();
+        out.append(Op::probe, Type::none, {out.select(test, out.long_constant(1), out.long_constant(0))},
+                   Probe{times_taken, Probe::Of::edge});
       }
       if (side == other) {
-        node = add(graph.copy(*node));
-        node->step = static_cast<int8_t>(-node->step);
+        graph.append(block, node = graph.copy(*node));
+        node->as<Probe>().step = static_cast<int8_t>(-node->as<Probe>().step);
       }
-      node->counted_in = times_taken;
+      node->as<Probe>().counted_in = times_taken;
     }
     side->nodes.erase(side->nodes.begin(), side->nodes.end() - 1);
   }
   for (Node* phi : merge->phis) {
     Node*& value = phi->in[merge->pred_index(taken)];
-    if (Node* otherwise = phi->in[merge->pred_index(other)]; value != otherwise) value = select(value, otherwise);
+    if (Node* otherwise = phi->in[merge->pred_index(other)]; value != otherwise)
+      value = out.select(test, value, otherwise);
   }
   graph.remove_edge(other, merge);
   graph.keep_only_successor(block, 0);

@@ -43,7 +43,7 @@ void remove_dead_code(Graph& graph) {
     const Node* node = work.back();
     work.pop_back();
     for (const Node* input : node->in) mark(input);
-    for_each_state_value(node->state, mark);
+    if (node->site != nullptr) for_each_state_value(node->site->state, mark);
   }
   const auto is_dead = [&](const Node* node) { return !live[node->id]; };
   for (Block* block : graph.blocks) {

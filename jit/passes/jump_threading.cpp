@@ -1,8 +1,8 @@
 // Sends a path that makes a constant straight to the side that a branch on that constant will take. Inlined boolean
 // methods and instanceof leave this shape everywhere.
 #include <mda/jit/ir/control_flow.h>
-#include <mda/jit/passes/passes.h>
 #include <mda/jit/ir/simplify.h>
+#include <mda/jit/passes/passes.h>
 
 #include <algorithm>
 
@@ -33,7 +33,7 @@ bool thread_through(Graph& graph, Block* block) {
   Block* const sides[] = {block->succs[0], block->succs[1]};
   bool changed = false;
   for (size_t i = block->preds.size(); i-- > 0;) {
-    Test test{branch->cond, block->phis[0]->in[i], branch->in[1]};
+    Test test{branch->as<Cond>(), block->phis[0]->in[i], branch->in[1]};
     const std::optional<bool> outcome = simplify(test);
     if (!outcome) continue;
     const size_t side = *outcome ? 0 : 1;

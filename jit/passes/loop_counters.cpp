@@ -23,7 +23,7 @@ bool is_tight(const Loop& loop) {
   bool has_exit = false;
   for (const Block* block : loop.blocks) {
     if (std::any_of(block->nodes.begin(), block->nodes.end(),
-                    [](const Node* node) { return node->trap == TrapKind::call || node->op == Op::link; }))
+                    [](const Node* node) { return node->traps_for(TrapKind::call) || node->op == Op::link; }))
       return false;
     has_exit |=
         std::any_of(block->succs.begin(), block->succs.end(), [&](const Block* succ) { return !loop.contains(*succ); });
@@ -33,7 +33,7 @@ bool is_tight(const Loop& loop) {
 }
 
 void hold(Graph& graph, const Loop& loop, Node* probe, std::vector<Node*>& total_after) {
-  const int64_t counter = probe->imm;
+  uint64_t* counter = probe->as<Probe>().counter;
   total_after[preheader(loop)->id] = graph.constant(Type::i64, 0);
   std::vector<Node*> phis;
   for (Block* block : loop.blocks) {
@@ -41,23 +41,21 @@ void hold(Graph& graph, const Loop& loop, Node* probe, std::vector<Node*>& total
                                            : phis.emplace_back(graph.new_phi(block, Type::i64, {}));
     for (Node*& node : block->nodes) {
       if (node == probe) {
-        // An i32 amount is 0 or 1, and as good as an i64.
         node = graph.new_node(Op::add, Type::i64,
                               {total, probe->in.empty() ? graph.constant(Type::i64, 1) : probe->in[0]});
         node->block = block;
         total = node;
-      } else if (node->trap != TrapKind::none) {
-        const auto held = graph.make_array<SlotValue>(node->held_counts.size() + 1);
-        *std::copy(node->held_counts.begin(), node->held_counts.end(), held.begin()) = {static_cast<uint32_t>(counter),
-                                                                                        total};
-        node->held_counts = held;
+      } else if (TrapSite* site = node->site) {
+        const auto held = graph.make_array<HeldCount>(site->held_counts.size() + 1);
+        *std::copy(site->held_counts.begin(), site->held_counts.end(), held.begin()) = {counter, total};
+        site->held_counts = held;
       }
     }
     total_after[block->id] = total;
     for (Block* succ : block->succs) {
       if (loop.contains(*succ)) continue;
-      Node* flush = *succ->nodes.insert(succ->nodes.begin(), graph.new_node(Op::probe, Type::none, {total}));
-      flush->imm = counter;
+      Node* flush =
+          *succ->nodes.insert(succ->nodes.begin(), graph.new_node(Op::probe, Type::none, {total}, probe->detail));
       flush->block = succ;
     }
   }

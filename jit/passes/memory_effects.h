@@ -12,7 +12,7 @@ struct MemoryEffects {
   std::vector<Alias> stored;
 
   bool may_change(Alias alias) const {
-    return alias != immutable_alias && (everything || std::find(stored.begin(), stored.end(), alias) != stored.end());
+    return alias != Alias::immutable && (everything || std::find(stored.begin(), stored.end(), alias) != stored.end());
   }
 };
 
@@ -26,8 +26,8 @@ inline std::vector<MemoryEffects> loop_effects(const Graph& graph) {
         MemoryEffects& known = effects[loop->index];
         if (node->clobbers_memory())
           known.everything = true;
-        else if (!known.may_change(node->alias))
-          known.stored.push_back(node->alias);
+        else if (!known.may_change(node->as<Access>().alias))
+          known.stored.push_back(node->as<Access>().alias);
       }
     }
   }

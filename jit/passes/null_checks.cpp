@@ -4,11 +4,9 @@
 namespace mda::jit::ir {
 namespace {
 
-constexpr int64_t unmapped_bytes = 4096;
-
 bool faults_if_null(const Node& node, const Node* object) {
-  return (node.op == Op::load || node.op == Op::store) && node.address().size() == 1 && node.address()[0] == object &&
-         node.imm >= 0 && node.imm < unmapped_bytes;
+  return node.is_access() && node.address().size() == 1 && node.address()[0] == object &&
+         static_cast<uint32_t>(node.as<Access>().offset) < null_page_bytes;
 }
 
 }  // namespace
@@ -19,17 +17,10 @@ void fuse_null_checks(Graph& graph) {
     size_t kept = 0;
     for (size_t i = 0; i < nodes.size(); ++i) {
       const Node* check = nodes[i];
-      if (check->is_null_check() && check->may_fault() && faults_if_null(*nodes[i + 1], check->in[0])) {
-        Node* access = nodes[i + 1];
-        access->trap = check->trap;
-        access->guess = check->guess;
-        access->state = check->state;
-        access->held_counts = check->held_counts;
-        access->at = check->at;
-        access->origin = check->origin;
-      } else {
+      if (check->is_faulting_null_check() && faults_if_null(*nodes[i + 1], check->in[0]))
+        nodes[i + 1]->site = check->site;
+      else
         nodes[kept++] = nodes[i];
-      }
     }
     nodes.resize(kept);
   }

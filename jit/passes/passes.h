@@ -2,6 +2,8 @@
 #pragma once
 
 #include <mda/jit/ir/graph.h>
+#include <mda/jit/profiling/counter_plan.h>
+#include <mda/jit/profiling/site_counters.h>
 #include <mda/jit/profiling/speculation.h>
 
 namespace mda::jit::ir {
@@ -10,7 +12,8 @@ namespace mda::jit::ir {
 void remove_trivial_phis(Graph& graph);
 void remove_dead_code(Graph& graph);
 
-// Removes what dominating code has already computed, loaded, stored or tested.
+// Removes what dominating code has already computed, loaded, stored or tested, and all that lies behind a guard that
+// cannot hold.
 void number_values(Graph& graph);
 
 // Moves computations, loads and guards that are the same on every iteration to the front of their loop.
@@ -19,8 +22,13 @@ void hoist_invariants(Graph& graph, const Speculation& speculation);
 // Replaces the range checks of a counted loop with tests of its first and last index, ahead of the loop.
 void hoist_range_checks(Graph& graph, const Speculation& speculation);
 
+// Ends all hoisting: leaves each load and guard where it is, and drops what only let them move.
+void drop_proofs(Graph& graph);
+
 // Sends a path that makes a constant straight to the side that a branch on that constant will take.
 void thread_jumps(Graph& graph);
+
+// These need the proofs to be gone.
 
 // Turns small unpredictable branches into selects.
 void convert_branches(Graph& graph);
@@ -30,13 +38,16 @@ void replace_scalars(Graph& graph);
 
 void expand_divisions(Graph& graph);
 
-// Runs after a CounterPlan has placed its counters.
+// Points the probes of allocations that the passes have removed at their site's `removed`.
+void count_removed_allocations(Graph& graph, const SiteCounters& counters);
+
+// Replaces the graph's probes with counters on few edges. The blocks must be in their order of emission.
+CounterPlan place_counters(Graph& graph);
+
+// Runs after place_counters().
 void hold_loop_counters(Graph& graph);
 
 // Lets a memory access stand in for the null check before it, by faulting.
 void fuse_null_checks(Graph& graph);
-
-// Throws std::logic_error if the graph is malformed.
-void verify(const Graph& graph, std::string_view after);
 
 }  // namespace mda::jit::ir

@@ -1,8 +1,8 @@
 // Replaces the range checks of a counted loop with tests of its first and last index, ahead of the loop.
 #include <mda/jit/ir/control_flow.h>
+#include <mda/jit/ir/graph_writer.h>
 #include <mda/jit/passes/hoisting.h>
 #include <mda/jit/passes/passes.h>
-#include <mda/jit/ir/simplify.h>
 
 namespace mda::jit::ir {
 namespace {
@@ -17,7 +17,7 @@ struct CountedLoop {
   Node* first;
   Node* limit;
   int64_t step, gap;
-  const Block* body;
+  Block* body;
 };
 
 std::optional<int64_t> step_of(const Node* phi, size_t entry) {
@@ -26,9 +26,9 @@ std::optional<int64_t> step_of(const Node* phi, size_t entry) {
     const Node* next = phi->in[i];
     if (i == entry) continue;
     if (next->op != Op::add || next->in[0] != phi || !next->in[1]->is_constant() ||
-        step.value_or(next->in[1]->imm) != next->in[1]->imm)
+        step.value_or(next->in[1]->bits()) != next->in[1]->bits())
       return std::nullopt;
-    step = next->in[1]->imm;
+    step = next->in[1]->bits();
   }
   return step;
 }
@@ -38,8 +38,8 @@ std::optional<CountedLoop> as_counted(const Loop& loop) {
   if (header.last()->op != Op::branch || loop.contains(*header.succs[0]) == loop.contains(*header.succs[1]))
     return std::nullopt;
   const bool stays_if_true = loop.contains(*header.succs[0]);
-  Test stays = stays_if_true ? Test::of(*header.last()) : Test::of(*header.last()).negated();
-  if (is_invariant(stays.a, loop)) stays = {stays.cond.swapped(), stays.b, stays.a};
+  Test stays = stays_if_true ? header.last()->test() : header.last()->test().negated();
+  if (is_invariant(stays.a, loop)) stays = stays.swapped();
   if (stays.a->op != Op::phi || stays.a->block != &header || stays.a->type != Type::i32 || !is_invariant(stays.b, loop))
     return std::nullopt;
   const size_t entry = header.pred_index(preheader(loop));
@@ -61,7 +61,7 @@ std::optional<CountedLoop> as_counted(const Loop& loop) {
 class RangeTests {
  public:
   RangeTests(Graph& graph, const Loop& loop, const CountedLoop& counted)
-      : graph_(graph), loop_(loop), counted_(counted) {}
+      : out_(graph, preheader(loop)), loop_(loop), counted_(counted) {}
 
   // The index must be the counter plus invariants.
   bool replace(const Node& check) {
@@ -69,45 +69,36 @@ class RangeTests {
     if (offset == nullptr) return false;
     // In 64 bits nothing wraps. The tests pass for an empty loop too, if it starts within the array.
     Node* first = widen(counted_.first);
-    Node* last = compute(Op::add, widen(counted_.limit), number(counted_.gap));
+    Node* last = out_.compute(Op::add, widen(counted_.limit), out_.long_constant(counted_.gap));
     const bool rises = counted_.step > 0;
-    require({{Relation::ge}, compute(Op::add, rises ? first : last, offset), number(0)}, check);
-    require({{Relation::lt}, compute(Op::add, rises ? last : first, offset), widen(check.in[1])}, check);
+    require({{Relation::ge}, out_.compute(Op::add, rises ? first : last, offset), out_.long_constant(0)}, check);
+    require({{Relation::lt}, out_.compute(Op::add, rises ? last : first, offset), widen(check.in[1])}, check);
     // Nor may the counter itself wrap.
     if (rises && counted_.step + counted_.gap > 0)
-      require({{Relation::le}, counted_.limit, graph_.int_constant(INT32_MAX - counted_.step)}, check);
+      require({{Relation::le}, counted_.limit, out_.int_constant(INT32_MAX - counted_.step)}, check);
     if (!rises && counted_.step + counted_.gap < 0)
-      require({{Relation::ge}, counted_.limit, graph_.int_constant(INT32_MIN - counted_.step)}, check);
+      require({{Relation::ge}, counted_.limit, out_.int_constant(INT32_MIN - counted_.step)}, check);
     return true;
   }
 
  private:
   Node* offset_from_counter(Node* index, int depth) {
-    if (index == counted_.counter) return number(0);
+    if (index == counted_.counter) return out_.long_constant(0);
     if (depth == 0 || (index->op != Op::add && index->op != Op::sub)) return nullptr;
     const size_t varying = index->op == Op::add && is_invariant(index->in[0], loop_) ? 1 : 0;
     Node* other = index->in[1 - varying];
     Node* offset = is_invariant(other, loop_) ? offset_from_counter(index->in[varying], depth - 1) : nullptr;
-    return offset != nullptr ? compute(index->op, offset, widen(other)) : nullptr;
+    return offset != nullptr ? out_.compute(index->op, offset, widen(other)) : nullptr;
   }
 
-  Node* number(int64_t value) { return graph_.constant(Type::i64, value); }
-  Node* widen(Node* value) { return place(graph_.new_node(Op::convert, Type::i64, {value})); }
-  Node* compute(Op op, Node* a, Node* b) { return place(graph_.new_node(op, Type::i64, {a, b})); }
-  Node* place(Node* node) {
-    Node* simpler = simplify(graph_, node);
-    if (simpler == node) graph_.append(preheader(loop_), node);
-    return simpler;
-  }
+  Node* widen(Node* value) { return out_.convert(Type::i64, value); }
 
   void require(Test test, const Node& check) {
     if (simplify(test).value_or(false)) return;
-    Node* guard = graph_.new_node(Op::guard, Type::none, {test.a, test.b});
-    guard->cond = test.cond;
-    place_ahead_of_loop(graph_, guard, check, loop_);
+    place_ahead_of_loop(out_.graph, out_.graph.new_test(Op::guard, Type::proof, test), check, loop_);
   }
 
-  Graph& graph_;
+  GraphWriter out_;
   const Loop& loop_;
   const CountedLoop& counted_;
 };
@@ -121,18 +112,25 @@ void hoist_range_checks(Graph& graph, const Speculation& speculation) {
     if (!counted) continue;
     // for (i = 0; i < a.length; i++) needs no test at all.
     const bool covers_from_zero = counted->step == 1 && counted->gap == -1 && range_of(counted->first).min >= 0;
-    if (covers_from_zero) counted->counter->counts_up = true;
+    if (covers_from_zero) counted->counter->as<Phi>().counts_up = true;
+    // An index is in range because of the loop's own test, and of those ahead of it.
+    Node* in_body = graph.new_node(Op::reached, Type::proof);
+    in_body->block = counted->body;
+    counted->body->nodes.insert(counted->body->nodes.begin(), in_body);
     RangeTests tests{graph, *loop, *counted};
     for (Block* block : loop->blocks) {
       if (!counted->body->dominates(*block)) continue;
       const bool repays = block->frequency >= fewest_iterations * preheader(*loop)->frequency;
-      std::erase_if(block->nodes, [&](const Node* node) {
+      std::erase_if(block->nodes, [&](Node* node) {
         if (!node->is_range_check()) return false;
-        if (covers_from_zero && node->in[0] == counted->counter && node->in[1] == counted->limit) return true;
-        return repays && may_hoist(*node, *loop, speculation) && tests.replace(*node);
+        const bool is_covered = covers_from_zero && node->in[0] == counted->counter && node->in[1] == counted->limit;
+        if (is_covered || (repays && may_hoist(*node, *loop, speculation) && tests.replace(*node)))
+          node->replacement = in_body;
+        return node->replacement != nullptr;
       });
     }
   }
+  apply_replacements(graph);
 }
 
 }  // namespace mda::jit::ir

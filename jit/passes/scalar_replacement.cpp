@@ -1,9 +1,10 @@
 // Keeps the fields of objects that never leave the compiled code in SSA values. A frame state that names such an
 // object gets a virtual_object, from which the VM makes the real one if the frame is ever resumed.
-#include <mda/jit/passes/passes.h>
-#include <mda/jit/ir/scalar_replacement.h>
 #include <mda/jit/ir/simplify.h>
-#include <mda/jit/runtime/objects/object.h>
+#include <mda/jit/ir/virtual_shape.h>
+#include <mda/jit/passes/passes.h>
+#include <mda/jit/runtime/objects/invariant.h>
+#include <mda/jit/runtime/objects/klass.h>
 
 #include <algorithm>
 
@@ -21,13 +22,23 @@ struct Candidate {
   size_t first_field = 0;  // among the fields of all candidates
 };
 
-// Of a load or store whose place in the object is fixed.
-std::optional<uint32_t> field_offset(const Node& access, const VirtualShape& shape) {
-  const auto address = access.address();
-  if (access.alias == any_alias || access.alias == immutable_alias) return std::nullopt;
-  if (address.size() == 1) return static_cast<uint32_t>(access.imm);
-  if (!address[1]->is_constant() || address[1]->imm < 0 || address[1]->imm >= shape.length) return std::nullopt;
-  return static_cast<uint32_t>(access.imm + address[1]->imm * access.scale);
+bool has_field(const Klass* klass, Alias alias) {
+  for (; klass != nullptr; klass = klass->super)
+    if (alias >= alias_of(klass->fields.data()) && alias < alias_of(std::to_address(klass->fields.end()))) return true;
+  return false;
+}
+
+// Of a load or store whose place in the object is fixed. One that was written for another class has none: it lies
+// behind a test that always fails, which need not be known yet.
+std::optional<uint32_t> field_offset(const Node& node, const VirtualShape& shape) {
+  const Access& access = node.as<Access>();
+  const auto address = node.address();
+  if (address.size() == 1)
+    return has_field(shape.klass, access.alias) ? std::optional<uint32_t>{access.offset} : std::nullopt;
+  if (!shape.klass->is_array() || access.alias != element_alias(width_of(shape.klass->element->kind)) ||
+      !address[1]->is_constant() || address[1]->bits() < 0 || address[1]->bits() >= shape.length)
+    return std::nullopt;
+  return static_cast<uint32_t>(access.offset + address[1]->bits() * access.scale);
 }
 
 size_t field_index(const VirtualShape& shape, uint32_t offset) {
@@ -59,11 +70,11 @@ class Round {
   void find_candidates(size_t most) {
     for (const Block* block : graph_.blocks) {
       for (Node* node : block->nodes) {
-        const bool is_small_array = node->op == Op::new_array && node->in[0]->is_constant() && node->in[0]->imm >= 0 &&
-                                    node->in[0]->imm <= longest_array;
+        const bool is_small_array = node->op == Op::new_array && node->in[0]->is_constant() &&
+                                    node->in[0]->bits() >= 0 && node->in[0]->bits() <= longest_array;
         if (node->exact == nullptr || (node->op != Op::new_object && !is_small_array)) continue;
-        const auto length = static_cast<int32_t>(is_small_array ? node->in[0]->imm : 0);
-        auto* shape = graph_.make<VirtualShape>(node->exact, length, List<VirtualShape::Field>(graph_.arena));
+        const auto length = static_cast<int32_t>(is_small_array ? node->in[0]->bits() : 0);
+        auto* shape = graph_.make<VirtualShape>(node->exact, length, List<VirtualShape::Slot>(graph_.arena));
         candidates_.push_back(by_node_[node->id] = graph_.make<Candidate>(node, shape));
       }
     }
@@ -83,12 +94,12 @@ class Round {
     for (Node* const& input : node.in) {
       Candidate* object = candidate(input);
       if (object == nullptr) continue;
-      const bool is_base = (node.op == Op::load || node.op == Op::store) && &input == node.address().data();
+      const bool is_base = node.is_access() && &input == node.address().data();
       const std::optional<uint32_t> offset = is_base ? field_offset(node, *object->shape) : std::nullopt;
       if (!offset)
         object->escapes = true;
       else if (field_index(*object->shape, *offset) == object->shape->fields.size())
-        object->shape->fields.push_back({*offset, node.width});
+        object->shape->fields.push_back({*offset, node.as<Access>().width});
     }
   }
 
@@ -105,7 +116,7 @@ class Round {
       if (block.preds.size() < 2 || home == &block || !home->dominates(block)) continue;
       for_each_field(*object, [&](size_t field, Type type) {
         fields_[field] = phis_.emplace_back(graph_.new_phi(&block, type, {}), field).first;
-        fields_[field]->grows = true;
+        fields_[field]->as<Phi>().grows = true;
       });
     }
     std::erase_if(block.nodes, [&](Node*& node) { return absorb(node); });
@@ -118,20 +129,21 @@ class Round {
       for_each_field(*object, [&](size_t field, Type type) { fields_[field] = graph_.constant(type, 0); });
       return true;
     }
-    const Candidate* object = node->op == Op::load || node->op == Op::store ? candidate(node->address()[0]) : nullptr;
+    const Candidate* object = node->is_access() ? candidate(node->address()[0]) : nullptr;
     if (object == nullptr) {
-      node->state = describe(node->state);
+      if (node->site != nullptr) node->site->state = describe(node->site->state);
       return false;
     }
     Node*& field = fields_[object->first_field + field_index(*object->shape, *field_offset(*node, *object->shape))];
     if (node->op == Op::load) return node->replacement = field, true;
     field = node->in[0];
-    if (size_of(node->width) >= 4) return true;
+    const Width width = node->as<Access>().width;
+    if (size_of(width) >= 4) return true;
     // The store becomes what it did to the value.
     node->op = Op::narrow;
     node->type = Type::i32;
     node->in = node->in.first(1);
-    node->imm = 0;
+    node->detail = width;
     field = node;
     return false;
   }
@@ -157,9 +169,7 @@ class Round {
   Node* describe(Node* value) {
     if (const Candidate* object = candidate(value)) {
       const auto fields = std::span{fields_}.subspan(object->first_field, object->shape->fields.size());
-      Node* node = graph_.new_node(Op::virtual_object, Type::ref, fields);
-      node->imm = reinterpret_cast<intptr_t>(object->shape);
-      return node;
+      return graph_.new_node(Op::virtual_object, Type::ref, fields, object->shape);
     }
     Node* result = value;
     for (size_t i = 0; value->op == Op::virtual_object && i < value->in.size(); ++i) {
@@ -181,6 +191,7 @@ class Round {
 }  // namespace
 
 void replace_scalars(Graph& graph) {
+  ensure(!graph.has_proofs, "scalars were replaced while loads could still move");
   remove_dead_code(graph);
   size_t room = most_virtual_objects;
   for (int round = 0; round < most_rounds; ++round) {

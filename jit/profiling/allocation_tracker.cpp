@@ -1,9 +1,10 @@
 // Ties each allocation to its site.
 #include <mda/jit/profiling/allocation_tracker.h>
-#include <mda/jit/engine/profile_export.h>
+#include <mda/jit/profiling/method_names.h>
 #include <mda/jit/runtime/linker.h>
 #include <mda/jit/runtime/runtime.h>
 #include <mda/layout/bytecode.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 #include <set>
 
@@ -51,8 +52,7 @@ Object* AllocationTracker::report(const Site& site, size_t bytes, const Allocate
   return object;
 }
 
-Object* AllocationTracker::announce(SiteCounters::Place place, Klass& klass, size_t bytes,
-                                    const Allocate& allocate) {
+Object* AllocationTracker::announce(SiteCounters::Place place, Klass& klass, size_t bytes, const Allocate& allocate) {
   return report(site_at(place, klass), bytes, allocate);
 }
 

@@ -1,6 +1,5 @@
 // The cache of a ClassTally, and the exact totals behind it.
 #include <mda/jit/profiling/class_tally.h>
-#include <mda/jit/runtime/runtime.h>
 
 #include <bit>
 #include <cstring>
@@ -15,7 +14,8 @@ constexpr uint64_t empty_slot = UINT64_MAX;  // in the place of the classes: no 
 
 }  // namespace
 
-ClassTally::ClassTally(size_t classes) : classes_(classes), slot_words_(std::bit_ceil(1 + (classes + 1) / 2)) {
+ClassTally::ClassTally(size_t classes, LowMemory& low)
+    : low_(low), classes_(classes), slot_words_(std::bit_ceil(1 + (classes + 1) / 2)) {
   if (classes != 0) resize(1);
 }
 
@@ -27,7 +27,7 @@ void ClassTally::resize(size_t slots) {
 
 uint64_t* ClassTally::counter(const ClassList& classes) {
   const auto [entry, is_new] = known_.try_emplace(classes, Known{known_.size(), nullptr});
-  if (is_new) entry->second.counter = runtime().low().make<uint64_t>();
+  if (is_new) entry->second.counter = low_.make<uint64_t>();
   return entry->second.counter;
 }
 

@@ -2,6 +2,8 @@
 // site with many classes costs no more than one with few, and has no branch to mispredict.
 #pragma once
 
+#include <mda/jit/runtime/objects/low_memory.h>
+
 #include <cstdint>
 #include <map>
 #include <span>
@@ -26,7 +28,7 @@ class ClassTally {
     return static_cast<uint32_t>((position * position + 1) * 0x9e3779b97f4a7c15 >> 32) | 1;
   }
 
-  explicit ClassTally(size_t classes);
+  ClassTally(size_t classes, LowMemory& low);
 
   const Cache& cache() const { return cache_; }
   // Counts a list that is not in its slot, and puts it there.
@@ -47,6 +49,7 @@ class ClassTally {
   void resize(size_t slots);
 
   Cache cache_;
+  LowMemory& low_;
   size_t classes_, slot_words_;
   size_t evictions_ = 0;
   std::vector<uint64_t> words_;

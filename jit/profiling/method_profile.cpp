@@ -1,15 +1,14 @@
 // Lays out a method's MDO in low memory, where generated code can reach each cell in one instruction.
 #include <mda/jit/profiling/method_profile.h>
-#include <mda/jit/runtime/runtime.h>
 
 #include <algorithm>
 
 namespace mda::jit {
 namespace {
 
-std::span<uint8_t> build_mdo(const JavaMethod& method, MdoBuilder& builder) {
+std::span<uint8_t> build_mdo(const JavaMethod& method, MdoBuilder& builder, LowMemory& low) {
   const size_t size = builder.plan(method.code.bytes, method.signature().argument_slots());
-  const std::span bytes{static_cast<uint8_t*>(runtime().low().allocate(size)), size};
+  const std::span bytes{static_cast<uint8_t*>(low.allocate(size)), size};
   builder.build(bytes);
   return bytes;
 }
@@ -27,10 +26,10 @@ const Layout& native_layout() {
   return layout;
 }
 
-MethodProfile::MethodProfile(JavaMethod& owner, MdoBuilder& builder)
+MethodProfile::MethodProfile(JavaMethod& owner, MdoBuilder& builder, LowMemory& low)
     : method(owner),
-      bytes_(build_mdo(owner, builder)),
-      positions_(runtime().low().make_array<std::pair<uint32_t, uint32_t>>(builder.records().size())),
+      bytes_(build_mdo(owner, builder, low)),
+      positions_(low.make_array<std::pair<uint32_t, uint32_t>>(builder.records().size())),
       data(bytes_, native_layout()) {
   std::transform(builder.records().begin(), builder.records().end(), positions_.begin(), [](const auto& placed) {
     return std::pair{placed.bci, placed.offset - native_layout().header.data};

@@ -1,7 +1,7 @@
 // A method's MDO, with what the compiler needs in order to find and count its cells.
 #pragma once
 
-#include <mda/jit/ir/ops.h>
+#include <mda/jit/profiling/guess.h>
 #include <mda/jit/runtime/objects/klass.h>
 #include <mda/layout/builder.h>
 #include <mda/profile/method_data_writer.h>
@@ -16,7 +16,7 @@ const Layout& native_layout();
 class MethodProfile {
  public:
   // Throws BadInput if the bytecode cannot be decoded.
-  MethodProfile(JavaMethod& owner, MdoBuilder& builder);
+  MethodProfile(JavaMethod& owner, MdoBuilder& builder, LowMemory& low);
 
   // Null until the method's first compilation.
   static MethodProfile* of(const JavaMethod& method) { return static_cast<MethodProfile*>(method.compiled); }
@@ -35,8 +35,11 @@ class MethodProfile {
   // The cell that counts this class, once it has been counted.
   uint64_t* receiver_cell(const Record& record, const Klass& klass) const;
 
-  // The MDO's trap history tells of level 4 alone, and not of every site. This has the rest.
-  void note_failure(uint32_t bci, Guess guess) { failures_.emplace_back(bci, guess); }
+  // What the compiler goes by at a site. The MDO's trap history reports level 4's traps as HotSpot would, and feeds the
+  // limits on a whole method; it cannot tell a hoisted check from its original, and hot code leaves nothing in it.
+  void note_failure(uint32_t bci, Guess guess) {
+    if (!has_failed(bci, guess)) failures_.emplace_back(bci, guess);
+  }
   bool has_failed(uint32_t bci, Guess guess) const;
 
   JavaMethod& method;
@@ -52,20 +55,6 @@ class MethodProfile {
 
  public:
   MethodDataWriter data;
-};
-
-// A call or type check that is linked and counted when it runs. Code calls it as it would a JavaMethod; `entry` is a
-// stub that serves the last class seen, or any once the rows are full, and leaves all else to the VM.
-struct InlineCache {
-  const void* entry = nullptr;
-  uint32_t klass = 0;
-  uint32_t array_klass = 0;   // of aastore
-  uint32_t result = 0;        // the JavaMethod to run, or a type check's answer
-  uint32_t counter = 0;       // the address of the cell to add 1 to
-  uint32_t failures = 0;      // that of the cell to take 1 from
-  uint32_t rows = 0;          // that of the first receiver row, once all are taken
-  uint32_t lookup = 0;        // with `rows`: an offset in the receiver's class, or a selector
-  uint32_t record_flags = 0;  // that of the byte with the null-seen flag
 };
 
 }  // namespace mda::jit

@@ -7,8 +7,6 @@
 
 namespace mda::jit {
 
-class Graph;
-
 struct SiteCounters {
   using Place = std::pair<const JavaMethod*, uint32_t>;  // with a bci
   struct Allocated {
@@ -20,16 +18,26 @@ struct SiteCounters {
     Allocated removed;  // by the optimizer
   };
 
+  explicit SiteCounters(LowMemory& memory) : low(memory), classless(low.make<Object>()) {}
+
+  Allocations& allocations_at(Place place) {
+    Allocations*& site = allocations[place];
+    return *(site != nullptr ? site : site = low.make<Allocations>());
+  }
+  ClassTally& tally_at(Place place, size_t classes) {
+    ClassTally*& tally = tallies[place];
+    return *(tally != nullptr ? tally : tally = low.make<ClassTally>(classes, low));
+  }
+
+  LowMemory& low;
+  const Object* classless;  // stands in for null, whose class is counted as 0
+
   bool counts_allocations = false;
   bool allocates_in_vm = false;  // never inline or removed, so that listeners hear of every object
   bool counts_classes = false;
 
-  // The values lie in low memory.
   std::map<Place, Allocations*> allocations;
   std::map<Place, ClassTally*> tallies;
 };
-
-// Points the probes of allocations that the passes have removed at `removed`.
-void count_removed_allocations(Graph& graph, const SiteCounters& counters);
 
 }  // namespace mda::jit

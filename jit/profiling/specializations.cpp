@@ -1,10 +1,11 @@
 // Code counts only lists of classes. Which specialization served each follows from the list and the instruction.
-#include <mda/jit/engine/profile_export.h>
+#include <mda/jit/profiling/method_names.h>
+#include <mda/jit/profiling/specializations.h>
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/linker.h>
-#include <mda/jit/profiling/specializations.h>
 #include <mda/layout/bytecode.h>
 #include <mda/profile/events/specialization.h>
+#include <mda/profile/snapshot/snapshot.h>
 
 #include <algorithm>
 

@@ -8,14 +8,10 @@
 
 namespace mda::jit {
 
-DeoptReason reason_for(Guess guess);
-// Whether a failure is remembered by MethodProfile::note_failure(), and ends the code at once.
-bool is_remembered(Guess guess);
-
 class Speculation {
  public:
-  Speculation(CodeKind tier, const tiering::Thresholds& thresholds, const MethodProfile* root)
-      : tier_(tier), advisor_(thresholds), min_samples_(thresholds.MinBranchSamples), root_(root) {}
+  Speculation(CodeKind kind, const tiering::Thresholds& thresholds, const MethodProfile* root)
+      : kind_(kind), advisor_(thresholds), min_samples_(thresholds.MinBranchSamples), root_(root) {}
 
   bool allows(const MethodProfile& profile, uint32_t bci, Guess guess) const;
   // For an arm of a branch or switch.
@@ -28,12 +24,14 @@ class Speculation {
   };
   Classes classes(const MethodProfile& profile, const Record& record) const;
 
-  bool should_inline(const tiering::InlineCandidate& callee) const {
-    return tier_ != CodeKind::first && advisor_.should_inline(callee) == tiering::Inlining::yes;
+  tiering::Inlining should_inline(const tiering::InlineCandidate& callee) const {
+    return advisor_.should_inline(callee);
   }
 
  private:
-  CodeKind tier_;
+  bool trusts(const MethodProfile& profile, const Record& record, Guess guess) const;
+
+  CodeKind kind_;
   tiering::Advisor advisor_;
   uint64_t min_samples_;
   const MethodProfile* root_;

@@ -5,7 +5,7 @@
 #include <mda/jit/runtime/class_layout.h>
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/java.h>
-#include <mda/jit/runtime/natives/native.h>
+#include <mda/layout/error.h>
 
 #include <algorithm>
 
@@ -99,7 +99,7 @@ Klass& Classes::define(const Source& source) {
   for (JavaMethod& method : klass.methods) method.hidden = klass.hidden;
   if (super && !klass.is_interface()) super->subclassed = true;
   for (Klass* interface : klass.all_interfaces) interface->subclassed = true;
-  if (from_image) bind_natives(klass);
+  if (from_image) runtime().library().bind_natives(klass);
   return add(klass);
 }
 
@@ -142,7 +142,7 @@ Klass* Classes::try_load(std::string_view name) {
   try {
     const auto found = class_path_.find(file);
     return found ? &define({keep(found->bytes), name, found->location, Klass::Origin::user}) : nullptr;
-  } catch (const std::runtime_error& error) {
+  } catch (const Error& error) {
     runtime().exit(1, error.what());
   }
 }

@@ -1,6 +1,7 @@
 // Class initialization (JVMS 5.5), for one thread.
 #include <fmt/core.h>
-#include <mda/jit/runtime/natives/native.h>
+#include <mda/jit/runtime/java.h>
+#include <mda/jit/runtime/strings.h>
 #include <mda/jit/runtime/values.h>
 
 namespace mda::jit {
@@ -8,7 +9,7 @@ namespace {
 
 JavaMethod* initializer_of(const Klass& klass) {
   JavaMethod* initializer = klass.declared_method("<clinit>", "()V");
-  return initializer && !is_no_op(*initializer) ? initializer : nullptr;
+  return initializer && !initializer->does_nothing ? initializer : nullptr;
 }
 
 bool has_default_methods(const Klass& interface) {

@@ -1,7 +1,6 @@
 // Resolution and access control (JVMS 5.4.3 and 5.4.4).
 #include <fmt/core.h>
 #include <mda/jit/runtime/dispatch.h>
-#include <mda/jit/runtime/indy/call_sites.h>
 #include <mda/jit/runtime/java.h>
 #include <mda/jit/runtime/modules.h>
 #include <mda/jit/runtime/strings.h>
@@ -82,7 +81,7 @@ class Link {
   JavaMethod* call_site(uint16_t index) {
     if (from_.pool().tag(index) != PoolTag::invoke_dynamic) return wrong_entry(index);
     if (from_.resolved[index] || !resolving_) return static_cast<JavaMethod*>(from_.resolved[index]);
-    return remember(index, &link_call_site(from_, from_.pool().invoke_dynamic(index)));
+    return remember(index, &runtime().library().link_call_site(from_, from_.pool().invoke_dynamic(index)));
   }
 
   Object* constant(uint16_t index) {
@@ -171,14 +170,14 @@ class Link {
         return fmt::format("Found {} {}, but {} was expected", wants_interface ? "class" : "interface",
                            named->java_name(), wants_interface ? "interface" : "class");
       });
-    if (named->name == "java/lang/invoke/VarHandle" && is_access_mode(ref.name))
-      return resolving_ ? remember(index, &link_var_handle_call(from_, ref.name, ref.descriptor)) : nullptr;
+    if (runtime().library().is_var_handle_call(ref))
+      return resolving_ ? remember(index, &runtime().library().link_var_handle_call(from_, ref)) : nullptr;
     if (named->name == "java/lang/invoke/MethodHandle" && ref.name.starts_with("invoke")) {
       if (resolving_) runtime().unsupported("method handles");
       return nullptr;
     }
     JavaMethod* found = ref.name == "<init>" ? named->declared_method(ref.name, ref.descriptor)
-                                         : find_method(*named, ref.name, ref.descriptor);
+                                             : find_method(*named, ref.name, ref.descriptor);
     if (!found)
       return fail("java/lang/NoSuchMethodError",
                   [&] { return fmt::format("'{}'", source_signature(named->name, ref.name, ref.descriptor)); });

@@ -1,6 +1,7 @@
 // What a run starts from, and how it ends.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
@@ -15,6 +16,7 @@ struct RuntimeOptions {
   size_t max_heap_bytes = 0;  // 0: a quarter of the machine's memory
   size_t stack_bytes = 0;     // 0: the default
   bool assertions = false;
+  uint32_t collect_every = 0;  // for tests: collect after this many allocations
 };
 
 struct Exit {

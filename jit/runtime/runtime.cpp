@@ -3,7 +3,6 @@
 #include <mda/jit/classfile/class_path.h>
 #include <mda/jit/classfile/jdk_image.h>
 #include <mda/jit/runtime/exceptions.h>
-#include <mda/jit/runtime/launch/launcher.h>
 #include <mda/jit/runtime/runtime.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -52,18 +51,18 @@ struct Runtime::GuestStack {
   std::exception_ptr failure;
 };
 
-Runtime::Runtime(RuntimeOptions options, Engine& engine)
+Runtime::Runtime(RuntimeOptions options, Engine& engine, Library& library)
     : options_(std::move(options)),
       engine_(engine),
+      library_(library),
       jdk_(std::make_unique<JdkImage>(options_.java_home)),
       class_path_(std::make_unique<ClassPath>(class_path_text(options_))),
       low_(low_memory_bytes),
       state_(*low_.make<VmState>()),
-      heap_(state_, low_, heap_limit(options_)),
+      heap_(state_, low_, heap_limit(options_), options_.collect_every),
       classes_(*jdk_, *class_path_),
       stack_(std::make_unique<GuestStack>(options_.stack_bytes ? std::max(options_.stack_bytes, min_stack_bytes)
-                                                               : default_stack_bytes)),
-      jar_main_class_(options_.jar.empty() ? "" : class_path_->main_class()) {
+                                                               : default_stack_bytes)) {
   detail::the_runtime = this;
   state_.stack_limit = reinterpret_cast<uintptr_t>(stack_->lowest + stack_slack);
   // Room for several monitors in each frame of the deepest stack.
@@ -74,8 +73,6 @@ Runtime::Runtime(RuntimeOptions options, Engine& engine)
 Runtime::~Runtime() = default;
 
 uintptr_t Runtime::lowest_stack_limit() const { return reinterpret_cast<uintptr_t>(stack_->lowest + stack_slack / 2); }
-
-std::string Runtime::java_version() const { return jdk_->version(); }
 
 Exit Runtime::run(const std::function<void()>& body) {
   GuestStack& stack = *stack_;
@@ -88,11 +85,7 @@ Exit Runtime::run(const std::function<void()>& body) {
   const auto enter = [] {
     Runtime& self = runtime();
     try {
-      if (!std::exchange(self.booted_, true)) boot_class_library();
       (*self.stack_->body)();
-    } catch (const JavaException& failure) {
-      self.stack_->result.status = 1;
-      report_uncaught(failure.throwable);
     } catch (...) {
       self.stack_->failure = std::current_exception();
     }
@@ -101,10 +94,6 @@ Exit Runtime::run(const std::function<void()>& body) {
   swapcontext(&stack.host, &stack.guest);
   if (stack.failure) std::rethrow_exception(std::exchange(stack.failure, nullptr));
   return stack.result;
-}
-
-Exit Runtime::run_main(std::string_view main_class, std::span<const std::string> arguments) {
-  return run([&] { exit(launch(jar_main_class_.empty() ? main_class : jar_main_class_, arguments)); });
 }
 
 void Runtime::exit(int status, std::string error) {

@@ -31,7 +31,8 @@ std::optional<Value> widen_value(Value value, ValueKind to) {
   const auto integer = static_cast<int64_t>(value.bits);
   if (to == ValueKind::float_) return Value{to, to_bits(static_cast<float>(integer))};
   if (to != ValueKind::double_) return Value{to, value.bits};
-  return Value{to, to_bits(value.kind == ValueKind::float_ ? from_bits<float>(value.bits) : static_cast<double>(integer))};
+  return Value{to,
+               to_bits(value.kind == ValueKind::float_ ? from_bits<float>(value.bits) : static_cast<double>(integer))};
 }
 
 std::optional<Value> unbox(Object* object) {

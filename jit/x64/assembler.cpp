@@ -1,7 +1,7 @@
 // Labels, moves and the constant pool.
+#include <mda/jit/runtime/objects/invariant.h>
+#include <mda/jit/runtime/objects/low_memory.h>
 #include <mda/jit/x64/assembler.h>
-
-#include <memory>
 
 namespace mda::jit::x64 {
 namespace {
@@ -9,31 +9,30 @@ namespace {
 constexpr uint32_t unbound = UINT32_MAX;
 constexpr size_t largest_code = size_t{32} << 20;
 
-// Plain memory that is never executed. Only the pages that get written are ever backed.
-uint8_t* scratch_buffer() {
-  static const auto buffer = std::make_unique_for_overwrite<uint8_t[]>(largest_code);
-  return buffer.get();
-}
-
 uint8_t code_of(Flag flag) { return static_cast<uint8_t>(flag); }
 
 }  // namespace
 
-Assembler::Assembler() : CodeGenerator(largest_code, scratch_buffer()) {}
+// Plain memory that is never executed. Only the pages that get written are ever backed.
+Assembler::Assembler() : Assembler(std::make_unique_for_overwrite<uint8_t[]>(largest_code)) {}
+Assembler::Assembler(std::unique_ptr<uint8_t[]> buffer)
+    : CodeGenerator(largest_code, buffer.get()), buffer_(std::move(buffer)) {}
 
-void Assembler::begin(const uint8_t* origin) {
+void Assembler::begin() {
   setSize(0);
-  origin_ = origin;
   labels_.clear();
   fixups_.clear();
+  calls_.clear();
   pool_.clear();
 }
 
-std::span<const uint8_t> Assembler::finish() {
+std::span<const uint8_t> Assembler::finish(const uint8_t* origin) {
   for (const auto& [at, label, absolute] : fixups_) {
     const uint32_t target = labels_[label.id];
-    patch(at, absolute ? static_cast<uint32_t>(reinterpret_cast<uintptr_t>(origin_)) + target : target - (at + 4));
+    ensure(target != unbound, "code jumps to a label that was never bound");
+    patch(at, absolute ? low_address(origin) + target : target - (at + 4));
   }
+  for (const auto& [at, target] : calls_) patch(at, low_address(target) - low_address(origin + at + 4));
   return {getCode(), getSize()};
 }
 
@@ -59,12 +58,15 @@ uint32_t Assembler::skip(Flag flag) {
   return offset();
 }
 
-void Assembler::land(uint32_t skip) { rewrite(skip - 1, offset() - skip, 1); }
+void Assembler::land(uint32_t skip) {
+  ensure(offset() - skip <= INT8_MAX, "a short jump does not reach its target");
+  rewrite(skip - 1, offset() - skip, 1);
+}
 
-// xbyak measures from its own buffer.
-void Assembler::call_to(const void* target) { call(getCurr() + (static_cast<const uint8_t*>(target) - address())); }
-void Assembler::jump_to(const void* target) {
-  jmp(getCurr() + (static_cast<const uint8_t*>(target) - address()), T_NEAR);
+void Assembler::call_to(const void* target) {
+  db(0xe8);
+  calls_.emplace_back(offset(), target);
+  dd(0);
 }
 
 void Assembler::move(Reg to, Reg from) {

@@ -5,6 +5,7 @@
 
 #include <xbyak/xbyak.h>
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -26,12 +27,10 @@ class Assembler : public Xbyak::CodeGenerator {
  public:
   Assembler();
 
-  // Starts afresh, with code that will be installed at `origin`.
-  void begin(const uint8_t* origin);
-  // Resolves the labels.
-  std::span<const uint8_t> finish();
+  void begin();
+  // Resolves the labels and calls, for code that will be installed at `origin`.
+  std::span<const uint8_t> finish(const uint8_t* origin);
   uint32_t offset() const { return static_cast<uint32_t>(getSize()); }
-  const uint8_t* address() const { return origin_ + getSize(); }
 
   size_t fixup_count() const { return fixups_.size(); }
   Label new_label();
@@ -41,7 +40,7 @@ class Assembler : public Xbyak::CodeGenerator {
   uint32_t skip(Flag flag);
   void land(uint32_t skip);
   void call_to(const void* target);
-  void jump_to(const void* target);
+
   // Completes an instruction that ends in a 32-bit absolute address, or adds such an address as data.
   void point_at(Label label) { fixups_.push_back({offset() - 4, label, true}); }
   void patch(uint32_t at, uint32_t value) { rewrite(at, value, 4); }
@@ -72,11 +71,13 @@ class Assembler : public Xbyak::CodeGenerator {
     Label label;
     bool absolute;
   };
+  explicit Assembler(std::unique_ptr<uint8_t[]> buffer);
   Label pooled(int64_t bits);
 
-  const uint8_t* origin_ = nullptr;
+  std::unique_ptr<uint8_t[]> buffer_;
   std::vector<uint32_t> labels_;
   std::vector<Fixup> fixups_;
+  std::vector<std::pair<uint32_t, const void*>> calls_;
   std::vector<std::pair<int64_t, Label>> pool_;
 };
 

@@ -1,33 +1,30 @@
-// Turns a finished graph into installed x86-64 code.
+// Turns a finished graph into x86-64 code, and installs it.
 #pragma once
 
+#include <mda/jit/ir/graph.h>
 #include <mda/jit/x64/code.h>
-#include <mda/jit/x64/code_cache.h>
+#include <mda/jit/x64/stubs.h>
 
 #include <memory>
 
 namespace mda::jit::x64 {
 
-class Assembler;
-struct Stubs;
-struct Handlers;
-
 class Backend {
  public:
-  // Throws Unsupported on a processor without AVX2, BMI and FMA.
-  Backend(const Handlers& handlers, bool for_perf);
+  Backend(CodeCache& cache, const Stubs& stubs, const VmState& state);
   ~Backend();
 
-  // The blocks must be in their order of emission. `remarks`, if given, gets one for each node.
-  void emit(const ir::Graph& graph, MachineCode& code, std::vector<Remark>* remarks);
-
-  const Stubs& stubs() const { return *stubs_; }
-  const CodeCache& cache() const { return cache_; }
+  // Fills all of `code` but its start. The blocks must be in their order of emission. `remarks`, if given, gets one for
+  // each node.
+  void assemble(const ir::Graph& graph, MachineCode& code, std::vector<Remark>* remarks);
+  // Copies what was last assembled into the cache. Returns false if there is no room.
+  bool install(MachineCode& code);
 
  private:
-  CodeCache cache_;
+  CodeCache& cache_;
+  const Stubs& stubs_;
+  const VmState& state_;
   std::unique_ptr<Assembler> assembler_;
-  std::unique_ptr<Stubs> stubs_;
 };
 
 // The code in Intel syntax, with each remark above its first instruction.

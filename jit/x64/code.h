@@ -1,9 +1,11 @@
 // Compiled code, with what the VM must know at each place where it can stop.
 #pragma once
 
-#include <mda/jit/passes/counter_placement.h>
+#include <mda/jit/ir/node.h>
+#include <mda/jit/profiling/counter_plan.h>
 #include <mda/jit/x64/registers.h>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -14,11 +16,11 @@ struct Location {
   In in;
   ir::Type type;
   uint32_t slot;   // which local or stack slot it is; in a virtual object, the field's offset
-  uint32_t index;  // a register, a word of the frame, or an index into the Code's constants or virtual objects
+  uint32_t index;  // a register, a word of the frame, or an index into the MachineCode's constants or virtual objects
   ir::Width width = ir::Width::i64;  // of a virtual object's field
 };
 
-// A run of one of the Code's arrays.
+// A run of one of the MachineCode's arrays.
 struct Run {
   uint32_t first = 0, count = 0;
   template <class T>
@@ -29,6 +31,8 @@ struct Run {
 
 struct CodePosition {
   uint16_t scope, bci;
+
+  bool operator==(const CodePosition&) const = default;
 };
 
 struct InlinedScope {
@@ -56,18 +60,41 @@ struct Site {
   CodePosition at;
   CodePosition origin;  // where a hoisted guard came from; otherwise `at`
   CountPoint count_point;
-  uint32_t subject = 0;  // the address of what the node's `imm` names
+  uint32_t subject = 0;  // the address of the class, method, link slot or tally that the node names
   Run operands = {};     // of locations
   Run held_counts = {};  // of locations, whose `slot` is the address of a counter
   Run frames = {};       // innermost first
 };
 
+// The bytecode that the instructions from `offset` on were made for.
+struct PositionMark {
+  uint32_t offset;
+  CodePosition at;
+};
+
 struct MachineCode {
+  JavaMethod& root() const { return *scopes[0].method; }
+  JavaMethod& method_at(CodePosition at) const { return *scopes[at.scope].method; }
+  CodePosition position_at(uintptr_t address) const {
+    const uintptr_t offset = address - reinterpret_cast<uintptr_t>(start);
+    const auto after = std::partition_point(marks.begin(), marks.end(),
+                                            [&](const PositionMark& mark) { return mark.offset <= offset; });
+    return after == marks.begin() ? CodePosition{} : std::prev(after)->at;
+  }
+  // Visits the inlined activations, innermost first, until `visit` returns false.
+  template <class Visit>
+  bool for_each_scope(CodePosition at, Visit&& visit) const {
+    for (; visit(at); at = scopes[at.scope].caller)
+      if (at.scope == 0) return true;
+    return false;
+  }
+
   const uint8_t* start = nullptr;
   uint32_t size = 0;
-  uint32_t instructions_size = 0;  // jump tables and constants follow
-  uint32_t frame_words = 0;        // below the return address
-  std::vector<Site> sites;         // by rising offset
+  uint32_t instructions_size = 0;   // jump tables and constants follow
+  uint32_t frame_words = 0;         // below the return address
+  std::vector<Site> sites;          // by rising offset
+  std::vector<PositionMark> marks;  // likewise
   std::vector<InlinedScope> scopes;
   std::vector<FrameRecord> frames;
   std::vector<Location> locations;

@@ -1,4 +1,4 @@
-// Executable memory.
+// Executable memory, handed out by best fit.
 #include <mda/jit/x64/code_cache.h>
 #include <mda/layout/error.h>
 
@@ -6,50 +6,89 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <system_error>
+#include <cstring>
+#include <vector>
 
 namespace mda::jit::x64 {
-
 namespace {
 
 constexpr size_t code_page_bytes = 4096;
 constexpr int read_and_execute = PROT_READ | PROT_EXEC;
+constexpr uint8_t breakpoint = 0xcc;
 
 void require(bool succeeded) {
-  if (!succeeded) throw std::system_error(errno, std::generic_category(), "cannot make memory for compiled code");
+  if (!succeeded) throw IoError(std::string{"cannot make memory for compiled code: "} + std::strerror(errno));
 }
+
+size_t aligned(size_t bytes) { return (bytes + CodeCache::code_alignment - 1) & ~(CodeCache::code_alignment - 1); }
 
 }  // namespace
 
-CodeCache::CodeCache(bool anonymous) : fd_(anonymous ? -1 : memfd_create("mda-code", MFD_CLOEXEC)) {
-  require(anonymous || fd_ >= 0);
-  void* base = mmap(nullptr, most_bytes, read_and_execute,
-                    MAP_32BIT | (anonymous ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED), fd_, 0);
+CodeCache::CodeCache(size_t capacity, bool for_perf)
+    : capacity_(capacity), fd_(for_perf ? -1 : memfd_create("mda-code", MFD_CLOEXEC)) {
+  require(for_perf || fd_ >= 0);
+  void* base = mmap(nullptr, capacity, read_and_execute,
+                    MAP_32BIT | (for_perf ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED), fd_, 0);
   require(base != MAP_FAILED);
   base_ = static_cast<uint8_t*>(base);
 }
 
 CodeCache::~CodeCache() {
-  munmap(base_, most_bytes);
+  munmap(base_, capacity_);
   if (fd_ >= 0) close(fd_);
 }
 
-void CodeCache::write(std::span<const uint8_t> code) {
-  if (fd_ >= 0)
-    return require(pwrite(fd_, code.data(), code.size(), static_cast<off_t>(used_)) ==
-                   static_cast<ssize_t>(code.size()));
-  const size_t lead = used_ % code_page_bytes;
-  require(mprotect(base_ + used_ - lead, lead + code.size(), PROT_READ | PROT_WRITE) == 0);
-  std::copy(code.begin(), code.end(), base_ + used_);
-  require(mprotect(base_ + used_ - lead, lead + code.size(), read_and_execute) == 0);
+const uint8_t* CodeCache::allocate(size_t bytes) {
+  bytes = aligned(bytes);
+  const auto gap = gaps_by_size_.lower_bound({bytes, 0});
+  // perf has one name for each address, so there a gap is the last resort.
+  const bool at_top = bytes <= capacity_ - top_ && (gap == gaps_by_size_.end() || fd_ < 0);
+  if (!at_top && gap == gaps_by_size_.end()) return nullptr;
+  used_ += bytes;
+  if (at_top) return base_ + std::exchange(top_, top_ + bytes);
+  const auto [size, offset] = *gap;
+  remove_gap(offset, size);
+  if (size > bytes) add_gap(offset + bytes, size - bytes);
+  return base_ + offset;
 }
 
-const uint8_t* CodeCache::install(std::span<const uint8_t> code) {
-  if (code.size() + code_alignment > most_bytes - used_) throw Unsupported("more than 256 MiB of compiled code");
-  write(code);
-  const uint8_t* start = next();
-  used_ += (code.size() + code_alignment - 1) & ~(code_alignment - 1);
-  return start;
+void CodeCache::write(const uint8_t* start, std::span<const uint8_t> code) {
+  const auto offset = static_cast<size_t>(start - base_);
+  if (fd_ >= 0) return require(pwrite(fd_, code.data(), code.size(), static_cast<off_t>(offset)) == std::ssize(code));
+  const size_t lead = offset % code_page_bytes;
+  require(mprotect(base_ + offset - lead, lead + code.size(), PROT_READ | PROT_WRITE) == 0);
+  std::copy(code.begin(), code.end(), base_ + offset);
+  require(mprotect(base_ + offset - lead, lead + code.size(), read_and_execute) == 0);
+}
+
+void CodeCache::release(const uint8_t* start, size_t bytes) {
+  // Should anything still lead there, it stops at once.
+  write(start, std::vector<uint8_t>(bytes, breakpoint));
+  size_t first = static_cast<size_t>(start - base_), end = first + aligned(bytes);
+  used_ -= end - first;
+  if (const auto after = gaps_.find(end); after != gaps_.end()) {
+    end += after->second;
+    remove_gap(after->first, after->second);
+  }
+  if (auto before = gaps_.lower_bound(first);
+      before != gaps_.begin() && (--before, before->first + before->second == first)) {
+    first = before->first;
+    remove_gap(first, before->second);
+  }
+  if (end == top_ && fd_ >= 0)
+    top_ = first;
+  else
+    add_gap(first, end - first);
+}
+
+void CodeCache::add_gap(size_t offset, size_t bytes) {
+  gaps_.emplace(offset, bytes);
+  gaps_by_size_.emplace(bytes, offset);
+}
+
+void CodeCache::remove_gap(size_t offset, size_t bytes) {
+  gaps_.erase(offset);
+  gaps_by_size_.erase({bytes, offset});
 }
 
 }  // namespace mda::jit::x64

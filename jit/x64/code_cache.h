@@ -3,32 +3,41 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <set>
 #include <span>
 
 namespace mda::jit::x64 {
 
 class CodeCache {
  public:
-  static constexpr size_t most_bytes = size_t{256} << 20;
   static constexpr size_t code_alignment = 32;
 
   // perf looks names up only for anonymous memory. That is made writable, and not executable, for each copy instead.
-  explicit CodeCache(bool anonymous);
+  CodeCache(size_t capacity, bool for_perf);
   ~CodeCache();
   CodeCache(const CodeCache&) = delete;
   CodeCache& operator=(const CodeCache&) = delete;
 
-  // Where the next install() will put its code. It is below 2 GiB.
-  const uint8_t* next() const { return base_ + used_; }
-  const uint8_t* install(std::span<const uint8_t> code);
-  bool contains(uintptr_t address) const { return address - reinterpret_cast<uintptr_t>(base_) < used_; }
+  // Room below 2 GiB, or null if there is none.
+  const uint8_t* allocate(size_t bytes);
+  void write(const uint8_t* start, std::span<const uint8_t> code);
+  void release(const uint8_t* start, size_t bytes);
+
+  bool contains(uintptr_t address) const { return address - reinterpret_cast<uintptr_t>(base_) < capacity_; }
+  size_t capacity() const { return capacity_; }
+  size_t used() const { return used_; }
 
  private:
-  void write(std::span<const uint8_t> code);
+  void add_gap(size_t offset, size_t bytes);
+  void remove_gap(size_t offset, size_t bytes);
 
+  const size_t capacity_;
   int fd_;  // -1 for anonymous memory
   uint8_t* base_;
-  size_t used_ = 0;
+  size_t top_ = 0, used_ = 0;
+  std::map<size_t, size_t> gaps_;                     // offset and size, below `top_`
+  std::set<std::pair<size_t, size_t>> gaps_by_size_;  // the same, the other way round
 };
 
 }  // namespace mda::jit::x64

@@ -1,16 +1,15 @@
 // Listings of installed code.
 #include <mda/jit/x64/backend.h>
+#include <mda/layout/error.h>
 
 #include <capstone/capstone.h>
 #include <fmt/core.h>
-
-#include <stdexcept>
 
 namespace mda::jit::x64 {
 
 std::string disassemble(const MachineCode& code, std::span<const Remark> remarks) {
   csh handle = 0;
-  if (cs_open(CS_ARCH_X86, CS_MODE_64, &handle) != CS_ERR_OK) throw std::runtime_error("cannot start Capstone");
+  if (cs_open(CS_ARCH_X86, CS_MODE_64, &handle) != CS_ERR_OK) throw Error("cannot start Capstone");
   cs_insn* instructions = nullptr;
   // Addresses count from the start of the method.
   const size_t count = cs_disasm(handle, code.start, code.instructions_size, 0, 0, &instructions);

@@ -1,7 +1,7 @@
 // The Emitter's frame, blocks, branches, traps and calls.
 #include <mda/jit/ir/printer.h>
 #include <mda/jit/runtime/dispatch.h>
-#include <mda/jit/runtime/runtime.h>
+#include <mda/jit/runtime/objects/invariant.h>
 #include <mda/jit/x64/emitter.h>
 
 #include <fmt/core.h>
@@ -24,11 +24,12 @@ constexpr uint32_t longest_repeated_test = 32;
 
 }  // namespace
 
-Emitter::Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stubs, MachineCode& code,
-                 std::vector<Remark>* remarks)
+Emitter::Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stubs, const VmState& state,
+                 MachineCode& code, std::vector<Remark>* remarks)
     : graph_(graph),
       a_(assembler),
       stubs_(stubs),
+      state_(state),
       code_(code),
       remarks_(remarks),
       liveness_(graph),
@@ -53,6 +54,7 @@ void Emitter::emit_all() {
     if (!skipped_[block->order]) emit_block(*block);
   for (const SlowPath& path : slow_paths_) {
     remark(*path.node, "slow path of ");
+    sites_.mark(a_.offset(), path.node->site->at);
     a_.bind(path.entry);
     a_.call_to(stubs_.trap);
     add_site(path.site);
@@ -73,7 +75,7 @@ void Emitter::emit_all() {
 
 void Emitter::emit_block(const Block& block) {
   block_ = &block;
-  if (graph_.tier != CodeKind::first && block.is_loop_header() && block.nodes.size() > 1) a_.align_to(16);
+  if (graph_.kind != CodeKind::first && block.is_loop_header() && block.nodes.size() > 1) a_.align_to(16);
   a_.bind(labels_[block.order]);
   block_start_ = {a_.offset(), references()};
   if (remarks_ != nullptr) remarks_->push_back({a_.offset(), fmt::format("B{}:", block.id)});
@@ -81,6 +83,7 @@ void Emitter::emit_block(const Block& block) {
   if (&block == graph_.entry()) emit_prologue();
   for (const Node* node : block.nodes) {
     remark(*node);
+    sites_.mark(a_.offset(), node->at);
     registers_.begin_node(*node);
     emit_node(*node);
     registers_.end_node();
@@ -130,13 +133,13 @@ void Emitter::emit_node(const Node& node) {
     case Op::link: return emit_link(node);
     case Op::type_answer: return emit_type_answer(node);
     case Op::store_check: return emit_store_check(node);
-    case Op::probe:
-    case Op::notify: return emit_probe(node);
+    case Op::probe: return emit_probe(node);
+    case Op::notify: return emit_notification(node);
     case Op::tally: return emit_tally(node);
     case Op::guard: return emit_guard(node);
     case Op::stack_check:
       if (!calls_) return;
-      a_.cmp(rsp, a_.qword[Assembler::low(&runtime().state().stack_limit)]);
+      a_.cmp(rsp, a_.qword[Assembler::low(&state_.stack_limit)]);
       return trap_if(Flag::b, node, {});
     case Op::call: return emit_call(node);
     case Op::jump: registers_.jump(*block_); return go_to(*block_->succs[0]);
@@ -149,17 +152,20 @@ void Emitter::emit_node(const Node& node) {
     case Op::phi:
     case Op::keep:
     case Op::virtual_object: return;
+    case Op::checked:
+    case Op::known:
+    case Op::reached: break_invariant("a proof reached the back end");
   }
 }
 
 void Emitter::emit_prologue() {
   adjust_stack(true);
   ArgumentPlaces places;
-  int64_t index = 0;
+  uint32_t index = 0;
   for (const Node* node : block_->nodes) {
     if (node->op != Op::parameter) continue;
     Reg reg = no_reg;
-    for (; index <= node->imm; ++index) reg = places.next(graph_.parameters[static_cast<size_t>(index)]);
+    for (; index <= node->as<ir::Parameter>().index; ++index) reg = places.next(graph_.parameters[index]);
     if (reg != no_reg) {
       registers_.define_in(node, reg);
       continue;
@@ -230,7 +236,7 @@ void Emitter::emit_branch(const Node& node) {
   }
   const uint32_t size = a_.offset() - block_start_.offset;
   const bool is_loop_test =
-      graph_.tier != CodeKind::first && block_->is_loop_header() && !block_->loop->contains(*taken);
+      graph_.kind != CodeKind::first && block_->is_loop_header() && !block_->loop->contains(*taken);
   const bool can_be_copied = size <= longest_repeated_test && references() == block_start_.references;
   if (is_loop_test && can_be_copied)
     loop_tests_[block_->loop->index] = {block_start_.offset, size, !flag, other, taken};
@@ -293,13 +299,13 @@ void Emitter::emit_return(const Node& node) {
 }
 
 void Emitter::emit_guard(const Node& node) {
-  if (node.is_null_check() && node.may_fault()) {
+  if (node.is_faulting_null_check()) {
     const Reg object = registers_.use(node.in[0]);
-    note_fault(node, sites_.describe(node, node.trap, {}));
+    note_fault(sites_.describe(node));
     return a_.test(a_.dword[gpr(object)], eax);
   }
   const Flag holds = emit_test(node);
-  trap_if(!holds, node, node.trap == TrapKind::out_of_bounds ? node.in : node.in.subspan(2));
+  trap_if(!holds, node, node.trap_operands());
 }
 
 // Leaves the answer in eax.
@@ -314,33 +320,36 @@ void Emitter::emit_answer_lookup(Reg klass, uint32_t selector, Label unknown) {
 
 void Emitter::emit_call(const Node& node) {
   registers_.prepare_call(node);
-  switch (node.call_kind) {
-    case CallKind::direct: a_.mov(eax, static_cast<uint32_t>(node.imm)); break;
+  const auto [kind, target] = node.as<ir::Call>();
+  auto* method = static_cast<JavaMethod*>(const_cast<void*>(target));
+  switch (kind) {
+    case CallKind::direct: a_.mov(eax, low_address(target)); break;
     case CallKind::vtable:
       a_.mov(eax, a_.dword[rdi]);
-      a_.mov(eax, a_.dword[rax + vtable_offset + 4 * static_cast<size_t>(node.pointer<JavaMethod>()->vtable_index)]);
+      a_.mov(eax, a_.dword[rax + vtable_offset + 4 * static_cast<size_t>(method->vtable_index)]);
       break;
     case CallKind::interface: {
-      const SlowPath select = slow_path(node, TrapKind::select_method, {});
+      SlowPath& select = slow_path(node, {});
+      select.site.trap = TrapKind::select_method;
       a_.mov(eax, a_.dword[rdi]);
-      emit_answer_lookup(reg_rax, selector_of(*node.pointer<JavaMethod>()), select.entry);
+      emit_answer_lookup(reg_rax, selector_of(*method), select.entry);
       a_.bind(select.rejoin);
       break;
     }
     case CallKind::continuation: a_.mov(rax, rdi); break;
     case CallKind::native:
       a_.lea(rax, a_.ptr[rsp - 8]);
-      a_.mov(a_.qword[Assembler::low(&runtime().state().last_java_sp)], rax);
+      a_.mov(a_.qword[Assembler::low(&state_.last_java_sp)], rax);
       [[fallthrough]];
     case CallKind::leaf:
-    case CallKind::pure: a_.mov(rax, static_cast<uint64_t>(node.imm)); break;
+    case CallKind::pure: a_.mov(rax, reinterpret_cast<uint64_t>(target)); break;
   }
-  const bool is_java = node.call_kind < CallKind::native;
+  const bool is_java = kind < CallKind::native;
   if (is_java)
     a_.call(a_.qword[rax]);
   else
     a_.call(rax);
-  if (node.trap != TrapKind::none) add_site(sites_.describe(node, node.trap, {}));
+  if (node.site != nullptr) add_site(sites_.describe(node));
   if (ir::is_float(node.type))
     registers_.define_in(&node, reg_xmm0);
   else if (node.type != ir::Type::none)
@@ -360,13 +369,13 @@ void Emitter::add_site(Site site) {
 
 void Emitter::trap_now(const Node& node, std::span<Node* const> operands) {
   a_.call_to(stubs_.trap);
-  add_site(sites_.describe(node, node.trap, operands));
+  add_site(sites_.describe(node, operands));
 }
 
 // First-tier code is kept small, and the rest straight.
 void Emitter::trap_if(Flag flag, const Node& node, std::span<Node* const> operands) {
-  if (graph_.tier != CodeKind::first) {
-    const SlowPath path = slow_path(node, node.trap, operands);
+  if (graph_.kind != CodeKind::first) {
+    const SlowPath path = slow_path(node, operands);
     a_.jump(flag, path.entry);
     return a_.bind(path.rejoin);
   }
@@ -375,9 +384,8 @@ void Emitter::trap_if(Flag flag, const Node& node, std::span<Node* const> operan
   a_.land(passes);
 }
 
-Emitter::SlowPath Emitter::slow_path(const Node& node, TrapKind trap, std::span<Node* const> operands) {
-  return slow_paths_.emplace_back(
-      SlowPath{a_.new_label(), a_.new_label(), sites_.describe(node, trap, operands), &node});
+Emitter::SlowPath& Emitter::slow_path(const Node& node, std::span<Node* const> operands) {
+  return slow_paths_.emplace_back(SlowPath{a_.new_label(), a_.new_label(), sites_.describe(node, operands), &node});
 }
 
 }  // namespace mda::jit::x64

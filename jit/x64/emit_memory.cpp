@@ -1,6 +1,6 @@
 // The Emitter's loads, stores, probes, allocation and type tests.
 #include <mda/jit/runtime/dispatch.h>
-#include <mda/jit/runtime/runtime.h>
+#include <mda/jit/runtime/heap/heap.h>
 #include <mda/jit/x64/emitter.h>
 
 namespace mda::jit::x64 {
@@ -11,23 +11,22 @@ using ir::Width;
 
 Xbyak::RegExp Emitter::address_of(const Node& access) {
   Xbyak::RegExp registers;
-  int64_t displacement = access.imm;
+  int64_t displacement = access.as<ir::Access>().offset;
   int scale = 1;
   for (const Node* part : access.address()) {
-    const bool folds =
-        part->is_constant() && part->imm >= 0 && fits_int32(part->imm) && fits_int32(displacement + part->imm * scale);
+    const bool folds = part->is_constant() && part->bits() >= 0 && fits_int32(part->bits()) &&
+                       fits_int32(displacement + part->bits() * scale);
     if (folds)
-      displacement += part->imm * scale;
+      displacement += part->bits() * scale;
     else
       registers = registers + gpr(registers_.use(part)) * scale;
-    scale = access.scale;
+    scale = access.as<ir::Access>().scale;
   }
   return registers + static_cast<size_t>(displacement);
 }
 
 // For the instruction that comes next.
-void Emitter::note_fault(const Node& node, Site site) {
-  if (node.trap == ir::TrapKind::none) return;
+void Emitter::note_fault(Site site) {
   site.faults = true;
   add_site(site);
   ++code_.sites.back().offset;
@@ -35,10 +34,10 @@ void Emitter::note_fault(const Node& node, Site site) {
 
 void Emitter::emit_load(const Node& node) {
   const Xbyak::RegExp address = address_of(node);
-  const Site site = node.trap != ir::TrapKind::none ? sites_.describe(node, node.trap, {}) : Site{};
+  const Site site = node.site != nullptr ? sites_.describe(node) : Site{};
   const Reg result = registers_.define(&node);
-  note_fault(node, site);
-  switch (node.width) {
+  if (node.site != nullptr) note_fault(site);
+  switch (node.as<ir::Access>().width) {
     case Width::i8: return a_.movsx(gpr(result, false), a_.byte[address]);
     case Width::i16: return a_.movsx(gpr(result, false), a_.word[address]);
     case Width::u16: return a_.movzx(gpr(result, false), a_.word[address]);
@@ -51,13 +50,13 @@ void Emitter::emit_load(const Node& node) {
 void Emitter::emit_store(const Node& node) {
   const Node* value = node.in[0];
   const Xbyak::RegExp address = address_of(node);
-  const bool is_immediate = value->is_constant() && fits_int32(value->imm);
+  const bool is_immediate = value->is_constant() && fits_int32(value->bits());
   const Reg from = is_immediate ? no_reg : registers_.use(value);
-  if (node.trap != ir::TrapKind::none) note_fault(node, sites_.describe(node, node.trap, {}));
-  const int bits = 8 * ir::size_of(node.width);
+  if (node.site != nullptr) note_fault(sites_.describe(node));
+  const int bits = 8 * ir::size_of(node.as<ir::Access>().width);
   const Xbyak::Address to = Xbyak::AddressFrame{static_cast<uint32_t>(bits)}[address];
   if (is_immediate)
-    a_.mov(to, static_cast<uint64_t>(bits < 32 ? value->imm & ((1 << bits) - 1) : value->imm));
+    a_.mov(to, static_cast<uint64_t>(bits < 32 ? value->bits() & ((1 << bits) - 1) : value->bits()));
   else if (!is_xmm(from))
     a_.mov(to, gpr(from).changeBit(bits));
   else
@@ -66,16 +65,21 @@ void Emitter::emit_store(const Node& node) {
 
 // One add to memory, which clobbers the flags and no register.
 void Emitter::emit_probe(const Node& node) {
-  const Xbyak::RegExp cell = Assembler::low(node.pointer<void>());
-  if (node.op == Op::probe && !node.in.empty()) return a_.add(a_.qword[cell], gpr(registers_.use(node.in[0])));
-  node.step > 0 ? a_.inc(a_.qword[cell]) : a_.dec(a_.qword[cell]);
-  if (node.op != Op::notify) return;
-  a_.test(a_.dword[cell], static_cast<uint32_t>(node.in[0]->imm));
+  const ir::Probe& probe = node.as<ir::Probe>();
+  const Xbyak::Address cell = a_.qword[Assembler::low(probe.counter)];
+  if (!node.in.empty()) return a_.add(cell, gpr(registers_.use(node.in[0])));
+  probe.step > 0 ? a_.inc(cell) : a_.dec(cell);
+}
+
+void Emitter::emit_notification(const Node& node) {
+  const auto [counter, period] = node.as<ir::Notification>();
+  a_.inc(a_.qword[Assembler::low(counter)]);
+  a_.test(a_.dword[Assembler::low(counter)], period - 1);
   trap_if(Flag::e, node, {});
 }
 
 void Emitter::emit_link(const Node& node) {
-  a_.mov(rax, a_.qword[Assembler::low(node.pointer<void>())]);
+  a_.mov(rax, a_.qword[Assembler::low(node.as<ir::LinkSlot>().word)]);
   a_.test(rax, rax);
   trap_if(Flag::e, node, {});
   define_from_rax(node);
@@ -84,27 +88,26 @@ void Emitter::emit_link(const Node& node) {
 // Bumps a pointer through memory that is zeroed already.
 void Emitter::emit_allocation(const Node& node) {
   constexpr int64_t longest_inline = 4096;
-  const Klass* klass = node.pointer<Klass>();
+  const Klass* klass = node.as<Klass*>();
   const Node* length = node.op == Op::new_array ? node.in[0] : nullptr;
   const bool size_is_known = length == nullptr || length->is_constant();
   if (graph_.allocates_in_vm ||
       (length != nullptr &&
-       (klass == nullptr || (size_is_known && (length->imm < 0 || length->imm > longest_inline))))) {
+       (klass == nullptr || (size_is_known && (length->bits() < 0 || length->bits() > longest_inline))))) {
     trap_now(node, node.in);
     return define_from_rax(node);
   }
 
-  const VmState& state = runtime().state();
   const Reg count = size_is_known ? no_reg : registers_.use(length);
   const Reg linked = klass == nullptr ? registers_.use(node.in[0]) : no_reg;
   const auto end = gpr(registers_.temporary());
-  const SlowPath refill = slow_path(node, node.trap, node.in);
-  a_.mov(rax, a_.qword[Assembler::low(&state.allocation_top)]);
+  const SlowPath refill = slow_path(node, node.in);
+  a_.mov(rax, a_.qword[Assembler::low(&state_.allocation_top)]);
   if (klass == nullptr) {
     a_.mov(end.cvt32(), a_.dword[gpr(linked) + offsetof(Klass, instance_size)]);
     a_.add(end, rax);
   } else if (size_is_known) {
-    a_.lea(end, a_.ptr[rax + (length != nullptr ? array_size(*klass, static_cast<int32_t>(length->imm))
+    a_.lea(end, a_.ptr[rax + (length != nullptr ? array_size(*klass, static_cast<int32_t>(length->bits()))
                                                 : klass->instance_size)]);
   } else {
     // A negative length reads as one too large to fit.
@@ -112,22 +115,22 @@ void Emitter::emit_allocation(const Node& node) {
     a_.and_(end, static_cast<uint32_t>(-array_granule));
     a_.add(end, rax);
   }
-  a_.cmp(end, a_.qword[Assembler::low(&state.allocation_end)]);
+  a_.cmp(end, a_.qword[Assembler::low(&state_.allocation_end)]);
   a_.jump(Flag::a, refill.entry);
-  a_.mov(a_.qword[Assembler::low(&state.allocation_top)], end);
+  a_.mov(a_.qword[Assembler::low(&state_.allocation_top)], end);
   klass != nullptr ? a_.mov(a_.dword[rax], low_address(klass)) : a_.mov(a_.dword[rax], gpr(linked, false));
   if (count != no_reg)
     a_.mov(a_.dword[rax + array_length_offset], gpr(count, false));
   else if (length != nullptr)
-    a_.mov(a_.dword[rax + array_length_offset], static_cast<uint64_t>(length->imm));
+    a_.mov(a_.dword[rax + array_length_offset], static_cast<uint64_t>(length->bits()));
   a_.bind(refill.rejoin);
   define_from_rax(node);
 }
 
 void Emitter::emit_type_answer(const Node& node) {
   const Reg klass = registers_.use(node.in[0]);
-  const SlowPath ask = slow_path(node, node.trap, node.in);
-  emit_answer_lookup(klass, selector_of(*node.pointer<Klass>()), ask.entry);
+  const SlowPath ask = slow_path(node, node.in);
+  emit_answer_lookup(klass, selector_of(*node.as<Klass*>()), ask.entry);
   a_.bind(ask.rejoin);
   define_from_rax(node);
 }
@@ -139,8 +142,8 @@ void Emitter::emit_store_check(const Node& node) {
   const auto array = gpr(registers_.use(node.in[0])), object = gpr(registers_.use(node.in[1]));
   const auto value = gpr(registers_.temporary());
   const Reg scratch = registers_.temporary();
-  const SlowPath ask = slow_path(node, node.trap, node.in);
-  a_.cmp(array.cvt32(), low_address(runtime().classes().peek("[Ljava/lang/Object;")));
+  const SlowPath ask = slow_path(node, node.in);
+  a_.cmp(array.cvt32(), low_address(node.as<Klass*>()));
   const uint32_t takes_any = a_.skip(Flag::e);
   a_.test(object, object);
   const uint32_t is_null = a_.skip(Flag::e);

@@ -11,9 +11,9 @@ using ir::Type;
 namespace {
 
 bool is_immediate(const Node* value) {
-  return value->is_constant() && !ir::is_float(value->type) && fits_int32(value->imm);
+  return value->is_constant() && !ir::is_float(value->type) && fits_int32(value->bits());
 }
-uint32_t immediate(const Node* value) { return static_cast<uint32_t>(value->imm); }
+uint32_t immediate(const Node* value) { return static_cast<uint32_t>(value->bits()); }
 RegSet just(Reg reg) { return reg == no_reg ? 0 : bit(reg); }
 
 }  // namespace
@@ -30,7 +30,7 @@ void Emitter::with_operand(const Node* value, Reg reg, bool wide, Emit&& emit) {
   else if (reg != no_reg)
     emit(gpr(reg, wide));
   else if (value->is_constant())
-    a_.with_pooled(value->imm, emit);
+    a_.with_pooled(value->bits(), emit);
   else
     emit(a_.ptr[registers_.frame_address(value)]);
 }
@@ -39,7 +39,7 @@ void Emitter::with_operand(const Node* value, Reg reg, bool wide, Emit&& emit) {
 Flag Emitter::emit_test(const Node& node) {
   constexpr Flag flag_of_relation[] = {Flag::e,  Flag::ne, Flag::l,  Flag::ge, Flag::g,
                                        Flag::le, Flag::b,  Flag::ae, Flag::a,  Flag::be};
-  ir::Cond cond = node.cond;
+  ir::Cond cond = node.as<ir::Cond>();
   const Node* left = node.in[0];
   const Node* right = node.in[1];
   if (ir::is_float(left->type)) return emit_float_test(cond, left, right);
@@ -102,12 +102,12 @@ void Emitter::emit_integer_binary(const Node& node) {
   if (result == second) std::swap(first, second);
 
   if (node.op == Op::add && result != first && (is_immediate(right) || second != no_reg))
-    return a_.lea(to,
-                  a_.ptr[second != no_reg ? gpr(first) + gpr(second) : gpr(first) + static_cast<size_t>(right->imm)]);
-  if (node.op == Op::mul && is_immediate(right)) return a_.imul(to, gpr(first, wide), static_cast<int>(right->imm));
+    return a_.lea(
+        to, a_.ptr[second != no_reg ? gpr(first) + gpr(second) : gpr(first) + static_cast<size_t>(right->bits())]);
+  if (node.op == Op::mul && is_immediate(right)) return a_.imul(to, gpr(first, wide), static_cast<int>(right->bits()));
   if (node.op == Op::bit_and && right->is_constant(UINT32_MAX)) return a_.mov(gpr(result, false), gpr(first, false));
   if (node.op == Op::bit_and && (right->is_constant(UINT8_MAX) || right->is_constant(UINT16_MAX)))
-    return a_.movzx(gpr(result, false), gpr(first).changeBit(right->imm == UINT8_MAX ? 8 : 16));
+    return a_.movzx(gpr(result, false), gpr(first).changeBit(right->bits() == UINT8_MAX ? 8 : 16));
   a_.move(result, first);
   const auto apply = [&](const auto& operand) {
     switch (node.op) {
@@ -150,7 +150,7 @@ void Emitter::emit_shift(const Node& node) {
                                 : a_.shrx(to, from, count);
   }
   const int mask = wide ? 63 : 31;
-  const int count = static_cast<int>(node.in[1]->imm) & mask;
+  const int count = static_cast<int>(node.in[1]->bits()) & mask;
   const Reg result = registers_.define(&node, value);
   const auto to = gpr(result, wide);
   if (node.op == Op::rotate_left) return a_.rorx(to, gpr(value, wide), static_cast<uint8_t>(-count & mask));
@@ -190,8 +190,8 @@ void Emitter::emit_integer_unary(const Node& node) {
     case Op::leading_zeros: return a_.lzcnt(to, from);
     case Op::trailing_zeros: return a_.tzcnt(to, from);
     case Op::narrow:
-      if (node.width == ir::Width::i8) return a_.movsx(to, from.cvt8());
-      return node.width == ir::Width::i16 ? a_.movsx(to, from.cvt16()) : a_.movzx(to, from.cvt16());
+      if (node.as<ir::Width>() == ir::Width::i8) return a_.movsx(to, from.cvt8());
+      return node.as<ir::Width>() == ir::Width::i16 ? a_.movsx(to, from.cvt16()) : a_.movzx(to, from.cvt16());
     default: a_.move(result, value); return node.op == Op::neg ? a_.neg(to) : a_.bswap(to);
   }
 }
@@ -202,7 +202,8 @@ void Emitter::emit_float_unary(const Node& node) {
   const Reg value = registers_.use(node.in[0]);
   const auto from = xmm(value), to = xmm(registers_.define(&node, value));
   if (node.op == Op::sqrt) return a_.vsqrtsd(to, from, from);
-  if (node.op == Op::round) return a_.vroundsd(to, from, from, static_cast<uint8_t>(node.imm | ignore_inexact));
+  if (node.op == Op::round)
+    return a_.vroundsd(to, from, from, static_cast<uint8_t>(node.as<ir::Rounding>()) | ignore_inexact);
   a_.load_constant(reg_xmm15, node.type, wide ? INT64_MIN : INT32_MIN);
   node.op == Op::neg ? a_.vxorps(to, xmm15, from) : a_.vandnps(to, xmm15, from);
 }
@@ -261,7 +262,7 @@ void Emitter::emit_three_way(const Node& node) {
     a_.setl(al);
   } else {
     // NaN reads as "below", so where it must give 1 the operands change places, and the answers too.
-    const bool nan_is_less = node.imm < 0;
+    const bool nan_is_less = node.as<ir::Unordered>() == ir::Unordered::less;
     const auto first = xmm(nan_is_less ? left : right), second = xmm(nan_is_less ? right : left);
     node.in[0]->type == Type::f64 ? a_.vucomisd(first, second) : a_.vucomiss(first, second);
     a_.seta(nan_is_less ? to.cvt8() : al);
@@ -281,7 +282,7 @@ void Emitter::emit_select(const Node& node) {
     flag = !flag;
   }
   if ((chosen->is_constant(1) && otherwise->is_constant(0)) || (chosen->is_constant(0) && otherwise->is_constant(1))) {
-    a_.set_al(chosen->imm == 1 ? flag : !flag);
+    a_.set_al(chosen->bits() == 1 ? flag : !flag);
     return a_.movzx(gpr(registers_.define(&node), false), al);
   }
   Reg source = registers_.use(chosen);
@@ -290,7 +291,7 @@ void Emitter::emit_select(const Node& node) {
   if (result == source)
     std::tie(source, flag) = std::pair{start, !flag};
   else if (start == no_reg)
-    a_.load_constant(result, node.type, otherwise->imm);
+    a_.load_constant(result, node.type, otherwise->bits());
   else
     a_.move(result, start);
   a_.conditional_move(flag, gpr(result), gpr(source));

@@ -8,10 +8,9 @@ using namespace Xbyak::util;
 
 // Clobbers the flags and one temporary. A class that is in no register passes through rax, so any number will do.
 void Emitter::emit_tally(const Node& node) {
-  using ClassTally;
-  const ClassTally::Cache& cache = node.pointer<ClassTally>()->cache();
+  const ClassTally::Cache& cache = node.as<ClassTally*>()->cache();
   const Reg slot = registers_.temporary();
-  const SlowPath miss = slow_path(node, node.trap, node.in);
+  const SlowPath miss = slow_path(node, node.in);
   const auto fetch = [&](const Node* klass) {
     const Reg reg = registers_.register_of(klass);
     if (reg == no_reg) registers_.copy_to(reg_rax, klass);
@@ -23,7 +22,7 @@ void Emitter::emit_tally(const Node& node) {
   bool started = false;
   for (size_t i = 0; i < node.in.size(); ++i) {
     if (node.in[i]->is_constant()) {
-      constant_part += static_cast<uint32_t>(node.in[i]->imm) * ClassTally::multiplier(i);
+      constant_part += static_cast<uint32_t>(node.in[i]->bits()) * ClassTally::multiplier(i);
       continue;
     }
     a_.imul(started ? gpr(reg_rax, false) : hash, fetch(node.in[i]), static_cast<int>(ClassTally::multiplier(i)));
@@ -40,7 +39,7 @@ void Emitter::emit_tally(const Node& node) {
   for (size_t i = 0; i < node.in.size(); ++i) {
     const Xbyak::Address cached = a_.dword[gpr(slot) + ClassTally::classes_offset + sizeof(uint32_t) * i];
     if (node.in[i]->is_constant())
-      a_.cmp(cached, static_cast<uint32_t>(node.in[i]->imm));
+      a_.cmp(cached, static_cast<uint32_t>(node.in[i]->bits()));
     else
       a_.cmp(cached, fetch(node.in[i]));
     a_.jump(Flag::ne, miss.entry);

@@ -8,7 +8,8 @@ namespace mda::jit::x64 {
 
 class Emitter {
  public:
-  Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stubs, MachineCode& code, std::vector<Remark>* remarks);
+  Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stubs, const VmState& state, MachineCode& code,
+          std::vector<Remark>* remarks);
 
   void emit_all();
 
@@ -51,7 +52,7 @@ class Emitter {
   void add_site(Site site);
   void trap_now(const Node& node, std::span<Node* const> operands);
   void trap_if(Flag flag, const Node& node, std::span<Node* const> operands);
-  SlowPath slow_path(const Node& node, ir::TrapKind trap, std::span<Node* const> operands);
+  SlowPath& slow_path(const Node& node, std::span<Node* const> operands);
   void define_from_rax(const Node& node);
   void remark(const Node& node, std::string_view prefix = "");
 
@@ -75,10 +76,11 @@ class Emitter {
 
   // emit_memory.cpp
   Xbyak::RegExp address_of(const Node& access);
-  void note_fault(const Node& node, Site site);
+  void note_fault(Site site);
   void emit_load(const Node& node);
   void emit_store(const Node& node);
   void emit_probe(const Node& node);
+  void emit_notification(const Node& node);
   void emit_link(const Node& node);
   void emit_allocation(const Node& node);
   void emit_type_answer(const Node& node);
@@ -90,6 +92,7 @@ class Emitter {
   const ir::Graph& graph_;
   Assembler& a_;
   const Stubs& stubs_;
+  const VmState& state_;
   MachineCode& code_;
   std::vector<Remark>* remarks_;
   const Liveness liveness_;

@@ -12,7 +12,7 @@ Xbyak::RegExp word_at(Place place) { return Assembler::frame_word(static_cast<ui
 void emit_move(Assembler& a, const Move& move) {
   const Reg via = is_register(move.to) ? move.to : reg_rax;
   if (move.constant != nullptr) {
-    const int64_t bits = move.constant->imm;
+    const int64_t bits = move.constant->bits();
     if (!is_register(move.to) && fits_int32(bits) && (bits >= 0 || ir::is_wide(move.constant->type)))
       return a.mov(a.qword[word_at(move.to)], static_cast<uint64_t>(bits));
     a.load_constant(via, move.constant->type, bits);

@@ -1,8 +1,10 @@
 // Register allocation within a block.
+#include <mda/jit/runtime/objects/invariant.h>
 #include <mda/jit/x64/register_allocator.h>
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 
 namespace mda::jit::x64 {
 namespace {
@@ -51,6 +53,7 @@ void RegisterAllocator::end_node() {
 }
 
 void RegisterAllocator::assign(const Node* value, Reg reg) {
+  assert((occupied_ & bit(reg)) == 0 && (allocatable(value->type) & bit(reg)) != 0);
   holders_[static_cast<size_t>(reg)] = value;
   occupied_ |= bit(reg);
   state(value).reg = reg;
@@ -87,6 +90,11 @@ uint32_t RegisterAllocator::word_of(const Node* value) {
   words_in_use_.emplace_back(last, word);
   std::push_heap(words_in_use_.begin(), words_in_use_.end(), std::greater{});
   return word;
+}
+
+uint32_t RegisterAllocator::saved_word(const Node* value) const {
+  ensure(state(value).saved && state(value).word != no_word, "a value is in neither a register nor the frame");
+  return state(value).word;
 }
 
 void RegisterAllocator::save(const Node* value) {
@@ -136,6 +144,7 @@ Reg RegisterAllocator::take(ir::Type type, RegSet avoid, Reg hinted) {
     const uint64_t distance = (distance_to_use(value) + 1) * (state(value).saved ? 2 : 1);
     if (distance > farthest) std::tie(victim, farthest) = std::pair{lowest(set), distance};
   }
+  ensure(victim != no_reg, "an instruction needs more registers than there are");
   save(holders_[static_cast<size_t>(victim)]);
   release(victim);
   return victim;
@@ -150,7 +159,7 @@ Reg RegisterAllocator::temporary(ir::Type type) {
 Reg RegisterAllocator::use(const Node* value) {
   if (value->is_constant()) {
     const Reg reg = temporary(value->type);
-    a_.load_constant(reg, value->type, value->imm);
+    a_.load_constant(reg, value->type, value->bits());
     return reg;
   }
   if (state(value).reg == no_reg) {
@@ -212,12 +221,12 @@ void RegisterAllocator::define_in_frame(const Node* value) {
 Location RegisterAllocator::locate(const Node* value) const {
   const ValueState& known = state(value);
   if (known.reg != no_reg) return {Location::In::reg, value->type, 0, static_cast<uint32_t>(known.reg)};
-  return {Location::In::frame, value->type, 0, known.word};
+  return {Location::In::frame, value->type, 0, saved_word(value)};
 }
 
 Move RegisterAllocator::move_from(const Node* value, Place to) const {
   if (value->is_constant()) return {to, 0, value};
-  return {to, state(value).reg != no_reg ? state(value).reg : in_frame(state(value).word)};
+  return {to, state(value).reg != no_reg ? state(value).reg : in_frame(saved_word(value))};
 }
 
 void RegisterAllocator::prepare_call(const Node& call) {

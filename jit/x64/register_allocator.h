@@ -34,7 +34,7 @@ class RegisterAllocator {
 
   bool dies(const Node* value) const { return value->is_constant() || state(value).last_use <= position_; }
   Reg register_of(const Node* value) const { return value->is_constant() ? no_reg : state(value).reg; }
-  Xbyak::RegExp frame_address(const Node* value) const { return Assembler::frame_word(state(value).word); }
+  Xbyak::RegExp frame_address(const Node* value) const { return Assembler::frame_word(saved_word(value)); }
   Location locate(const Node* value) const;  // not for constants
 
   // Saves all that outlives the call or that its frame state names, and passes the arguments.
@@ -73,6 +73,7 @@ class RegisterAllocator {
   void release_dead();
   void save(const Node* value);
   uint32_t word_of(const Node* value);
+  uint32_t saved_word(const Node* value) const;
   Reg hint(const Node* value) const;
   Reg take(ir::Type type, RegSet avoid, Reg hinted);
   uint64_t distance_to_use(const Node* value) const;

@@ -1,5 +1,5 @@
-// The registers, and the calling convention. Java methods pass arguments as SysV C functions do, take their JavaMethod in
-// rax, and preserve no register.
+// The registers, and the calling convention. Java methods pass arguments as SysV C functions do, take their JavaMethod
+// in rax, and preserve no register.
 #pragma once
 
 #include <mda/jit/ir/ops.h>

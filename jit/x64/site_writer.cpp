@@ -1,4 +1,5 @@
 // Flattens frame states into the Code's tables.
+#include <mda/jit/runtime/objects/invariant.h>
 #include <mda/jit/x64/site_writer.h>
 
 namespace mda::jit::x64 {
@@ -6,6 +7,15 @@ namespace {
 
 CodePosition compact(ir::Position at) {
   return {static_cast<uint16_t>(at.scope->index), static_cast<uint16_t>(at.bci)};
+}
+
+const void* subject_of(const Node& node) {
+  switch (node.op) {
+    case ir::Op::link: return node.as<ir::LinkSlot>().word;
+    case ir::Op::call: return node.as<ir::Call>().target;
+    case ir::Op::tally: return node.as<ClassTally*>();
+    default: return std::holds_alternative<Klass*>(node.detail) ? node.as<Klass*>() : nullptr;
+  }
 }
 
 template <class T>
@@ -17,27 +27,36 @@ uint32_t count_of(const std::vector<T>& items) {
 
 SiteWriter::SiteWriter(const ir::Graph& graph, const RegisterAllocator& registers, MachineCode& code)
     : registers_(registers), code_(code) {
+  ensure(graph.scopes.size() <= UINT16_MAX, "too many methods were inlined");
   for (const ir::Scope* scope : graph.scopes)
     code.scopes.push_back(
         {scope->method, scope->caller != nullptr ? compact({scope->caller, scope->caller_bci}) : CodePosition{}});
 }
 
-Site SiteWriter::describe(const Node& node, ir::TrapKind trap, std::span<Node* const> operands) {
-  Site site{.trap = trap,
-            .guess = node.guess,
-            .at = compact(node.at),
-            .origin = compact(node.origin.scope != nullptr ? node.origin : node.at),
-            .count_point = {node.block->order, node.probes_before},
-            .subject = static_cast<uint32_t>(node.imm)};
+void SiteWriter::mark(uint32_t offset, ir::Position at) {
+  if (at.scope == nullptr) return;
+  auto& marks = code_.marks;
+  if (!marks.empty() && marks.back().offset == offset) marks.pop_back();
+  if (marks.empty() || marks.back().at != compact(at)) marks.push_back({offset, compact(at)});
+}
+
+Site SiteWriter::describe(const Node& node, std::span<Node* const> operands) {
+  const ir::TrapSite& trap = *node.site;
+  Site site{.trap = trap.kind,
+            .guess = trap.guess,
+            .at = compact(trap.at),
+            .origin = compact(trap.origin()),
+            .count_point = {node.block->order, trap.probes_before},
+            .subject = low_address(subject_of(node))};
   site.operands = {count_of(code_.locations), static_cast<uint32_t>(operands.size())};
   for (const Node* operand : operands) code_.locations.push_back(locate(operand, 0));
 
-  site.held_counts = {count_of(code_.locations), static_cast<uint32_t>(node.held_counts.size())};
-  for (const auto& [counter, value] : node.held_counts) code_.locations.push_back(locate(value, counter));
+  site.held_counts = {count_of(code_.locations), static_cast<uint32_t>(trap.held_counts.size())};
+  for (const auto& [counter, value] : trap.held_counts) code_.locations.push_back(locate(value, low_address(counter)));
 
   objects_at_site_.clear();
   site.frames.first = count_of(code_.frames);
-  for (const ir::FrameState* state = node.state; state != nullptr; state = state->caller, ++site.frames.count) {
+  for (const ir::FrameState* state = trap.state; state != nullptr; state = state->caller, ++site.frames.count) {
     const Run run = reserve(state->values.size());
     uint32_t next = run.first;
     for (const auto& [slot, value] : state->values) {
@@ -60,8 +79,8 @@ Location SiteWriter::locate(const Node* value, uint32_t slot) {
   if (value->op == ir::Op::virtual_object)
     return {Location::In::virtual_object, value->type, slot, describe_virtual_object(value)};
   if (value->is_constant()) {
-    code_.constants.push_back(ir::is_wide(value->type) ? static_cast<uint64_t>(value->imm)
-                                                       : static_cast<uint32_t>(value->imm));
+    code_.constants.push_back(ir::is_wide(value->type) ? static_cast<uint64_t>(value->bits())
+                                                       : static_cast<uint32_t>(value->bits()));
     return {Location::In::constant, value->type, slot, count_of(code_.constants) - 1};
   }
   Location location = registers_.locate(value);
@@ -70,7 +89,7 @@ Location SiteWriter::locate(const Node* value, uint32_t slot) {
 }
 
 uint32_t SiteWriter::describe_virtual_object(const Node* object) {
-  const auto* shape = object->pointer<const ir::VirtualShape>();
+  const auto* shape = object->as<const ir::VirtualShape*>();
   for (const auto& [known, index] : objects_at_site_)
     if (known == shape) return index;
   const Run run = reserve(object->in.size());

@@ -1,7 +1,7 @@
 // Records, for each place where code can stop, where the values that the VM needs there are.
 #pragma once
 
-#include <mda/jit/ir/scalar_replacement.h>
+#include <mda/jit/ir/virtual_shape.h>
 #include <mda/jit/x64/register_allocator.h>
 
 namespace mda::jit::x64 {
@@ -11,7 +11,9 @@ class SiteWriter {
   SiteWriter(const ir::Graph& graph, const RegisterAllocator& registers, MachineCode& code);
 
   // With the values where they are now. The caller fills in the offset.
-  Site describe(const Node& node, ir::TrapKind trap, std::span<Node* const> operands);
+  Site describe(const Node& node, std::span<Node* const> operands = {});
+  // The code from `offset` on belongs to this bytecode.
+  void mark(uint32_t offset, ir::Position at);
 
  private:
   Location locate(const Node* value, uint32_t slot);

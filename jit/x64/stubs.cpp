@@ -1,22 +1,33 @@
 // The hand-written code between C++ and compiled methods.
+#include <mda/jit/profiling/inline_cache.h>
 #include <mda/jit/profiling/method_profile.h>
+#include <mda/jit/runtime/objects/invariant.h>
 #include <mda/jit/x64/assembler.h>
 #include <mda/jit/x64/stubs.h>
+#include <mda/layout/error.h>
 
 namespace mda::jit::x64 {
 namespace {
 
 using namespace Xbyak::util;
-using InlineCache;
 
 Xbyak::RegExp saved(const Xbyak::Reg64& registers, Reg reg) { return registers + 8 * static_cast<size_t>(reg); }
 
-const void* start_stub(Assembler& a) {
+constexpr size_t stubs_bytes = 4096;
+
+// Knows where its code will lie.
+struct StubAssembler : Assembler {
+  explicit StubAssembler(const uint8_t* start) : origin(start) {}
+  const uint8_t* address() const { return origin + offset(); }
+  const uint8_t* origin;
+};
+
+const void* start_stub(StubAssembler& a) {
   a.align_to(16);
   return a.address();
 }
 
-const void* emit_entry(Assembler& a) {
+const void* emit_entry(StubAssembler& a) {
   const Xbyak::Reg64 preserved[] = {rbx, rbp, r12, r13, r14, r15};
   constexpr uint32_t frame_bytes = 8 * (most_stack_arguments + 1);
   for (const auto& reg : preserved) a.push(reg);
@@ -41,7 +52,7 @@ const void* emit_entry(Assembler& a) {
 }
 
 // Compiled code may call it with any alignment of the stack.
-const void* emit_way_into_vm(Assembler& a, Handler handler) {
+const void* emit_way_into_vm(StubAssembler& a, Handler handler) {
   const void* start = start_stub(a);
   a.sub(rsp, sizeof(SavedRegisters));
   for (Reg reg = 0; reg < reg_xmm15; ++reg) a.store_word(saved(rsp, reg), reg);
@@ -65,19 +76,19 @@ const void* emit_way_into_vm(Assembler& a, Handler handler) {
   return start;
 }
 
-void emit_class_test(Assembler& a, const Xbyak::Reg64& object, size_t expected, Label miss) {
+void emit_class_test(StubAssembler& a, const Xbyak::Reg64& object, size_t expected, Label miss) {
   a.mov(r11d, a.dword[object]);
   a.cmp(r11d, a.dword[rax + expected]);
   a.jump(Flag::ne, miss);
 }
 
-void emit_count(Assembler& a, size_t cell, int step) {
+void emit_count(StubAssembler& a, size_t cell, int step) {
   a.mov(r11d, a.dword[rax + cell]);
   a.add(a.qword[r11], static_cast<uint32_t>(step));
 }
 
 // Counts the class in r11 in its row, or else in `counter`.
-void emit_row_search(Assembler& a) {
+void emit_row_search(StubAssembler& a) {
   const Layout& layout = native_layout();
   const Label found = a.new_label();
   a.mov(r10d, a.dword[rax + offsetof(InlineCache, rows)]);
@@ -93,7 +104,7 @@ void emit_row_search(Assembler& a) {
 }
 
 // rbx and rbp are free, since a call preserves no register.
-const void* emit_dispatch(Assembler& a, Label miss, bool by_selector) {
+const void* emit_dispatch(StubAssembler& a, Label miss, bool by_selector) {
   const void* start = start_stub(a);
   a.mov(r11d, a.dword[rdi]);
   a.mov(ebx, a.dword[rax + offsetof(InlineCache, lookup)]);
@@ -114,7 +125,7 @@ const void* emit_dispatch(Assembler& a, Label miss, bool by_selector) {
 }
 
 // `result` is the wanted class. A checkcast has no `failures`, and leaves those to the VM.
-const void* emit_display_check(Assembler& a, Label miss, Label is_null) {
+const void* emit_display_check(StubAssembler& a, Label miss, Label is_null) {
   const void* start = start_stub(a);
   a.test(rdi, rdi);
   a.jump(Flag::e, is_null);
@@ -136,7 +147,7 @@ const void* emit_display_check(Assembler& a, Label miss, Label is_null) {
   return start;
 }
 
-const void* emit_type_check(Assembler& a, Label miss, Label is_null, bool of_store) {
+const void* emit_type_check(StubAssembler& a, Label miss, Label is_null, bool of_store) {
   const void* start = start_stub(a);
   a.test(rdi, rdi);
   a.jump(Flag::e, is_null);
@@ -151,8 +162,10 @@ const void* emit_type_check(Assembler& a, Label miss, Label is_null, bool of_sto
 
 }  // namespace
 
-Stubs::Stubs(Assembler& a, CodeCache& cache, const Handlers& handlers) {
-  a.begin(cache.next());
+Stubs::Stubs(CodeCache& cache, const Handlers& handlers) {
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2") || !__builtin_cpu_supports("fma"))
+    throw Unsupported("this processor lacks AVX2, BMI2 or FMA (x86-64-v3), which the generated code uses");
+  StubAssembler a{cache.allocate(stubs_bytes)};
   enter = reinterpret_cast<decltype(enter)>(const_cast<uint8_t*>(a.address()));
   enter_returned = emit_entry(a);
   trap = emit_way_into_vm(a, handlers.trap);
@@ -181,7 +194,8 @@ Stubs::Stubs(Assembler& a, CodeCache& cache, const Handlers& handlers) {
   by_display = emit_display_check(a, miss, is_null);
   type_check = emit_type_check(a, miss, is_null, false);
   store_check = emit_type_check(a, miss, is_null, true);
-  cache.install(a.finish());
+  ensure(a.origin != nullptr && a.offset() <= stubs_bytes, "the stubs outgrew their room");
+  cache.write(a.origin, a.finish(a.origin));
 }
 
 }  // namespace mda::jit::x64

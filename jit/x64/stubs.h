@@ -1,6 +1,7 @@
 // The hand-written code between C++ and compiled methods.
 #pragma once
 
+#include <mda/jit/runtime/objects/vm_state.h>
 #include <mda/jit/x64/code_cache.h>
 #include <mda/jit/x64/registers.h>
 
@@ -29,7 +30,8 @@ struct EntryResult {
 };
 
 struct Stubs {
-  Stubs(Assembler& a, CodeCache& cache, const Handlers& handlers);
+  // Throws Unsupported on a processor without AVX2, BMI and FMA.
+  Stubs(CodeCache& cache, const Handlers& handlers);
 
   EntryResult (*enter)(const EntryArguments&);
   const void* enter_returned;  // the return address that marks the outermost Java frame

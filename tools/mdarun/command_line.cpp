@@ -16,18 +16,20 @@ constexpr std::string_view java_options = R"(As java takes them:
   -jar FILE                   Run the jar's Main-Class
   -Dname=value                Set a system property
   -Xmx SIZE, -Xss SIZE        Limit the heap or the stack, as in -Xmx512m
+  -XX:ReservedCodeCacheSize=SIZE
+                              Limit the compiled code
   -ea, -da                    Turn assertions on or off
 
 Example:
   mdarun --profile app.mda -cp classes Main && mdadump app.mda)";
 
-size_t parse_size(std::string_view option) {
+size_t parse_size(std::string_view option, size_t name_length = 4) {
   size_t count = 0;
-  const auto [end, error] = std::from_chars(option.data() + 4, option.end(), count);
+  const auto [end, error] = std::from_chars(option.data() + name_length, option.end(), count);
   const size_t unit = end == option.end() ? 0 : std::string_view{"bkmgt"}.find(static_cast<char>(std::tolower(*end)));
   if (error != std::errc{} || count == 0 || unit == std::string_view::npos || option.end() - end > 1 ||
       count > SIZE_MAX >> (10 * unit))
-    throw UsageError(fmt::format("{} is not a size; write it as in {}64m", option, option.substr(0, 4)));
+    throw UsageError(fmt::format("{} is not a size; write it as in {}64m", option, option.substr(0, name_length)));
   return count << (10 * unit);
 }
 
@@ -52,6 +54,8 @@ std::vector<std::string> take_java_words(std::span<const std::string> words, con
       java.properties.emplace_back(word.substr(2, equals - 2), word.substr(std::min(equals + 1, word.size())));
     } else if (word.starts_with("-Xmx") || word.starts_with("-Xss")) {
       (word[2] == 'm' ? java.max_heap_bytes : java.stack_bytes) = parse_size(word);
+    } else if (word.starts_with("-XX:ReservedCodeCacheSize=")) {
+      line.vm.code_cache_bytes = parse_size(word, word.find('=') + 1);
     } else if (word.starts_with("-Xms")) {
       parse_size(word);  // the heap sizes itself
     } else if (word == "-ea" || word == "-enableassertions" || word == "-da" || word == "-disableassertions") {
@@ -110,6 +114,7 @@ std::optional<CommandLine> parse_command_line(std::span<const std::string> words
       ->transform(CLI::IsMember({"few", "plain"}, CLI::ignore_case));
   app.add_flag("--eager", eager, "Put every threshold at its lowest");
   option("--stress", vm.stress_seed, "SEED", "Make guards fail at random");
+  option("--collect-every", vm.runtime.collect_every, "N", "Collect garbage at every Nth allocation");
   app.add_flag("--verify-ir", vm.verify_ir, "Check the IR after every pass");
   option("--compile-all", line.compile_all, "WHAT", "Compile a JDK module, or Class::glob, and run nothing");
 

@@ -71,7 +71,7 @@ void* Collector::allocate_slowly(size_t bytes, bool over_limit) {
   if (taken_bytes_ + bytes > budget_ && !over_limit) return nullptr;
   // A large object goes apart, and leaves the current run open.
   const bool goes_apart = bytes > large_gap_bytes;
-  const Span span = take(bytes, goes_apart || over_limit ? bytes : run_bytes);
+  const Span span = take(bytes, goes_apart || allocates_singly ? bytes : run_bytes);
   if (span.start == nullptr) return nullptr;
   if (span.start < untouched_)
     std::memset(span.start, 0, static_cast<size_t>(std::min(span.end, untouched_) - span.start));
@@ -87,6 +87,8 @@ void* Collector::allocate_slowly(size_t bytes, bool over_limit) {
 // Low addresses go first, which keeps the heap dense.
 Collector::Span Collector::take(size_t least, size_t most) {
   if (!small_gaps_.empty() && small_gaps_.back().size() >= least) {
+    if (allocates_singly)
+      return {std::exchange(small_gaps_.back().start, small_gaps_.back().start + least), small_gaps_.back().start};
     const Span gap = small_gaps_.back();
     small_gaps_.pop_back();
     return gap;

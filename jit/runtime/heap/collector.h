@@ -44,6 +44,8 @@ class Collector {
   // Each holds the complement of an object's address, and is zeroed and forgotten when that object dies.
   std::unordered_set<uintptr_t*> weak_slots;
 
+  bool allocates_singly = false;  // so that generated code asks for every object
+
   size_t collections() const { return collections_; }
   size_t used_bytes() const {
     return live_bytes_ + taken_bytes_ - static_cast<size_t>(state_.allocation_end - state_.allocation_top);

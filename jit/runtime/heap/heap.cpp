@@ -1,6 +1,7 @@
 // Objects and arrays on the collector's memory, its roots, and running out of it.
 #include <mda/jit/runtime/exceptions.h>
 #include <mda/jit/runtime/heap/heap.h>
+#include <mda/layout/error.h>
 
 #include <cstring>
 
@@ -14,11 +15,14 @@ constexpr size_t nearly_full_divisor = 100;
 
 }  // namespace
 
-Heap::Heap(VmState& state, LowMemory& low, size_t max_bytes)
+Heap::Heap(VmState& state, LowMemory& low, size_t max_bytes, uint32_t collect_every)
     : state_(state),
       max_bytes_(max_bytes),
       collector_(state, max_bytes),
-      roots_(low.make_array<Object*>(root_capacity)) {}
+      roots_(low.make_array<Object*>(root_capacity)),
+      collect_every_(collect_every) {
+  collector_.allocates_singly = collect_every != 0;
+}
 
 // A word of its own, and of every frame above it, may be the only reference to an object.
 [[gnu::noinline]] void Heap::collect_from_here(size_t wanted) {
@@ -35,10 +39,6 @@ Heap::Heap(VmState& state, LowMemory& low, size_t max_bytes)
 }
 
 void* Heap::allocate_after_collection(size_t bytes) {
-  if (overdraft_) {
-    if (void* cell = collector_.allocate(bytes, true)) return cell;
-    throw std::runtime_error("the heap's address space is used up");
-  }
   const auto attempt = [&] {
     collect(bytes);
     return collector_.used_bytes() < max_bytes_ - max_bytes_ / nearly_full_divisor ? collector_.allocate(bytes)
@@ -47,10 +47,13 @@ void* Heap::allocate_after_collection(size_t bytes) {
   if (void* cell = attempt()) return cell;
   if (release_) release_();
   if (void* cell = attempt()) return cell;
-  throw JavaException(make_out_of_memory("Java heap space"));
+  if (!overdraft_) throw JavaException(make_out_of_memory("Java heap space"));
+  if (void* cell = collector_.allocate(bytes, true)) return cell;
+  throw Unsupported("the heap's address space is used up");
 }
 
 Object* Heap::allocate_cell(Klass& klass, size_t bytes) {
+  if (collect_every_ != 0 && ++since_collection_ % collect_every_ == 0) collect();
   void* cell = collector_.allocate(bytes);
   if (!cell) [[unlikely]]
     cell = allocate_after_collection(bytes);
@@ -106,7 +109,7 @@ Object* Heap::clone(Object& original) {
 }
 
 Object** Heap::new_root(Object* object) {
-  if (root_count_ == roots_.size()) throw std::runtime_error("the program has too many constants and static fields");
+  if (root_count_ == roots_.size()) throw Unsupported("the program has too many constants and static fields");
   roots_[root_count_] = object;
   return &roots_[root_count_++];
 }

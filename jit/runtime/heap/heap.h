@@ -29,7 +29,7 @@ class HeapObserver {
 // containers and globals are not. Allocation throws JavaException: OutOfMemoryError or NegativeArraySizeException.
 class Heap {
  public:
-  Heap(VmState& state, LowMemory& low, size_t max_bytes);
+  Heap(VmState& state, LowMemory& low, size_t max_bytes, uint32_t collect_every);
 
   // The slow paths of generated code. They neither initialize the class nor tell the observer.
   Object* allocate(Klass& klass);
@@ -87,6 +87,7 @@ class Heap {
   std::span<Object*> roots_;
   size_t root_count_ = 0;
   bool overdraft_ = false;
+  uint32_t collect_every_, since_collection_ = 0;
   HeapObserver* observer_ = nullptr;
   std::function<void()> release_;
 };

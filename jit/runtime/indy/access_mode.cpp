@@ -45,9 +45,9 @@ DirectAccess::DirectAccess(const AccessMode& mode, std::string_view stub_descrip
   const ValueKind kind = mode.operands == 0 ? result_ : kind_of(types.back());
   const ValueKind natural_result = operation_ == AccessMode::compare_and_set ? ValueKind::boolean : kind;
   const bool result_fits = result_ == ValueKind::void_ ? operation_ != AccessMode::compare_and_set
-                                                  : result_ == natural_result && operation_ != AccessMode::set;
-  const bool kind_fits =
-      kind == ValueKind::int_ || kind == ValueKind::long_ || (kind == ValueKind::reference && operation_ != AccessMode::add);
+                                                       : result_ == natural_result && operation_ != AccessMode::set;
+  const bool kind_fits = kind == ValueKind::int_ || kind == ValueKind::long_ ||
+                         (kind == ValueKind::reference && operation_ != AccessMode::add);
   if (!result_fits || !kind_fits || kind_of(types[base_slot]) != ValueKind::reference) return;
   if (mode.operands == 2 && kind_of(types[types.size() - 2]) != kind) return;
   if (coordinates == 2) {

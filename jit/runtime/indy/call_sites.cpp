@@ -10,7 +10,8 @@ constexpr std::string_view string_type = "Ljava/lang/String;";
 
 bool needs_string_of(std::string_view type) {
   const ValueKind kind = kind_of(type);
-  return kind == ValueKind::float_ || kind == ValueKind::double_ || (kind == ValueKind::reference && type != string_type);
+  return kind == ValueKind::float_ || kind == ValueKind::double_ ||
+         (kind == ValueKind::reference && type != string_type);
 }
 
 void emit_string_of(ClassWriter& writer, ValueKind kind) {

@@ -10,8 +10,11 @@ namespace mda::jit {
 
 // Each returns a static method with the site's descriptor, and throws JavaException.
 JavaMethod& link_call_site(Klass& host, const DynamicRef& site);
-bool is_access_mode(std::string_view var_handle_method);
+
 JavaMethod& link_var_handle_call(Klass& host, std::string_view access_mode, std::string_view descriptor);
+
+class Natives;
+void add_var_handle_natives(Natives& natives);
 
 // The generators. They throw ClassFormatError where the static arguments are not what the bootstrap method takes.
 struct Bootstrap {

@@ -33,9 +33,9 @@ void emit_to_string(ClassWriter& writer, const Klass& record, Components compone
     append("Ljava/lang/String;");
     load_component(writer, 0, component);
     const ValueKind kind = kind_of(component.descriptor);
-    append(kind == ValueKind::reference                      ? "Ljava/lang/Object;"
+    append(kind == ValueKind::reference                           ? "Ljava/lang/Object;"
            : kind == ValueKind::byte || kind == ValueKind::short_ ? "I"
-                                                        : component.descriptor);
+                                                                  : component.descriptor);
   }
   writer.push_int(']');
   append("C");

@@ -102,7 +102,8 @@ char* locate(const Variable& variable, const Value* coordinates, std::span<const
   Object* base = non_null(from_address<Object>(converted(coordinates[0], *variable.holder).bits));
   if (variable.shape == VariableShape::instance_field) return &variable.field->in<char>(base);
 
-  const auto index = static_cast<int32_t>(converted(coordinates[1], runtime().classes().primitive(ValueKind::int_)).bits);
+  const auto index =
+      static_cast<int32_t>(converted(coordinates[1], runtime().classes().primitive(ValueKind::int_)).bits);
   const int32_t width = 1 << info(variable.type->kind).size_log2;
   constexpr std::string_view out_of_bounds = "java/lang/IndexOutOfBoundsException";
   if (variable.shape == VariableShape::buffer) {
@@ -146,7 +147,8 @@ Value in_view_order(const Variable& variable, Value value) {
 }
 
 bool is_always_a(std::string_view descriptor, Klass& type) {
-  if (kind_of(descriptor) != ValueKind::reference || descriptor == "Ljava/lang/Void;") return true;  // Void is null's type
+  if (kind_of(descriptor) != ValueKind::reference || descriptor == "Ljava/lang/Void;")
+    return true;  // Void is null's type
   Klass* klass = runtime().classes().peek(class_name_of(descriptor));
   return klass && is_subtype(*klass, type);
 }
@@ -202,8 +204,6 @@ void* access_entry() {
 
 }  // namespace
 
-bool is_access_mode(std::string_view var_handle_method) { return find_access_mode(var_handle_method) != nullptr; }
-
 JavaMethod& link_var_handle_call(Klass& host, std::string_view access_mode, std::string_view descriptor) {
   Klass& result = runtime().classes().load_type(result_type(descriptor));
   const AccessMode& mode = *find_access_mode(access_mode);
@@ -211,7 +211,7 @@ JavaMethod& link_var_handle_call(Klass& host, std::string_view access_mode, std:
   AccessSite& site = *runtime().low().make<AccessSite>(AccessSite{&mode, {}, &result, {mode, stub_descriptor}});
   void* native = result.kind == ValueKind::float_    ? access_entry<float>()
                  : result.kind == ValueKind::double_ ? access_entry<double>()
-                                                : access_entry<uint64_t>();
+                                                     : access_entry<uint64_t>();
   const SpillingSite stub = make_spilling_site(host, "VarHandle", stub_descriptor, Spill::as_they_are, native, &site,
                                                [&](ClassWriter& writer) { site.direct.emit(writer); });
   site.stub_class = stub.entry->holder;

@@ -62,9 +62,9 @@ Klass& load_main_class(std::string_view name) {
   runtime().exit(1, fmt::format("cannot load the main class {}: {}", name, problem));
 }
 
-}  // namespace
-
+// As much as every program needs: String, System and the standard streams.
 void boot_class_library() {
+  if (runtime().classes().peek("java/lang/System") != nullptr) return;
   // The compiler may ask for these at any time, and must not cause a load.
   for (const char* name : {"java/lang/String", "java/lang/Class", "[B", "java/lang/Throwable"})
     runtime().classes().load(name);
@@ -82,13 +82,18 @@ void boot_class_library() {
   static_field<int32_t>(vm, "initLevel") = fully_booted;
 }
 
-void report_uncaught(Object* throwable) {
-  try {
-    call_virtual<void>(current_thread(), "dispatchUncaughtException(Ljava/lang/Throwable;)", throwable);
-  } catch (const JavaException& failure) {
-    fmt::print(stderr, "\nException: {} thrown from the UncaughtExceptionHandler in thread \"main\"\n",
-               failure.throwable->klass().java_name());
-  }
+}  // namespace
+
+Exit run_booted(const std::function<void()>& body) {
+  return runtime().run([&] {
+    try {
+      boot_class_library();
+      body();
+    } catch (const JavaException& failure) {
+      report_uncaught(failure.throwable);
+      runtime().exit(1);
+    }
+  });
 }
 
 int launch(std::string_view main_class, std::span<const std::string> arguments) {

@@ -218,7 +218,7 @@ void close_descriptor(int fd) {
 void add_io_natives(Natives& natives) {
   add_stream_natives(natives);
   add_file_natives(natives);
-  natives.in("java/io/Console").no_op("encoding").no_op("istty").no_op("ttyStatus");
+  natives.in("java/io/Console").no_op("encoding").no_op("istty").if_present().no_op("ttyStatus").if_present();
   natives.in("java/lang/System").no_op("console");
 }
 

@@ -143,7 +143,7 @@ void add_class_natives(Natives& natives) {
            [](Object* name) {
              const std::string wanted = to_utf8(name);
              const ValueKind* kind = std::find_if(primitive_kinds, std::end(primitive_kinds) - 1,
-                                             [&](ValueKind each) { return info(each).name == wanted; });
+                                                  [&](ValueKind each) { return info(each).name == wanted; });
              return mirror_of(runtime().classes().primitive(*kind));
            })
       .no_op("getSigners")

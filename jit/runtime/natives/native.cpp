@@ -40,24 +40,14 @@ Natives& Natives::no_op(std::string_view selector) {
   return add(selector, reinterpret_cast<void*>(&do_nothing), "", Mode::leaf);
 }
 
-const Natives::Table& Natives::table() {
-  static const Natives& all = []() -> Natives& {
-    Natives& natives = *runtime().low().make<Natives>();
-    for (const auto add_all :
-         {add_object_natives, add_system_natives, add_thread_natives, add_throwable_natives, add_reference_natives,
-          add_class_natives, add_reflection_natives, add_loader_natives, add_unsafe_natives, add_var_handle_natives,
-          add_math_natives, add_string_natives, add_io_natives, add_nio_natives, add_zip_natives})
-      add_all(natives);
-    return natives;
-  }();
-  return all.table_;
+Natives& Natives::if_present() {
+  current_->back().may_be_absent = true;
+  return *this;
 }
 
-bool is_no_op(const JavaMethod& method) { return method.native == reinterpret_cast<void*>(&do_nothing); }
-
-void bind_natives(Klass& klass) {
-  const auto entries = Natives::table().find(klass.name);
-  if (entries == Natives::table().end()) return;
+void Natives::bind(Klass& klass) const {
+  const auto entries = table_.find(klass.name);
+  if (entries == table_.end()) return;
   for (JavaMethod& method : klass.methods) {
     if (only_prepares_jni(method)) {
       method.native = reinterpret_cast<void*>(&do_nothing);
@@ -69,6 +59,7 @@ void bind_natives(Klass& klass) {
       method.leaf = entry.mode == Natives::Mode::leaf;
       method.hidden = entry.mode == Natives::Mode::wrapper;
     }
+    method.does_nothing = method.native == reinterpret_cast<void*>(&do_nothing);
     // The initializer that is being replaced would have set this.
     if (method.native && method.name == "<clinit>")
       if (const JavaField* flag = klass.declared_field("$assertionsDisabled")) flag->in<bool>(nullptr) = true;
@@ -77,11 +68,11 @@ void bind_natives(Klass& klass) {
 
 JavaMethod& copy_without_native(const JavaMethod& method) {
   return *runtime().low().make<JavaMethod>(JavaMethod{.entry = runtime().engine().compile_stub(),
-                                              .holder = method.holder,
-                                              .name = method.name,
-                                              .descriptor = method.descriptor,
-                                              .code = method.code,
-                                              .flags = method.flags});
+                                                      .holder = method.holder,
+                                                      .name = method.name,
+                                                      .descriptor = method.descriptor,
+                                                      .code = method.code,
+                                                      .flags = method.flags});
 }
 
 Object* string_or_null(std::string_view text) { return text.empty() ? nullptr : new_string(text); }

@@ -58,6 +58,7 @@ class Natives {
     void* function;
     const char* shape;
     Mode mode;
+    bool may_be_absent = false;
   };
   using Table = std::unordered_map<std::string_view, std::vector<Entry>>;  // by class
 
@@ -79,7 +80,11 @@ class Natives {
   }
   Natives& no_op(std::string_view selector);  // returns nothing, 0, false or null
 
-  static const Table& table();
+  // Marks the entry just added as one that some updates of the JDK have no method for.
+  Natives& if_present();
+
+  const Table& table() const { return table_; }
+  void bind(Klass& klass) const;
 
  private:
   Natives& add(std::string_view selector, void* function, const char* shape, Mode mode);
@@ -87,9 +92,6 @@ class Natives {
   Table table_;
   std::vector<Entry>* current_ = nullptr;
 };
-
-void bind_natives(Klass& klass);
-bool is_no_op(const JavaMethod& method);
 
 // The bytecode that a native has replaced, as a method of its own.
 JavaMethod& copy_without_native(const JavaMethod& method);
@@ -115,7 +117,7 @@ void add_class_natives(Natives& natives);
 void add_reflection_natives(Natives& natives);
 void add_loader_natives(Natives& natives);
 void add_unsafe_natives(Natives& natives);
-void add_var_handle_natives(Natives& natives);
+
 void add_math_natives(Natives& natives);
 void add_string_natives(Natives& natives);
 void add_io_natives(Natives& natives);
@@ -124,6 +126,7 @@ void add_zip_natives(Natives& natives);
 
 // What those files share.
 Object* current_thread();
+void report_uncaught(Object* throwable);         // to the current thread's handler, which by default prints it
 void process_references();                       // enqueues those that the collector has cleared
 Object* initial_property(std::string_view key);  // null if there is none
 const JavaField& reflected_field(Object* reflected);

@@ -182,6 +182,7 @@ void add_channel_natives(Natives& natives) {
       .no_op("init")
       .no_op("signal")
       .no_op("supportPendingSignals0")
+      .if_present()
       .leaf("current", [] { return int64_t{-1}; });
   natives.in("sun/nio/ch/FileKey").add("init", [](Object* self, Object* fd) {
     struct stat status {};

@@ -190,7 +190,8 @@ void add_element_access(Natives& natives, std::string_view getter, std::string_v
 Klass& array_class_for(Object* component, size_t dimensions) {
   constexpr size_t max_dimensions = 255;
   Klass* klass = &klass_of(non_null(component));
-  if (klass->kind == ValueKind::void_ || dimensions == 0 || klass->name.find_first_not_of('[') + dimensions > max_dimensions)
+  if (klass->kind == ValueKind::void_ || dimensions == 0 ||
+      klass->name.find_first_not_of('[') + dimensions > max_dimensions)
     throw_java(illegal_argument);
   for (; dimensions > 0; --dimensions) klass = &runtime().classes().array_of(*klass);
   return *klass;

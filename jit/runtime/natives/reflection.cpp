@@ -91,7 +91,9 @@ Object* type_annotations(Object* member) {
 
 }  // namespace
 
-const JavaField& reflected_field(Object* reflected) { return holder_of(non_null(reflected)).fields[slot_of(reflected)]; }
+const JavaField& reflected_field(Object* reflected) {
+  return holder_of(non_null(reflected)).fields[slot_of(reflected)];
+}
 
 Object* reflect_method(JavaMethod& method) {
   Klass& holder = *method.holder;

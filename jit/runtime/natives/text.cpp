@@ -71,38 +71,9 @@ int32_t index_in(Array* array, const void* found) {
   return found ? static_cast<int32_t>(static_cast<const char*>(found) - array->data<char>()) : -1;
 }
 
-// Whether the JDK's own providers write numbers in this locale as "1,234.5".
-bool has_plain_numbers(Object* locale) {
-  if (!locale || field<Object*>(locale, "localeExtensions") || initial_property("java.locale.providers")) return false;
-  Object* base = field<Object*>(locale, "baseLocale");
-  const auto part = [&](std::string_view name) { return to_utf8(field<Object*>(base, name)); };
-  const std::string name = part("language") + '_' + part("region") + part("script") + part("variant");
-  return name == "_" || name == "en_" || name == "en_US" || name == "en_GB";
-}
-
-// Formatter reads three characters from the symbols. Starting the locale providers for those would be two thirds of
-// all the code that a program with one printf runs.
-Object* number_symbols(Object* locale) {
-  const JavaMethod* caller = has_plain_numbers(locale) ? calling_method(1) : nullptr;
-  if (!caller || !caller->holder->name.starts_with("java/util/Formatter"))
-    return call(original<"java/text/DecimalFormatSymbols", "getInstance(L">(), locale);
-  static Object* const plain = [] {
-    Heap& heap = runtime().heap();
-    Object* symbols = *heap.new_root(heap.new_object(known<"java/text/DecimalFormatSymbols">()));
-    field<char16_t>(symbols, "zeroDigit") = '0';
-    field<char16_t>(symbols, "decimalSeparator") = '.';
-    field<char16_t>(symbols, "groupingSeparator") = ',';
-    return symbols;
-  }();
-  return plain;
-}
-
 }  // namespace
 
 void add_string_natives(Natives& natives) {
-  natives.in("java/text/DecimalFormatSymbols").wrap("getInstance(L", [](Object* locale) {
-    return number_symbols(locale);
-  });
   natives.in("java/lang/String").add("intern", [](String* self) { return intern(self); });
   natives.in("java/lang/StringUTF16")
       .no_op("isBigEndian")

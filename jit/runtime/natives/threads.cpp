@@ -1,9 +1,10 @@
 // The one thread, and monitors that nothing can contend for.
-#include <mda/jit/runtime/launch/launcher.h>
 #include <mda/jit/runtime/natives/native.h>
 
 #include <chrono>
 #include <thread>
+
+#include <fmt/core.h>
 
 namespace mda::jit {
 namespace {
@@ -96,6 +97,15 @@ Object* current_thread() {
   if (!running_thread) [[unlikely]]
     make_main_thread();
   return running_thread;
+}
+
+void report_uncaught(Object* throwable) {
+  try {
+    call_virtual<void>(current_thread(), "dispatchUncaughtException(Ljava/lang/Throwable;)", throwable);
+  } catch (const JavaException& failure) {
+    fmt::print(stderr, "\nException: {} thrown from the UncaughtExceptionHandler in thread \"main\"\n",
+               failure.throwable->klass().java_name());
+  }
 }
 
 void add_thread_natives(Natives& natives) {

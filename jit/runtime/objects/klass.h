@@ -34,13 +34,14 @@ struct JavaMethod {
   void* compiled = nullptr;  // the engine's own
   Klass* holder = nullptr;
   std::string_view name, descriptor;
-  CodeAttribute code;                  // empty if the method is abstract or declared native
+  CodeAttribute code;         // empty if the method is abstract or declared native
   int32_t vtable_index = -1;  // -1 for an interface's methods, and for those that can_bind_statically() only
   uint32_t selector = 0;      // see selector_of()
   uint16_t flags = 0;
-  bool overridden = false;  // by a loaded class; not kept for an interface's methods
-  bool hidden = false;      // generated, and left out of stack traces
-  bool leaf = false;        // `native` never throws, allocates or walks the stack
+  bool overridden = false;    // by a loaded class; not kept for an interface's methods
+  bool hidden = false;        // generated, and left out of stack traces
+  bool leaf = false;          // `native` never throws, allocates or walks the stack
+  bool does_nothing = false;  // `native` only returns zero
 
   bool is_static() const { return flags & access::static_; }
   bool is_private() const { return flags & access::private_; }
@@ -67,7 +68,8 @@ struct Klass {
   uint32_t check_offset = 0;
   uint32_t selector = 0;
   uint32_t display[display_size] = {};  // the superclass at each depth, from Object down
-  // By selector: a JavaMethod address, or an Answer; 0 until select() or is_subtype() has filled it. answers[0] stays 0.
+  // By selector: a JavaMethod address, or an Answer; 0 until select() or is_subtype() has filled it. answers[0] stays
+  // 0.
   uint32_t* answers = nullptr;
   uint32_t answer_count = 0;
   uint32_t instance_size = 0;             // 0 for arrays
@@ -79,8 +81,8 @@ struct Klass {
   State state = State::loaded;
   Origin origin = Origin::jdk;
   ValueKind kind = ValueKind::reference;  // else this is the class of a primitive
-  bool hidden = false;          // generated, and not found by name
-  bool subclassed = false;      // by a loaded class
+  bool hidden = false;                    // generated, and not found by name
+  bool subclassed = false;                // by a loaded class
   uint16_t flags = 0;
   uint32_t depth = 0;
   uint32_t vtable_length = 0;

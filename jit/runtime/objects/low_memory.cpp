@@ -1,15 +1,17 @@
 // A bump allocator over one mapping, whose pages cost nothing until they are touched.
 #include <mda/jit/runtime/objects/low_memory.h>
+#include <mda/layout/error.h>
 #include <sys/mman.h>
 
-#include <system_error>
+#include <bit>
+#include <cstring>
 
 namespace mda::jit {
 
 char* reserve_memory(size_t bytes, int extra_flags) {
   void* start =
       mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | extra_flags, -1, 0);
-  if (start == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "cannot reserve address space");
+  if (start == MAP_FAILED) throw IoError(std::string{"cannot reserve address space: "} + std::strerror(errno));
   return static_cast<char*>(start);
 }
 
@@ -18,8 +20,22 @@ LowMemory::LowMemory(size_t capacity) : next_(reserve_memory(capacity, MAP_32BIT
 void* LowMemory::allocate(size_t bytes, size_t alignment) {
   const size_t padding = -reinterpret_cast<uintptr_t>(next_) & (alignment - 1);
   if (bytes + padding > static_cast<size_t>(end_ - next_))
-    throw std::runtime_error("the program's classes and profiles fill the memory reserved for them");
+    throw Unsupported("the program's classes and profiles fill the memory reserved for them");
   return std::exchange(next_, next_ + padding + bytes) + padding;
+}
+
+void* LowMemory::Lease::take(size_t bytes) {
+  const auto log2 = static_cast<uint32_t>(std::bit_width(std::max(bytes, sizeof(void*)) - 1));
+  void*& returned = memory_.returned_.at(log2);
+  void* start = returned != nullptr ? std::memset(std::exchange(returned, *static_cast<void**>(returned)), 0, bytes)
+                                    : memory_.allocate(size_t{1} << log2);
+  taken_.emplace_back(low_address(start), log2);
+  return start;
+}
+
+LowMemory::Lease::~Lease() {
+  for (const auto& [address, log2] : taken_)
+    *from_address<void*>(address) = std::exchange(memory_.returned_[log2], from_address<void>(address));
 }
 
 }  // namespace mda::jit

@@ -1,18 +1,20 @@
 // Memory below 2 GiB, so that generated code can name what lives there with a 32-bit immediate.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <utility>
+#include <vector>
 
 namespace mda::jit {
 
 // Maps zeroed pages, for good, without committing them.
 char* reserve_memory(size_t bytes, int extra_flags = 0);
 
-// Zeroed, never freed, and not scanned by the collector.
+// Zeroed, and not scanned by the collector. Only what a Lease took is ever given back.
 class LowMemory {
  public:
   explicit LowMemory(size_t capacity);
@@ -29,9 +31,34 @@ class LowMemory {
     return {first, count};
   }
 
+  // Memory that lasts as long as one piece of compiled code.
+  class Lease {
+   public:
+    explicit Lease(LowMemory& memory) : memory_(memory) {}
+    Lease(Lease&&) = default;
+    ~Lease();
+
+    template <class T>
+    std::span<T> make_array(size_t count) {
+      static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= alignof(void*));
+      return {static_cast<T*>(take(count * sizeof(T))), count};
+    }
+    template <class T>
+    T* make() {
+      return make_array<T>(1).data();
+    }
+
+   private:
+    void* take(size_t bytes);
+
+    LowMemory& memory_;
+    std::vector<std::pair<uint32_t, uint32_t>> taken_;  // address, and log2 of the size
+  };
+
  private:
   char* next_;
   char* end_;
+  std::array<void*, 32> returned_{};  // by log2 of the size; each holds the next
 };
 
 inline uint32_t low_address(const void* pointer) { return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(pointer)); }

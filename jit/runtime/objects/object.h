@@ -18,6 +18,9 @@ struct Object {
   }
 };
 
+// No page is ever mapped below this, so an access to a field of null faults.
+inline constexpr uint32_t null_page_bytes = 4096;
+
 inline constexpr uint32_t first_field_offset = 4;
 inline constexpr uint32_t array_length_offset = 4;
 inline constexpr uint32_t array_data_offset = 8;

@@ -1,6 +1,7 @@
 // Class layout, dispatch and the table of natives, on the JDK's own classes. None of it runs Java.
 #include <doctest/doctest.h>
 #include <mda/jit/runtime/dispatch.h>
+#include <mda/jit/runtime/launch/jdk_library.h>
 #include <mda/jit/runtime/natives/native.h>
 
 namespace mda::jit {
@@ -18,7 +19,7 @@ class NoEngine : public Engine {
 
 Klass& load(std::string_view name) {
   static NoEngine engine;
-  static Runtime& shared = *new Runtime{{}, engine};
+  static Runtime& shared = *new Runtime{{}, engine, jdk_library()};
   return shared.classes().load(name);
 }
 
@@ -74,7 +75,7 @@ TEST_CASE("selection prefers a class's method, then the most specific default") 
 
 TEST_CASE("every native stands for a method of the JDK, and takes its kinds of argument") {
   load("java/lang/Object");
-  for (const auto& [class_name, entries] : Natives::table()) {
+  for (const auto& [class_name, entries] : jdk_natives().table()) {
     for (const Natives::Entry& entry : entries) {
       const std::string native = std::string{class_name} + "." + std::string{entry.selector};
       const std::string shape = entry.shape;
@@ -86,10 +87,7 @@ TEST_CASE("every native stands for a method of the JDK, and takes its kinds of a
         CHECK_MESSAGE((never_returns || shape_of(method).starts_with(shape)), native, " is ", shape, ", not ",
                       shape_of(method));
       }
-      // Some updates of JDK 17 have these, and others do not.
-      const bool varies =
-          entry.selector == "istty" || entry.selector == "ttyStatus" || entry.selector == "supportPendingSignals0";
-      CHECK_MESSAGE((bound > 0 || varies), native, " matches nothing");
+      CHECK_MESSAGE((bound > 0 || entry.may_be_absent), native, " matches nothing");
     }
   }
 }

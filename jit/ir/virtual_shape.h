@@ -8,13 +8,13 @@ namespace mda::jit::ir {
 inline constexpr size_t most_virtual_objects = 128;  // in one compilation
 
 struct VirtualShape {
-  struct JavaField {
+  struct Slot {
     uint32_t offset;
     Width width;
   };
   Klass* klass;
-  int32_t length;      // of an array
-  List<JavaField> fields;  // parallel to the node's inputs
+  int32_t length;     // of an array
+  List<Slot> fields;  // parallel to the node's inputs
 };
 
 }  // namespace mda::jit::ir

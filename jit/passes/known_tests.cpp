@@ -1,0 +1,72 @@
+// What one comparison says about another.
+#include <mda/jit/ir/simplify.h>
+#include <mda/jit/passes/known_tests.h>
+
+#include <bit>
+
+namespace mda::jit::ir {
+namespace {
+
+// The orderings of a and b that a test allows: signed less, equal, signed greater, crossed with the unsigned ones.
+unsigned outcomes(Relation relation) {
+  constexpr unsigned is_equal = 1, signed_less = 0b00110, signed_greater = 0b11000, unsigned_less = 0b01010,
+                     unsigned_greater = 0b10100;
+  constexpr unsigned by_relation[] = {is_equal, signed_less, signed_greater, unsigned_less, unsigned_greater};
+  const unsigned allowed = by_relation[static_cast<int>(relation) / 2];
+  return static_cast<int>(relation) % 2 == 0 ? allowed : 0b11111 & ~allowed;
+}
+
+// The two have the same first operand.
+std::optional<bool> follows_from(const Test& known, const Test& test) {
+  const Relation relation = known.cond.relation;
+  if (known.b == test.b) {
+    const unsigned possible = outcomes(relation);
+    const unsigned passing = outcomes(test.cond.relation);
+    return (possible & ~passing) == 0  ? std::optional{true}
+           : (possible & passing) == 0 ? std::optional{false}
+                                       : std::nullopt;
+  }
+  if (!known.b->is_constant() || !test.b->is_constant()) return std::nullopt;
+  const int64_t limit = known.b->bits();
+  Range range = range_of(test.a);
+  if (relation == Relation::eq)
+    range = {limit, limit};
+  else if (test.a->type != Type::i32)
+    return std::nullopt;
+  else if (relation == Relation::lt || relation == Relation::le)
+    range.max = limit - (relation == Relation::lt ? 1 : 0);
+  else if (relation == Relation::below && limit > 0)
+    range = {0, limit - 1};
+  else if (relation == Relation::gt || relation == Relation::ge ||
+           (relation == Relation::above && range.min >= 0 && limit >= 0))
+    range.min = limit + (relation == Relation::ge ? 0 : 1);
+  return decide(test.cond.relation, range, {test.b->bits(), test.b->bits()});
+}
+
+}  // namespace
+
+KnownTests::KnownTests(Graph& graph) : graph_(graph), buckets_(std::bit_ceil(graph.instruction_count()), graph.arena) {}
+
+// Tests against different constants share a bucket, since one can settle another.
+KnownTests::Entry*& KnownTests::bucket_of(Test& test) {
+  if (test.a->is_constant() || (!test.b->is_constant() && test.a->id > test.b->id)) test = test.swapped();
+  return buckets_[(test.a->id * 31 + (test.b->is_constant() ? 0 : test.b->id)) & (buckets_.size() - 1)];
+}
+
+void KnownTests::remember(Test test, Block& from, Node* proof) {
+  if (is_float(test.a->type)) return;
+  Entry*& bucket = bucket_of(test);
+  bucket = graph_.make<Entry>(test, &from, proof, bucket);
+}
+
+std::optional<KnownTests::Outcome> KnownTests::decide(Test& test, const Block& where) {
+  if (const auto holds = simplify(test)) return Outcome{*holds, nullptr};
+  if (is_float(test.a->type)) return std::nullopt;
+  Test ordered = test;
+  for (Entry* known = bucket_of(ordered); known != nullptr; known = known->next)
+    if (known->test.a == ordered.a && known->from->dominates(where))
+      if (const auto holds = follows_from(known->test, ordered)) return Outcome{*holds, known};
+  return std::nullopt;
+}
+
+}  // namespace mda::jit::ir

@@ -1,0 +1,48 @@
+// The passes, in their order.
+#include <mda/jit/ir/control_flow.h>
+#include <mda/jit/ir/verifier.h>
+#include <mda/jit/passes/pipeline.h>
+
+namespace mda::jit::ir {
+
+std::optional<CounterPlan> run_passes(Graph& graph, const Speculation& speculation, const SiteCounters& counters,
+                                      bool verifies) {
+  const auto run = [&](std::string_view name, auto pass, auto&... arguments) {
+    pass(graph, arguments...);
+    if (verifies) verify(graph, name);
+  };
+  run("building", analyze_control_flow);
+  run("removing phis", remove_trivial_phis);
+  if (graph.kind != CodeKind::first) {
+    run("merging blocks", merge_blocks);
+    run("removing dead code", remove_dead_code);
+    run("threading jumps", thread_jumps);
+    run("numbering values", number_values);
+    if (!graph.loops.empty()) {
+      run("hoisting invariants", hoist_invariants, speculation);
+      run("numbering values", number_values);
+      run("hoisting range checks", hoist_range_checks, speculation);
+      run("hoisting invariants", hoist_invariants, speculation);
+    }
+    run("dropping proofs", drop_proofs);
+    run("numbering values", number_values);
+    run("replacing scalars", replace_scalars);
+    run("merging blocks", merge_blocks);
+    run("threading jumps", thread_jumps);
+    run("converting branches", convert_branches);
+    run("expanding divisions", expand_divisions);
+    run("numbering values", number_values);
+  }
+  remove_dead_code(graph);
+  count_removed_allocations(graph, counters);
+  order_blocks(graph);
+  std::optional<CounterPlan> plan;
+  if (graph.kind == CodeKind::hot) {
+    plan = place_counters(graph);
+    hold_loop_counters(graph);
+  }
+  run("lowering", fuse_null_checks);
+  return plan;
+}
+
+}  // namespace mda::jit::ir
