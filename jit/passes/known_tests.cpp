@@ -22,9 +22,8 @@ std::optional<bool> follows_from(const Test& known, const Test& test) {
   if (known.b == test.b) {
     const unsigned possible = outcomes(relation);
     const unsigned passing = outcomes(test.cond.relation);
-    return (possible & ~passing) == 0  ? std::optional{true}
-           : (possible & passing) == 0 ? std::optional{false}
-                                       : std::nullopt;
+    if ((possible & ~passing) == 0) return true;
+    if ((possible & passing) == 0) return false;
   }
   if (!known.b->is_constant() || !test.b->is_constant()) return std::nullopt;
   const int64_t limit = known.b->bits();

@@ -3,25 +3,11 @@
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/launch/jdk_library.h>
 #include <mda/jit/runtime/natives/native.h>
+#include <mda/tests/jit/bare_runtime.h>
 
 namespace mda::jit {
 
 namespace {
-
-class NoEngine : public Engine {
-  const void* compile_stub() override { return nullptr; }
-  uint64_t invoke(JavaMethod& method, std::span<const uint64_t>) override {
-    throw std::logic_error("ran " + method.java_name());
-  }
-  void walk_stack(const std::function<bool(JavaMethod&, int)>&) override {}
-  void on_exit() override {}
-};
-
-Klass& load(std::string_view name) {
-  static NoEngine engine;
-  static Runtime& shared = *new Runtime{{}, engine, jdk_library()};
-  return shared.classes().load(name);
-}
 
 // In the letters of NativeAdapter::shape.
 std::string shape_of(const JavaMethod& method) {

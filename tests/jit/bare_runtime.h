@@ -1,0 +1,27 @@
+// A runtime that loads and links the JDK's classes, and runs no Java.
+#pragma once
+
+#include <mda/jit/runtime/launch/jdk_library.h>
+#include <mda/jit/runtime/runtime.h>
+
+#include <stdexcept>
+
+namespace mda::jit {
+
+inline Runtime& bare_runtime() {
+  class NoEngine : public Engine {
+    const void* compile_stub() override { return nullptr; }
+    uint64_t invoke(JavaMethod& method, std::span<const uint64_t>) override {
+      throw std::logic_error("ran " + method.java_name());
+    }
+    void walk_stack(const std::function<bool(JavaMethod&, int)>&) override {}
+    void on_exit() override {}
+  };
+  static NoEngine engine;
+  static Runtime& shared = *new Runtime{{}, engine, jdk_library()};
+  return shared;
+}
+
+inline Klass& load(std::string_view name) { return bare_runtime().classes().load(name); }
+
+}  // namespace mda::jit

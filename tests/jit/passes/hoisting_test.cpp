@@ -1,0 +1,81 @@
+// What leaves a loop: invariants and range checks.
+#include <mda/tests/jit/passes/test_graph.h>
+
+namespace mda::jit::ir {
+
+TEST_CASE_FIXTURE(TestGraph, "an invariant load leaves its loop behind its null check") {
+  Node* box = parameter(Type::ref);
+  loop(number(0), parameter(Type::i32), [&](Node* i) { use(out.compute(Op::add, get(non_null(box), int_box), i)); });
+  run(hoist_invariants, speculation);
+  CHECK(count_in_loops(Op::load) == 0);
+  CHECK(count_in_loops(Op::guard) == 0);
+  CHECK(all(Op::guard).at(0)->site->guess == Guess::hoisted_null_check);
+}
+
+TEST_CASE_FIXTURE(TestGraph, "a load stays with a check that has failed before") {
+  Node* box = parameter(Type::ref);
+  loop(number(0), parameter(Type::i32), [&](Node*) {
+    Node* checked = non_null(box);
+    checked->in[1]->site->has_failed = true;
+    use(get(checked, int_box));
+  });
+  run(hoist_invariants, speculation);
+  CHECK(count_in_loops(Op::load) == 1);
+}
+
+TEST_CASE_FIXTURE(TestGraph, "a load stays under the branch that took the place of its range check") {
+  Node* length = parameter(Type::i32);
+  Node* array = allocate("[I", length);
+  loop(number(0), parameter(Type::i32), [&](Node*) {
+    branch({{Relation::gt}, length, number(3)}, [&] { return use(element(array, number(1))), nullptr; });
+  });
+  run(number_values);
+  REQUIRE(count(Op::guard) == 0);
+  run(hoist_invariants, speculation);
+  CHECK(count_in_loops(Op::load) == 1);
+}
+
+TEST_CASE_FIXTURE(TestGraph, "a load of what the loop stores stays, as does a division that may trap") {
+  Node *a = non_null(parameter(Type::ref)), *b = non_null(parameter(Type::ref)), *divisor = parameter(Type::i32);
+  loop(number(0), divisor, [&](Node* i) {
+    use(get(a, int_box));
+    use(get(a, long_box));
+    use(out.compute(Op::div, number(100), divisor));
+    put(b, int_box, i);
+  });
+  run(hoist_invariants, speculation);
+  CHECK(used(0)->block->loop != nullptr);
+  CHECK(used(1)->block->loop == nullptr);
+  CHECK(count_in_loops(Op::div) == 1);
+}
+
+TEST_CASE_FIXTURE(TestGraph, "a loop over a whole array needs no range check") {
+  Node* length = parameter(Type::i32);
+  Node* array = allocate("[I", length);
+  loop(number(0), length, [&](Node* i) { use(element(array, i)); });
+  run(hoist_range_checks, speculation);
+  CHECK(count(Op::guard) == 0);
+}
+
+TEST_CASE_FIXTURE(TestGraph, "a counted loop's range check becomes tests of both ends, unless the index jumps") {
+  Node* array = allocate("[I", parameter(Type::i32));
+  Node* offset = parameter(Type::i32);
+  loop(parameter(Type::i32), parameter(Type::i32), [&](Node* i) {
+    use(element(array, out.compute(Op::add, i, offset)));
+    use(element(array, out.compute(Op::mul, i, i)));
+  });
+  run(hoist_range_checks, speculation);
+  CHECK(count_in_loops(Op::guard) == 1);
+  CHECK(count(Op::guard) == 3);
+}
+
+TEST_CASE_FIXTURE(TestGraph, "once the proofs are dropped, a load names its object, and hoisting is refused") {
+  Node* box = parameter(Type::ref);
+  use(get(non_null(box), int_box));
+  run(drop_proofs);
+  CHECK(used()->in[0] == box);
+  CHECK(count(Op::guard) == 1);
+  CHECK_THROWS(hoist_invariants(graph, speculation));
+}
+
+}  // namespace mda::jit::ir

@@ -1,0 +1,1 @@
+target_compile_definitions(${test} PRIVATE XBYAK_NO_OP_NAMES)
