@@ -25,6 +25,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
 
 # Headers sit beside their sources, and are included as <mda/folder/name.h>.
 set(MDA_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)

@@ -37,13 +37,7 @@ size_t MdoBuilder::plan(std::span<const uint8_t> bytecode, uint32_t parameter_sl
     if (info.record == Kind::none) continue;
     speculates |= info.spare == Spare::speculates;
     const size_t first_target = targets_.size();
-    if (info.record == Kind::branch || info.record == Kind::jump) {
-      targets_.push_back(instruction.target());
-    } else if (info.record == Kind::multi_branch) {
-      const Switch cases{instruction};
-      targets_.push_back(cases.default_target());
-      for (uint32_t i = 0; i < cases.case_count(); ++i) targets_.push_back(cases.target(i));
-    }
+    for_each_target(instruction, [&](uint32_t target) { targets_.push_back(target); });
     place(instruction.bci, info.record, first_target);
   }
   // HotSpot counts a speculative trap's cells, not its slots.
@@ -111,7 +105,7 @@ std::optional<uint32_t> MdoBuilder::offset_at(uint32_t bci) const {
 void MdoBuilder::write_record(uint8_t* mdo, const Placed& record) const {
   uint8_t* at = mdo + record.offset;
   at[record_header::tag] = tags_[static_cast<size_t>(record.kind)];
-  store(at + record_header::bci, static_cast<uint16_t>(record.bci), layout_.order);
+  store_ordered(at + record_header::bci, static_cast<uint16_t>(record.bci), layout_.order);
 
   for (uint32_t i = 0; i < record.target_count; ++i) {
     const Placed* target = first_from(targets_[record.first_target + i]);
@@ -133,11 +127,11 @@ void MdoBuilder::build(std::span<uint8_t> memory) const {
   if (memory.size() < size_) throw UsageError(fmt::format("the MDO needs {} bytes, not {}", size_, memory.size()));
   uint8_t* mdo = memory.data();
   const HeaderOffsets& header = layout_.header;
-  store(mdo + header.size, size_, layout_.order);
-  store(mdo + header.data_size, data_end_ - header.data, layout_.order);
+  store_ordered(mdo + header.size, size_, layout_.order);
+  store_ordered(mdo + header.data_size, data_end_ - header.data, layout_.order);
   if (header.parameters_index)
-    store(mdo + *header.parameters_index, static_cast<uint32_t>(no_parameters), layout_.order);
-  if (header.handlers_index) store(mdo + *header.handlers_index, size_ - header.data, layout_.order);
+    store_ordered(mdo + *header.parameters_index, static_cast<uint32_t>(no_parameters), layout_.order);
+  if (header.handlers_index) store_ordered(mdo + *header.handlers_index, size_ - header.data, layout_.order);
 
   for (const Placed& record : records_) write_record(mdo, record);
   mdo[arg_info_ + record_header::tag] = tags_[static_cast<size_t>(Kind::arg_info)];

@@ -7,7 +7,7 @@ namespace mda {
 
 std::string_view name(Opcode opcode) {
   static constexpr std::string_view names[] = {
-#define MDA_OPCODE_TEXT(name, length, record, spare) #name,
+#define MDA_OPCODE_TEXT(name, ...) #name,
       MDA_OPCODES(MDA_OPCODE_TEXT)
 #undef MDA_OPCODE_TEXT
   };

@@ -23,9 +23,11 @@ struct Instruction {
   // Operands, by their distance from `bytes`.
   uint8_t u1(uint32_t at = 1) const { return bytes[at]; }
   int8_t s1(uint32_t at = 1) const { return static_cast<int8_t>(bytes[at]); }
-  uint16_t u2(uint32_t at = 1) const { return load<uint16_t>(bytes + at, std::endian::big); }
+  uint16_t u2(uint32_t at = 1) const { return load_ordered<uint16_t>(bytes + at, std::endian::big); }
   int16_t s2(uint32_t at = 1) const { return static_cast<int16_t>(u2(at)); }
-  int32_t s4(uint32_t at = 1) const { return static_cast<int32_t>(load<uint32_t>(bytes + at, std::endian::big)); }
+  int32_t s4(uint32_t at = 1) const {
+    return static_cast<int32_t>(load_ordered<uint32_t>(bytes + at, std::endian::big));
+  }
 
   uint32_t next() const { return bci + length; }
   uint16_t local() const { return wide ? u2(2) : u1(); }      // of xload, xstore, iinc and ret
@@ -52,6 +54,38 @@ class Switch {
   uint32_t start_;
   bool table_;
 };
+
+// Visits each bci that the instruction names as a target, a switch's default first. See also falls_through().
+template <class Visit>
+void for_each_target(const Instruction& instruction, Visit&& visit) {
+  const Operand operand = opcode_info(instruction.opcode).operand;
+  if (operand == Operand::target) visit(instruction.target());
+  if (operand != Operand::cases) return;
+  const Switch cases{instruction};
+  visit(cases.default_target());
+  for (uint32_t i = 0; i < cases.case_count(); ++i) visit(cases.target(i));
+}
+
+struct LocalUse {
+  uint32_t slot = 0;
+  char type = 0;  // a letter of StackEffect
+  bool reads = false, writes = false;
+
+  explicit operator bool() const { return reads || writes; }
+};
+
+// False if the instruction touches no local.
+inline LocalUse local_use(const Instruction& instruction) {
+  const Operand operand = opcode_info(instruction.opcode).operand;
+  if (operand < Operand::local || operand > Operand::local_3) return {};
+  const uint32_t slot = operand == Operand::local
+                            ? instruction.local()
+                            : static_cast<uint32_t>(operand) - static_cast<uint32_t>(Operand::local_0);
+  if (instruction.opcode == Opcode::iinc) return {slot, 'I', true, true};
+  if (instruction.opcode == Opcode::ret) return {slot, 'R', true, false};
+  const auto& [pops, pushes] = stack_effect(instruction.opcode);
+  return pops.empty() ? LocalUse{slot, pushes[0], true, false} : LocalUse{slot, pops[0], false, true};
+}
 
 // The switches, `wide`, and every error.
 Instruction decode_irregular(std::span<const uint8_t> code, uint32_t bci);

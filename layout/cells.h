@@ -23,14 +23,14 @@ constexpr T in_order(T value, std::endian order) {
 }
 
 template <std::unsigned_integral T>
-T load(const uint8_t* at, std::endian order) {
+T load_ordered(const uint8_t* at, std::endian order) {
   T value;
   std::memcpy(&value, at, sizeof value);
   return in_order(value, order);
 }
 
 template <std::unsigned_integral T>
-void store(uint8_t* at, T value, std::endian order) {
+void store_ordered(uint8_t* at, T value, std::endian order) {
   value = in_order(value, order);
   std::memcpy(at, &value, sizeof value);
 }
@@ -38,14 +38,14 @@ void store(uint8_t* at, T value, std::endian order) {
 // `size` is 4 or 8. A store keeps the low bytes.
 inline uint64_t load_word(const uint8_t* at, unsigned size, std::endian order) {
   if (size == 8) [[likely]]
-    return load<uint64_t>(at, order);
-  return load<uint32_t>(at, order);
+    return load_ordered<uint64_t>(at, order);
+  return load_ordered<uint32_t>(at, order);
 }
 inline void store_word(uint8_t* at, uint64_t value, unsigned size, std::endian order) {
   if (size == 8)
-    store(at, value, order);
+    store_ordered(at, value, order);
   else
-    store(at, static_cast<uint32_t>(value), order);
+    store_ordered(at, static_cast<uint32_t>(value), order);
 }
 
 inline uint64_t load_cell(const uint8_t* record, uint32_t cell, const Layout& layout) {

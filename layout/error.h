@@ -2,6 +2,8 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
+#include <string_view>
 
 namespace mda {
 
@@ -24,5 +26,18 @@ struct IoError : Error {
 struct UsageError : Error {
   using Error::Error;
 };
+
+// Runs `work`, and puts `where` before the message of whatever it finds wrong with its input.
+template <class Work>
+auto with_context(std::string_view where, Work work) {
+  const auto placed = [&](const Error& error) { return std::string{where} + ": " + error.what(); };
+  try {
+    return work();
+  } catch (const BadInput& error) {
+    throw BadInput(placed(error));
+  } catch (const Unsupported& error) {
+    throw Unsupported(placed(error));
+  }
+}
 
 }  // namespace mda

@@ -4,7 +4,10 @@ find_program(MDA_FLATC flatc REQUIRED)
 find_path(MDA_FLATBUFFERS_INCLUDE flatbuffers/flatbuffers.h REQUIRED)
 
 mda_library(profile)
-target_link_libraries(mda_profile PUBLIC mda::layout fmt::fmt PRIVATE zstd::libzstd_shared PkgConfig::libelf)
+target_link_libraries(mda_profile PUBLIC mda::layout fmt::fmt
+  PRIVATE zstd::libzstd_shared PkgConfig::libelf $<BUILD_INTERFACE:spdlog::spdlog_header_only>)
+# Small rather than fast: the log is off in most runs.
+set_source_files_properties(support/log.cpp PROPERTIES COMPILE_OPTIONS -Os SKIP_UNITY_BUILD_INCLUSION ON)
 
 # No public header may include <snapshot_generated.h>.
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)

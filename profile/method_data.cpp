@@ -9,8 +9,8 @@ void MethodData::refuse_header(std::span<const uint8_t> bytes, const Layout& lay
   if (bytes.size() < header.data)
     throw BadInput(fmt::format("the profile has {} bytes, but its header needs {}", bytes.size(), header.data));
   throw BadInput(fmt::format("the profile claims {} bytes, {} of them records, but has {} (the limit is {})",
-                             load<uint32_t>(bytes.data() + header.size, layout.order),
-                             load<uint32_t>(bytes.data() + header.data_size, layout.order), bytes.size(),
+                             load_ordered<uint32_t>(bytes.data() + header.size, layout.order),
+                             load_ordered<uint32_t>(bytes.data() + header.data_size, layout.order), bytes.size(),
                              max_mdo_size));
 }
 
@@ -83,7 +83,7 @@ bool MethodData::is_handler(const Record& record) const {
 
 std::optional<uint32_t> MethodData::field(std::optional<uint32_t> offset) const {
   if (!offset) return std::nullopt;
-  return load<uint32_t>(bytes().data() + *offset, layout_->order);
+  return load_ordered<uint32_t>(bytes().data() + *offset, layout_->order);
 }
 
 std::optional<uint64_t> MethodData::start_value(std::optional<uint32_t> offset) const {

@@ -166,10 +166,10 @@ inline MethodData::Records MethodData::extra_records() const { return {*this, no
 inline MethodData::MethodData(std::span<const uint8_t> bytes, const Layout& layout) : layout_(&layout) {
   const HeaderOffsets& header = layout.header;
   if (bytes.size() < header.data) refuse_header(bytes, layout);
-  const auto size = load<uint32_t>(bytes.data() + header.size, layout.order);
+  const auto size = load_ordered<uint32_t>(bytes.data() + header.size, layout.order);
   data_ = bytes.data() + header.data;
   end_ = size - header.data;
-  normal_size_ = load<uint32_t>(bytes.data() + header.data_size, layout.order);
+  normal_size_ = load_ordered<uint32_t>(bytes.data() + header.data_size, layout.order);
   if (size > bytes.size() || size < header.data || size > max_mdo_size || normal_size_ > end_)
     refuse_header(bytes, layout);
 }

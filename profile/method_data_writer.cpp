@@ -33,7 +33,7 @@ void MethodDataWriter::set_trap_state(const Record& record, TrapState state) {
   if (layout().trap_bits == 4)
     header[record_header::flags] = static_cast<uint8_t>(record.flags() | bits << 4);
   else
-    store(header + record_header::traps, bits, layout().order);
+    store_ordered(header + record_header::traps, bits, layout().order);
 }
 
 void MethodDataWriter::count_receiver(const Record& record, uint64_t klass, uint64_t times) {
@@ -82,7 +82,7 @@ Record MethodDataWriter::find_or_claim(uint32_t bci) {
   if (found || bci > UINT16_MAX) return found;
   for (const Record& slot : extra_records()) {
     if (slot || slot.size() < layout().record_header_size) continue;
-    store(mdo_ + slot.offset() + record_header::bci, static_cast<uint16_t>(bci), layout().order);
+    store_ordered(mdo_ + slot.offset() + record_header::bci, static_cast<uint16_t>(bci), layout().order);
     mdo_[slot.offset() + record_header::tag] = layout().tag_of(Kind::bit);
     return record_at(slot.position());
   }
@@ -127,7 +127,7 @@ void MethodDataWriter::set_trap_count(uint32_t reason_number, bool osr, uint64_t
 
 void MethodDataWriter::set_field(std::optional<uint32_t> offset, uint64_t value) {
   // HotSpot reads some of these as signed.
-  if (offset) store(mdo_ + *offset, static_cast<uint32_t>(saturate<int32_t>(value)), layout().order);
+  if (offset) store_ordered(mdo_ + *offset, static_cast<uint32_t>(saturate<int32_t>(value)), layout().order);
 }
 
 void MethodDataWriter::set_counter(std::optional<uint32_t> offset, uint64_t count) {

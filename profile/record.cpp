@@ -30,7 +30,7 @@ uint8_t Record::flags() const {
 
 TrapState Record::trap_state() const {
   const uint32_t bits = layout_->trap_bits == 4 ? bytes_[record_header::flags] >> 4
-                                                : load<uint32_t>(bytes_ + record_header::traps, layout_->order);
+                                                : load_ordered<uint32_t>(bytes_ + record_header::traps, layout_->order);
   const uint32_t recompiled = 1u << (layout_->trap_bits - 1), many = recompiled - 1;
   const uint32_t reason = bits & many;
   return {reason == many ? 0 : reason, reason == many, (bits & recompiled) != 0};

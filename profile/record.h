@@ -67,7 +67,7 @@ class Record {
   explicit operator bool() const { return kind_ != Kind::none; }
 
   Kind kind() const { return kind_; }
-  uint32_t bci() const { return load<uint16_t>(bytes_ + record_header::bci, layout_->order); }
+  uint32_t bci() const { return load_ordered<uint16_t>(bytes_ + record_header::bci, layout_->order); }
   uint8_t flags() const;
   TrapState trap_state() const;
   // Whether a trap for this reason, or for one that is stored alike, may have happened here.
@@ -82,7 +82,7 @@ class Record {
   uint64_t cell(uint32_t index) const {
     assert(index < cell_count());
     if (native_) [[likely]]
-      return load<uint64_t>(bytes_ + 8 + size_t{8} * index, std::endian::native);
+      return load_ordered<uint64_t>(bytes_ + 8 + size_t{8} * index, std::endian::native);
     return load_cell(bytes_, index, *layout_);
   }
   int64_t signed_cell(uint32_t index) const {

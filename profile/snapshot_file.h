@@ -11,7 +11,7 @@
 
 namespace mda {
 
-inline constexpr uint32_t snapshot_format = 1;
+inline constexpr uint32_t snapshot_format = 2;
 inline constexpr uint64_t max_snapshot_size = 1u << 30;  // once decompressed
 
 // A snapshot that was read has passed Snapshot::check(). Errors name the file.

@@ -4,10 +4,10 @@ file(GLOB mdadump_sources CONFIGURE_DEPENDS mdadump/*.cpp)
 add_executable(mdadump ${mdadump_sources})
 target_link_libraries(mdadump PRIVATE mda::profile CLI11::CLI11)
 # Parsing takes no time to run, and long to optimize.
-set_source_files_properties(mdadump/main.cpp PROPERTIES
-  COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS MDA_VERSION="${PROJECT_VERSION}" SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(mdadump/command_line.cpp PROPERTIES
+  COMPILE_OPTIONS -O1 COMPILE_DEFINITIONS MDA_VERSION="${PROJECT_VERSION}" SKIP_UNITY_BUILD_INCLUSION ON)
 
-if(MDA_JIT AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/mdarun/CMakeLists.txt)
+if(MDA_JIT)
   add_subdirectory(mdarun)
 endif()
 if(MDA_TESTS AND NOT CMAKE_CROSSCOMPILING)

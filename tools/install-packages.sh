@@ -4,7 +4,7 @@ set -euo pipefail
 
 build=(
   g++ cmake ninja-build pkg-config openjdk-17-jdk-headless
-  libfmt-dev libcli11-dev nlohmann-json3-dev libkainjow-mustache-dev
+  libfmt-dev libspdlog-dev libcli11-dev nlohmann-json3-dev
   libflatbuffers-dev flatbuffers-compiler libzstd-dev libelf-dev
   libxbyak-dev libcapstone-dev libzip-dev zlib1g-dev
 )

@@ -66,6 +66,7 @@ class TinyVm {
     snapshot.vm = {"tiny", "1.0"};
     snapshot.layout = layout_;
     snapshot.flags = policy_.flags();
+    snapshot.policy = policy_.name();
     snapshot.events.compiler = log_.events();
     snapshot.events.allocations = allocations_.profile();
     mda::Method& method = snapshot.methods.emplace_back();

@@ -3,6 +3,9 @@
 #include <mda/jit/engine/profile_export.h>
 #include <mda/jit/profiling/specializations.h>
 #include <mda/layout/bytecode.h>
+#include <mda/layout/class_names.h>
+#include <mda/layout/utf8.h>
+#include <mda/profile/snapshot/constants.h>
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -15,7 +18,6 @@ namespace {
 std::optional<std::string> constant_text(const ConstantPool& pool, uint16_t index) {
   switch (pool.tag(index)) {
     case PoolTag::class_: return java_class_name(pool.class_name(index));
-    case PoolTag::string: return fmt::format("\"{}\"", pool.string(index));
     case PoolTag::int_: return std::to_string(static_cast<int32_t>(pool.number_bits(index)));
     case PoolTag::long_: return std::to_string(static_cast<int64_t>(pool.number_bits(index)));
     case PoolTag::float_:
@@ -34,11 +36,32 @@ std::optional<std::string> constant_text(const ConstantPool& pool, uint16_t inde
   }
 }
 
-bool names_a_constant(Opcode opcode) {
-  using enum Opcode;
-  return (opcode >= ldc && opcode <= ldc2_w) || (opcode >= getstatic && opcode <= new_) || opcode == anewarray ||
-         opcode == checkcast || opcode == instanceof
-      || opcode == multianewarray;
+uint32_t constant_digest(const ConstantPool& pool, uint16_t index) {
+  const auto kind = static_cast<ConstantKind>(pool.tag(index));
+  const auto of_name = [&](std::string name) { return text_digest(kind, from_modified_utf8(std::move(name))); };
+  switch (kind) {
+    case ConstantKind::int_:
+    case ConstantKind::float_:
+    case ConstantKind::long_:
+    case ConstantKind::double_: return number_digest(kind, pool.number_bits(index));
+    case ConstantKind::string: return text_digest(kind, pool.string(index));
+    case ConstantKind::method_type: return of_name(std::string{pool.method_type(index)});
+    case ConstantKind::method_handle:
+      return of_name(constant_text(pool, pool.method_handle(index).member_index).value_or(""));
+    default: return of_name(constant_text(pool, index).value_or(""));
+  }
+}
+
+void export_operands(const JavaMethod& method, mda::Method& out) {
+  const ConstantPool& pool = method.holder->pool();
+  for (const Instruction& instruction : Instructions{method.code.bytes}) {
+    if (!has_pool_operand(instruction.opcode)) continue;
+    if (auto text = constant_text(pool, instruction.pool_index()))
+      out.references.push_back({instruction.bci, std::move(*text)});
+    if (opcode_info(instruction.opcode).operand == Operand::constant &&
+        pool.tag(instruction.pool_index()) != PoolTag::dynamic)
+      out.constants.push_back({instruction.bci, constant_digest(pool, instruction.pool_index())});
+  }
 }
 
 Method export_method(const MethodRecord& record) {
@@ -56,10 +79,7 @@ Method export_method(const MethodRecord& record) {
   out.mdo.assign(record.data.bytes().begin(), record.data.bytes().end());
   out.bytecode.assign(method.code.bytes.begin(), method.code.bytes.end());
   for (const LineNumber entry : method.lines()) out.lines.push_back({entry.bci, entry.line});
-  for (const Instruction& instruction : Instructions{method.code.bytes})
-    if (auto text = names_a_constant(instruction.opcode) ? constant_text(holder.pool(), instruction.pool_index())
-                                                         : std::nullopt)
-      out.references.push_back({instruction.bci, std::move(*text)});
+  export_operands(method, out);
   out.invocations = *record.invocations();
   out.backedges = *record.backedges();
   out.level = level_of(record.start.best != nullptr ? record.start.best->kind : CodeKind::first);
@@ -79,6 +99,7 @@ Snapshot take_snapshot(Machine& machine) {
   snapshot.process.command = machine.command;
   snapshot.taken_ms = unix_time_ms();
   snapshot.flags = machine.options.policy->flags();
+  snapshot.policy = machine.options.policy->name();
   if (machine.options.tiers != Tiers::tiered) snapshot.flags["TieredStopAtLevel"] = tiering::profiled;
   snapshot.layout = native_layout();
   for (const MethodRecord& record : machine.tiers.records()) {

@@ -4,7 +4,7 @@
 #include <mda/jit/runtime/linker.h>
 #include <mda/jit/runtime/runtime.h>
 #include <mda/layout/bytecode.h>
-#include <mda/profile/snapshot/snapshot.h>
+#include <mda/layout/class_names.h>
 
 #include <set>
 

@@ -4,6 +4,7 @@
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/linker.h>
 #include <mda/layout/bytecode.h>
+#include <mda/layout/class_names.h>
 #include <mda/profile/events/specialization.h>
 #include <mda/profile/snapshot/snapshot.h>
 

@@ -10,21 +10,8 @@ std::vector<bool> jump_targets(std::span<const uint8_t> code) {
   const auto mark = [&](uint32_t bci) {
     if (bci < code.size()) is_target[bci] = true;
   };
-  for (const Instruction& instruction : Instructions{code}) {
-    const Kind kind = opcode_info(instruction.opcode).record;
-    if (kind == Kind::branch || kind == Kind::jump) mark(instruction.target());
-    if (kind != Kind::multi_branch) continue;
-    const Switch cases{instruction};
-    mark(cases.default_target());
-    for (uint32_t i = 0; i < cases.case_count(); ++i) mark(cases.target(i));
-  }
+  for (const Instruction& instruction : Instructions{code}) for_each_target(instruction, mark);
   return is_target;
-}
-
-bool never_falls_through(Opcode opcode) {
-  const Kind kind = opcode_info(opcode).record;
-  return kind == Kind::jump || kind == Kind::multi_branch || kind == Kind::ret || opcode == Opcode::athrow ||
-         (opcode >= Opcode::ireturn && opcode <= Opcode::return_);
 }
 
 }  // namespace
@@ -45,7 +32,7 @@ std::vector<CheckCounts> check_counts(const Snapshot& snapshot, const Method& me
   for (const Record& record : mdo.records()) {
     for (; code != code.end() && (*code).bci < record.bci(); ++code) {
       previous = (*code).opcode;
-      if (is_target[(*code).bci] || never_falls_through(previous)) end_block();
+      if (is_target[(*code).bci] || !falls_through(previous)) end_block();
     }
     const bool joins = code == code.end() || (*code).bci != record.bci() || is_target[record.bci()];
     if (joins) end_block();
@@ -67,7 +54,7 @@ std::vector<CheckCounts> check_counts(const Snapshot& snapshot, const Method& me
     }
     if (code == code.end() || (*code).bci != record.bci()) continue;
     previous = (*code).opcode;
-    if (never_falls_through(previous)) end_block();
+    if (!falls_through(previous)) end_block();
     ++code;
   }
   return checks;

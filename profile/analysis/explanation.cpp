@@ -4,6 +4,7 @@
 #include <mda/profile/tiering/policies.h>
 #include <mda/profile/traps.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace mda {
@@ -27,6 +28,12 @@ std::vector<ForbiddenGuess> forbidden_guesses(const MethodData& profile, const t
 }
 
 }  // namespace
+
+std::unique_ptr<tiering::Policy> policy_of(const Snapshot& snapshot) {
+  const std::vector<std::string> known = tiering::policy_names();
+  const auto own = std::find(known.begin(), known.end(), snapshot.policy);
+  return tiering::make_policy(own == known.end() ? "hotspot" : *own, tiering::Thresholds::from_flags(snapshot.flags));
+}
 
 Explanation explain(const Snapshot& snapshot, const Method& method, const tiering::Policy& policy) {
   const MethodData profile = snapshot.data(method);

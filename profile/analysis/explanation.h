@@ -5,6 +5,7 @@
 #include <mda/profile/tiering/policy.h>
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,9 @@ struct Explanation {
   std::vector<tiering::Condition> cutoffs;  // each bars the method once it holds
   std::vector<ForbiddenGuess> forbidden;
 };
+
+// The policy of the snapshot's VM, with its thresholds. HotSpot's stands in for one that mda does not have.
+std::unique_ptr<tiering::Policy> policy_of(const Snapshot& snapshot);
 
 Explanation explain(const Snapshot& snapshot, const Method& method, const tiering::Policy& policy);
 

@@ -1,10 +1,10 @@
 // Runs the rules over a snapshot, then chooses and orders what they found.
 #include <fmt/core.h>
+#include <mda/profile/analysis/explanation.h>
 #include <mda/profile/analysis/merge.h>
 #include <mda/profile/analysis/rules.h>
 #include <mda/profile/snapshot/selection.h>
 #include <mda/profile/support/text.h>
-#include <mda/profile/tiering/policies.h>
 
 #include <algorithm>
 
@@ -66,7 +66,7 @@ Findings find_problems(const Snapshot& snapshot, const FindingOptions& options) 
   const std::vector<const Method*> methods = select_methods(snapshot, options.methods);
   const ProgramIndex index{snapshot};
   const StableNames names{snapshot};
-  const auto policy = tiering::policy_from_flags(snapshot.flags);
+  const auto policy = policy_of(snapshot);
   const RuleContext context{
       snapshot, index, names, *policy, std::max<uint64_t>(options.min_count, 1), merged_vms(snapshot)};
 

@@ -4,6 +4,7 @@
 #include <mda/profile/analysis/outcomes.h>
 #include <mda/profile/support/files.h>
 
+#include <algorithm>
 #include <cctype>
 
 namespace mda::analysis {
@@ -25,13 +26,6 @@ std::optional<CallTarget> lambda_target(const Method& method) {
     if (!first) first = target;
   }
   return first;
-}
-
-bool has_pool_operand(Opcode opcode) {
-  using enum Opcode;
-  return (opcode >= ldc && opcode <= ldc2_w) || (opcode >= getstatic && opcode <= new_) || opcode == anewarray ||
-         opcode == checkcast || opcode == instanceof
-      || opcode == multianewarray;
 }
 
 struct ShapeHash {
@@ -97,8 +91,9 @@ CodeShape CodeShape::of(const Snapshot& snapshot, const Method& method) {
     }
     while (reference != method.references.end() && reference->bci < instruction.bci) ++reference;
     // Each VM spells constants and dynamic calls in its own way, if at all.
-    if (reference == method.references.end() || reference->bci != instruction.bci ||
-        instruction.opcode < Opcode::getstatic || instruction.opcode == Opcode::invokedynamic)
+    const Operand operand = opcode_info(instruction.opcode).operand;
+    if (reference == method.references.end() || reference->bci != instruction.bci || operand == Operand::constant ||
+        operand == Operand::call_site)
       continue;
     const CallTarget target = CallTarget::of(reference->text);
     references.add(without_address(target.class_name));
@@ -119,6 +114,12 @@ uint64_t CodeShape::digest() const {
   ShapeHash hash;
   for (const uint64_t part : {records, instructions.value_or(0), references.value_or(0)}) hash.add(part);
   return hash.value;
+}
+
+bool constants_agree(const Method& a, const Method& b) {
+  return std::all_of(a.constants.begin(), a.constants.end(), [&](const Constant& each) {
+    return b.constant_at(each.bci).value_or(each.digest) == each.digest;
+  });
 }
 
 CallTarget CallTarget::of(std::string_view reference) {

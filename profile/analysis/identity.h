@@ -38,6 +38,9 @@ struct CodeShape {
   uint64_t digest() const;                  // of all three
 };
 
+// Whether two methods of one shape load the same constants, as far as both sources know them.
+bool constants_agree(const Method& a, const Method& b);
+
 // The two halves of a Reference to a method: "pkg.Foo" and "bar(I)I".
 struct CallTarget {
   std::string_view class_name, selector;

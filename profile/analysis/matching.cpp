@@ -56,8 +56,8 @@ std::vector<MethodPair> match_methods(const MatchSide& before, const MatchSide& 
       if (found == waiting.end() || found->second.empty() || !may_pair(*found->second.back(), each)) continue;
       Unmatched& partner = *found->second.back();
       found->second.pop_back();
-      pairs.push_back({std::exchange(partner.method, nullptr), std::exchange(each.method, nullptr),
-                       !partner.shape.fits(each.shape)});
+      const bool same_code = partner.shape.fits(each.shape) && constants_agree(*partner.method, *each.method);
+      pairs.push_back({std::exchange(partner.method, nullptr), std::exchange(each.method, nullptr), !same_code});
     }
     for (auto* list : {&olds, &news}) std::erase_if(*list, [](const Unmatched& each) { return !each.method; });
   }

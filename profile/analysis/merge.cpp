@@ -11,16 +11,11 @@
 namespace mda::analysis {
 namespace {
 
-// The sum of the inputs' weights, in thousandths so that it is exact in any order.
-constexpr std::string_view merged_weight_flag = "MergedWeightThousandths";
+// Weights are kept in thousandths, so that their sum is exact in any order.
 constexpr uint64_t weight_of_one_vm = 1000;
 
 constexpr std::string_view merged_note =
     "This is a sum of snapshots: a site may list classes that no one VM saw together, and a level is the highest seen.";
-
-uint64_t merged_weight(const Snapshot& snapshot) {
-  return saturate<uint64_t>(snapshot.flag(merged_weight_flag).value_or(weight_of_one_vm));
-}
 
 }  // namespace
 
@@ -32,7 +27,7 @@ struct Merger::Sums {
   uint64_t weight = 0;
 
   std::set<std::string> vm_names, notes;
-  std::set<std::optional<std::string>> versions, commands;
+  std::set<std::optional<std::string>> versions, commands, policies;
   std::optional<decltype(Snapshot::flags)> flags;  // those on which all agree
   std::map<std::string, uint64_t> skipped;
   std::optional<int64_t> taken_ms;
@@ -41,6 +36,7 @@ struct Merger::Sums {
     vm_names.insert(snapshot.vm.name);
     versions.insert(snapshot.vm.version);
     commands.insert(snapshot.process.command);
+    policies.insert(snapshot.policy);
     notes.insert(snapshot.notes.begin(), snapshot.notes.end());
     if (snapshot.events.compiler) notes.emplace("Compilation events were left out of the sum.");
     for (const auto& [what, count] : snapshot.skipped) skipped[what] = saturating_add(skipped[what], count);
@@ -56,7 +52,8 @@ struct Merger::Sums {
     merged.taken_ms = taken_ms;
     merged.skipped = skipped;
     if (flags) merged.flags = *flags;
-    merged.flags[std::string{merged_weight_flag}] = saturate<int64_t>(weight);
+    if (policies.size() == 1) merged.policy = *policies.begin();
+    merged.merged_weight = weight;
     std::set<std::string> all_notes = notes;
     all_notes.emplace(merged_note);
     if (layout.loses_failures()) all_notes.emplace("Failed type checks are those of the VMs that count them.");
@@ -88,7 +85,7 @@ void Merger::add(const Snapshot& snapshot, double weight) {
   sums_->layout.add(snapshot.layout);
   sums_->events.add(snapshot.events, names, scale);
   sums_->add_description(snapshot);
-  scale.add(sums_->weight, merged_weight(snapshot));
+  scale.add(sums_->weight, snapshot.merged_weight.value_or(weight_of_one_vm));
 }
 
 Snapshot Merger::result() const {
@@ -118,7 +115,7 @@ Snapshot Merger::result() const {
 }
 
 uint64_t merged_vms(const Snapshot& snapshot) {
-  return std::max<uint64_t>(merged_weight(snapshot) / weight_of_one_vm, 1);
+  return std::max<uint64_t>(snapshot.merged_weight.value_or(weight_of_one_vm) / weight_of_one_vm, 1);
 }
 
 }  // namespace mda::analysis

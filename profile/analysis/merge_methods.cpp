@@ -129,6 +129,7 @@ MethodSum::MethodSum(const Snapshot& snapshot, const Method& method, std::string
 }
 
 // Inputs may differ in pool indices and lines. The greatest is kept, since that does not depend on their order.
+// A constant on which they differ becomes unknown.
 void MethodSum::add_description(const Method& method) {
   const auto by_line = [](auto& a, auto& b) { return std::tie(a.bci, a.line) < std::tie(b.bci, b.line); };
   const auto by_text = [](auto& a, auto& b) { return std::tie(a.bci, a.text) < std::tie(b.bci, b.text); };
@@ -139,6 +140,7 @@ void MethodSum::add_description(const Method& method) {
   keep_greater_list(method_.bytecode, method.bytecode, std::less{});
   keep_greater_list(method_.lines, method.lines, by_line);
   keep_greater_list(method_.references, method.references, by_text);
+  std::erase_if(method_.constants, [&](const Constant& kept) { return method.constant_at(kept.bci) != kept.digest; });
   keep_greater(method_.source_file, method.source_file);
   keep_greater(method_.access_flags, method.access_flags);
   keep_greater(method_.is_jdk, method.is_jdk);
@@ -204,16 +206,10 @@ std::vector<uint8_t> MethodSum::empty_mdo(const Layout& layout) const {
         plan.emplace_back(RecordSite{site.bci, site.kind > Kind::multi_branch ? Kind::bit : site.kind});
     if (site.kind != Kind::multi_branch && site.kind != Kind::branch && site.kind != Kind::jump) continue;
     const std::optional<Instruction> instruction = instruction_at(method_, site.bci);
-    const bool fits = instruction && opcode_info(instruction->opcode).record == site.kind;
-    if (site.kind != Kind::multi_branch) {
-      if (fits) planned.targets = {instruction->target()};
-      continue;
-    }
-    planned.targets.assign(site.outcomes.size(), site.bci);
-    if (!fits || Switch{*instruction}.case_count() + 1 != site.outcomes.size()) continue;
-    const Switch cases{*instruction};
-    planned.targets[0] = cases.default_target();
-    for (uint32_t i = 0; i < cases.case_count(); ++i) planned.targets[i + 1] = cases.target(i);
+    if (instruction && opcode_info(instruction->opcode).record == site.kind)
+      for_each_target(*instruction, [&](uint32_t target) { planned.targets.push_back(target); });
+    if (site.kind == Kind::multi_branch && planned.targets.size() != site.outcomes.size())
+      planned.targets.assign(site.outcomes.size(), site.bci);
   }
   MdoBuilder builder{layout};
   builder.plan(plan, 0, static_cast<uint32_t>(extra_sites_.size()) + 1);  // a free slot says that no trap was lost

@@ -1,6 +1,7 @@
 // Writes and parses Harpoon's allocation results and their numbering.
 #include <fmt/format.h>
 #include <mda/layout/error.h>
+#include <mda/layout/utf8.h>
 #include <mda/profile/events/allocation_statistics.h>
 #include <mda/profile/events/harpoon.h>
 #include <mda/profile/support/files.h>
@@ -21,10 +22,7 @@ constexpr std::string_view no_value = "-";
 // Yields the lines of a text that are not blank, and words each error with the line that it is about.
 class Lines {
  public:
-  explicit Lines(std::string_view text) : rest_(text) {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    if (rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
-  }
+  explicit Lines(std::string_view text) : rest_(without_bom(text)) {}
 
   std::optional<std::string_view> next() {
     while (!rest_.empty()) {

@@ -6,9 +6,20 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace mda {
+
+// Code that takes over a frame in the middle of its method, for another reason than a hot loop.
+struct ContinuationEntry {
+  enum class Cause : uint8_t { deoptimization, handler };
+  Cause cause = Cause::deoptimization;
+  uint32_t bci = 0;
+
+  std::string_view cause_name() const { return cause == Cause::handler ? "handler" : "deoptimization"; }
+  bool operator==(const ContinuationEntry&) const = default;
+};
 
 // Every time is in nanoseconds since CompilerEvents::start_epoch_ns.
 struct Compilation {
@@ -22,8 +33,10 @@ struct Compilation {
   uint64_t inlined_bytes = 0;  // bytecode of the callees that were inlined
   uint64_t start_ns = 0;
   uint64_t duration_ns = 0;
+  std::optional<ContinuationEntry> continuation = std::nullopt;  // never together with osr_bci
 
   bool is_osr() const { return osr_bci.has_value(); }
+  std::optional<uint32_t> entry_bci() const { return continuation ? continuation->bci : osr_bci; }
   bool operator==(const Compilation&) const = default;
 };
 

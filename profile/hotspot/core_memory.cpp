@@ -4,6 +4,7 @@
 #include <mda/profile/hotspot/core_memory.h>
 #include <mda/profile/hotspot/loaded_library.h>
 #include <mda/profile/support/files.h>
+#include <mda/profile/support/log.h>
 
 #include <algorithm>
 
@@ -24,6 +25,8 @@ CoreMemory::CoreMemory(const std::string& path, const SourceOptions& options) : 
       dumped_[segment.address] = {segment.file_size, &core_.file, segment.offset};
 
   const std::vector<Mapping> mappings = file_mappings();
+  if (mappings.empty())
+    MDA_LOG(fallback, "{} lists no files; searching for the dynamic linker's entry of libjvm.so", path);
   libjvm_ = mappings.empty() ? search_link_maps() : find_libjvm(mappings);
   if (libjvm_.empty()) throw BadInput(fmt::format("{} is not a core of a JVM: the process had no libjvm.so", path));
   const std::string original = libjvm_.front().path;
@@ -42,6 +45,7 @@ CoreMemory::CoreMemory(const std::string& path, const SourceOptions& options) : 
     }
   } catch (const Error& error) {
     missing_file_ = fmt::format("{}; name the JVM's files with --libjvm or --sysroot", error.what());
+    MDA_LOG(skip, "pages that the core lacks stay missing: {}", error.what());
   }
 }
 
@@ -132,6 +136,7 @@ void CoreMemory::attach_libjvm(const std::string& path) {
     libjvm_.push_back({start, start + size, segment.offset - lead, path});
   }
   libjvm_file_ = std::move(library);
+  MDA_LOG(fallback, "pages that the core lacks come from {}", path);
 }
 
 // Compares the first page, which has the build id, if it was dumped. The dynamic section always is, since the linker
@@ -161,6 +166,7 @@ bool CoreMemory::ran(const ElfFile& library) const {
 void CoreMemory::attach_archive(const Mapping& mapping, const std::string& path) {
   const File& file = archives_.try_emplace(path, path).first->second;
   filled_[mapping.start] = {mapping.end - mapping.start, &file, mapping.offset};
+  MDA_LOG(fallback, "pages that the core lacks from {:#x} come from {}", mapping.start, path);
 }
 
 }  // namespace mda::hotspot

@@ -46,11 +46,7 @@ Snapshot read_core(const std::string& path, const SourceOptions& options) {
 
 Snapshot read_replay(const std::string& path, const SourceOptions& options) {
   const std::string text = read_file(path, max_replay_size);
-  try {
-    return parse_replay(text, options);
-  } catch (const BadInput& error) {
-    throw BadInput(fmt::format("{}: {}", path, error.what()));
-  }
+  return with_context(path, [&] { return parse_replay(text, options); });
 }
 
 }  // namespace mda::hotspot

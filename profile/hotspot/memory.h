@@ -62,10 +62,10 @@ class Reader {
   template <typename T>
   T value(Address address) {
     if (const auto rest = rest_of_block(address); rest.size() >= sizeof(T)) [[likely]]
-      return load<T>(rest.data(), order_);
+      return load_ordered<T>(rest.data(), order_);
     uint8_t bytes[sizeof(T)];
     copy(address, bytes);
-    return load<T>(bytes, order_);
+    return load_ordered<T>(bytes, order_);
   }
   std::span<const uint8_t> rest_of_block(Address address) {
     uint8_t& slot = index_[address / block_size % index_size];

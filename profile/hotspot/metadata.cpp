@@ -1,46 +1,31 @@
 // Reads symbols, class names and constant-pool entries.
+#include <mda/layout/class_names.h>
+#include <mda/layout/utf8.h>
 #include <mda/profile/hotspot/metadata.h>
-#include <mda/profile/snapshot/snapshot.h>
+#include <mda/profile/snapshot/constants.h>
 
 namespace mda::hotspot {
 namespace {
 
 constexpr uint8_t utf8_tag = 1;
+// HotSpot's tags for an entry that is not yet resolved, or that failed to resolve.
+constexpr uint8_t unresolved_class_tag = 100, failed_class_tag = 103, failed_handle_tag = 104, failed_type_tag = 105,
+                  failed_dynamic_tag = 106;
+constexpr uint32_t last_field_action = 4;        // of a method handle
 constexpr uint32_t max_array_length = 1u << 17;  // a class file counts in 16 bits, and the VM adds a few
 
-// Turns the class name at the end of `text` from the VM's form into Java's.
-void make_external(std::string& text, size_t start) {
-  if (text[start] == '[') text.replace(start, std::string::npos, java_class_name(text.substr(start)));
-  for (size_t at = start; (at = text.find('/', at)) != std::string::npos;) text[at] = '.';
-  if (const size_t address = text.find("+0x", start); address != std::string::npos) text[address] = '/';
+ConstantKind kind_of_constant(uint8_t tag) {
+  switch (tag) {
+    case unresolved_class_tag:
+    case failed_class_tag: return ConstantKind::class_;
+    case failed_handle_tag: return ConstantKind::method_handle;
+    case failed_type_tag: return ConstantKind::method_type;
+    case failed_dynamic_tag: return ConstantKind::dynamic;
+    default: return ConstantKind{tag};
+  }
 }
 
 }  // namespace
-
-std::string from_modified_utf8(std::string text) {
-  const auto byte = [&](size_t i) -> uint32_t { return static_cast<uint8_t>(text[i]); };
-  size_t to = text.find('\xed');
-  if (to == std::string::npos) return text;
-  for (size_t from = to; from < text.size();) {
-    if (from + 6 > text.size() || byte(from) != 0xed || byte(from + 1) >> 4 != 0xa || byte(from + 3) != 0xed ||
-        byte(from + 4) >> 4 != 0xb) {
-      text[to++] = text[from++];
-      continue;
-    }
-    const auto ten_bits = [&](size_t i) { return (byte(i + 1) & 0xf) << 6 | (byte(i + 2) & 0x3f); };
-    const uint32_t point = 0x10000 + (ten_bits(from) << 10 | ten_bits(from + 3));
-    text[to++] = static_cast<char>(0xf0 | point >> 18);
-    for (const int shift : {12, 6, 0}) text[to++] = static_cast<char>(0x80 | (point >> shift & 0x3f));
-    from += 6;
-  }
-  text.resize(to);
-  return text;
-}
-
-std::string external_class_name(std::string symbol) {
-  make_external(symbol, 0);
-  return symbol;
-}
 
 void Metadata::append_symbol(Address symbol, std::string& text) const {
   const size_t start = text.size(), length = reader.u16(symbol + at.symbol.length);
@@ -56,7 +41,7 @@ std::string Metadata::symbol(Address symbol) const {
 }
 
 std::string Metadata::class_name(Address klass) const {
-  return external_class_name(symbol(reader.word(klass + at.klass.name)));
+  return java_class_name(symbol(reader.word(klass + at.klass.name)));
 }
 
 std::string Metadata::method_signature(Address method) const {
@@ -100,7 +85,7 @@ Address ConstantPool::class_symbol(uint32_t index) const {
 
 std::string ConstantPool::text(uint32_t index) const { return metadata_.symbol(text_symbol(index)); }
 std::string ConstantPool::class_name(uint32_t index) const {
-  return external_class_name(metadata_.symbol(class_symbol(index)));
+  return java_class_name(metadata_.symbol(class_symbol(index)));
 }
 
 std::string ConstantPool::member(uint32_t index, bool with_class, bool with_descriptor) const {
@@ -112,8 +97,9 @@ std::string ConstantPool::member(uint32_t index, bool with_class, bool with_desc
     const uint32_t name_and_type = reader_.u32(slot(class_and_member >> 16));
     const size_t start = spelt_.size();
     if (with_class) {
-      metadata_.append_symbol(class_symbol(class_and_member & 0xffff), spelt_);
-      make_external(spelt_, start);
+      holder_name_.clear();
+      metadata_.append_symbol(class_symbol(class_and_member & 0xffff), holder_name_);
+      append_java_class_name(spelt_, holder_name_);
       spelt_ += "::";
     }
     metadata_.append_symbol(text_symbol(name_and_type & 0xffff), spelt_);
@@ -126,6 +112,33 @@ std::string ConstantPool::member(uint32_t index, bool with_class, bool with_desc
 std::string ConstantPool::field_name(uint32_t index) const { return member(index, true, false); }
 std::string ConstantPool::method_signature(uint32_t index) const { return member(index, true, true); }
 std::string ConstantPool::dynamic_call(uint32_t index) const { return member(index, false, true); }
+
+std::optional<uint32_t> ConstantPool::constant_digest(uint32_t index) const {
+  const Address entry = slot(index);
+  const ConstantKind kind = kind_of_constant(reader_.u8(tags_ + index));
+  switch (kind) {
+    case ConstantKind::int_:
+    case ConstantKind::float_: return number_digest(kind, reader_.u32(entry));
+    case ConstantKind::long_:
+    case ConstantKind::double_: return number_digest(kind, reader_.u64(entry));
+    case ConstantKind::class_: return text_digest(kind, class_name(index));
+    case ConstantKind::method_type: return text_digest(kind, text(reader_.u32(entry)));
+    case ConstantKind::dynamic: return text_digest(kind, dynamic_call(index));
+    case ConstantKind::method_handle: {
+      const uint32_t handle = reader_.u32(entry), target = handle >> 16;
+      return text_digest(kind, (handle & 0xffff) <= last_field_action ? field_name(target) : method_signature(target));
+    }
+    case ConstantKind::string: {
+      // An anonymous class may have an object in a string's place: the symbol is then null (JDK 8) or tagged.
+      const Address symbol = reader_.word(entry);
+      if (symbol == 0 || (symbol & 1) != 0) break;
+      std::string literal;
+      reader_.append(symbol + at_.symbol.body, reader_.u16(symbol + at_.symbol.length), literal);
+      return text_digest(kind, literal);
+    }
+  }
+  return std::nullopt;
+}
 
 uint16_t ConstantPool::index_in(const VmOffsets::Entries& entries, uint32_t entry) const {
   const Address start = entries.array ? reader_.word(cache_ + *entries.array) : cache_;

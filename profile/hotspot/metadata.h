@@ -31,6 +31,7 @@ class ConstantPool {
   std::string field_name(uint32_t index) const;        // pkg.Class::name
   std::string method_signature(uint32_t index) const;  // pkg.Class::name(I)I
   std::string dynamic_call(uint32_t index) const;      // name(I)I
+  std::optional<uint32_t> constant_digest(uint32_t index) const;
 
   // The pool indices behind operands that the VM rewrote.
   uint16_t index_in(const VmOffsets::Entries& entries, uint32_t entry) const;
@@ -53,12 +54,7 @@ class ConstantPool {
     uint32_t start = 0, size = 0;
   };
   mutable std::vector<Spelling> spellings_;  // by pool index
-  mutable std::string spelt_;
+  mutable std::string spelt_, holder_name_;
 };
-
-// As Class.getName() has it, with a slash before a hidden class's address.
-std::string external_class_name(std::string symbol);
-// Class files and HotSpot write a character outside the basic plane as two three-byte surrogates.
-std::string from_modified_utf8(std::string text);
 
 }  // namespace mda::hotspot

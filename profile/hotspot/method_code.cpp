@@ -45,39 +45,29 @@ void restore_operand(const Metadata& metadata, const ConstantPool& pool, uint8_t
   const auto& cache = metadata.at.cache;
   const std::endian order = metadata.reader.order();
   uint8_t* operand = instruction + 1;
-  const auto put = [&](uint16_t index) { store(operand, index, std::endian::big); };
-  const auto opcode = static_cast<Opcode>(*instruction);
-  if (opcode >= Opcode::getstatic && opcode <= Opcode::putfield) {
-    put(pool.index_in(cache.fields, load<uint16_t>(operand, order)));
-  } else if (opcode >= Opcode::invokevirtual && opcode <= Opcode::invokeinterface) {
-    put(pool.index_in(cache.methods, load<uint16_t>(operand, order)));
-  } else if (opcode == Opcode::invokedynamic) {
-    const auto entry = static_cast<int32_t>(load<uint32_t>(operand, order));  // complemented up to JDK 22
+  const auto put = [&](uint16_t index) { store_ordered(operand, index, std::endian::big); };
+  const Operand kind = opcode_table[*instruction].operand;
+  if (kind == Operand::field) {
+    put(pool.index_in(cache.fields, load_ordered<uint16_t>(operand, order)));
+  } else if (kind == Operand::method) {
+    put(pool.index_in(cache.methods, load_ordered<uint16_t>(operand, order)));
+  } else if (kind == Operand::call_site) {
+    const auto entry = static_cast<int32_t>(load_ordered<uint32_t>(operand, order));  // complemented up to JDK 22
     put(pool.index_in(cache.dynamic_calls, static_cast<uint32_t>(entry < 0 ? ~entry : entry)));
     operand[2] = operand[3] = 0;
   } else if (stored_opcode == fast_ldc_opcode) {
     *operand = static_cast<uint8_t>(pool.index_of_reference(*operand));
   } else if (stored_opcode == fast_ldc_w_opcode) {
-    put(pool.index_of_reference(load<uint16_t>(operand, order)));
+    put(pool.index_of_reference(load_ordered<uint16_t>(operand, order)));
   }
 }
 
 std::optional<std::string> operand_name(const ConstantPool& pool, const Instruction& instruction) {
-  switch (instruction.opcode) {
-    case Opcode::getstatic:
-    case Opcode::putstatic:
-    case Opcode::getfield:
-    case Opcode::putfield: return pool.field_name(instruction.u2());
-    case Opcode::invokevirtual:
-    case Opcode::invokespecial:
-    case Opcode::invokestatic:
-    case Opcode::invokeinterface: return pool.method_signature(instruction.u2());
-    case Opcode::invokedynamic: return pool.dynamic_call(instruction.u2());
-    case Opcode::new_:
-    case Opcode::anewarray:
-    case Opcode::multianewarray:
-    case Opcode::checkcast:
-    case Opcode:: instanceof: return pool.class_name(instruction.u2());
+  switch (opcode_info(instruction.opcode).operand) {
+    case Operand::field: return pool.field_name(instruction.u2());
+    case Operand::method: return pool.method_signature(instruction.u2());
+    case Operand::call_site: return pool.dynamic_call(instruction.u2());
+    case Operand::class_: return pool.class_name(instruction.u2());
     default: return std::nullopt;
   }
 }
@@ -125,6 +115,9 @@ void read_method_code(const Metadata& metadata, const ConstantPool& pool, Addres
     const Instruction instruction = decode(code, bci);
     restore_operand(metadata, pool, stored, &code[bci]);
     if (auto name = operand_name(pool, instruction)) method.references.push_back({bci, std::move(*name)});
+    if (opcode_info(instruction.opcode).operand == Operand::constant)
+      if (const auto digest = pool.constant_digest(instruction.pool_index()))
+        method.constants.push_back({bci, *digest});
     bci = instruction.next();
   }
 

@@ -3,6 +3,7 @@
 #include <mda/profile/hotspot/hotspot.h>
 #include <mda/profile/hotspot/replay_text.h>
 #include <mda/profile/hotspot/vm_layout.h>
+#include <mda/profile/support/log.h>
 
 #include <algorithm>
 
@@ -94,8 +95,8 @@ void mark_parts(std::vector<uint8_t>& mdo, const Layout& layout, bool has_extra_
   }
   if (has_extra_data ? !has_arg_info : normal_size != unparted.extra_data_size())
     throw BadInput("the records end too soon");
-  store(&mdo[layout.header.data_size], normal_size, layout.order);
-  if (layout.header.handlers_index) store(&mdo[*layout.header.handlers_index], handlers, layout.order);
+  store_ordered(&mdo[layout.header.data_size], normal_size, layout.order);
+  if (layout.header.handlers_index) store_ordered(&mdo[*layout.header.handlers_index], handlers, layout.order);
 }
 
 // The named cells must be the ones that hold classes, and each displacement must lead to a record or to their end.
@@ -127,7 +128,7 @@ std::vector<uint8_t> rebuild_mdo(const ReplayProfile& profile, const Layout& lay
   const HeaderOffsets& header = layout.header;
   if (profile.cells.size() > max_mdo_size / 8) throw BadInput("the profile is too large");
   std::vector<uint8_t> mdo(header.data + profile.cells.size() * layout.word_size);
-  store(&mdo[header.size], static_cast<uint32_t>(mdo.size()), layout.order);
+  store_ordered(&mdo[header.size], static_cast<uint32_t>(mdo.size()), layout.order);
   std::copy(profile.header.begin(), profile.header.end(), &mdo[header.data - profile.header.size()]);
   for (size_t i = 0; i < profile.cells.size(); ++i) {
     if (layout.word_size == 4 && profile.cells[i] > UINT32_MAX) throw BadInput("a cell is wider than a word");
@@ -215,6 +216,8 @@ Snapshot parse_replay(std::string_view contents, const SourceOptions& options) {
   }
   if (ambiguous) throw BadInput(fmt::format("it could be from JDK {}, which differ; say which with --jdk", releases));
 
+  MDA_LOG(fallback, "the replay file has no tables; using the layout of JDK {}, with {} rows", jdk,
+          layout.type_profile_width);
   Snapshot snapshot = replay_snapshot(text, layout);
   if (options.jdk)
     snapshot.vm.version = std::to_string(jdk);

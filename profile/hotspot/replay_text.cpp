@@ -1,12 +1,15 @@
 // Splits a replay file into commands, and parses the few that bear on profiles.
 #include <fmt/core.h>
-#include <mda/profile/hotspot/metadata.h>
+#include <mda/layout/class_names.h>
+#include <mda/layout/error.h>
+#include <mda/layout/utf8.h>
 #include <mda/profile/hotspot/replay_text.h>
-#include <mda/profile/snapshot/snapshot.h>
 #include <strings.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <map>
 
 namespace mda::hotspot {
 namespace {
@@ -30,11 +33,7 @@ std::string unescape(std::string_view name) {
       text += name[i];
       continue;
     }
-    const int tail_bytes = *unit < 0x80 ? 0 : *unit < 0x800 ? 1 : 2;
-    constexpr uint8_t lead[] = {0, 0xc0, 0xe0};
-    text += static_cast<char>(lead[tail_bytes] | *unit >> 6 * tail_bytes);
-    for (int shift = 6 * tail_bytes - 6; shift >= 0; shift -= 6)
-      text += static_cast<char>(0x80 | (*unit >> shift & 63));
+    append_utf8(text, static_cast<char32_t>(*unit));
     i += 5;
   }
   return from_modified_utf8(std::move(text));
@@ -116,7 +115,7 @@ class ReplayParser {
   std::string class_name(ReplayLine& line) const {
     const std::string reference = line.class_reference();
     const auto hidden = hidden_names_.find(reference);
-    return external_class_name(unescape(hidden == hidden_names_.end() ? reference : hidden->second));
+    return java_class_name(unescape(hidden == hidden_names_.end() ? reference : hidden->second));
   }
   MethodName method_name(ReplayLine& line) const {
     return {class_name(line), unescape(line.word()), unescape(line.word())};
@@ -165,7 +164,7 @@ class ReplayParser {
 }  // namespace
 
 ReplayText parse_replay_text(std::string_view text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text = without_bom(text);
   ReplayParser parser;
   for (size_t number = 1; !text.empty(); ++number) {
     const std::string_view line = text.substr(0, text.find('\n'));

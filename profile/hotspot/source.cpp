@@ -1,9 +1,11 @@
 // Tells the kinds of source apart, and hands each to its reader.
 #include <fmt/core.h>
+#include <mda/layout/utf8.h>
 #include <mda/profile/hotspot/hotspot.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/source.h>
 #include <mda/profile/support/files.h>
+#include <mda/profile/support/log.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -17,7 +19,6 @@ constexpr size_t sniffed_size = 1 << 16;
 
 bool looks_like_replay(std::string start) {
   for (char& c : start) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  if (start.starts_with("\xef\xbb\xbf")) start.erase(0, 3);
   start.insert(start.begin(), '\n');
   const auto has_line = [&](const char* command) { return start.find(command) != std::string::npos; };
   return has_line("\njvmtiexport ") || has_line("\ncimethod") || has_line("\nciinstanceklass ") ||
@@ -46,6 +47,16 @@ uint32_t parse_pid(const std::string& digits) {
   return pid;
 }
 
+Snapshot read_source(SourceKind kind, const std::string& source, const SourceOptions& options) {
+  switch (kind) {
+    case SourceKind::process: return hotspot::read_process(parse_pid(source), options);
+    case SourceKind::core: return hotspot::read_core(source, options);
+    case SourceKind::replay: return hotspot::read_replay(source, options);
+    case SourceKind::snapshot: break;
+  }
+  return read_snapshot(source);
+}
+
 }  // namespace
 
 bool is_pid(const std::string& source) {
@@ -62,18 +73,19 @@ SourceKind source_kind(const std::string& source) {
   if (start.empty()) throw BadInput(fmt::format("{}: the file is empty", source));
   if (looks_like_snapshot(as_bytes(start))) return SourceKind::snapshot;
   if (start.starts_with("\177ELF")) return SourceKind::core;
-  if (looks_like_replay(start)) return SourceKind::replay;
+  if (looks_like_replay(std::string{without_bom(start)})) return SourceKind::replay;
   throw BadInput(fmt::format("{}: not a snapshot, a core or a replay file{}", source, foreign_file_hint(start)));
 }
 
 Snapshot open_source(const std::string& source, const SourceOptions& options) {
-  switch (source_kind(source)) {
-    case SourceKind::process: return hotspot::read_process(parse_pid(source), options);
-    case SourceKind::core: return hotspot::read_core(source, options);
-    case SourceKind::replay: return hotspot::read_replay(source, options);
-    case SourceKind::snapshot: break;
-  }
-  return read_snapshot(source);
+  constexpr std::string_view kind_names[] = {"process", "core", "snapshot", "replay file"};  // in SourceKind's order
+  const SourceKind kind = source_kind(source);
+  MDA_LOG(read, "opening {} {}", kind_names[static_cast<size_t>(kind)], source);
+  Snapshot snapshot = read_source(kind, source, options);
+  MDA_LOG(read, "{}: {} profiles and {} class names, from {} {}", source, snapshot.methods.size(),
+          snapshot.classes.size(), snapshot.vm.name, snapshot.vm.version.value_or("of unknown version"));
+  for (const auto& [what, count] : snapshot.skipped) MDA_LOG(skip, "{}: {} {} in all", source, count, what);
+  return snapshot;
 }
 
 }  // namespace mda

@@ -1,6 +1,7 @@
 // Builds offsets and a Layout from a VM's tables. It asks for the release only where a change left no trace in them.
 #include <fmt/core.h>
 #include <mda/profile/hotspot/vm_layout.h>
+#include <mda/profile/support/log.h>
 
 #include <algorithm>
 
@@ -30,9 +31,13 @@ constexpr Fallback fallbacks[] = {
 uint32_t place_of(const VmTables& tables, std::string_view field) {
   if (const auto exported = tables.find_offset(field)) return *exported;
   const int word = static_cast<int>(tables.size("intx"));
-  for (const Fallback& fallback : fallbacks)
-    if (fallback.field == field && tables.find_offset(fallback.anchor))
-      return tables.offset(fallback.anchor) + static_cast<uint32_t>(fallback.words * word + fallback.bytes);
+  for (const Fallback& fallback : fallbacks) {
+    if (fallback.field != field || !tables.find_offset(fallback.anchor)) continue;
+    const uint32_t offset =
+        tables.offset(fallback.anchor) + static_cast<uint32_t>(fallback.words * word + fallback.bytes);
+    MDA_LOG(fallback, "{} is not in the VM's tables; placed at {}, by {}", field, offset, fallback.anchor);
+    return offset;
+  }
   return tables.offset(field);  // throws
 }
 

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <mda/profile/hotspot/vm_reader.h>
 #include <mda/profile/hotspot/vm_walk.h>
+#include <mda/profile/support/log.h>
 
 #include <algorithm>
 #include <charconv>
@@ -69,6 +70,8 @@ Snapshot read_vm(const Memory& memory, const Library& libjvm, Progress* progress
   Reader reader = reader_for_library(memory, libjvm.front().start);
   const VmTables tables{reader, libjvm};
   const VmInfo vm = read_vm_info(reader, tables);
+  MDA_LOG(read, "{} at {:#x}: version {}, {}-bit", libjvm.front().path, libjvm.front().start, vm.version.value_or("?"),
+          8 * reader.word_size());
   const int release = feature_release(vm.version.value_or(""));
   const VmOffsets offsets{tables, release};
   const Metadata metadata{reader, offsets};
@@ -95,6 +98,8 @@ Snapshot read_vm(const Memory& memory, const Library& libjvm, Progress* progress
                         snapshot.flag("EnableJVMCI") == 1);
     const auto error = walk_vm(metadata, {metadata, tables, flags, boot_loader}, snapshot, progress);
     if (!error) return snapshot;
+    MDA_LOG(fallback, "the profiles do not fit a layout {} JVMCI's extra cell: {}",
+            nonprofiled_count ? "with" : "without", *error);
     if (!first_error) first_error = error;
   }
   throw UnknownLayout(fmt::format("in version {}, {}", empty.vm.version.value_or("?"), first_error.value_or("")));

@@ -4,6 +4,7 @@
 #include <mda/profile/hotspot/method_code.h>
 #include <mda/profile/hotspot/vm_walk.h>
 #include <mda/profile/snapshot_file.h>
+#include <mda/profile/support/log.h>
 
 #include <algorithm>
 #include <unordered_set>
@@ -49,6 +50,7 @@ class VmWalk {
     attempt("class loaders", [&] { classes = loaders.classes_of(loader); });
     if (classes.empty()) return;
     loader_name_ = loaders.name_of(loader);
+    MDA_LOG(read, "{} classes of loader {}", classes.size(), loader_name_.value_or("?"));
     std::sort(classes.begin(), classes.end());
     found_.clear();
     for (const Address klass : classes) {
@@ -90,7 +92,8 @@ class VmWalk {
       try {
         read();
         return true;
-      } catch (const BadInput&) {
+      } catch (const BadInput& error) {
+        if (tries != 0) MDA_LOG(skip, "one of the {}: {}", things, suspect_.empty() ? error.what() : suspect_);
         reader_.forget();
         pool_.reset();
       }

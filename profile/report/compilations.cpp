@@ -77,9 +77,10 @@ void write_event_timeline(Output& out, const ChosenEvents& events) {
     rows.push_back(
         {each->start_ns,
          {as_milliseconds(each->start_ns), std::to_string(each->compile_id),
-          fmt::format("level {}{}", each->level, each->is_osr() ? " OSR" : ""), as_milliseconds(each->duration_ns),
-          each->succeeded ? grouped(each->code_size) : "failed", grouped(each->inlined_bytes),
-          each->method.qualified_name() + (each->osr_bci ? fmt::format(" @{}", *each->osr_bci) : "")},
+          fmt::format("level {}{}", each->level, each->entry_bci() ? " " + describe_entry(*each) : ""),
+          as_milliseconds(each->duration_ns), each->succeeded ? grouped(each->code_size) : "failed",
+          grouped(each->inlined_bytes),
+          each->method.qualified_name() + (each->entry_bci() ? fmt::format(" @{}", *each->entry_bci()) : "")},
          Style::plain});
   for (const CompilationFailure* each : events.failures)
     add_mishap(each->time_ns, each->compile_id, "failure", each->message, Style::red);
@@ -101,13 +102,14 @@ void write_event_timeline(Output& out, const ChosenEvents& events) {
 
 void write_totals_by_level(Output& out, const ChosenEvents& events) {
   struct Totals {
-    uint64_t count = 0, osr = 0, failed = 0, duration_ns = 0, code_size = 0;
+    uint64_t count = 0, osr = 0, continuations = 0, failed = 0, duration_ns = 0, code_size = 0;
   };
   std::map<uint16_t, Totals> by_level;
   for (const Compilation* each : events.compilations) {
     Totals& totals = by_level[each->level];
     ++totals.count;
     totals.osr += each->is_osr();
+    totals.continuations += each->continuation.has_value();
     totals.failed += !each->succeeded;
     totals.duration_ns = saturating_add(totals.duration_ns, each->duration_ns);
     totals.code_size = saturating_add(totals.code_size, each->code_size);
@@ -115,12 +117,13 @@ void write_totals_by_level(Output& out, const ChosenEvents& events) {
   Table table{{{"Level", Table::right},
                {"Compilations", Table::right},
                {"OSR", Table::right},
+               {"Continuations", Table::right},
                {"Failed", Table::right},
                {"Took ms", Table::right},
                {"Code bytes", Table::right}}};
   for (const auto& [level, totals] : by_level)
-    table.add({std::to_string(level), grouped(totals.count), grouped(totals.osr), grouped(totals.failed),
-               as_milliseconds(totals.duration_ns), grouped(totals.code_size)});
+    table.add({std::to_string(level), grouped(totals.count), grouped(totals.osr), grouped(totals.continuations),
+               grouped(totals.failed), as_milliseconds(totals.duration_ns), grouped(totals.code_size)});
   if (table.empty()) return out.paragraph("No compilations.");
   out.write("\n");
   table.write(out);
@@ -148,6 +151,9 @@ void write_events_json(Output& out, const CompilerEvents& all, const ChosenEvent
           write_method_fields(json, each->method);
           json.field("compiler", each->compiler).field("level", each->level).field("succeeded", each->succeeded);
           json.field("is_osr", each->is_osr()).field("osr_bci", each->osr_bci).field("code_size", each->code_size);
+          const std::optional<ContinuationEntry>& entry = each->continuation;
+          json.field("continuation", entry ? std::optional{entry->cause_name()} : std::nullopt);
+          json.field("continuation_bci", entry ? std::optional{entry->bci} : std::nullopt);
           json.field("inlined_bytes", each->inlined_bytes);
           json.field("start_ns", each->start_ns).field("duration_ns", each->duration_ns);
         });

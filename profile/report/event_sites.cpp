@@ -1,6 +1,5 @@
 // Chooses and names the sites of events.
-#include <fmt/format.h>
-#include <mda/layout/error.h>
+#include <fmt/core.h>
 #include <mda/profile/report/event_sites.h>
 #include <mda/profile/support/glob.h>
 
@@ -20,9 +19,7 @@ std::vector<size_t> select_by_method(size_t size, const std::function<const Meth
     if (index < size) continue;
     std::set<std::string> names;
     for (index = 0; index < size; ++index) names.insert(method_of(index).qualified_name());
-    const auto near = near_names(glob, std::vector<std::string>{names.begin(), names.end()});
-    throw Error(fmt::format("no method in this report matches '{}'{}", glob,
-                            near.empty() ? "" : fmt::format("; near names: {}", fmt::join(near, ", "))));
+    throw_no_match("method in this report", glob, std::vector<std::string>{names.begin(), names.end()});
   }
   std::vector<size_t> chosen;
   for (size_t index = 0; index < size; ++index)
@@ -37,6 +34,11 @@ void write_method_fields(Json& json, const MethodRef& method) {
 void write_site_fields(Json& json, const CodeSite& site) {
   write_method_fields(json, site.method);
   json.field("bci", site.bci).field("line", site.line);
+}
+
+std::string describe_entry(const Compilation& compilation) {
+  if (compilation.continuation) return fmt::format("{} continuation", compilation.continuation->cause_name());
+  return compilation.is_osr() ? "OSR" : "";
 }
 
 }  // namespace mda

@@ -1,7 +1,7 @@
 // What the reports of events share: choosing by --method, and naming a site in JSON.
 #pragma once
 
-#include <mda/profile/events/site.h>
+#include <mda/profile/events/records.h>
 #include <mda/profile/report/json.h>
 
 #include <functional>
@@ -18,5 +18,8 @@ std::vector<size_t> select_by_method(size_t size, const std::function<const Meth
 // The members class, name and descriptor; then bci and line.
 void write_method_fields(Json& json, const MethodRef& method);
 void write_site_fields(Json& json, const CodeSite& site);
+
+// "OSR", "handler continuation" and so on; empty for code that is entered by a call.
+std::string describe_entry(const Compilation& compilation);
 
 }  // namespace mda

@@ -7,7 +7,7 @@
 
 namespace mda {
 
-// For the VM's own decisions, pass *tiering::policy_from_flags(snapshot.flags).
+// For the VM's own decisions, pass *policy_of(snapshot).
 void write_explain(Output& out, const Snapshot& snapshot, const tiering::Policy& policy,
                    const ReportOptions& options = {});
 

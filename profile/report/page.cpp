@@ -5,6 +5,7 @@
 #include <mda/profile/events/allocation_statistics.h>
 #include <mda/profile/events/specialization_summary.h>
 #include <mda/profile/report/common.h>
+#include <mda/profile/report/event_sites.h>
 #include <mda/profile/report/page.h>
 #include <mda/profile/report/source_files.h>
 #include <mda/profile/snapshot/description.h>
@@ -158,10 +159,11 @@ class PageData {
     for (const CompilationFailure& failure : events.failures) failures.emplace(failure.compile_id, failure.message);
     json_.field("droppedEvents", events.dropped).array("timeline", [&] {
       for (const Compilation& each : events.compilations) {
-        write_event(each.method, each.osr_bci, std::nullopt, [&] {
+        write_event(each.method, each.entry_bci(), std::nullopt, [&] {
           json_.value(each.start_ns).value(each.duration_ns);
           text(each.succeeded ? fmt::format("level {}", each.level) : "failed");
-          text(each.succeeded ? fmt::format("{}{}", each.is_osr() ? "OSR, " : "", counted(each.code_size, "byte"))
+          text(each.succeeded ? fmt::format("{}{}", each.entry_bci() ? describe_entry(each) + ", " : "",
+                                            counted(each.code_size, "byte"))
                               : failures[each.compile_id]);
         });
       }

@@ -1,5 +1,7 @@
 // Turns a class's package and source file name into a path, and splits the file as javac numbers its lines.
 #include <fmt/core.h>
+#include <mda/layout/class_names.h>
+#include <mda/layout/utf8.h>
 #include <mda/profile/report/source_files.h>
 #include <mda/profile/support/files.h>
 #include <sys/stat.h>
@@ -13,7 +15,7 @@ namespace {
 constexpr size_t tab_stop = 4;
 
 SourceFiles::Lines source_lines(std::string_view text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text = without_bom(text);
   SourceFiles::Lines lines(1);
   for (size_t i = 0; i < text.size(); ++i) {
     std::string& line = lines.back();
@@ -38,9 +40,7 @@ SourceFiles::SourceFiles(std::vector<std::string> roots) : roots_(std::move(root
 std::optional<size_t> SourceFiles::find(const Method& method) {
   // A class file may name any source file. With no slash in it and no dot left in the package, it cannot climb out.
   if (roots_.empty() || !method.source_file || method.source_file->find('/') != std::string::npos) return std::nullopt;
-  std::string path = method.class_name.substr(0, method.class_name.rfind('.') + 1);
-  std::replace(path.begin(), path.end(), '.', '/');
-  path += *method.source_file;
+  const std::string path = slashed(method.class_name.substr(0, method.class_name.rfind('.') + 1)) + *method.source_file;
 
   const auto [known, is_new] = by_path_.try_emplace(path);
   if (!is_new || path.find('\0') != path.npos) return known->second;

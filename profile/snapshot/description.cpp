@@ -131,10 +131,9 @@ std::string describe_traps(const MethodData& mdo) {
 std::string describe_instruction(const Method& method, const Instruction& instruction) {
   using enum Opcode;
   const Opcode opcode = instruction.opcode;
-  const Kind kind = opcode_info(opcode).record;
   if (const auto reference = method.reference_at(instruction.bci))
     return fmt::format("{} {}", name(opcode), *reference);
-  if (kind == Kind::branch || kind == Kind::jump) return fmt::format("{} {}", name(opcode), instruction.target());
+  if (opcode_info(opcode).operand == Operand::target) return fmt::format("{} {}", name(opcode), instruction.target());
   if (opcode == iinc) return fmt::format("iinc {}, {}", instruction.local(), instruction.increment());
   if (opcode == bipush) return fmt::format("bipush {}", int{instruction.s1()});
   if (opcode == sipush) return fmt::format("sipush {}", instruction.s2());

@@ -34,8 +34,11 @@ class EventPacker {
 
   Offset<schema::Compilation> pack(const Compilation& from) {
     const auto method = pack(from.method);
+    const ContinuationEntry entry = from.continuation.value_or(ContinuationEntry{});
     return schema::CreateCompilation(out_, from.compile_id, method, pack(from.compiler), from.level, from.succeeded,
-                                     from.osr_bci, from.code_size, from.inlined_bytes, from.start_ns, from.duration_ns);
+                                     from.osr_bci, from.code_size, from.inlined_bytes, from.start_ns, from.duration_ns,
+                                     static_cast<uint8_t>(entry.cause),
+                                     from.continuation ? std::optional{entry.bci} : std::nullopt);
   }
   Offset<schema::CompilationFailure> pack(const CompilationFailure& from) {
     return schema::CreateCompilationFailure(out_, from.compile_id, pack(from.message), from.time_ns);
@@ -114,8 +117,12 @@ class EventUnpacker {
   CodeSite unpack(const schema::CodeSite& from) { return {unpack(*from.method()), from.bci(), from.line()}; }
 
   Compilation unpack(const schema::Compilation& from) {
+    std::optional<ContinuationEntry> continuation;
+    if (const auto bci = from.continuation_bci())
+      continuation = {ContinuationEntry::Cause{from.continuation_cause()}, *bci};
     return {from.compile_id(), unpack(*from.method()), in_.text(from.compiler()), from.level(),    from.succeeded(),
-            from.osr_bci(),    from.code_size(),       from.inlined_bytes(),      from.start_ns(), from.duration_ns()};
+            from.osr_bci(),    from.code_size(),       from.inlined_bytes(),      from.start_ns(), from.duration_ns(),
+            continuation};
   }
   CompilationFailure unpack(const schema::CompilationFailure& from) {
     return {from.compile_id(), in_.text(from.message()), from.time_ns()};

@@ -1,5 +1,4 @@
 // Selects and orders methods, and reports a glob that matches none.
-#include <fmt/core.h>
 #include <mda/profile/snapshot/selection.h>
 #include <mda/profile/support/glob.h>
 
@@ -9,14 +8,11 @@
 namespace mda {
 namespace {
 
-[[noreturn]] void throw_no_match(const Snapshot& snapshot, const std::string& glob) {
+std::vector<std::string> qualified_names(const Snapshot& snapshot) {
   std::vector<std::string> names;
   names.reserve(snapshot.methods.size());
   for (const Method& method : snapshot.methods) names.push_back(method.qualified_name());
-  std::string message = fmt::format("no profiled method matches '{}'", glob);
-  const std::vector<std::string> near = near_names(glob.substr(0, glob.find('(')), names);
-  for (size_t i = 0; i < near.size(); ++i) message += (i == 0 ? "; did you mean " : " or ") + near[i];
-  throw Error(near.empty() ? message : message + "?");
+  return names;
 }
 
 }  // namespace
@@ -27,7 +23,8 @@ std::vector<const Method*> select_methods(const Snapshot& snapshot, std::span<co
     if (method_matches(globs, method.class_name, method.name, method.descriptor)) selected.push_back(&method);
   for (const std::string& glob : globs) {
     const auto matches = [&](const Method* m) { return method_matches(glob, m->class_name, m->name, m->descriptor); };
-    if (std::none_of(selected.begin(), selected.end(), matches)) throw_no_match(snapshot, glob);
+    if (std::none_of(selected.begin(), selected.end(), matches))
+      throw_no_match("profiled method", glob, qualified_names(snapshot));
   }
   std::stable_sort(selected.begin(), selected.end(), [](const Method* a, const Method* b) {
     if (a->is_jdk != b->is_jdk) return b->is_jdk;

@@ -11,6 +11,12 @@ namespace {
 
 constexpr auto by_bci = [](const auto& a, const auto& b) { return a.bci < b.bci; };
 
+template <class Entry>
+const Entry* entry_at(const std::vector<Entry>& entries, uint32_t bci) {
+  const auto at = std::partition_point(entries.begin(), entries.end(), [&](const Entry& e) { return e.bci < bci; });
+  return at != entries.end() && at->bci == bci ? &*at : nullptr;
+}
+
 void check_method(const Method& method, const Layout& layout) {
   MethodData{method.mdo, layout}.check();
   if (method.bytecode.size() > max_code_size) throw BadInput("the bytecode is longer than 65535 bytes");
@@ -18,20 +24,8 @@ void check_method(const Method& method, const Layout& layout) {
   if (!std::is_sorted(method.lines.begin(), method.lines.end(), by_bci)) throw BadInput("the lines are out of order");
   if (!std::is_sorted(method.references.begin(), method.references.end(), by_bci))
     throw BadInput("the references are out of order");
-}
-
-std::string_view primitive_type_name(char letter) {
-  switch (letter) {
-    case 'B': return "byte";
-    case 'C': return "char";
-    case 'D': return "double";
-    case 'F': return "float";
-    case 'I': return "int";
-    case 'J': return "long";
-    case 'S': return "short";
-    case 'Z': return "boolean";
-    default: return "?";
-  }
+  if (!std::is_sorted(method.constants.begin(), method.constants.end(), by_bci))
+    throw BadInput("the constants are out of order");
 }
 
 }  // namespace
@@ -46,10 +40,13 @@ std::optional<uint32_t> Method::line_at(uint32_t bci) const {
 }
 
 std::optional<std::string_view> Method::reference_at(uint32_t bci) const {
-  const auto at =
-      std::partition_point(references.begin(), references.end(), [&](const auto& e) { return e.bci < bci; });
-  if (at == references.end() || at->bci != bci) return std::nullopt;
-  return at->text;
+  const Reference* reference = entry_at(references, bci);
+  return reference ? std::optional<std::string_view>{reference->text} : std::nullopt;
+}
+
+std::optional<uint32_t> Method::constant_at(uint32_t bci) const {
+  const Constant* constant = entry_at(constants, bci);
+  return constant ? std::optional{constant->digest} : std::nullopt;
 }
 
 std::optional<std::string_view> Snapshot::class_name(uint64_t klass) const {
@@ -90,19 +87,6 @@ void Snapshot::check() const {
       throw BadInput(fmt::format("{}: {}", method.signature(), error.what()));
     }
   }
-}
-
-std::string java_class_name(std::string_view internal_name) {
-  const size_t dimensions = std::min(internal_name.find_first_not_of('['), internal_name.size());
-  std::string_view element = internal_name.substr(dimensions);
-  if (dimensions > 0 && element.starts_with('L') && element.ends_with(';'))
-    element = element.substr(1, element.size() - 2);
-  else if (dimensions > 0 && element.size() == 1)
-    element = primitive_type_name(element[0]);
-  std::string name{element};
-  std::replace(name.begin(), name.end(), '/', '.');
-  for (size_t i = 0; i < dimensions; ++i) name += "[]";
-  return name;
 }
 
 int64_t unix_time_ms() {

@@ -26,11 +26,18 @@ struct LineEntry {
 };
 
 // What an instruction's constant-pool operand names: a method as Method::signature() spells it, a field as
-// pkg.Class::name, a class, or a constant.
+// pkg.Class::name, a class, or a number. Never a string literal.
 struct Reference {
   uint32_t bci;
   std::string text;
   bool operator==(const Reference&) const = default;
+};
+
+// What an ldc instruction loads, as a digest: see constants.h.
+struct Constant {
+  uint32_t bci;
+  uint32_t digest;
+  bool operator==(const Constant&) const = default;
 };
 
 struct Method {
@@ -44,6 +51,7 @@ struct Method {
   std::vector<uint8_t> bytecode;      // standard JVM opcodes, though pool indices may be the VM's own; empty if unknown
   std::vector<LineEntry> lines;       // by rising bci
   std::vector<Reference> references;  // by rising bci
+  std::vector<Constant> constants = {};  // by rising bci
 
   std::optional<uint64_t> invocations, backedges;  // totals: on HotSpot, the MDO's plus the MethodCounters'
   std::optional<uint32_t> level, osr_level;        // of the present code, as HotSpot numbers tiers
@@ -54,6 +62,7 @@ struct Method {
   std::string signature() const;       // pkg.Class::name(I)I
   std::optional<uint32_t> line_at(uint32_t bci) const;
   std::optional<std::string_view> reference_at(uint32_t bci) const;
+  std::optional<uint32_t> constant_at(uint32_t bci) const;  // its digest
   uint64_t heat() const;  // invocations plus backedges: the order in which reports list methods
 
   bool operator==(const Method&) const = default;
@@ -78,6 +87,8 @@ struct Snapshot {
   ProcessInfo process;
   std::optional<int64_t> taken_ms;                    // since the Unix epoch
   std::map<std::string, int64_t, std::less<>> flags;  // under HotSpot's names; a boolean is 0 or 1
+  std::optional<std::string> policy;      // Policy::name() of the tier-up policy; with none, reports assume HotSpot's
+  std::optional<uint64_t> merged_weight;  // of a sum of snapshots: its inputs' weights, in thousandths of a VM
   Layout layout;
 
   std::vector<Method> methods;
@@ -101,8 +112,6 @@ struct Snapshot {
   bool operator==(const Snapshot&) const = default;
 };
 
-// "java/lang/String" to "java.lang.String", "[J" to "long[]".
-std::string java_class_name(std::string_view internal_name);
 int64_t unix_time_ms();
 
 }  // namespace mda

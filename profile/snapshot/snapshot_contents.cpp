@@ -102,11 +102,15 @@ Offset<schema::Method> pack_method(FlatBufferBuilder& out, const Method& method)
   }
   const auto reference_text = out.CreateString(text);
 
+  schema::Constant* constant = nullptr;
+  const auto constants = out.CreateUninitializedVectorOfStructs(method.constants.size(), &constant);
+  for (const Constant& entry : method.constants) *constant++ = {entry.bci, entry.digest};
+
   check_packed_size(out);
   return schema::CreateMethod(out, class_name, name, descriptor, loader, method.is_jdk, source_file,
                               method.access_flags, mdo, bytecode, lines, references, reference_text, method.invocations,
                               method.backedges, method.level, method.osr_level, method.barred_from_optimizer,
-                              method.mature);
+                              method.mature, constants);
 }
 
 Method unpack_method(Unpacker& in, const schema::Method& from, const Layout& layout) {
@@ -118,6 +122,7 @@ Method unpack_method(Unpacker& in, const schema::Method& from, const Layout& lay
     const uint32_t first = std::exchange(start, reference->end());
     return Reference{reference->bci(), text.substr(first, start - first)};
   };
+  const auto unpack_constant = [](const schema::Constant* each) { return Constant{each->bci(), each->digest()}; };
   // Refused at once, so that a file cannot claim more methods than it has bytes for.
   if (from.mdo()->size() < layout.header.data) throw BadInput("the snapshot is damaged: a profile has no header");
   return {
@@ -135,6 +140,7 @@ Method unpack_method(Unpacker& in, const schema::Method& from, const Layout& lay
                          return LineEntry{line->bci(), line->line()};
                        }),
       .references = in.list(from.references(), unpack_reference),
+      .constants = in.list(from.constants(), unpack_constant),
       .invocations = from.invocations(),
       .backedges = from.backedges(),
       .level = from.level(),
@@ -184,9 +190,10 @@ SnapshotContents encode_snapshot_contents(const Snapshot& snapshot) {
   const auto notes = out.CreateVectorOfStrings(snapshot.notes);
   const auto skipped = pack_by_name(out, snapshot.skipped);
   const auto events = pack_events(out, snapshot.events);
+  const auto policy = pack_maybe(out, snapshot.policy);
   out.Finish(schema::CreateSnapshot(out, vm_name, vm_version, snapshot.process.pid, snapshot.process.started_ms,
                                     command, snapshot.taken_ms, flags, layout, methods, classes, trap_methods, notes,
-                                    skipped, events));
+                                    skipped, events, policy, snapshot.merged_weight));
   check_packed_size(out);
   size_t capacity = 0, start = 0;
   uint8_t* storage = out.ReleaseRaw(capacity, start);
@@ -206,6 +213,8 @@ Snapshot decode_snapshot_contents(std::span<const uint8_t> contents) {
   snapshot.vm = {in.text(from.vm_name()), in.maybe_text(from.vm_version())};
   snapshot.process = {from.pid(), from.started_ms(), in.maybe_text(from.command())};
   snapshot.taken_ms = from.taken_ms();
+  snapshot.policy = in.maybe_text(from.policy());
+  snapshot.merged_weight = from.merged_weight();
   snapshot.layout = unpack_layout(in, *from.layout());
   snapshot.layout.check();
   snapshot.methods = in.list(from.methods(),

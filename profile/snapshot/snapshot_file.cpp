@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/support/files.h>
+#include <mda/profile/support/log.h>
 #include <zstd.h>
 
 #include <algorithm>
@@ -49,6 +50,13 @@ std::vector<uint8_t> decompress_frame(std::span<const uint8_t> frame) {
   return contents;
 }
 
+// Format 1 kept two of the fields among the flags.
+void upgrade_from_format_1(Snapshot& snapshot) {
+  if (snapshot.flags.erase("CostBenefitPolicy") != 0) snapshot.policy = "cost-benefit";
+  if (const auto weight = snapshot.flags.extract("MergedWeightThousandths"))
+    snapshot.merged_weight = saturate<uint64_t>(weight.mapped());
+}
+
 }  // namespace
 
 bool looks_like_snapshot(std::span<const uint8_t> start_of_file) {
@@ -60,12 +68,15 @@ bool looks_like_snapshot(std::span<const uint8_t> start_of_file) {
 Snapshot decode_snapshot(std::span<const uint8_t> file) {
   if (!looks_like_snapshot(file)) throw BadInput(file.empty() ? "the file is empty" : "not an mda snapshot");
   if (file.size() < label_size) throw_cut_snapshot();
-  const auto format = load<uint32_t>(file.data() + sizeof snapshot_magic, std::endian::little);
+  const auto format = load_ordered<uint32_t>(file.data() + sizeof snapshot_magic, std::endian::little);
   if (format == 0) throw BadInput("the snapshot is damaged: there is no format 0");
   if (format > snapshot_format)
     throw Unsupported(fmt::format("the snapshot is of format {}, newer than this mda reads ({}); upgrade mda", format,
                                   snapshot_format));
-  return decode_snapshot_contents(decompress_frame(file.subspan(label_size)));
+  MDA_LOG(read, "{} bytes of format {}", file.size(), format);
+  Snapshot snapshot = decode_snapshot_contents(decompress_frame(file.subspan(label_size)));
+  if (format == 1) upgrade_from_format_1(snapshot);
+  return snapshot;
 }
 
 std::vector<uint8_t> encode_snapshot(const Snapshot& snapshot) {
@@ -84,20 +95,14 @@ std::vector<uint8_t> encode_snapshot(const Snapshot& snapshot) {
 
   std::vector<uint8_t> file(label_size + size);
   std::copy(std::begin(snapshot_magic), std::end(snapshot_magic), file.begin());
-  store(file.data() + sizeof snapshot_magic, snapshot_format, std::endian::little);
+  store_ordered(file.data() + sizeof snapshot_magic, snapshot_format, std::endian::little);
   std::copy_n(frame.get(), size, file.begin() + label_size);
   return file;
 }
 
 Snapshot read_snapshot(const std::string& path) {
   const std::string file = read_file(path, max_snapshot_size);
-  try {
-    return decode_snapshot(as_bytes(file));
-  } catch (const BadInput& error) {
-    throw BadInput(fmt::format("{}: {}", path, error.what()));
-  } catch (const Unsupported& error) {
-    throw Unsupported(fmt::format("{}: {}", path, error.what()));
-  }
+  return with_context(path, [&] { return decode_snapshot(as_bytes(file)); });
 }
 
 void write_snapshot(const Snapshot& snapshot, const std::string& path) {

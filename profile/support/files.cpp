@@ -15,10 +15,6 @@
 namespace mda {
 namespace {
 
-[[noreturn]] void throw_io_error(std::string_view verb, std::string_view path, int error = errno) {
-  throw IoError(fmt::format("cannot {} {}: {}", verb, path, std::strerror(error)));
-}
-
 class InputFile {
  public:
   explicit InputFile(const std::string& path) : path_(path), file_(std::fopen(path.c_str(), "rbe"), std::fclose) {
@@ -62,6 +58,10 @@ std::string follow_links(std::string path) {
 }
 
 }  // namespace
+
+void throw_io_error(std::string_view verb, std::string_view what, int error) {
+  throw IoError(fmt::format("cannot {} {}: {}", verb, what, std::strerror(error)));
+}
 
 std::string read_file(const std::string& path, uint64_t limit) {
   InputFile file{path};

@@ -3,12 +3,16 @@
 
 #include <mda/layout/error.h>
 
+#include <cerrno>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
 
 namespace mda {
+
+// "cannot read app.mda: No such file or directory"
+[[noreturn]] void throw_io_error(std::string_view verb, std::string_view what, int error = errno);
 
 // Throws BadInput if the file is longer than `limit` bytes.
 std::string read_file(const std::string& path, uint64_t limit);

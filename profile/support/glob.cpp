@@ -1,5 +1,6 @@
 // Glob matching, and suggestions for a glob that matches nothing.
 #include <fmt/core.h>
+#include <mda/layout/error.h>
 #include <mda/profile/support/glob.h>
 
 #include <algorithm>
@@ -71,6 +72,13 @@ bool method_matches(std::span<const std::string> globs, std::string_view class_n
   return globs.empty() || std::any_of(globs.begin(), globs.end(), [&](std::string_view glob) {
            return method_matches(glob, class_name, name, descriptor);
          });
+}
+
+void throw_no_match(std::string_view things, std::string_view glob, std::span<const std::string> names) {
+  std::string message = fmt::format("no {} matches '{}'", things, glob);
+  const std::vector<std::string> near = near_names(glob.substr(0, glob.find('(')), names);
+  for (size_t i = 0; i < near.size(); ++i) message += (i == 0 ? "; did you mean " : " or ") + near[i];
+  throw Error(near.empty() ? message : message + "?");
 }
 
 std::vector<std::string> near_names(std::string_view wanted, std::span<const std::string> candidates, size_t limit) {

@@ -19,6 +19,9 @@ bool method_matches(std::string_view glob, std::string_view class_name, std::str
 bool method_matches(std::span<const std::string> globs, std::string_view class_name, std::string_view name,
                     std::string_view descriptor = {});
 
+// The error for a glob that matches none of `names`, each as pkg.Class::name. `things` is what they are.
+[[noreturn]] void throw_no_match(std::string_view things, std::string_view glob, std::span<const std::string> names);
+
 // Up to `limit` of the candidates that `wanted` may have meant, nearest first.
 std::vector<std::string> near_names(std::string_view wanted, std::span<const std::string> candidates, size_t limit = 3);
 

@@ -8,8 +8,6 @@
 namespace mda::tiering {
 namespace {
 
-constexpr std::string_view cost_benefit_flag = "CostBenefitPolicy";
-
 struct Counts {
   uint64_t invocations, backedges;
 
@@ -159,22 +157,12 @@ std::vector<Route> CostBenefitPolicy::routes_to_optimizer(const MethodState& met
   return routes;
 }
 
-Flags CostBenefitPolicy::flags() const {
-  Flags flags = Policy::flags();
-  flags.emplace(cost_benefit_flag, 1);
-  return flags;
-}
-
 std::vector<std::string> policy_names() { return {"hotspot", "cost-benefit"}; }
 
 std::unique_ptr<Policy> make_policy(std::string_view name, const Thresholds& thresholds) {
   if (name == "hotspot") return std::make_unique<HotSpotPolicy>(thresholds);
   if (name == "cost-benefit") return std::make_unique<CostBenefitPolicy>(thresholds);
   throw UsageError(fmt::format("there is no policy '{}'; choose {}", name, fmt::join(policy_names(), " or ")));
-}
-
-std::unique_ptr<Policy> policy_from_flags(const Flags& flags) {
-  return make_policy(flags.contains(cost_benefit_flag) ? "cost-benefit" : "hotspot", Thresholds::from_flags(flags));
 }
 
 std::vector<Route> maturity_routes(const MethodData& profile, const Thresholds& thresholds) {

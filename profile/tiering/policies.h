@@ -31,7 +31,6 @@ class CostBenefitPolicy : public HotSpotPolicy {
  public:
   using HotSpotPolicy::HotSpotPolicy;
   std::string_view name() const override { return "cost-benefit"; }
-  Flags flags() const override;
 
  protected:
   std::vector<Route> routes_to_optimizer(const MethodState& method, Trigger trigger) const override;
@@ -40,8 +39,6 @@ class CostBenefitPolicy : public HotSpotPolicy {
 std::vector<std::string> policy_names();
 // Throws UsageError, with the choices, for any other name.
 std::unique_ptr<Policy> make_policy(std::string_view name, const Thresholds& thresholds = {});
-// The policy of the VM that a snapshot's flags came from.
-std::unique_ptr<Policy> policy_from_flags(const Flags& flags);
 
 // The ways in which a profile becomes mature; MethodData::is_mature is true if any passes.
 std::vector<Route> maturity_routes(const MethodData& profile, const Thresholds& thresholds);

@@ -125,7 +125,8 @@ class Policy {
   // method that was compiled. The default is HotSpot's rule.
   virtual TrapDecision judge_trap(const MethodData& site, const MethodData& root, const Trap& trap) const;
 
-  // What a snapshot should hold as its flags, so that `mdadump explain` can repeat the decisions.
+  // What a snapshot should hold as its flags, beside name() as its policy, so that `mdadump explain` can repeat the
+  // decisions.
   virtual Flags flags() const { return thresholds_.flags(); }
 
   const Thresholds& thresholds() const { return thresholds_; }

@@ -19,8 +19,11 @@ using Flags = std::map<std::string, int64_t, std::less<>>;  // as a Snapshot hol
   X(TieredCompilation, 1) X(TieredStopAtLevel, 4) X(UseOnStackReplacement, 1)                                   \
   X(Tier3InvocationThreshold, 200) X(Tier3MinInvocationThreshold, 100) X(Tier3CompileThreshold, 2000)           \
   X(Tier3BackEdgeThreshold, 60000) X(Tier3LoadFeedback, 5) X(Tier3DelayOn, 5) X(Tier3DelayOff, 2)               \
-  X(Tier4InvocationThreshold, 5000) X(Tier4MinInvocationThreshold, 600) X(Tier4CompileThreshold, 15000)         \
-  X(Tier4BackEdgeThreshold, 40000) X(Tier4LoadFeedback, 3) X(ProfileMaturityPercentage, 20)                     \
+  X(Tier4InvocationThreshold, MaturityThresholds{}.invocation)                                                  \
+  X(Tier4MinInvocationThreshold, MaturityThresholds{}.min_invocation)                                           \
+  X(Tier4CompileThreshold, MaturityThresholds{}.compile)                                                        \
+  X(Tier4BackEdgeThreshold, MaturityThresholds{}.backedge)                                                      \
+  X(ProfileMaturityPercentage, MaturityThresholds{}.percentage) X(Tier4LoadFeedback, 3)                         \
   X(Tier0InvokeNotifyFreqLog, 7) X(Tier0BackedgeNotifyFreqLog, 10)                                              \
   X(Tier2InvokeNotifyFreqLog, 11) X(Tier2BackedgeNotifyFreqLog, 14)                                             \
   X(Tier3InvokeNotifyFreqLog, 10) X(Tier3BackedgeNotifyFreqLog, 13)                                             \

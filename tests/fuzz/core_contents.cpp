@@ -22,8 +22,8 @@ class ChangedCore final : public hotspot::Memory {
   Snapshot read_with(std::span<const uint8_t> input) {
     changes_.clear();
     for (; input.size() >= change_size; input = input.subspan(change_size)) {
-      const Address start = visited_[load<uint16_t>(&input[0], std::endian::little) % visited_.size()];
-      const size_t offset = load<uint16_t>(&input[2], std::endian::little) % 4096 * size_t{4};
+      const Address start = visited_[load_ordered<uint16_t>(&input[0], std::endian::little) % visited_.size()];
+      const size_t offset = load_ordered<uint16_t>(&input[2], std::endian::little) % 4096 * size_t{4};
       for (size_t i = 0; i < 4; ++i) changes_[start + offset + i] = input[4 + i];
     }
     return hotspot::read_vm(*this, core_.libjvm());

@@ -61,8 +61,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 
   std::vector<uint8_t> bytes(layout.header.data + rest.size());
   std::copy(rest.begin(), rest.end(), bytes.begin() + layout.header.data);
-  store(&bytes[layout.header.size], static_cast<uint32_t>(bytes.size()), layout.order);
-  store(&bytes[layout.header.data_size], uint32_t{load<uint16_t>(data + 2, std::endian::little)}, layout.order);
+  store_ordered(&bytes[layout.header.size], static_cast<uint32_t>(bytes.size()), layout.order);
+  store_ordered(&bytes[layout.header.data_size], uint32_t{load_ordered<uint16_t>(data + 2, std::endian::little)},
+                layout.order);
   const auto accepted = [](auto check) {
     try {
       return check(), true;

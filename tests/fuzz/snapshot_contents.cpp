@@ -1,4 +1,5 @@
 // Fuzzes what lies behind a snapshot's checksum. Whatever is accepted must survive every report and a round trip.
+#include <mda/profile/analysis/explanation.h>
 #include <mda/profile/analysis/merge.h>
 #include <mda/profile/report/allocations.h>
 #include <mda/profile/report/compilations.h>
@@ -9,7 +10,6 @@
 #include <mda/profile/report/show.h>
 #include <mda/profile/report/specializations.h>
 #include <mda/profile/snapshot_file.h>
-#include <mda/profile/tiering/policies.h>
 
 #include <cstdlib>
 
@@ -25,7 +25,7 @@ void write_reports(Output& out, const Snapshot& snapshot, const Snapshot& merged
     write_show(out, snapshot, {format}, {.raw = true, .bytecode = true});
     write_findings(out, snapshot, findings, {format});
     write_diff(out, analysis::diff(snapshot, merged), {format});
-    write_explain(out, snapshot, *tiering::policy_from_flags(snapshot.flags), {format});
+    write_explain(out, snapshot, *policy_of(snapshot), {format});
     const EventSections& events = snapshot.events;
     if (events.compiler) write_compilations(out, *events.compiler, {format});
     if (events.allocations) write_allocations(out, *events.allocations, {format});

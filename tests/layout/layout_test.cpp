@@ -154,3 +154,27 @@ TEST_CASE("a narrowed count saturates") {
   CHECK(saturate<uint8_t>(-1) == 0);
   CHECK(saturating_add(UINT64_MAX - 1, 2) == UINT64_MAX);
 }
+
+TEST_CASE("the opcode table gives the JVM specification's stack effects, flow and operands") {
+  CHECK(stack_effect(Opcode::lastore).popped_slots() == 4);
+  CHECK(stack_effect(Opcode::lshl).pops == "JI");
+  CHECK(stack_effect(Opcode::f2d).pushed_slots() == 2);
+  CHECK(stack_effect(Opcode::putfield).popped_slots() == 1);
+  CHECK(stack_effect(Opcode::dup_x2).is_shuffle());
+  size_t with_pool_operand = 0, ending_a_block = 0;
+  for (size_t byte = 0; byte < opcode_count; ++byte) {
+    with_pool_operand += has_pool_operand(static_cast<Opcode>(byte));
+    ending_a_block += !falls_through(static_cast<Opcode>(byte));
+  }
+  CHECK(with_pool_operand == 3 + 4 + 5 + 5);   // constants, fields, calls, classes
+  CHECK(ending_a_block == 4 + 1 + 2 + 6 + 1);  // goto and jsr, ret, switches, returns, athrow
+
+  const auto use_in = [](const Bytes& code) {
+    const LocalUse use = local_use(decode(code, 0));
+    return std::tuple{use.slot, use.type, use.reads, use.writes};
+  };
+  CHECK(use_in({0x28}) == std::tuple{2u, 'D', true, false});                // dload_2
+  CHECK(use_in({0xc4, 0x3a, 1, 0}) == std::tuple{256u, 'A', false, true});  // wide astore
+  CHECK(use_in({0x84, 7, 1}) == std::tuple{7u, 'I', true, true});           // iinc
+  CHECK_FALSE(local_use(decode(Bytes{0x60}, 0)));                           // iadd
+}

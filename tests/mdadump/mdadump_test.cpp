@@ -167,8 +167,8 @@ TEST_CASE("a missing, cut, foreign or newer file gives one line with the cause")
   check_error(mdadump({"show", folder.write("cut", bytes.substr(0, 100))}), 1, "cut: the snapshot is cut short");
   check_error(mdadump({folder.write("text", "hello\n")}), 1, "not a snapshot, a core or a replay file");
   check_error(mdadump({folder.write("A.class", "\xca\xfe\xba\xbe")}), 1, "it is a class file");
-  bytes[12] = 2;
-  check_error(mdadump({folder.write("newer", bytes)}), 1, "format 2, newer than this mda reads");
+  bytes[12] = 99;
+  check_error(mdadump({folder.write("newer", bytes)}), 1, "format 99, newer than this mda reads");
   check_error(mdadump({saved.path, "--method", "Foo::wokr"}), 1, "did you mean pkg.Foo::work");
 }
 
@@ -177,7 +177,7 @@ TEST_CASE("a size that a file only claims is never allocated") {
   const auto claiming = [&](uint64_t size) {
     // A zstd frame with a checksum, a 1 KiB window, an 8-byte size, and then one raw block of a byte.
     std::string frame{"\x28\xb5\x2f\xfd\xc4\0........\x08\0\0x", 18};
-    store(reinterpret_cast<uint8_t*>(&frame[6]), size, std::endian::little);
+    store_ordered(reinterpret_cast<uint8_t*>(&frame[6]), size, std::endian::little);
     return saved.folder.write("claim.mda", contents_of(saved.path).substr(0, 16) + frame);
   };
 #ifdef __SANITIZE_ADDRESS__
@@ -193,12 +193,17 @@ TEST_CASE("a size that a file only claims is never allocated") {
 TEST_CASE("wrong usage gives status 2") {
   const Saved saved;
   CHECK(mdadump({}).status == 2);
-  check_error(mdadump({"show"}), 2, "show needs one source");
-  check_error(mdadump({"show", saved.path, saved.path}), 2, "show needs one source");
+  check_error(mdadump({"show"}), 2, "SOURCE is required");
+  check_error(mdadump({"show", saved.path, saved.path}), 2, "not expected: " + saved.path);
   check_error(mdadump({"sumary", saved.path}), 2, "did you mean 'summary'");
   check_error(mdadump({saved.path, "--nonsense"}), 2, "--nonsense");
-  check_error(mdadump({saved.path, "--format", "xml"}), 2, "--format must be text or json");
-  check_error(mdadump({saved.path, "--top=-1"}), 2, "--top needs a whole number");
+  check_error(mdadump({saved.path, "--format", "xml"}), 2, "--format: xml not in {text,json,html}");
+  check_error(mdadump({saved.path, "--top=-1"}), 2, "--top: needs a whole number");
+  check_error(mdadump({"diff", saved.path}), 2, "SOURCE");
+  check_error(mdadump({"watch", saved.path}), 2, "needs a process id");
+  check_error(mdadump({"merge", saved.path, "--weight", "0", "-o", saved.path}), 2, "--weight: needs a number above 0");
+  check_error(mdadump({saved.path, "--log", "gc"}), 2, "gc not in {read,fallback,skip,all}");
+  check_error(mdadump({"--top", "1"}), 2, "see mdadump --help");
   check_error(mdadump({"snapshot", saved.path}), 2, "--output is required");
   check_error(mdadump({"show", saved.path, "-o", saved.path}), 2, "would overwrite a source");
 }
@@ -227,4 +232,24 @@ TEST_CASE("every command's help has an example") {
   CHECK(names.size() >= 3);
   for (const std::string& name : names)
     CHECK_MESSAGE(contains(output_of({name, "--help"}), "Example:\n  mdadump "), name);
+}
+
+TEST_CASE("--log and SPDLOG_LEVEL choose topics, which go to stderr") {
+  Snapshot snapshot = sample_snapshot();
+  snapshot.skipped = {{"classes", 3}};
+  const Saved saved{snapshot};
+  const auto topics = [&](std::vector<std::string> arguments, const std::string& level) {
+    arguments.push_back(saved.path);
+    const RunResult result = mdadump(arguments, {.environment = {"SPDLOG_LEVEL=" + level}});
+    CHECK(result.out == output_of({saved.path}));
+    return std::pair{contains(result.err, "[read] " + saved.path + ": 3 profiles"),
+                     contains(result.err, "[skip] " + saved.path + ": 3 classes")};
+  };
+  CHECK(topics({"--log", "read"}, "") == std::pair{true, false});
+  CHECK(topics({"--log", "skip,read"}, "off") == std::pair{true, true});
+  CHECK(topics({"--log=all"}, "") == std::pair{true, true});
+  CHECK(topics({}, "debug") == std::pair{true, true});
+  CHECK(topics({}, "skip=info") == std::pair{false, true});
+  CHECK(topics({}, "info,skip=off") == std::pair{true, false});
+  CHECK(topics({}, "warn") == std::pair{false, false});
 }

@@ -31,8 +31,8 @@ Octets with_header(const Layout& layout, const Octets& records, const Octets& ex
   Octets bytes(layout.header.data);
   bytes.insert(bytes.end(), records.begin(), records.end());
   bytes.insert(bytes.end(), extra.begin(), extra.end());
-  store(&bytes[layout.header.size], static_cast<uint32_t>(bytes.size()), layout.order);
-  store(&bytes[layout.header.data_size], static_cast<uint32_t>(records.size()), layout.order);
+  store_ordered(&bytes[layout.header.size], static_cast<uint32_t>(bytes.size()), layout.order);
+  store_ordered(&bytes[layout.header.data_size], static_cast<uint32_t>(records.size()), layout.order);
   return bytes;
 }
 
@@ -119,7 +119,7 @@ TEST_CASE("type entries, speculative traps and handlers are read") {
   layout.header.handlers_index = 92;
   Octets bytes = with_header(layout, little_words({0x5000a, 9, 3, 1, 0x1001, 0x2002}),  // a call at bci 5
                              little_words({0x5000d, 0x7000, 0, 9, 1, 7, 12, 2, 0, 0x3000, 0x80201}));
-  store(&bytes[92], 48u + 80, layout.order);
+  store_ordered(&bytes[92], 48u + 80, layout.order);
   const MethodData mdo{bytes, layout};
   mdo.check();
   const Record call = mdo.find(5);

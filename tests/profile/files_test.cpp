@@ -1,6 +1,7 @@
 // Snapshot files, sound and damaged, and writes that are whole or not at all.
 #include <doctest/doctest.h>
 #include <fcntl.h>
+#include <mda/profile/snapshot/constants.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/source.h>
 #include <mda/profile/support/files.h>
@@ -139,4 +140,24 @@ TEST_CASE("a pipe is written to, not replaced") {
   CHECK(::read(reader, received, sizeof received) == 4);
   ::close(reader);
   CHECK(S_ISFIFO(mode_of(path)));
+}
+
+TEST_CASE("the policy and the weight of a sum, which format 1 kept among the flags, become fields") {
+  Snapshot snapshot = test::sample_snapshot();
+  snapshot.flags = {{"CostBenefitPolicy", 1}, {"MergedWeightThousandths", 2500}, {"MaxInlineSize", 35}};
+  std::vector<uint8_t> file = encode_snapshot(snapshot);
+  file[12] = 1;
+  snapshot.flags = {{"MaxInlineSize", 35}};
+  snapshot.policy = "cost-benefit";
+  snapshot.merged_weight = 2500;
+  CHECK((decode_snapshot(file) == snapshot));
+  CHECK((decode_snapshot(encode_snapshot(snapshot)) == snapshot));
+}
+
+TEST_CASE("a constant's digest is FNV-1a of its tag and bytes") {
+  // 0xbf9cf968 is the published value for "foobar".
+  CHECK(text_digest(ConstantKind{'f'}, "oobar") == 0xbf9cf968);
+  CHECK(number_digest(ConstantKind::int_, 0x61626364) == text_digest(ConstantKind::int_, "abcd"));
+  CHECK(number_digest(ConstantKind::long_, 0x6162636465666768) == text_digest(ConstantKind::long_, "abcdefgh"));
+  CHECK(text_digest(ConstantKind::class_, "p.A/0x7f01") == text_digest(ConstantKind::class_, "p.A/0x7f02"));
 }

@@ -30,13 +30,6 @@ TEST_CASE("a glob that matches nothing brings near names") {
                     "no profiled method matches 'zzzzzz'");
 }
 
-TEST_CASE("class names are written as Java writes them") {
-  CHECK(java_class_name("java/util/Map$Entry") == "java.util.Map$Entry");
-  CHECK(java_class_name("[J") == "long[]");
-  CHECK(java_class_name("[[Ljava/lang/String;") == "java.lang.String[][]");
-  CHECK(java_class_name("J") == "J");
-}
-
 TEST_CASE("text from a source cannot act on the terminal") {
   CHECK(printable("a\x1b[2J\n\xc2\x9b") == "a\\x1b[2J\\x0a\\x9b");
   CHECK(printable("\xff\xc0\x80\xe2\x80\xae\xe2\x80\xac") == "\\xff\\x00\\u202e\\u202c");

@@ -18,20 +18,12 @@ const Section& recorded(const Invocation& call, const std::optional<Section>& se
   return *section;
 }
 
-int run_compilations(const Invocation& call) {
-  const Snapshot snapshot = call.open();
-  const auto& events = recorded(call, snapshot.events.compiler, "compilation events", "--profile");
-  if (const auto path = call.value("--jfr")) write_jfr(events, *path);
-  write_page_or(call, snapshot, PageTab::timeline, [&](Output& out) { write_compilations(out, events, call.report); });
-  return 0;
-}
-
 // A Harpoon results file has no mark of its own, so it is known by its numbering.
 Snapshot open_allocations(const Invocation& call) {
-  const std::string numbering = call.value("--numbering").value_or(harpoon::numbering_path(call.sources[0]));
-  if (!call.has("--numbering") && access(numbering.c_str(), F_OK) != 0) return call.open();
+  const std::string numbering = call.allocations.numbering.value_or(harpoon::numbering_path(call.sources[0]));
+  if (!call.allocations.numbering && access(numbering.c_str(), F_OK) != 0) return call.open();
   auto form = harpoon::Form::detect;
-  if (const auto name = call.value("--form"))
+  if (const auto& name = call.allocations.form)
     form = name == "counts-only" ? harpoon::Form::counts_only : harpoon::Form::counts_and_bytes;
   Snapshot snapshot;
   snapshot.vm.name = "Harpoon results";
@@ -39,12 +31,22 @@ Snapshot open_allocations(const Invocation& call) {
   return snapshot;
 }
 
+}  // namespace
+
+int run_compilations(const Invocation& call) {
+  const Snapshot snapshot = call.open();
+  const auto& events = recorded(call, snapshot.events.compiler, "compilation events", "--profile");
+  if (const auto& path = call.compilations.jfr) write_jfr(events, *path);
+  write_page_or(call, snapshot, PageTab::timeline, [&](Output& out) { write_compilations(out, events, call.report); });
+  return 0;
+}
+
 int run_allocations(const Invocation& call) {
   const Snapshot snapshot = open_allocations(call);
   const auto& profile = recorded(call, snapshot.events.allocations, "allocation counts", "--allocations --profile");
-  if (const auto path = call.value("--harpoon")) harpoon::write_files(profile, *path);
+  if (const auto& path = call.allocations.harpoon) harpoon::write_files(profile, *path);
   write_page_or(call, snapshot, PageTab::allocations,
-                [&](Output& out) { write_allocations(out, profile, call.report, {.all = call.has("--all")}); });
+                [&](Output& out) { write_allocations(out, profile, call.report, {.all = call.allocations.all}); });
   return 0;
 }
 
@@ -57,35 +59,4 @@ int run_specializations(const Invocation& call) {
   return 0;
 }
 
-const Registration compilations_command{with_page({
-    .name = "compilations",
-    .summary = "List compilations, failures and deoptimizations in order of time",
-    .example = "mdadump compilations app.mda --method 'pkg.Parser::*'",
-    .options = {{"--jfr", "FILE", "Also write all the events as a JFR recording"}},
-    .run = run_compilations,
-})};
-
-const Registration allocations_command{with_page({
-    .name = "allocations",
-    .summary = "List who allocates what, by falling count",
-    .example = "mdadump allocations app.mda --all",
-    .options = {{"--all", "", "Also list the sites with under 1% of all objects"},
-                {"--harpoon", "FILE", "Also write a Harpoon results file, and FILE.numbering"},
-                {"--numbering", "FILE",
-                 "Read SOURCE as Harpoon results with this numbering (default: SOURCE.numbering)"},
-                {"--form",
-                 "FORM",
-                 "The form of Harpoon results, where their length does not tell",
-                 {"counts-and-bytes", "counts-only"}}},
-    .run = run_allocations,
-})};
-
-const Registration specializations_command{with_page({
-    .name = "specializations",
-    .summary = "List every class that each call and type check saw",
-    .example = "mdadump specializations app.mda --method 'pkg.Shapes::area'",
-    .run = run_specializations,
-})};
-
-}  // namespace
 }  // namespace mda::dump

@@ -2,12 +2,9 @@
 #pragma once
 
 #include <mda/profile/report/page.h>
-#include <mda/tools/mdadump/command.h>
+#include <mda/tools/mdadump/commands.h>
 
 namespace mda::dump {
-
-// Adds the format and --source-path.
-Command with_page(Command command);
 
 // Writes the page, opened at `tab`, if it was asked for, and otherwise the command's own report.
 void write_page_or(const Invocation& call, const Snapshot& snapshot, PageTab tab,

@@ -1,9 +1,10 @@
 // mdadump ps: the JVMs on this machine.
 #include <mda/profile/hotspot/process.h>
+#include <mda/profile/report/common.h>
 #include <mda/profile/report/json.h>
 #include <mda/profile/report/table.h>
 #include <mda/profile/support/text.h>
-#include <mda/tools/mdadump/command.h>
+#include <mda/tools/mdadump/commands.h>
 #include <pwd.h>
 
 namespace mda::dump {
@@ -17,7 +18,7 @@ std::string user_name(uint32_t uid) {
 void write_jvms_json(Output& out, const std::vector<hotspot::RunningJvm>& jvms) {
   Json json{out};
   json.object([&] {
-    json.field("schema", 1).array("jvms", [&] {
+    json.field("schema", json_schema).array("jvms", [&] {
       for (const auto& jvm : jvms)
         json.object([&] {
           json.field("pid", jvm.pid).field("user", user_name(jvm.uid)).field("main", jvm.main);
@@ -36,19 +37,13 @@ void write_jvms_text(Output& out, const std::vector<hotspot::RunningJvm>& jvms) 
   table.write(out);
 }
 
-const Registration ps_command{{.name = "ps",
-                               .summary = "List the JVMs that are running",
-                               .example = "mdadump ps",
-                               .sources = Sources::none,
-                               .selects_methods = false,
-                               .run = [](const Invocation& call) {
-                                 auto jvms = hotspot::list_jvms();
-                                 jvms.resize(call.report.limit(jvms.size()));
-                                 const bool json = call.report.format == Format::json;
-                                 call.write(
-                                     [&](Output& out) { (json ? write_jvms_json : write_jvms_text)(out, jvms); });
-                                 return 0;
-                               }}};
-
 }  // namespace
+
+int run_ps(const Invocation& call) {
+  auto jvms = hotspot::list_jvms();
+  jvms.resize(call.report.limit(jvms.size()));
+  call.write([&](Output& out) { (call.report.format == Format::json ? write_jvms_json : write_jvms_text)(out, jvms); });
+  return 0;
+}
+
 }  // namespace mda::dump

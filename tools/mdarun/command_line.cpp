@@ -1,9 +1,7 @@
 // Parses mdarun's options.
 #include <mda/profile/tiering/policies.h>
+#include <mda/tools/common/options.h>
 #include <mda/tools/mdarun/command_line.h>
-
-#include <fmt/core.h>
-#include <CLI/CLI.hpp>
 
 #include <charconv>
 
@@ -107,6 +105,7 @@ std::optional<CommandLine> parse_command_line(std::span<const std::string> words
   option("--java-home", vm.runtime.java_home, "DIR", "The JDK 17 whose class library to use");
   option("--disassemble", vm.disassemble, "GLOB", "List the machine code of matching methods on stderr");
   option("--print-ir", vm.print_ir, "GLOB", "List the IR of matching methods on stderr");
+  add_log_option(app, line.log_topics, logging::jit_topics);
   app.add_flag("--perf-map", vm.perf_map, "Name compiled methods for perf");
   app.add_flag("--stats", line.statistics, "Print how much was compiled and allocated");
   app.option_defaults()->group("For testing mdarun");
@@ -118,16 +117,7 @@ std::optional<CommandLine> parse_command_line(std::span<const std::string> words
   app.add_flag("--verify-ir", vm.verify_ir, "Check the IR after every pass");
   option("--compile-all", line.compile_all, "WHAT", "Compile a JDK module, or Class::glob, and run nothing");
 
-  std::vector<std::string> own = take_java_words(words, app, line);
-  std::reverse(own.begin(), own.end());  // as CLI11 takes them
-  try {
-    app.parse(own);
-  } catch (const CLI::Success& answered) {
-    app.exit(answered);
-    return std::nullopt;
-  } catch (const CLI::ParseError& error) {
-    throw UsageError(fmt::format("{}; see mdarun --help", error.what()));
-  }
+  if (!parse_words(app, take_java_words(words, app, line), "mdarun")) return std::nullopt;
   if (line.main_class.empty() && vm.runtime.jar.empty() && line.compile_all.empty())
     throw UsageError("no main class or -jar was given; see mdarun --help");
   if (probes == "plain" && tier != "baseline") throw UsageError("--probes plain needs --tier baseline");

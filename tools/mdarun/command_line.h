@@ -8,7 +8,7 @@ namespace mda::run {
 struct CommandLine {
   jit::VmOptions vm;
   std::string main_class;
-  std::vector<std::string> arguments;
+  std::vector<std::string> arguments, log_topics;
   std::string profile_path, jfr_path, compile_all;
   bool statistics = false;
 };

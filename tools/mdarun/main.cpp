@@ -2,7 +2,8 @@
 #include <mda/profile/events/jfr.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/support/files.h>
-#include <mda/profile/support/text.h>
+#include <mda/profile/support/log.h>
+#include <mda/tools/common/program.h>
 #include <mda/tools/mdarun/command_line.h>
 
 #include <fmt/core.h>
@@ -13,12 +14,7 @@
 namespace mda::run {
 namespace {
 
-constexpr int failure_status = 1, usage_status = 2;
-
-int complain(std::string_view message, int status) {
-  std::fprintf(stderr, "mdarun: %s\n", printable(message).c_str());
-  return status;
-}
+constexpr const char* program = "mdarun";
 
 void print_statistics(std::FILE* stream, const jit::CompilerStatistics& done) {
   fmt::print(stream, "{} methods, {} bytecode bytes, {} code bytes, {:.6f} seconds\n", done.methods,
@@ -32,15 +28,16 @@ void print_allocated_bytes(jit::Vm& vm) {
 }
 
 int run(const CommandLine& line) {
+  logging::to_stderr(line.log_topics);
   for (const std::string& path : {line.profile_path, line.jfr_path})
     if (!path.empty()) check_writable(path);
   if ((line.vm.allocations || line.vm.specializations) && line.profile_path.empty())
-    complain("warning: without --profile FILE.mda, the allocation and specialization counts are not kept", 0);
+    complain(program, "warning: without --profile FILE.mda, the allocation and specialization counts are not kept");
   // Never destroyed: the process ends sooner without.
   static jit::Vm& vm = *new jit::Vm{line.vm};
   const jit::Exit exit =
       line.compile_all.empty() ? vm.run_main(line.main_class, line.arguments) : vm.compile_all(line.compile_all);
-  if (!exit.error.empty()) complain(exit.error, exit.status);
+  if (!exit.error.empty()) complain(program, exit.error);
   if (line.statistics || !line.compile_all.empty())
     print_statistics(line.statistics ? stderr : stdout, vm.statistics());
   if (line.statistics) print_allocated_bytes(vm);
@@ -61,15 +58,9 @@ int run(const CommandLine& line) {
 
 int main(int argc, char** argv) {
   using namespace mda::run;
-  // As under java, a closed pipe or a file-size limit is an error that the program can handle.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-  try {
-    const std::optional<CommandLine> line = parse_command_line(std::vector<std::string>{argv + 1, argv + argc});
+  std::signal(SIGPIPE, SIG_IGN);  // as under java, a closed pipe is an error that the program can handle
+  return mda::run_program(program, argc, argv, [](const std::vector<std::string>& words) {
+    const std::optional<CommandLine> line = parse_command_line(words);
     return line ? run(*line) : 0;
-  } catch (const mda::UsageError& error) {
-    return complain(error.what(), usage_status);
-  } catch (const std::exception& error) {
-    return complain(error.what(), failure_status);
-  }
+  });
 }

@@ -137,6 +137,19 @@ TEST_CASE("the order of a merge does not matter") {
   }));
 }
 
+TEST_CASE("diff sees a changed constant, unless one side does not know it, and merge then forgets it") {
+  const auto loading = [](std::vector<Constant> constants) {
+    Snapshot snapshot = blank_sample();
+    work_of(snapshot).constants = std::move(constants);
+    return snapshot;
+  };
+  const Snapshot first = loading({{0, 1}, {4, 2}}), second = loading({{0, 1}, {4, 3}});
+  CHECK(contains(diff_text(first, second), "other bytecode"));
+  CHECK(diff(first, loading({})).methods.empty());
+  Snapshot sum = merged({{first, 1}, {second, 1}});
+  CHECK(work_of(sum).constants == std::vector<Constant>{{0, 1}});
+}
+
 TEST_CASE("merge combines rows by class, keeps eight, and saturates") {
   std::vector<std::pair<Snapshot, double>> inputs;
   for (int i = 1; i <= 9; ++i) {

@@ -99,6 +99,14 @@ void check_recording(const std::string& jfr, const std::string& file) {
     CHECK_MESSAGE(contains(summary, line), summary);
 }
 
+void check_jfr_tool(const EventFiles& files, const std::string& jfr) {
+  const std::string file = files.folder / "events.jfr", empty = files.folder / "empty.jfr";
+  files.report({"compilations", "--jfr", file});
+  write_jfr({}, empty);
+  check_recording(jfr, file);
+  CHECK(run({jfr, "print", empty}).status == 0);
+}
+
 }  // namespace
 
 TEST_CASE_FIXTURE(EventFiles, "events survive a snapshot, and an index that leads nowhere is refused") {
@@ -109,19 +117,28 @@ TEST_CASE_FIXTURE(EventFiles, "events survive a snapshot, and an index that lead
   }
 }
 
-TEST_CASE_FIXTURE(EventFiles, "the jfr tools of JDK 17 and 25 read our recording") {
-  const std::string file = folder / "events.jfr", empty = folder / "empty.jfr";
-  report({"compilations", "--jfr", file});
-  write_jfr({}, empty);
-  for (const int release : {17, 25}) {
-    CAPTURE(release);
-    if (const auto jdk = installed_jdk(release)) {
-      check_recording(jdk->tool("jfr"), file);
-      CHECK(run({jdk->tool("jfr"), "print", empty}).status == 0);
-    } else {
-      MESSAGE("skipped: this JDK is not installed");
-    }
-  }
+TEST_CASE_FIXTURE(EventFiles, "the jfr tool of JDK 17 reads our recording" * doctest::skip(!installed_jdk(17))) {
+  check_jfr_tool(*this, installed_jdk(17).value().tool("jfr"));
+}
+
+TEST_CASE_FIXTURE(EventFiles, "the jfr tool of JDK 25 reads our recording" * doctest::skip(!installed_jdk(25))) {
+  check_jfr_tool(*this, installed_jdk(25).value().tool("jfr"));
+}
+
+TEST_CASE_FIXTURE(EventFiles, "a continuation is shown as one, and not as OSR") {
+  std::vector<Compilation>& compilations = snapshot.events.compiler.value().compilations;
+  compilations[0].continuation = {ContinuationEntry::Cause::handler, 40};
+  compilations[2].continuation = {ContinuationEntry::Cause::deoptimization, 0};
+  write_snapshot(snapshot, path);
+  CHECK(read_snapshot(path).events == snapshot.events);
+  for (const char* part :
+       {"level 3 handler continuation", "bar @40", "level 4 deoptimization continuation", "level 4 OSR"})
+    CHECK_MESSAGE(contains(report({"compilations"}), part), part);
+  const json listed = json_report({"compilations"})["compilations"];
+  CHECK(listed[0]["continuation"] == "handler");
+  CHECK(listed[0]["continuation_bci"] == 40);
+  CHECK(listed[0]["is_osr"] == false);
+  CHECK(listed[1]["continuation"].is_null());
 }
 
 TEST_CASE_FIXTURE(EventFiles, "Harpoon files read back the same, however they were saved") {

@@ -3,6 +3,7 @@
 #include <mda/profile/hotspot/hotspot.h>
 #include <mda/profile/hotspot/process.h>
 #include <mda/profile/hotspot/vm_reader.h>
+#include <mda/profile/snapshot/constants.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/tests/profile/hotspot/jdks.h>
 #include <mda/tests/support/printout.h>
@@ -80,6 +81,9 @@ TEST_CASE("a live JVM's counts are the true ones, and a snapshot keeps them") {
     const Snapshot saved = read_snapshot(file);
     check_known_counts(saved);
     CHECK(saved.layout == snapshot.layout);
+    const std::vector<Constant>& constants = method_named(saved, "Known::countLoop").constants;
+    REQUIRE(constants.size() == 1);
+    CHECK(constants[0].digest == text_digest(ConstantKind::string, "text"));
     CHECK(method_named(saved, "Known::countLoop") == method_named(snapshot, "Known::countLoop"));
     if (jdk.release > 8) check_known_printout(snapshot, jvm.process.finish());
   }

@@ -117,12 +117,10 @@ std::vector<std::string> with_jvmci(const std::string& tool, const std::vector<s
 
 }  // namespace
 
-TEST_CASE("the HotSpot policy predicts each compilation of a real HotSpot 17, and JVMCI's maturity point") {
+TEST_CASE("the HotSpot policy predicts each compilation of a real HotSpot 17, and JVMCI's maturity point" *
+          doctest::skip(!installed_jdk(17))) {
   const auto jdk = installed_jdk(17);
-  if (!jdk) {
-    MESSAGE("skipped: there is no JDK 17");
-    return;
-  }
+  REQUIRE(jdk);
   struct Case {
     uint64_t calls, iterations;
     std::vector<std::string> flags;

@@ -154,7 +154,11 @@ TEST_CASE_FIXTURE(Tiers, "what else decides a level") {
 
 TEST_CASE_FIXTURE(Tiers, "the cost-benefit policy waits until the saving repays the recorded IR size") {
   policy = make_policy("cost-benefit");
-  CHECK(policy_from_flags(policy->flags())->name() == "cost-benefit");
+  mda::Snapshot snapshot;
+  snapshot.policy = policy->name();
+  CHECK(mda::policy_of(snapshot)->name() == "cost-benefit");
+  snapshot.policy = "of another VM";
+  CHECK(mda::policy_of(snapshot)->name() == "hotspot");
   state.bytecode_size = 10;  // 20,000 + 10 * 1,000 ns, at 1 ns for each call or branch
   mdo.set_cell(mdo.find(1), mda::cell::taken, 28999);
   CHECK(at(1000, 0).level == profiled);
@@ -304,7 +308,7 @@ TEST_CASE_FIXTURE(Tiers, "explain gives each threshold under the source's own fl
   const auto report = [&](std::optional<uint32_t> level, mda::Format format) {
     const mda::Snapshot source = snapshot(level);
     mda::Output out;
-    write_explain(out, source, *policy_from_flags(source.flags), {.format = format});
+    write_explain(out, source, *mda::policy_of(source), {.format = format});
     return out.text();
   };
 

@@ -1,0 +1,24 @@
+// The spellings of a class. Its internal name is p/A or [Lp/A; and its descriptor is Lp/A; or [Lp/A; or I.
+// Any text is safe to pass.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace mda {
+
+std::string dotted(std::string_view internal_name);  // as Class.getName has it: p.A, [Lp.A;
+std::string slashed(std::string name);               // the reverse
+
+constexpr std::string_view class_name_of(std::string_view descriptor) {  // Lp/A; is p/A, and any other stays
+  const bool is_class = descriptor.starts_with('L') && descriptor.ends_with(';');
+  return is_class ? descriptor.substr(1, descriptor.size() - 2) : descriptor;
+}
+std::string descriptor_of(std::string_view internal_name);  // the reverse
+
+// As Java source has them: p.A, long[]. A hidden class's address, which HotSpot puts after a +, follows a slash.
+std::string java_class_name(std::string_view internal_name);
+std::string source_name(std::string_view descriptor);
+void append_java_class_name(std::string& text, std::string_view internal_name);
+
+}  // namespace mda

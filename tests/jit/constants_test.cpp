@@ -1,0 +1,27 @@
+// mdarun's digests of constants, against those read from HotSpot.
+#include <mda/profile/source.h>
+#include <mda/tests/jit/profiled_run.h>
+#include <mda/tests/support/child.h>
+
+#include <map>
+
+namespace mda::test {
+
+TEST_CASE("a snapshot holds no string literal, and the same digests as HotSpot's") {
+  const ProfiledRun ours{"Ending throw", 1};
+  const SnapshotContents contents = encode_snapshot_contents(ours.snapshot);
+  CHECK_FALSE(contains({reinterpret_cast<const char*>(contents.bytes.data()), contents.bytes.size()}, "the end"));
+
+  Child java{{"java", "-Xshare:off", "-XX:CompileThresholdScaling=0.01", "-cp", MDA_PROGRAMS, "Ending", "read"}};
+  java.read_until("ready");
+  const Snapshot theirs = open_source(std::to_string(java.pid()));
+  CHECK(method_named(theirs, "Ending::step").constants.size() == 8);  // 99,999 and seven strings
+
+  std::map<std::string, const Method*> by_signature;
+  for (const Method& method : ours.snapshot.methods) by_signature[method.signature()] = &method;
+  for (const Method& method : theirs.methods)
+    if (const Method* same = by_signature[method.signature()])
+      CHECK_MESSAGE((same->constants == method.constants), method.signature());
+}
+
+}  // namespace mda::test

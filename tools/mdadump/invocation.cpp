@@ -1,0 +1,45 @@
+// Opens the sources of a command, and writes its report.
+#include <fmt/core.h>
+#include <mda/profile/support/files.h>
+#include <mda/profile/support/progress.h>
+#include <mda/tools/mdadump/invocation.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+namespace mda::dump {
+
+void Invocation::check_output() const {
+  if (output_path.empty()) return;
+  if (writes_snapshot && output_path == "/dev/stdout" && ::isatty(STDOUT_FILENO))
+    throw UsageError("a snapshot is binary, and will not be written to a terminal");
+  // A snapshot may be rewritten, but a report must not take the place of what it was made from.
+  std::error_code missing;
+  for (const std::string& source : sources)
+    if (std::filesystem::is_regular_file(source, missing) &&
+        std::filesystem::equivalent(source, output_path, missing) &&
+        (!writes_snapshot || source_kind(source) != SourceKind::snapshot))
+      throw UsageError(fmt::format("-o {} would overwrite a source", output_path));
+  check_writable(output_path);
+}
+
+Snapshot Invocation::open(size_t source) const {
+  Progress progress;
+  SourceOptions options = source_options;
+  options.progress = &progress;
+  return open_source(sources.at(source), options);
+}
+
+void Invocation::write(const std::function<void(Output&)>& report) const {
+  std::optional<AtomicFile> file;
+  if (!output_path.empty()) file.emplace(output_path);
+  const auto sink = [&](std::string_view text) {
+    file ? file->write(text) : write_all(STDOUT_FILENO, text, "to stdout");
+  };
+  Output out{sink, file ? Terminal{} : Terminal::of(STDOUT_FILENO)};
+  report(out);
+  out.flush();
+  if (file) file->commit();
+}
+
+}  // namespace mda::dump
