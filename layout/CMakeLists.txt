@@ -1,2 +1,3 @@
 mda_library(layout)
-target_link_libraries(mda_layout PRIVATE fmt::fmt)
+mda_position_independent(layout)
+target_link_libraries(mda_layout PRIVATE ${MDA_FMT})

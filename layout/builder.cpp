@@ -11,7 +11,7 @@ namespace mda {
 namespace {
 
 constexpr uint32_t speculative_traps = 3;  // HotSpot's SpecTrapLimitExtraEntries
-constexpr int32_t no_parameters = -2;
+constexpr auto no_parameters = static_cast<uint32_t>(-2);
 constexpr uint64_t unused_return_row = ~uint64_t{0};
 
 void check_mdo_size(uint64_t size) {
@@ -21,7 +21,7 @@ void check_mdo_size(uint64_t size) {
 }  // namespace
 
 MdoBuilder::MdoBuilder(const Layout& layout) : layout_(layout) {
-  for (auto kind = Kind::bit; kind <= Kind::arg_info; kind = static_cast<Kind>(static_cast<int>(kind) + 1))
+  for (auto kind = Kind::bit; kind <= Kind::parameters_type; kind = static_cast<Kind>(static_cast<int>(kind) + 1))
     tags_[static_cast<size_t>(kind)] = layout.tag_of(kind);
 }
 
@@ -68,7 +68,34 @@ size_t MdoBuilder::plan(std::span<const RecordSite> sites, uint32_t parameter_sl
   return finish(parameter_slots, spare_slots);
 }
 
+size_t MdoBuilder::add_types(TypePlan types) {
+  if (size_ == 0 || !types_.calls.empty() || !types_.parameter_slots.empty())
+    throw UsageError("types are added once, to an MDO that has been planned");
+  const uint32_t spare_slots = (arg_info_ - data_end_) / layout_.record_header_size;
+  size_ = 0;
+  data_end_ = layout_.header.data;
+  auto call = types.calls.begin();
+  for (Placed& record : records_) {
+    uint64_t cells = 2 * uint64_t{record.target_count};
+    if (call != types.calls.end() && call->bci == record.bci &&
+        (record.kind == Kind::counter || is_virtual_call(record.kind))) {
+      record.kind = record.kind == Kind::counter ? Kind::call_type : Kind::virtual_call_type;
+      cells = 2 * call->argument_slots.size() + call->result;
+      ++call;
+    }
+    check_mdo_size(data_end_ + cells);
+    record.offset = data_end_;
+    data_end_ += layout_.record_size(record.kind, static_cast<uint32_t>(cells));
+  }
+  if (call != types.calls.end())
+    throw BadInput(fmt::format("the types for bci {} belong to no call, or are out of order", call->bci));
+  types_ = std::move(types);
+  return finish(parameter_slots_, spare_slots);
+}
+
 void MdoBuilder::start() {
+  types_.calls.clear();
+  types_.parameter_slots.clear();
   records_.clear();
   targets_.clear();
   data_end_ = layout_.header.data;
@@ -84,7 +111,9 @@ void MdoBuilder::place(uint32_t bci, Kind kind, size_t first_target) {
 
 size_t MdoBuilder::finish(uint32_t parameter_slots, uint32_t spare_slots) {
   const uint64_t arg_info = data_end_ + uint64_t{spare_slots} * layout_.record_header_size;
-  const uint64_t size = arg_info + layout_.record_size(Kind::arg_info) + uint64_t{parameter_slots} * layout_.word_size;
+  uint64_t size = arg_info + layout_.record_size(Kind::arg_info) + uint64_t{parameter_slots} * layout_.word_size;
+  if (const uint64_t typed = types_.parameter_slots.size())
+    size += layout_.record_size(Kind::parameters_type) + 2 * typed * layout_.word_size;
   check_mdo_size(size);
   arg_info_ = static_cast<uint32_t>(arg_info);
   parameter_slots_ = parameter_slots;
@@ -122,6 +151,13 @@ void MdoBuilder::write_record(uint8_t* mdo, const Placed& record) const {
   }
 }
 
+void MdoBuilder::write_types(uint8_t* record, Kind kind, std::span<const uint32_t> slots, bool result) const {
+  const uint32_t length = layout_.fixed_cells(kind);
+  record[record_header::tag] = tags_[static_cast<size_t>(kind)];
+  store_cell(record, length, 2 * slots.size() + result, layout_);
+  for (uint32_t i = 0; i < slots.size(); ++i) store_cell(record, length + 1 + 2 * i, slots[i], layout_);
+}
+
 void MdoBuilder::build(std::span<uint8_t> memory) const {
   if (size_ == 0) throw UsageError("an MDO must be planned before it is built");
   if (memory.size() < size_) throw UsageError(fmt::format("the MDO needs {} bytes, not {}", size_, memory.size()));
@@ -129,13 +165,21 @@ void MdoBuilder::build(std::span<uint8_t> memory) const {
   const HeaderOffsets& header = layout_.header;
   store_ordered(mdo + header.size, size_, layout_.order);
   store_ordered(mdo + header.data_size, data_end_ - header.data, layout_.order);
+  const uint32_t parameters = arg_info_ + layout_.record_size(Kind::arg_info, parameter_slots_);
+  const bool has_parameters = !types_.parameter_slots.empty();
   if (header.parameters_index)
-    store_ordered(mdo + *header.parameters_index, static_cast<uint32_t>(no_parameters), layout_.order);
+    store_ordered(mdo + *header.parameters_index, has_parameters ? parameters - header.data : no_parameters,
+                  layout_.order);
   if (header.handlers_index) store_ordered(mdo + *header.handlers_index, size_ - header.data, layout_.order);
 
   for (const Placed& record : records_) write_record(mdo, record);
   mdo[arg_info_ + record_header::tag] = tags_[static_cast<size_t>(Kind::arg_info)];
   store_cell(mdo + arg_info_, 0, parameter_slots_, layout_);
+  for (const TypePlan::Call& call : types_.calls) {
+    const Placed& record = *first_from(call.bci);
+    write_types(mdo + record.offset, record.kind, call.argument_slots, call.result);
+  }
+  if (has_parameters) write_types(mdo + parameters, Kind::parameters_type, types_.parameter_slots, false);
 }
 
 std::vector<uint8_t> MdoBuilder::build() const {

@@ -19,7 +19,19 @@ struct RecordSite {
   std::vector<uint32_t> targets = {};
 };
 
-// plan(), then build(). One builder serves any number of methods, and soon stops allocating.
+// The values whose classes are profiled besides receivers, as under -XX:TypeProfileLevel. A slot is the VM's own
+// number.
+struct TypePlan {
+  struct Call {
+    uint32_t bci = 0;
+    std::vector<uint32_t> argument_slots = {};
+    bool result = false;
+  };
+  std::vector<Call> calls = {};  // by rising bci; each at a counter or a virtual call
+  std::vector<uint32_t> parameter_slots = {};
+};
+
+// plan(), perhaps add_types(), then build(). One builder serves any number of methods, and soon stops allocating.
 //
 // A cell's distance from the MDO's start is `offset + layout.cell_offset(cell::taken)`, a receiver row's is
 // `offset + layout.cell_offset(layout.receiver_cell(row))`, and the flags byte's is `offset + record_header::flags`.
@@ -42,6 +54,8 @@ class MdoBuilder {
   size_t plan(std::span<const RecordSite> sites, uint32_t parameter_slots = 0,
               uint32_t spare_slots = 8);  // by rising bci
 
+  size_t add_types(TypePlan types);  // once; it moves the records
+
   // Writes the planned MDO into zeroed memory.
   void build(std::span<uint8_t> memory) const;
   std::vector<uint8_t> build() const;
@@ -55,11 +69,13 @@ class MdoBuilder {
   size_t finish(uint32_t parameter_slots, uint32_t spare_slots);
   const Placed* first_from(uint32_t bci) const;
   void write_record(uint8_t* mdo, const Placed& record) const;
+  void write_types(uint8_t* record, Kind kind, std::span<const uint32_t> slots, bool result) const;
 
   const Layout& layout_;
   std::array<uint8_t, kind_count> tags_{};
   std::vector<Placed> records_;
   std::vector<uint32_t> targets_;
+  TypePlan types_;
   uint32_t data_end_ = 0, arg_info_ = 0, parameter_slots_ = 0, size_ = 0;
 };
 

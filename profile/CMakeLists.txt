@@ -1,13 +1,35 @@
+# mda::core is what another VM embeds: the accessors, the writers, tier-up and events.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp tiering/*.cpp events/*.cpp)
+mda_library(core ${sources})
+mda_position_independent(core)
+target_link_libraries(mda_core PUBLIC mda::layout ${MDA_FMT})
+# spdlog's own header-only target would bring the shared fmt with it.
+target_include_directories(mda_core SYSTEM PRIVATE
+  $<TARGET_PROPERTY:spdlog::spdlog_header_only,INTERFACE_INCLUDE_DIRECTORIES>)
+# Small rather than fast: the log is off in most runs.
+set_source_files_properties(support/log.cpp PROPERTIES
+  COMPILE_DEFINITIONS SPDLOG_FMT_EXTERNAL COMPILE_OPTIONS -Os SKIP_UNITY_BUILD_INCLUSION ON)
+if(MDA_CORE_ONLY)
+  return()
+endif()
+
+# mda::profile adds snapshots, the sources, analysis and reports.
+find_package(PkgConfig REQUIRED)
 find_package(zstd REQUIRED)
 pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
 find_program(MDA_FLATC flatc REQUIRED)
 find_path(MDA_FLATBUFFERS_INCLUDE flatbuffers/flatbuffers.h REQUIRED)
 
-mda_library(profile)
-target_link_libraries(mda_profile PUBLIC mda::layout fmt::fmt
-  PRIVATE zstd::libzstd_shared PkgConfig::libelf $<BUILD_INTERFACE:spdlog::spdlog_header_only>)
-# Small rather than fast: the log is off in most runs.
-set_source_files_properties(support/log.cpp PROPERTIES COMPILE_OPTIONS -Os SKIP_UNITY_BUILD_INCLUSION ON)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS snapshot/*.cpp hotspot/*.cpp analysis/*.cpp report/*.cpp)
+mda_library(profile ${sources})
+mda_position_independent(profile)
+target_link_libraries(mda_profile PUBLIC mda::core)
+if(MDA_STATIC)
+  target_link_directories(mda_profile PUBLIC ${libelf_STATIC_LIBRARY_DIRS})
+  target_link_libraries(mda_profile PRIVATE zstd::libzstd_static ${libelf_STATIC_LIBRARIES})
+else()
+  target_link_libraries(mda_profile PRIVATE zstd::libzstd_shared PkgConfig::libelf)
+endif()
 
 # No public header may include <snapshot_generated.h>.
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
@@ -23,3 +45,7 @@ foreach(part css js)
 endforeach()
 configure_file(report/page/page_shell.h.in ${generated}/page_shell.h @ONLY)
 target_include_directories(mda_profile SYSTEM PRIVATE ${generated} ${MDA_FLATBUFFERS_INCLUDE})
+
+if(NOT MDA_STATIC)
+  add_subdirectory(c)
+endif()

@@ -81,21 +81,6 @@ bool MethodData::is_handler(const Record& record) const {
   return first && record.kind() == Kind::bit && record.position() >= *first;
 }
 
-std::optional<uint32_t> MethodData::field(std::optional<uint32_t> offset) const {
-  if (!offset) return std::nullopt;
-  return load_ordered<uint32_t>(bytes().data() + *offset, layout_->order);
-}
-
-std::optional<uint64_t> MethodData::start_value(std::optional<uint32_t> offset) const {
-  if (!offset) return std::nullopt;
-  return load_word(bytes().data() + *offset, layout_->counter_size, layout_->order);
-}
-
-std::optional<uint64_t> MethodData::counter(std::optional<uint32_t> offset) const {
-  const std::optional<uint64_t> word = start_value(offset);
-  return word ? std::optional{*word >> layout_->counter_shift} : std::nullopt;
-}
-
 bool MethodData::counters_overflowed() const {
   const uint64_t words =
       start_value(layout_->header.invocations).value_or(0) | start_value(layout_->header.backedges).value_or(0);

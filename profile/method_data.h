@@ -163,6 +163,21 @@ class MethodData::Records {
 inline MethodData::Records MethodData::records() const { return {*this, 0, false}; }
 inline MethodData::Records MethodData::extra_records() const { return {*this, normal_size_, true}; }
 
+inline std::optional<uint32_t> MethodData::field(std::optional<uint32_t> offset) const {
+  if (!offset) return std::nullopt;
+  return load_ordered<uint32_t>(bytes().data() + *offset, layout_->order);
+}
+
+inline std::optional<uint64_t> MethodData::start_value(std::optional<uint32_t> offset) const {
+  if (!offset) return std::nullopt;
+  return load_word(bytes().data() + *offset, layout_->counter_size, layout_->order);
+}
+
+inline std::optional<uint64_t> MethodData::counter(std::optional<uint32_t> offset) const {
+  const std::optional<uint64_t> word = start_value(offset);
+  return word ? std::optional{*word >> layout_->counter_shift} : std::nullopt;
+}
+
 inline MethodData::MethodData(std::span<const uint8_t> bytes, const Layout& layout) : layout_(&layout) {
   const HeaderOffsets& header = layout.header;
   if (bytes.size() < header.data) refuse_header(bytes, layout);

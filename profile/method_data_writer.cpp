@@ -1,14 +1,12 @@
 // The updates that HotSpot 17 makes to an MDO, for any Layout.
+#include <mda/profile/cell_rules.h>
 #include <mda/profile/method_data_writer.h>
 
 #include <algorithm>
 
 namespace mda {
-namespace {
 
-uint64_t largest_word(unsigned size) { return size == 8 ? UINT64_MAX : UINT32_MAX; }
-
-}  // namespace
+using cell_rules::largest_word;
 
 void MethodDataWriter::set_cell(const Record& record, uint32_t cell, uint64_t value) {
   // A check, not an assertion: a wrong bci gives a record with no cells, and the write would hit its neighbour.
@@ -18,7 +16,7 @@ void MethodDataWriter::set_cell(const Record& record, uint32_t cell, uint64_t va
 
 void MethodDataWriter::add(const Record& record, uint32_t cell, uint64_t times) {
   const uint64_t old = cell < record.cell_count() ? record.cell(cell) : 0;
-  set_cell(record, cell, std::min(saturating_add(old, times), largest_word(layout().word_size)));
+  set_cell(record, cell, cell_rules::count_plus(old, times, layout()));
 }
 
 void MethodDataWriter::set_flags(const Record& record, uint8_t mask) {
@@ -37,9 +35,7 @@ void MethodDataWriter::set_trap_state(const Record& record, TrapState state) {
 }
 
 void MethodDataWriter::count_receiver(const Record& record, uint64_t klass, uint64_t times) {
-  if (!has_receivers(record.kind())) throw UsageError("only a virtual call or a type check has receivers");
-  if (klass == 0 || klass > largest_word(layout().word_size))
-    throw UsageError("a class id must fit a word, and must not be 0");
+  cell_rules::check_receiver(record.kind(), klass, layout());
   std::optional<uint32_t> empty_row;
   for (uint32_t row = 0; row < record.row_count(); ++row) {
     const uint64_t held = record.row(row).klass;
@@ -49,16 +45,26 @@ void MethodDataWriter::count_receiver(const Record& record, uint64_t klass, uint
   if (empty_row) {
     set_cell(record, layout().receiver_cell(*empty_row), klass);
     set_cell(record, layout().receiver_count_cell(*empty_row), std::min(times, largest_word(layout().word_size)));
-  } else if (record.kind() != Kind::type_check || layout().type_check_overflow == TypeCheckOverflow::count_cell) {
-    add(record, cell::count, times);
-  } else if (layout().type_check_overflow == TypeCheckOverflow::nonprofiled_cell) {
-    add(record, cell::nonprofiled, times);
+  } else if (const std::optional<uint32_t> overflow = cell_rules::overflow_cell(record.kind(), layout())) {
+    add(record, *overflow, times);
   }
 }
 
 void MethodDataWriter::count_failed_check(const Record& record, uint64_t times) {
-  if (const std::optional<uint64_t> failed = record.failed_checks())
-    set_cell(record, cell::count, -std::min(saturating_add(*failed, times), largest_word(layout().word_size) / 2));
+  if (record.failed_checks()) set_cell(record, cell::count, cell_rules::failures_plus(record.count(), times, layout()));
+}
+
+void MethodDataWriter::note_type(const Record& record, uint32_t index, uint64_t klass) {
+  cell_rules::check_entry_class(klass, layout());
+  const uint32_t at = cell_rules::type_cell(record.kind(), record.cell_count(), index, layout());
+  set_cell(record, at, cell_rules::entry_with(record.cell(at), klass));
+}
+
+void MethodDataWriter::set_type_entry(const Record& record, uint32_t index, const TypeEntry& entry) {
+  using namespace cell_rules;
+  check_entry_class(entry.klass, layout());
+  set_cell(record, type_cell(record.kind(), record.cell_count(), index, layout()),
+           entry.klass | (entry.null_seen ? null_seen_bit : 0) | (entry.many_seen ? many_seen_bit : 0));
 }
 
 void MethodDataWriter::count_return(const Record& record, uint32_t target_bci) {
@@ -133,10 +139,8 @@ void MethodDataWriter::set_field(std::optional<uint32_t> offset, uint64_t value)
 void MethodDataWriter::set_counter(std::optional<uint32_t> offset, uint64_t count) {
   if (!offset) return;
   const Layout& vm = layout();
-  const uint64_t one = uint64_t{1} << vm.counter_shift, limit = largest_word(vm.counter_size) >> vm.counter_shift;
-  const uint64_t low_bits = load_word(mdo_ + *offset, vm.counter_size, vm.order) & (one - 1);
-  const uint64_t overflow_mark = count > limit ? one >> 1 : 0;
-  store_word(mdo_ + *offset, std::min(count, limit) * one | low_bits | overflow_mark, vm.counter_size, vm.order);
+  const uint64_t word = load_word(mdo_ + *offset, vm.counter_size, vm.order);
+  store_word(mdo_ + *offset, cell_rules::counter_with(word, count, vm), vm.counter_size, vm.order);
 }
 
 void MethodDataWriter::set_invocations(uint64_t count) { set_counter(layout().header.invocations, count); }

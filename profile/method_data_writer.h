@@ -4,11 +4,13 @@
 #include <mda/profile/method_data.h>
 
 #include <cstdint>
+#include <functional>
 #include <span>
 
 namespace mda {
 
-// Each Record passed in must come from this view, by find(), record_at() or iteration. Not thread-safe.
+// Each Record passed in must come from this view, by find(), record_at() or iteration.
+// It is for one thread at a time; see SharedMethodData for more.
 class MethodDataWriter : public MethodData {
  public:
   MethodDataWriter(std::span<uint8_t> bytes, const Layout& layout) : MethodData(bytes, layout), mdo_(bytes.data()) {}
@@ -26,6 +28,18 @@ class MethodDataWriter : public MethodData {
   void count_return(const Record& record, uint32_t target_bci);  // ret
   void note_null(const Record& record) { set_flags(record, layout().null_seen_flag); }
   void note_exception(uint32_t bci);  // takes a spare slot if the bci has no record
+  // An argument, parameter or result, by its index as in Record::type_entry(). Class ids are multiples of 4; 0 is null.
+  void note_type(const Record& record, uint32_t index, uint64_t klass);
+  void set_type_entry(const Record& record, uint32_t index, const TypeEntry& entry);  // all but its slot
+
+  // As in HotSpot, the count of receivers in no row goes too, since they may have been of the class that left.
+  void clear_row(const Record& record, uint32_t row);
+  // Gives each class in a row or a type entry the id that `new_id` returns; 0 clears it, as for an unloaded class.
+  void remap_classes(const std::function<uint64_t(uint64_t)>& new_id);
+  // Multiplies every count by a factor above 0 and up to 1, so that new behaviour soon outweighs old. None falls to 0.
+  void decay(double factor = 0.5);
+  void reset_counts();  // forgets counts, classes and flags, but not which guesses failed
+  void reset();         // as when it was built
 
   // Adds to the history (its OSR half if `osr`) and to the site's trap state, taking a spare slot if need be.
   // `recompiled` marks the site as the cause of a recompilation. Returns the site's state before this trap.

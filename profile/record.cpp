@@ -1,12 +1,11 @@
 // What a record's cells and header bits mean.
+#include <mda/profile/cell_rules.h>
 #include <mda/profile/record.h>
 
 #include <algorithm>
 
 namespace mda {
 namespace {
-
-constexpr uint64_t entry_null_seen = 1, entry_many_seen = 2;  // the low bits of a type entry
 
 double ratio(uint64_t part, uint64_t whole) {
   return whole == 0 ? 0.0 : static_cast<double>(part) / static_cast<double>(whole);
@@ -50,16 +49,17 @@ ReturnRow Record::return_row(uint32_t index) const {
 
 uint32_t Record::type_entry_count() const {
   if (record_kind(kind_).elements.data() != fields::typed_slot) return 0;
-  return (cell_count() - layout_->fixed_cells(kind_)) /
-         2;  // rounds up for a return type, as the length cell is counted
+  // Rounds up for a return type, as the length cell is counted.
+  return (cell_count() - layout_->fixed_cells(kind_)) / 2;
 }
 
 TypeEntry Record::type_entry(uint32_t index) const {
-  const uint32_t first = layout_->fixed_cells(kind_) + 1 + 2 * index;
-  const bool is_return = first + 1 == cell_count();
-  const uint64_t type = cell(is_return ? first : first + 1);
-  return {is_return ? std::nullopt : std::optional{static_cast<uint32_t>(cell(first))},
-          type & ~(entry_null_seen | entry_many_seen), (type & entry_null_seen) != 0, (type & entry_many_seen) != 0};
+  using namespace cell_rules;
+  const uint32_t at = type_cell(kind_, cell_count(), index, *layout_);
+  const bool is_return = (at - layout_->fixed_cells(kind_)) % 2 != 0;
+  const uint64_t type = cell(at);
+  return {is_return ? std::nullopt : std::optional{static_cast<uint32_t>(cell(at - 1))}, type & ~type_entry_bits,
+          (type & null_seen_bit) != 0, (type & many_seen_bit) != 0};
 }
 
 std::optional<uint64_t> Record::execution_count() const {

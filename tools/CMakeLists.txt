@@ -6,13 +6,14 @@ target_link_libraries(mdadump PRIVATE mda::profile CLI11::CLI11)
 # Parsing takes no time to run, and long to optimize.
 set_source_files_properties(mdadump/command_line.cpp PROPERTIES
   COMPILE_OPTIONS -O1 COMPILE_DEFINITIONS MDA_VERSION="${PROJECT_VERSION}" SKIP_UNITY_BUILD_INCLUSION ON)
+if(MDA_STATIC)
+  target_compile_definitions(mdadump PRIVATE MDA_STATIC)
+  target_link_options(mdadump PRIVATE -static -s)
+endif()
 
 if(MDA_JIT)
   add_subdirectory(mdarun)
 endif()
 if(MDA_TESTS AND NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(bench)
-endif()
-if(MDA_INSTALL)
-  add_subdirectory(package)
 endif()

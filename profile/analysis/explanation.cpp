@@ -52,7 +52,8 @@ Explanation explain(const Snapshot& snapshot, const Method& method, const tierin
                              .backedges = method.backedges.value_or(0),
                              .bytecode_size = static_cast<uint32_t>(method.bytecode.size()),
                              .osr_level = method.osr_level.value_or(tiering::interpreted),
-                             .barred = result.barred};
+                             .barred = result.barred,
+                             .wants_routes = true};
   if (method.level) {
     result.on_call = policy.decide(state, tiering::Trigger::call);
     result.on_loop = policy.decide(state, tiering::Trigger::loop);

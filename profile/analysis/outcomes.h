@@ -28,11 +28,6 @@ struct Outcome {
 };
 using Outcomes = std::vector<Outcome>;
 
-// A call is of one kind whether or not it also has type entries.
-constexpr Kind plain_kind(Kind kind) {
-  return is_virtual_call(kind) ? Kind::virtual_call : is_direct_call(kind) ? Kind::counter : kind;
-}
-
 // Replaces `out`. Receivers come most frequent first. A count that the VM does not keep is left out.
 void list_outcomes(const Record& record, Outcomes& out);
 // "taken", "case 7", "pkg.A", "other". Not escaped.

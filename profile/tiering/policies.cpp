@@ -25,27 +25,53 @@ Counts counts_since_start(const MethodData& profile) {
           since(now.backedges, profile.backedges_start().value_or(0))};
 }
 
-uint64_t whole_count(double value) { return static_cast<uint64_t>(std::min(std::ceil(value), 0x1p63)); }
+// Rounds up, without the call that std::ceil costs on a baseline x86-64.
+uint64_t whole_count(double value) {
+  if (!(value < 0x1p63)) return uint64_t{1} << 63;
+  const auto below = static_cast<int64_t>(value);
+  return static_cast<uint64_t>(below) + (static_cast<double>(below) < value);
+}
 
-// The call tests, or the loop test, for level 3 or 4. Each threshold is multiplied by `percent` / 100.
-std::vector<Route> count_routes(const Thresholds& flags, uint32_t level, Trigger trigger, Counts counts,
-                                double percent) {
+// The call tests, or the loop test, for level 3 or 4, with each threshold multiplied by `percent` / 100. `visit` gets
+// the conditions of each route. Inlined, a visitor that only asks whether they hold builds none of their names.
+template <uint32_t level, class Visit>
+[[gnu::always_inline]] inline void for_each_route(const Thresholds& flags, Trigger trigger, Counts counts,
+                                                  double percent, Visit visit) {
   const auto condition = [&](std::string_view flag, uint64_t threshold, std::string_view quantity, uint64_t value) {
-    return Condition{flag, quantity, value, whole_count(static_cast<double>(threshold) * percent / 100)};
+    return Condition{flag, quantity, value,
+                     percent == 100 ? threshold : whole_count(static_cast<double>(threshold) * percent / 100)};
   };
 #define MDA_TIER_CONDITION(flag, quantity, value)                                    \
   (level == optimized ? condition("Tier4" #flag, flags.Tier4##flag, quantity, value) \
                       : condition("Tier3" #flag, flags.Tier3##flag, quantity, value))
-  if (trigger == Trigger::loop)
-    return {{level, {MDA_TIER_CONDITION(BackEdgeThreshold, "backedges", counts.backedges)}}};
-  return {{level, {MDA_TIER_CONDITION(InvocationThreshold, "invocations", counts.invocations)}},
-          {level,
-           {MDA_TIER_CONDITION(MinInvocationThreshold, "invocations", counts.invocations),
-            MDA_TIER_CONDITION(CompileThreshold, "both counts", counts.sum())}}};
+  if (trigger == Trigger::loop) return visit(MDA_TIER_CONDITION(BackEdgeThreshold, "backedges", counts.backedges));
+  visit(MDA_TIER_CONDITION(InvocationThreshold, "invocations", counts.invocations));
+  visit(MDA_TIER_CONDITION(MinInvocationThreshold, "invocations", counts.invocations),
+        MDA_TIER_CONDITION(CompileThreshold, "both counts", counts.sum()));
 #undef MDA_TIER_CONDITION
 }
 
+template <uint32_t level>
+[[gnu::cold, gnu::noinline]] void put_routes_first(std::vector<Route>& routes, const Thresholds& flags, Trigger trigger,
+                                                   Counts counts, double percent) {
+  auto place = routes.begin();
+  for_each_route<level>(flags, trigger, counts, percent, [&](auto... conditions) {
+    place = routes.insert(place, {level, {conditions...}}) + 1;
+  });
+}
+
+template <uint32_t level>
+[[gnu::always_inline]] inline bool passes_a_route(const Thresholds& flags, Trigger trigger, Counts counts,
+                                                  double percent, std::vector<Route>* tried) {
+  if (tried != nullptr) put_routes_first<level>(*tried, flags, trigger, counts, percent);
+  bool passes = false;
+  for_each_route<level>(flags, trigger, counts, percent,
+                        [&](auto... conditions) { passes |= (conditions.holds() && ...); });
+  return passes;
+}
+
 double load_scale(CompilerQueue queue, uint64_t feedback) {
+  if (queue.length == 0) return 1;
   const double capacity = static_cast<double>(feedback) * queue.threads;
   return capacity == 0 ? 1 : 1 + queue.length / capacity;
 }
@@ -61,15 +87,6 @@ bool is_longer_than(CompilerQueue queue, uint64_t per_thread) {
   return queue.length > static_cast<double>(per_thread) * queue.threads;
 }
 
-// Adds routes to those tried, and tells whether one passes.
-bool try_routes(Decision& decision, std::vector<Route> routes) {
-  const bool passes = std::any_of(routes.begin(), routes.end(), [](const Route& each) { return each.passes(); });
-  decision.routes.insert(decision.routes.begin(), std::move_iterator{routes.begin()}, std::move_iterator{routes.end()});
-  return passes;
-}
-
-Decision settle(Decision decision, uint32_t level, Why why) { return {level, why, std::move(decision.routes)}; }
-
 // Calls, branches, jumps and switches that ran: the places where profiled code pays, and optimized code does not.
 double blocks_run(const MethodData& profile) {
   auto blocks = static_cast<double>(profile.invocations().value_or(0));
@@ -79,64 +96,71 @@ double blocks_run(const MethodData& profile) {
 
 }  // namespace
 
-std::vector<Route> HotSpotPolicy::routes_to_optimizer(const MethodState& method, Trigger trigger) const {
+bool HotSpotPolicy::earns_optimizer(const MethodState& method, Trigger trigger, std::vector<Route>* tried) const {
   const double scale = load_scale(method.optimizer_queue, thresholds().Tier4LoadFeedback);
-  return count_routes(thresholds(), optimized, trigger, counts_since_start(*method.profile), 100 * scale);
+  return passes_a_route<optimized>(thresholds(), trigger, counts_since_start(*method.profile), 100 * scale, tried);
 }
 
 // The level that the counts have earned, before any limit.
-Decision HotSpotPolicy::climb(const MethodState& method, Trigger trigger) const {
+HotSpotPolicy::Step HotSpotPolicy::climb(const MethodState& method, Trigger trigger, std::vector<Route>* tried) const {
   const Thresholds& flags = thresholds();
   const bool has_middle_levels = flags.TieredCompilation != 0;
-  Decision decision{method.level, Why::not_hot};
   if (method.trivial && has_middle_levels) return {unprofiled, Why::trivial};
 
   if (method.profile != nullptr) {
     if (method.nothing_to_profile && has_middle_levels) return {optimized, Why::nothing_to_profile};
-    if (try_routes(decision, routes_to_optimizer(method, trigger)))
-      return settle(std::move(decision), optimized, Why::hot);
+    if (earns_optimizer(method, trigger, tried)) return {optimized, Why::hot};
   }
-  if (method.level == profiled || !has_middle_levels) return decision;
+  if (method.level == profiled || !has_middle_levels) return {method.level, Why::not_hot};
 
   const double scale =
       load_scale(method.baseline_queue, flags.Tier3LoadFeedback) * code_cache_scale(flags, method.code_cache_used);
-  if (!try_routes(decision,
-                  count_routes(flags, profiled, trigger, {method.invocations, method.backedges}, 100 * scale)))
-    return decision;
+  if (!passes_a_route<profiled>(flags, trigger, {method.invocations, method.backedges}, 100 * scale, tried))
+    return {method.level, Why::not_hot};
   // Level 3 code is slow, so a method waits at level 2 while the optimizer could not take it. A loop never waits.
   const uint64_t tolerated = method.level == interpreted ? flags.Tier3DelayOn : flags.Tier3DelayOff;
   if (trigger == Trigger::call && is_longer_than(method.optimizer_queue, tolerated))
-    return settle(std::move(decision), counted_only, Why::optimizer_busy);
-  return settle(std::move(decision), profiled, Why::hot);
+    return {counted_only, Why::optimizer_busy};
+  return {profiled, Why::hot};
+}
+
+HotSpotPolicy::Step HotSpotPolicy::within_limits(const MethodState& method, Trigger trigger, Step earned) const {
+  const Thresholds& flags = thresholds();
+  if (trigger == Trigger::call && method.osr_level > earned.level) {
+    // A method follows its loops, or every call would start in slow code and leave it by OSR.
+    const uint32_t loop_level = std::min(method.osr_level, climb(method, Trigger::loop, nullptr).level);
+    const bool never_called = loop_level == optimized && method.level == profiled && method.profile->invocations() == 0;
+    if (loop_level > earned.level && !never_called) earned = {loop_level, Why::loop_compiled};
+  }
+  if (earned.level == optimized && (method.barred || is_barred(*method.profile)))
+    earned = {flags.TieredCompilation != 0 ? unprofiled : method.level, Why::barred};
+  if (earned.level != method.level && earned.level > flags.TieredStopAtLevel)
+    earned = {std::max(method.level, static_cast<uint32_t>(flags.TieredStopAtLevel)), Why::level_limit};
+  return earned;
 }
 
 Decision HotSpotPolicy::decide(const MethodState& method, Trigger trigger) const {
-  const Thresholds& flags = thresholds();
-  if (method.level == unprofiled || method.level >= optimized) return {method.level, Why::final_level};
-  if (trigger == Trigger::loop && flags.UseOnStackReplacement == 0) return {method.level, Why::osr_disabled};
-
-  Decision decision = climb(method, trigger);
-  if (trigger == Trigger::call && method.osr_level > decision.level) {
-    // A method follows its loops, or every call would start in slow code and leave it by OSR.
-    const uint32_t loop_level = std::min(method.osr_level, climb(method, Trigger::loop).level);
-    const bool never_called = loop_level == optimized && method.level == profiled && method.profile->invocations() == 0;
-    if (loop_level > decision.level && !never_called)
-      decision = settle(std::move(decision), loop_level, Why::loop_compiled);
-  }
-  if (decision.level == optimized && (method.barred || is_barred(*method.profile)))
-    decision = settle(std::move(decision), flags.TieredCompilation != 0 ? unprofiled : method.level, Why::barred);
-  if (decision.level != method.level && decision.level > flags.TieredStopAtLevel)
-    decision = settle(std::move(decision), std::max(method.level, static_cast<uint32_t>(flags.TieredStopAtLevel)),
-                      Why::level_limit);
+  Decision decision{method.level, Why::final_level};
+  if (method.level == unprofiled || method.level >= optimized) return decision;
+  Step step{method.level, Why::osr_disabled};
+  if (trigger == Trigger::call || thresholds().UseOnStackReplacement != 0)
+    step = within_limits(method, trigger, climb(method, trigger, method.wants_routes ? &decision.routes : nullptr));
+  decision.level = step.level;
+  decision.why = step.why;
   return decision;
 }
 
-std::vector<Route> CostBenefitPolicy::routes_to_optimizer(const MethodState& method, Trigger trigger) const {
+bool CostBenefitPolicy::earns_optimizer(const MethodState& method, Trigger trigger, std::vector<Route>* tried) const {
   const Thresholds& flags = thresholds();
   const MethodData& profile = *method.profile;
 
-  // Only what ran since the last reprofiling counts, and entering a loop wins back only the loops' share of that.
+  // However cheap the compilation, its guesses need a mature profile.
   const Counts recent = counts_since_start(profile);
+  const bool is_mature =
+      passes_a_route<optimized>(flags, trigger, recent, static_cast<double>(flags.ProfileMaturityPercentage), tried);
+  if (!is_mature && tried == nullptr) return false;
+
+  // Only what ran since the last reprofiling counts, and entering a loop wins back only the loops' share of that.
   const double share = static_cast<double>(trigger == Trigger::loop ? recent.backedges : recent.sum()) /
                        static_cast<double>(std::max<uint64_t>(profile_counts(profile).sum(), 1));
   const double saved = blocks_run(profile) * share * static_cast<double>(flags.SavedPicosPerBlock) / 1000;
@@ -149,12 +173,10 @@ std::vector<Route> CostBenefitPolicy::routes_to_optimizer(const MethodState& met
       (static_cast<double>(flags.CompileNanos) + nodes * static_cast<double>(flags.CompileNanosPerNode)) *
       load_scale(method.optimizer_queue, flags.Tier4LoadFeedback) * (1.0 + profile.decompile_count().value_or(0));
 
-  // However cheap the compilation, its guesses need a mature profile.
-  std::vector<Route> routes =
-      count_routes(flags, optimized, trigger, recent, static_cast<double>(flags.ProfileMaturityPercentage));
-  for (Route& route : routes)
-    route.conditions.push_back({"CompileNanos", "nanoseconds saved", whole_count(saved), whole_count(cost)});
-  return routes;
+  const Condition repays{"CompileNanos", "nanoseconds saved", whole_count(saved), whole_count(cost)};
+  if (tried != nullptr)
+    for (Route& route : *tried) route.conditions.push_back(repays);
+  return is_mature && repays.holds();
 }
 
 std::vector<std::string> policy_names() { return {"hotspot", "cost-benefit"}; }
@@ -166,13 +188,11 @@ std::unique_ptr<Policy> make_policy(std::string_view name, const Thresholds& thr
 }
 
 std::vector<Route> maturity_routes(const MethodData& profile, const Thresholds& thresholds) {
-  const auto routes = [&](Trigger trigger) {
-    return count_routes(thresholds, optimized, trigger, profile_counts(profile),
-                        static_cast<double>(thresholds.ProfileMaturityPercentage));
-  };
-  std::vector<Route> all = routes(Trigger::call);
-  all.push_back(routes(Trigger::loop).front());
-  return all;
+  std::vector<Route> routes;
+  for (const Trigger trigger : {Trigger::loop, Trigger::call})
+    put_routes_first<optimized>(routes, thresholds, trigger, profile_counts(profile),
+                                static_cast<double>(thresholds.ProfileMaturityPercentage));
+  return routes;
 }
 
 }  // namespace mda::tiering

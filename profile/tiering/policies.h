@@ -18,11 +18,17 @@ class HotSpotPolicy : public Policy {
   Decision decide(const MethodState& method, Trigger trigger) const override;
 
  protected:
-  // The ways in which a method with a profile can earn level 4.
-  virtual std::vector<Route> routes_to_optimizer(const MethodState& method, Trigger trigger) const;
+  // Whether a method with a profile has earned level 4. The ways in which it could go into `tried`, unless that is
+  // null.
+  virtual bool earns_optimizer(const MethodState& method, Trigger trigger, std::vector<Route>* tried) const;
 
  private:
-  Decision climb(const MethodState& method, Trigger trigger) const;
+  struct Step {
+    uint32_t level;
+    Why why;
+  };
+  Step climb(const MethodState& method, Trigger trigger, std::vector<Route>* tried) const;
+  Step within_limits(const MethodState& method, Trigger trigger, Step earned) const;
 };
 
 // Optimizes once the time that it expects to save repays the compilation. It expects a method to run for as long again
@@ -33,7 +39,7 @@ class CostBenefitPolicy : public HotSpotPolicy {
   std::string_view name() const override { return "cost-benefit"; }
 
  protected:
-  std::vector<Route> routes_to_optimizer(const MethodState& method, Trigger trigger) const override;
+  bool earns_optimizer(const MethodState& method, Trigger trigger, std::vector<Route>* tried) const override;
 };
 
 std::vector<std::string> policy_names();

@@ -1,5 +1,6 @@
 // What every policy starts with: HotSpot's notification periods, and its answer to a trap.
 #include <mda/profile/method_data_writer.h>
+#include <mda/profile/shared_method_data.h>
 #include <mda/profile/tiering/advisor.h>
 #include <mda/profile/tiering/policy.h>
 
@@ -80,8 +81,8 @@ std::vector<Condition> Policy::cutoffs(const MethodData& profile) const {
 }
 
 bool Policy::is_barred(const MethodData& profile) const {
-  const std::vector<Condition> limits = cutoffs(profile);
-  return std::any_of(limits.begin(), limits.end(), [](const Condition& each) { return each.holds(); });
+  return decompile_cutoff(thresholds_, profile.decompile_count().value_or(0)).holds() ||
+         repeat_cutoff(thresholds_, profile.overflow_recompile_count().value_or(0)).holds();
 }
 
 TrapDecision Policy::judge_trap(const MethodData& site, const MethodData& root, const Trap& trap) const {
@@ -125,6 +126,14 @@ TrapDecision handle_trap(const Policy& policy, MethodDataWriter& site, MethodDat
     site.reset_start_values();
     root.reset_start_values();
   }
+  return decision;
+}
+
+TrapDecision handle_trap(const Policy& policy, SharedMethodData& site, SharedMethodData& root, const Trap& trap) {
+  TrapDecision decision;
+  SharedMethodData::update_both(site, root, [&](MethodDataWriter& site_copy, MethodDataWriter& root_copy) {
+    decision = handle_trap(policy, site_copy, root_copy, trap);
+  });
   return decision;
 }
 

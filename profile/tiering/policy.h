@@ -12,7 +12,8 @@
 
 namespace mda {
 class MethodDataWriter;
-}
+class SharedMethodData;
+}  // namespace mda
 
 namespace mda::tiering {
 
@@ -39,6 +40,7 @@ struct MethodState {
   bool nothing_to_profile = false;   // it has no branch, call or type check
   CompilerQueue baseline_queue = {}, optimizer_queue = {};
   double code_cache_used = 0;  // 0 to 1
+  bool wants_routes = false;   // fill in Decision::routes; without them, deciding allocates nothing
 };
 
 // `value` must reach `threshold`, which is the flag's value after scaling. The views are of string literals.
@@ -78,7 +80,7 @@ std::string_view describe(Why why);  // a clause for a report
 struct Decision {
   uint32_t level = 0;  // the level to compile at; the present one means stay
   Why why = Why::not_hot;
-  std::vector<Route> routes = {};  // those that were tried
+  std::vector<Route> routes = {};  // those that were tried, if MethodState::wants_routes
 };
 
 // What the compiler asked for when it placed a trap, under HotSpot's names.
@@ -141,5 +143,6 @@ class Policy {
 // Asks the policy about a trap, and writes all that follows from it into the profiles: history, trap state, counts of
 // recompilations and start values. What is left to the VM is to drop the code, and to remember a bar.
 TrapDecision handle_trap(const Policy& policy, MethodDataWriter& site, MethodDataWriter& root, const Trap& trap);
+TrapDecision handle_trap(const Policy& policy, SharedMethodData& site, SharedMethodData& root, const Trap& trap);
 
 }  // namespace mda::tiering

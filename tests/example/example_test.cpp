@@ -77,9 +77,16 @@ TEST_CASE("the example interpreter tiers up, deoptimizes, and leaves a snapshot 
   CHECK(site["bytes"] == 256 * 8);
 }
 
+TEST_CASE("the minimal program tiers up at the first notification past Tier4InvocationThreshold") {
+  std::vector<std::string> command = mdadump_command({});
+  command.back() = program_path("minimal");
+  CHECK(run(command).out == "optimize after 5120 calls; taken 0.25\n");
+}
+
 TEST_CASE("each C++ block of the manual is compiled, or is an excerpt of the example") {
   const std::string manual = contents_of(source_path("docs/library.md"));
-  const std::string example = without_indentation(contents_of(source_path("docs/example/tiny.cpp")));
+  const std::string example = without_indentation(contents_of(source_path("docs/example/tiny.cpp")) +
+                                                  contents_of(source_path("docs/example/minimal.cpp")));
   const std::string_view opening = "```cpp\n";
   size_t excerpts = 0;
   for (size_t at = 0; (at = manual.find(opening, at)) != std::string::npos;) {
@@ -87,7 +94,7 @@ TEST_CASE("each C++ block of the manual is compiled, or is an excerpt of the exa
     const std::string block = manual.substr(at, manual.find("```", at) - at);
     CAPTURE(block);
     CHECK_FALSE(contains(block, "`"));  // which would hide the block from options.cmake
-    if (block.starts_with("#include")) continue;
+    if (block.starts_with("#include") && !contains(block, "int main")) continue;
     CHECK(contains(example, without_indentation(block)));
     ++excerpts;
   }

@@ -21,7 +21,12 @@ struct Tiers : mda::test::ProfileFixture {
   Decision at(uint64_t invocations, uint64_t backedges, Trigger trigger = Trigger::call) {
     mdo.set_invocations(invocations);
     mdo.set_backedges(backedges);
-    return policy->decide(state, trigger);
+    state.wants_routes = false;
+    const Decision bare = policy->decide(state, trigger);
+    state.wants_routes = true;
+    Decision explained = policy->decide(state, trigger);
+    CHECK((bare.level == explained.level && bare.why == explained.why && bare.routes.capacity() == 0));
+    return explained;
   }
   TrapDecision trap(uint32_t bci, DeoptReason reason, bool osr = false) {
     return handle_trap(*policy, mdo, mdo, {bci, reason, usual_action(reason), osr});
