@@ -13,7 +13,7 @@ test=(
   libjzlib-java libcommons-math3-java libcommons-codec-java libcommons-lang3-java
   libgoogle-gson-java libguava-java libasm-java libjgrapht-java
 )
-ci=(git chromium clang-format clang-tidy mypy shellcheck dpkg-dev file man-db zstd g++-s390x-linux-gnu qemu-user)
+ci=(git chromium clang-format clang-tidy mypy shellcheck dpkg-dev file man-db zstd g++-s390x-linux-gnu g++-aarch64-linux-gnu qemu-user)
 
 case ${1:-build} in
   build) packages=("${build[@]}") ;;

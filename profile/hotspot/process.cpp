@@ -128,6 +128,8 @@ std::optional<int64_t> ProcessMemory::started_ms() const {
   return std::nullopt;
 }
 
+bool is_jvm(uint32_t pid) { return !find_jvm_libraries(fmt::format("/proc/{}", pid)).libjvm.empty(); }
+
 std::vector<RunningJvm> list_jvms(const std::string& proc) {
   const std::unique_ptr<DIR, int (*)(DIR*)> listing{opendir(proc.c_str()), closedir};
   if (!listing) throw IoError(fmt::format("cannot list {}: {}", proc, std::strerror(errno)));

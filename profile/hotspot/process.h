@@ -24,6 +24,8 @@ class ProcessMemory final : public Memory {
   uint32_t pid_;
 };
 
+bool is_jvm(uint32_t pid);  // it has loaded a libjvm.so
+
 struct RunningJvm {
   uint32_t pid;
   uint32_t uid;

@@ -91,7 +91,7 @@ check_fetch() {
 
 # mda::core alone, where zstd, pkg-config (and so libelf) and CLI11 cannot be found.
 check_core() {
-  local without=(-DCMAKE_DISABLE_FIND_PACKAGE_{zstd,PkgConfig,CLI11}=ON --no-warn-unused-cli --log-level=WARNING -G Ninja)
+  local without=(-DCMAKE_DISABLE_FIND_PACKAGE_{zstd,PkgConfig,CLI11}"=ON" --no-warn-unused-cli -G Ninja)
   git clone -q "$checkout" source
   cmake -S source -B core-build "${without[@]}" -DMDA_CORE_ONLY=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON \
     -DCMAKE_UNITY_BUILD_BATCH_SIZE=48

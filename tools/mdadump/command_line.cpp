@@ -104,6 +104,11 @@ void snapshot_options(CLI::App& command, Invocation& call) {
   add_sources(command, call);
 }
 
+void record_options(CLI::App& command, Invocation& call) {
+  add_snapshot_output(command, call);
+  command.add_option("COMMAND", "After --: java, or a script that runs it, with its arguments")->option_text(" ");
+}
+
 void ps_options(CLI::App& command, Invocation& call) { add_report(command, call); }
 
 void findings_options(CLI::App& command, Invocation& call) {
@@ -189,6 +194,8 @@ constexpr Command commands[] = {
     {"watch", "Show what a running JVM counts in each interval", "watch 4242 --interval 5", watch_options, run_watch},
     {"snapshot", "Save a source as a .mda file, which opens anywhere", "snapshot 4242 -o app.mda", snapshot_options,
      run_snapshot},
+    {"record", "Run a command, and save its JVM's last profile", "record -o test.mda -- java -jar app.jar",
+     record_options, run_record},
     {"diff", "Show what changed between two moments or two runs", "diff before.mda after.mda", diff_options, run_diff},
     {"merge", "Add snapshots up into one", "merge canary.mda rest.mda --weight 1 --weight 9 -o fleet.mda",
      merge_options, run_merge},
@@ -232,16 +239,23 @@ void put_command_first(std::vector<std::string>& words) {
   words.insert(words.begin(), "summary");
 }
 
+// They are another program's, so CLI11 must not see them.
+std::vector<std::string> take_words_after_dashes(std::vector<std::string>& words) {
+  const auto dashes = std::find(words.begin(), words.end(), "--");
+  std::vector<std::string> taken{dashes + (dashes != words.end()), words.end()};
+  words.erase(dashes, words.end());
+  return taken;
+}
+
 }  // namespace
 
 std::optional<Invocation> parse_command_line(std::vector<std::string> words) {
   if (!words.empty() && words[0] == "help") words[0] = "--help";
-  if (std::count(words.begin(), words.end(), "--version") != 0)
-    words = {"--version"};
-  else
-    put_command_first(words);
-
   Invocation call;
+  put_command_first(words);
+  if (!words.empty() && words[0] == "record") call.record.command = take_words_after_dashes(words);
+  if (std::count(words.begin(), words.end(), "--version") != 0) words = {"--version"};
+
   CLI::App app{"Reads JIT profiles from a SOURCE: a running JVM, a core, a replay file or a .mda snapshot.", program};
   app.set_version_flag("--version", "mdadump " MDA_VERSION, "Print the version");
   app.footer("Example:\n  mdadump 4242\n  mdadump show app.mda --method 'Foo::bar'");
@@ -263,6 +277,8 @@ std::optional<Invocation> parse_command_line(std::vector<std::string> words) {
   }
   if (!parse_words(app, words, help)) return std::nullopt;
   if (call.run == nullptr) throw UsageError("no source was given; see mdadump --help");
+  if (call.run == run_record && call.record.command.empty())
+    throw UsageError("record needs -- and then a command; see mdadump record --help");
   if (call.writes_snapshot && call.output_path.empty()) throw UsageError("-o needs a file");
   if (!call.source_path.empty() && call.report.format != Format::html)
     throw UsageError("--source-path needs --format html");

@@ -39,6 +39,9 @@ struct Invocation {
     std::vector<double> weights;
   } merge;
   struct {
+    std::vector<std::string> command;
+  } record;
+  struct {
     std::optional<std::string> policy;
     std::vector<std::string> thresholds;
   } explain;

@@ -7,11 +7,20 @@
 #include <mda/tools/mdadump/commands.h>
 #include <pwd.h>
 
+#include <cstdio>
+#include <memory>
+
 namespace mda::dump {
 namespace {
 
 std::string user_name(uint32_t uid) {
+#ifdef MDA_STATIC  // getpwuid would load the host's NSS modules, which need another libc
+  const std::unique_ptr<FILE, int (*)(FILE*)> users{std::fopen("/etc/passwd", "re"), std::fclose};
+  const passwd* user = nullptr;
+  while (users && (user = fgetpwent(users.get())) != nullptr && user->pw_uid != uid) continue;
+#else
   const passwd* user = getpwuid(uid);
+#endif
   return user != nullptr ? user->pw_name : std::to_string(uid);
 }
 
