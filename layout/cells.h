@@ -65,6 +65,7 @@ constexpr To saturate(From value) {
   if (std::in_range<To>(value)) return static_cast<To>(value);
   return value > 0 ? std::numeric_limits<To>::max() : std::numeric_limits<To>::min();
 }
+constexpr uint32_t round_up(uint32_t size, uint32_t unit) { return (size + unit - 1) / unit * unit; }
 constexpr uint64_t saturating_add(uint64_t a, uint64_t b) { return a + b < a ? UINT64_MAX : a + b; }
 
 }  // namespace mda

@@ -6,11 +6,19 @@
 #include <algorithm>
 
 namespace mda {
+namespace {
+
+void use_hotspot_tags(Layout& layout, Kind last) {
+  for (size_t tag = 0; tag <= static_cast<size_t>(last); ++tag) layout.kind_of_tag[tag] = static_cast<Kind>(tag);
+}
+
+}  // namespace
 
 Field Layout::field(Kind kind, uint32_t cell, uint32_t cells) const {
   const RecordKind& record = record_kind(kind);
   if (cell < record.fields.size()) return record.fields[cell];
   const uint32_t fixed = fixed_cells(kind);
+  if (cell >= fixed && !record.operands.empty()) return record.operands[cell - fixed];
   if (cell == fixed) return fields::length;
   if (cell > fixed) {
     const size_t index = (cell - fixed - 1) % record.elements.size();
@@ -65,7 +73,7 @@ Layout hotspot17_layout(uint8_t word_size, std::endian order) {
   Layout layout;
   layout.word_size = word_size;
   layout.order = order;
-  for (size_t tag = 0; tag < kind_count; ++tag) layout.kind_of_tag[tag] = static_cast<Kind>(tag);
+  use_hotspot_tags(layout, Kind::speculative_trap);
   layout.has_nonprofiled_count = true;
   layout.type_check_overflow = TypeCheckOverflow::nonprofiled_cell;
   layout.exception_seen_flag = 2;
@@ -98,5 +106,7 @@ Layout hotspot17_layout(uint8_t word_size, std::endian order) {
   layout.check();
   return layout;
 }
+
+void add_operand_records(Layout& layout) { use_hotspot_tags(layout, Kind::acmp); }
 
 }  // namespace mda

@@ -43,7 +43,7 @@ struct Layout {
   std::endian order = std::endian::little;
   HeaderOffsets header;
 
-  std::array<Kind, 16> kind_of_tag = {};  // Kind::none for a tag that is not in use
+  std::array<Kind, 32> kind_of_tag = {};  // Kind::none for a tag that is not in use
   uint8_t record_header_size = 8;         // one word on JDK 8
   uint8_t trap_bits = 32;                 // 4 on JDK 8, where they are the top of the flags byte
 
@@ -83,6 +83,8 @@ struct Layout {
       case Rows::returns: return cell::ret_bci(bci_profile_width);
       case Rows::none: break;
     }
+    if (record.extends != Kind::none)
+      return fixed_cells(record.extends) + static_cast<uint32_t>(record_kind(record.extends).operands.size());
     return static_cast<uint32_t>(record.fields.size());
   }
   constexpr uint32_t record_size(Kind kind, uint32_t element_cells = 0) const {
@@ -99,5 +101,7 @@ struct Layout {
 // Records, flags and reasons as in HotSpot 17 with JVMCI enabled, behind a header that leaves out the VM's private
 // fields. The header keeps 8 bytes for each counter, so a VM may set counter_size to 8 and never see one wrap.
 Layout hotspot17_layout(uint8_t word_size = sizeof(void*), std::endian order = std::endian::native);
+// Adds JDK 28's records, which also hold the types of an instruction's operands.
+void add_operand_records(Layout& layout);
 
 }  // namespace mda

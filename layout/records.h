@@ -25,8 +25,12 @@ enum class Kind : uint8_t {
   virtual_call_type,
   parameters_type,
   speculative_trap,
+  // JDK 28 on. Each is read as the kind that it extends, so only Record::stored_kind() gives these.
+  array_store,
+  array_load,
+  acmp,
 };
-inline constexpr size_t kind_count = 14;
+inline constexpr size_t kind_count = 17;
 
 enum class Holds : uint8_t { count, signed_count, displacement, length, bci, number, klass, type_entry, method };
 struct Field {
@@ -44,6 +48,8 @@ struct RecordKind {
   std::span<const Field> fields = {};
   Rows rows = Rows::none;
   std::span<const Field> elements = {};  // the pattern that repeats after the length cell
+  std::span<const Field> operands = {};  // the type entries that follow, in a record that extends this kind
+  Kind extends = Kind::none;
 
   consteval uint32_t cell(std::string_view field) const {
     for (uint32_t i = 0; i < fields.size(); ++i)
@@ -68,23 +74,29 @@ inline constexpr Field length = {"length", Holds::length};
 inline constexpr Field switch_arm[] = {{"count", Holds::count}, {"displacement", Holds::displacement}};
 inline constexpr Field argument[] = {{"modified", Holds::number}};
 inline constexpr Field typed_slot[] = {{"slot", Holds::number}, {"type", Holds::type_entry}};
+inline constexpr Field array_store[] = {{"array", Holds::type_entry}};
+inline constexpr Field array_load[] = {{"array", Holds::type_entry}, {"element", Holds::type_entry}};
+inline constexpr Field acmp[] = {{"left", Holds::type_entry}, {"right", Holds::type_entry}};
 }  // namespace fields
 
 inline constexpr std::array<RecordKind, kind_count> record_table = {{
     {"none", "free slot"},
-    {"bit", "BitData"},
+    {.name = "bit", .hotspot_name = "BitData", .operands = fields::array_load},
     {"counter", "CounterData", fields::counter},
     {"jump", "JumpData", fields::jump},
-    {"type_check", "ReceiverTypeData", fields::type_check, Rows::receivers},
+    {"type_check", "ReceiverTypeData", fields::type_check, Rows::receivers, {}, fields::array_store},
     {"virtual_call", "VirtualCallData", fields::counter, Rows::receivers_and_methods},
     {"ret", "RetData", fields::counter, Rows::returns},
-    {"branch", "BranchData", fields::branch},
+    {"branch", "BranchData", fields::branch, Rows::none, {}, fields::acmp},
     {"multi_branch", "MultiBranchData", {}, Rows::none, fields::switch_arm},
     {"arg_info", "ArgInfoData", {}, Rows::none, fields::argument},
     {"call_type", "CallTypeData", fields::counter, Rows::none, fields::typed_slot},
     {"virtual_call_type", "VirtualCallTypeData", fields::counter, Rows::receivers_and_methods, fields::typed_slot},
     {"parameters_type", "ParametersTypeData", {}, Rows::none, fields::typed_slot},
     {"speculative_trap", "SpeculativeTrapData", fields::speculative_trap},
+    {.name = "array_store", .hotspot_name = "ArrayStoreData", .extends = Kind::type_check},
+    {.name = "array_load", .hotspot_name = "ArrayLoadData", .extends = Kind::bit},
+    {.name = "acmp", .hotspot_name = "ACmpData", .extends = Kind::branch},
 }};
 
 constexpr const RecordKind& record_kind(Kind kind) { return record_table[static_cast<size_t>(kind)]; }

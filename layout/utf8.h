@@ -32,5 +32,12 @@ std::string from_modified_utf8(std::string text);
 constexpr std::string_view without_bom(std::string_view text) {
   return text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
 }
+// Of a file that should start with ASCII.
+constexpr bool looks_like_utf16(std::string_view text) {
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) return true;
+  return text.size() >= 4 && (text[0] == 0) != (text[1] == 0) && (text[0] == 0) == (text[2] == 0) &&
+         (text[1] == 0) == (text[3] == 0);
+}
+inline constexpr std::string_view utf16_advice = "it is UTF-16 text: convert it with iconv -f UTF-16 -t UTF-8";
 
 }  // namespace mda

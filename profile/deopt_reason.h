@@ -16,7 +16,7 @@ namespace mda {
   X(div0_check) X(age) X(predicate) X(loop_limit_check) X(speculate_class_check) X(speculate_null_check)       \
   X(speculate_null_assert) X(rtm_state_change) X(unstable_if) X(unstable_fused_if) X(receiver_constraint)      \
   X(aliasing) X(transfer_to_interpreter) X(not_compiled_exception_handler) X(unresolved) X(jsr_mismatch)       \
-  X(tenured) X(auto_vectorization_check)
+  X(tenured) X(auto_vectorization_check) X(short_running_long_loop)
 // clang-format on
 
 enum class DeoptReason : uint8_t {

@@ -42,7 +42,8 @@ Record MethodData::read(const uint8_t* data, const Layout& layout, uint32_t posi
   }
   // With 4-byte words a speculative trap takes a slot and a half, so the last free slot may be a half.
   if (kind == Kind::none && size > layout.word_size && at[layout.word_size] != 0) size = layout.word_size;
-  return {at, layout, position, size, kind};
+  const Kind extended = record_kind(kind).extends;
+  return {at, layout, position, size, extended == Kind::none ? kind : extended};
 }
 
 void MethodData::check() const {

@@ -11,6 +11,11 @@ double ratio(uint64_t part, uint64_t whole) {
   return whole == 0 ? 0.0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
+TypeEntry entry_of(std::optional<uint32_t> slot, uint64_t type) {
+  using namespace cell_rules;
+  return {slot, type & ~type_entry_bits, (type & null_seen_bit) != 0, (type & many_seen_bit) != 0};
+}
+
 TriState tri_state(bool truth) { return truth ? TriState::yes : TriState::no; }
 
 }  // namespace
@@ -54,12 +59,15 @@ uint32_t Record::type_entry_count() const {
 }
 
 TypeEntry Record::type_entry(uint32_t index) const {
-  using namespace cell_rules;
-  const uint32_t at = type_cell(kind_, cell_count(), index, *layout_);
+  const uint32_t at = cell_rules::type_cell(kind_, cell_count(), index, *layout_);
   const bool is_return = (at - layout_->fixed_cells(kind_)) % 2 != 0;
-  const uint64_t type = cell(at);
-  return {is_return ? std::nullopt : std::optional{static_cast<uint32_t>(cell(at - 1))}, type & ~type_entry_bits,
-          (type & null_seen_bit) != 0, (type & many_seen_bit) != 0};
+  return entry_of(is_return ? std::nullopt : std::optional{static_cast<uint32_t>(cell(at - 1))}, cell(at));
+}
+
+std::span<const Field> Record::operands() const { return record_kind(record_kind(stored_kind()).extends).operands; }
+
+TypeEntry Record::operand_type(uint32_t index) const {
+  return entry_of(std::nullopt, cell(layout_->fixed_cells(kind_) + index));
 }
 
 std::optional<uint64_t> Record::execution_count() const {
@@ -134,6 +142,7 @@ std::optional<uint64_t> Record::failed_checks() const {
 }
 
 TriState Record::null_seen() const {
+  if (kind_ != Kind::type_check && !operands().empty()) return TriState::unknown;  // the flags tell of value objects
   if (flags() & layout_->null_seen_flag) return TriState::yes;
   // Only type checks look: a call on null leaves the flag clear.
   return kind_ == Kind::type_check && layout_->null_seen_flag ? TriState::no : TriState::unknown;
@@ -145,7 +154,7 @@ TriState Record::exception_seen() const {
 }
 
 TriState Record::handler_entered() const {
-  if (!layout_->handler_entered_flag || kind_ != Kind::bit) return TriState::unknown;
+  if (!layout_->handler_entered_flag || stored_kind() != Kind::bit) return TriState::unknown;
   return tri_state(flags() & layout_->handler_entered_flag);
 }
 

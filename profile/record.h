@@ -43,9 +43,9 @@ struct ReturnRow {
   uint64_t count;
   int32_t displacement;
 };
-// The type of an argument, parameter or return value.
+// The type of an argument, parameter, return value or operand.
 struct TypeEntry {
-  std::optional<uint32_t> slot;  // empty for a return value
+  std::optional<uint32_t> slot;  // empty for a return value or an operand
   uint64_t klass;
   bool null_seen;
   bool many_seen;
@@ -67,6 +67,7 @@ class Record {
   explicit operator bool() const { return kind_ != Kind::none; }
 
   Kind kind() const { return kind_; }
+  Kind stored_kind() const { return layout_->kind_of_tag[bytes_[record_header::tag] % layout_->kind_of_tag.size()]; }
   uint32_t bci() const { return load_ordered<uint16_t>(bytes_ + record_header::bci, layout_->order); }
   uint8_t flags() const;
   TrapState trap_state() const;
@@ -119,6 +120,9 @@ class Record {
   // The rest may be asked of any record, and are empty or unknown where it does not hold the answer.
   uint32_t type_entry_count() const;
   TypeEntry type_entry(uint32_t index) const;
+  // JDK 28 on: what the operands of aaload, aastore and if_acmp were.
+  std::span<const Field> operands() const;
+  TypeEntry operand_type(uint32_t index) const;
   std::optional<uint64_t> execution_count() const;  // a type check has none: it does not count nulls
   std::optional<double> taken_probability() const;
   // Fills `out`, which must hold case_count() + 1: the cases, then the default. False if there is nothing to tell.

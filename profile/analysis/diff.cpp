@@ -108,6 +108,9 @@ class Differ {
     std::optional<MethodData::Records> olds;
     if (change.before) olds = result_.before->data(*change.before).records().begin();
     for (const Record& record : result_.after->data(*change.after).records()) {
+      // Only some JDKs give an array load a record, and it holds no count.
+      if (record.stored_kind() == Kind::array_load) continue;
+      while (olds && *olds != olds->end() && (**olds).stored_kind() == Kind::array_load) ++*olds;
       const Record* old = olds && *olds != olds->end() ? &**olds : nullptr;
       compare_site(change, old, record);
       if (old) ++*olds;

@@ -79,6 +79,7 @@ bool may_be_same_class(std::string_view a, std::string_view b) {
 CodeShape CodeShape::of(const Snapshot& snapshot, const Method& method) {
   ShapeHash records, instructions, references;
   for (const Record& record : snapshot.data(method).records()) {
+    if (record.stored_kind() == Kind::array_load) continue;  // it holds no count, and older JDKs lack it
     const uint64_t cases = record.kind() == Kind::multi_branch ? record.case_count() : 0;
     records.add(cases << 32 | record.bci() << 8 | static_cast<uint8_t>(plain_kind(record.kind())));
   }

@@ -125,7 +125,7 @@ MethodSum::MethodSum(const Snapshot& snapshot, const Method& method, std::string
   method_.mdo = std::vector<uint8_t>{};
   method_.invocations = method_.backedges = 0;
   for (const Record& record : snapshot.data(method).records())
-    sites_.push_back({record.bci(), plain_kind(record.kind())});
+    if (record.stored_kind() != Kind::array_load) sites_.push_back({record.bci(), plain_kind(record.kind())});
 }
 
 // Inputs may differ in pool indices and lines. The greatest is kept, since that does not depend on their order.
@@ -174,6 +174,10 @@ void MethodSum::add(const Snapshot& snapshot, const Method& method, ComparableOu
 
   auto site = sites_.begin();
   for (const Record& record : mdo.records()) {
+    if (record.stored_kind() == Kind::array_load) {  // older JDKs keep its traps in a spare slot
+      if (record.trap_state()) extra_sites_[record.bci()].add(record);
+      continue;
+    }
     if (site == sites_.end() || site->kind != plain_kind(record.kind()))
       throw BadInput(method.signature() + ": its records do not fit those of the other snapshots");
     site->marks.add(record);

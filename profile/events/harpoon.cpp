@@ -22,7 +22,9 @@ constexpr std::string_view no_value = "-";
 // Yields the lines of a text that are not blank, and words each error with the line that it is about.
 class Lines {
  public:
-  explicit Lines(std::string_view text) : rest_(without_bom(text)) {}
+  explicit Lines(std::string_view text) : rest_(without_bom(text)) {
+    if (looks_like_utf16(text)) throw BadInput(std::string{utf16_advice});
+  }
 
   std::optional<std::string_view> next() {
     while (!rest_.empty()) {
@@ -40,9 +42,14 @@ class Lines {
     throw BadInput(fmt::format("line {}: {}", std::max<size_t>(number_, 1), problem));
   }
 
+  // For a line that ends as it should, but starts with something else.
+  [[noreturn]] void fail_for_prefix(std::string_view prefix) const {
+    fail(fmt::format("the line starts with {:?}, as if pasted from a log or a mail: remove that from each line",
+                     prefix.substr(0, longest_quote)));
+  }
+
   template <class Number>
   Number decimal(std::string_view word) const {
-    constexpr size_t longest_quote = 40;
     Number value = 0;
     const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
     if (error == std::errc{} && end == word.data() + word.size()) return value;
@@ -51,6 +58,7 @@ class Lines {
   }
 
  private:
+  static constexpr size_t longest_quote = 40;
   std::string_view rest_;
   size_t number_ = 0;
 };
@@ -152,7 +160,10 @@ std::string format_numbering(const AllocationProfile& profile) {
 
 std::vector<AllocationSite> parse_numbering(std::string_view text) {
   Lines lines{text};
-  if (!has_words(lines.next().value_or(""), numbering_header))
+  const std::string_view first = lines.next().value_or("");
+  if (first.size() > numbering_header.size() && first.ends_with(numbering_header))
+    lines.fail_for_prefix(first.substr(0, first.size() - numbering_header.size()));
+  if (!has_words(first, numbering_header))
     lines.fail(fmt::format("a numbering file begins with \"{}\"", numbering_header));
   std::vector<AllocationSite> sites;
   while (const auto line = lines.next()) {
@@ -170,6 +181,9 @@ AllocationProfile parse_results(std::string_view text, std::span<const Allocatio
   const auto first = lines.next();
   if (!first) lines.fail("the file is empty: it should begin with the number of sites");
   const size_t sites = numbering.size();
+  if (const size_t last = first->find_last_not_of("0123456789");
+      last != std::string_view::npos && first->substr(last + 1) == std::to_string(sites) && (*first)[last] != '-')
+    lines.fail_for_prefix(first->substr(0, last + 1));
   if (const auto claimed = lines.decimal<uint64_t>(*first); claimed != sites)
     lines.fail(fmt::format("the results are for {} sites, but the numbering has {}", claimed, sites));
 

@@ -1,4 +1,4 @@
-// Profiles from real HotSpot JVMs, JDK 8 to 25: a running process, a core file or a compiler replay file.
+// Profiles from real HotSpot JVMs, JDK 8 to 28: a running process, a core file or a compiler replay file.
 #pragma once
 
 #include <mda/profile/snapshot/snapshot.h>

@@ -7,7 +7,7 @@
 namespace mda::hotspot {
 namespace {
 
-// HotSpot's private opcodes have the same numbers in JDK 8 to 25.
+// HotSpot's private opcodes have the same numbers in JDK 8 to 27.
 constexpr uint8_t breakpoint_opcode = 202, fast_ldc_opcode = 230, fast_ldc_w_opcode = 231;
 struct Rewritten {
   uint8_t last;  // each row starts after the one before
@@ -21,6 +21,11 @@ constexpr Rewritten rewritten_opcodes[] = {
     {236, Opcode::aload_0},       {237, Opcode::iload}};
 
 constexpr uint32_t has_line_table = 1, max_breakpoints = 1u << 16;
+
+// JDK 28 puts a getfield and a putfield for flat fields among them, at 204 and 213.
+uint8_t without_flat_field_opcodes(uint8_t opcode) {
+  return static_cast<uint8_t>(opcode - (opcode >= 204) - (opcode >= 213));
+}
 
 uint8_t standard_opcode(uint8_t opcode) {
   if (opcode < opcode_count) return opcode;
@@ -108,9 +113,10 @@ void read_method_code(const Metadata& metadata, const ConstantPool& pool, Addres
 
   method.references.reserve(code.size() / 6);
   for (uint32_t bci = 0; bci < code.size();) {
-    const uint8_t stored = code[bci] == breakpoint_opcode
-                               ? opcode_under_breakpoint(metadata, pool.holder(), const_method, bci)
-                               : code[bci];
+    uint8_t stored = code[bci] == breakpoint_opcode
+                         ? opcode_under_breakpoint(metadata, pool.holder(), const_method, bci)
+                         : code[bci];
+    if (at.const_method.has_flat_field_opcodes) stored = without_flat_field_opcodes(stored);
     code[bci] = standard_opcode(stored);
     const Instruction instruction = decode(code, bci);
     restore_operand(metadata, pool, stored, &code[bci]);

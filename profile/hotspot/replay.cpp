@@ -1,84 +1,14 @@
 // Turns a replay file into a Snapshot. The file states neither its JDK nor its layout, so every known one is tried.
 #include <fmt/core.h>
 #include <mda/profile/hotspot/hotspot.h>
-#include <mda/profile/hotspot/replay_text.h>
-#include <mda/profile/hotspot/vm_layout.h>
+#include <mda/profile/hotspot/replay_releases.h>
 #include <mda/profile/support/log.h>
 
 #include <algorithm>
+#include <set>
 
 namespace mda::hotspot {
 namespace {
-
-// What follows `orig` in a ciMethodData line, by its length.
-struct ReplayHeader {
-  uint32_t jdk;
-  uint8_t word_size;
-  uint32_t size;
-  bool jvmci_build;
-  uint32_t decompiles, trap_history;
-};
-constexpr ReplayHeader replay_headers[] = {
-    {8, 8, 264, false, 144, 160},  // the whole MethodData
-    {11, 8, 320, true, 148, 160},  // the same, in early updates
-    {11, 8, 80, true, 4, 16},     {11, 8, 40, false, 4, 16}, {11, 4, 40, false, 4, 16}, {17, 8, 80, true, 0, 16},
-    {17, 8, 48, false, 0, 16},    {17, 4, 40, false, 0, 12}, {21, 8, 80, true, 0, 16},  {21, 8, 48, false, 0, 16},
-    {21, 4, 40, false, 0, 12},    {25, 8, 80, true, 0, 16},  {25, 8, 48, false, 0, 16}, {25, 4, 40, false, 0, 12}};
-
-// The compiler lists its well-known classes in every file, so these show the release.
-struct ReleaseMarker {
-  std::string_view class_name;
-  uint32_t first_jdk;
-};
-constexpr ReleaseMarker release_markers[] = {{"java/lang/Record", 17}, {"java/lang/ClassFrameInfo", 25}};
-
-bool could_be_from(const ReplayText& text, uint32_t jdk) {
-  if (text.has_version_line && jdk < 21) return false;
-  if (!text.known_classes.contains("java/lang/Object")) return true;  // an excerpt: what it lacks says nothing
-  if (!text.has_version_line && jdk >= 21) return false;
-  return std::all_of(std::begin(release_markers), std::end(release_markers), [&](const ReleaseMarker& marker) {
-    return text.known_classes.contains(marker.class_name) == (jdk >= marker.first_jdk);
-  });
-}
-
-// As changes to JDK 17's list.
-std::vector<std::string> replay_trap_reasons(const ReplayHeader& header) {
-  std::vector<std::string> names = hotspot17_layout().trap_reasons;
-  const auto at = [&](std::string_view name) { return std::find(names.begin(), names.end(), name); };
-  const auto remove = [&](std::initializer_list<std::string_view> absent) {
-    for (const std::string_view name : absent) std::erase(names, name);
-  };
-  if (!header.jvmci_build) names.erase(at("aliasing"), names.end());
-  if (header.jdk <= 11) remove({"initialized", "receiver_constraint"});
-  if (header.jdk == 8)
-    remove({"profile_predicate", "speculate_null_check", "speculate_null_assert", "unstable_fused_if"});
-  if (header.jdk == 25) {
-    remove({"rtm_state_change"});
-    names.insert(at("unloaded"), "auto_vectorization_check");
-  }
-  return names;
-}
-
-// A profile is rebuilt as three sizes of our own, the header from the file, then the cells.
-Layout replay_layout(const ReplayHeader& header, std::endian order) {
-  constexpr uint32_t own_fields = 16;
-  Layout layout = hotspot17_layout(header.word_size, order);
-  layout.header = {};
-  layout.header.data_size = 4;
-  layout.header.data = own_fields + header.size;
-  if (header.jdk == 25) layout.header.handlers_index = 8;
-  layout.header.decompiles = own_fields + header.decompiles;
-  layout.header.overflow_recompiles = own_fields + header.decompiles + 4;
-  layout.header.overflow_traps = own_fields + header.decompiles + 8;
-  layout.header.trap_history = own_fields + header.trap_history;
-  layout.trap_bits = header.jdk == 8 ? 4 : 32;
-  layout.trap_reasons = replay_trap_reasons(header);
-  layout.trap_history_length = static_cast<uint8_t>(layout.trap_reasons.size());
-  layout.has_osr_history = header.jvmci_build;
-  layout.history_has_exceptions = true;
-  set_record_meanings(layout, header.jvmci_build && header.jdk < 25, header.jdk == 25, false);
-  return layout;
-}
 
 // With the size of the normal data still 0, every record reads as extra data, which shows where each part begins.
 void mark_parts(std::vector<uint8_t>& mdo, const Layout& layout, bool has_extra_data) {
@@ -86,13 +16,16 @@ void mark_parts(std::vector<uint8_t>& mdo, const Layout& layout, bool has_extra_
   uint32_t normal_size = 0, handlers = unparted.extra_data_size();
   bool has_arg_info = false;
   for (const Record& record : unparted.extra_records()) {
-    const Kind kind = record.kind();
-    const bool is_extra = kind <= Kind::bit || kind == Kind::arg_info || kind >= Kind::parameters_type;
+    const Kind kind = record.stored_kind();
+    const bool is_extra =
+        kind <= Kind::bit || kind == Kind::arg_info || kind == Kind::parameters_type || kind == Kind::speculative_trap;
     if (!is_extra && record.position() != normal_size) throw BadInput("a record is out of place");
     if (!is_extra) normal_size += record.size();
     if (has_arg_info && kind == Kind::bit) handlers = std::min(handlers, record.position());
     has_arg_info |= kind == Kind::arg_info;
   }
+  if (handlers != unparted.extra_data_size() && !layout.header.handlers_index)
+    throw BadInput("a record is out of place");
   if (has_extra_data ? !has_arg_info : normal_size != unparted.extra_data_size())
     throw BadInput("the records end too soon");
   store_ordered(&mdo[layout.header.data_size], normal_size, layout.order);
@@ -127,9 +60,10 @@ void check_cell_roles(const MethodData& mdo, const ReplayProfile& profile) {
 std::vector<uint8_t> rebuild_mdo(const ReplayProfile& profile, const Layout& layout) {
   const HeaderOffsets& header = layout.header;
   if (profile.cells.size() > max_mdo_size / 8) throw BadInput("the profile is too large");
+  if (profile.header.size() + replay_own_fields != header.data) throw BadInput("its header has another size");
   std::vector<uint8_t> mdo(header.data + profile.cells.size() * layout.word_size);
   store_ordered(&mdo[header.size], static_cast<uint32_t>(mdo.size()), layout.order);
-  std::copy(profile.header.begin(), profile.header.end(), &mdo[header.data - profile.header.size()]);
+  std::copy(profile.header.begin(), profile.header.end(), &mdo[replay_own_fields]);
   for (size_t i = 0; i < profile.cells.size(); ++i) {
     if (layout.word_size == 4 && profile.cells[i] > UINT32_MAX) throw BadInput("a cell is wider than a word");
     store_word(&mdo[header.data + i * layout.word_size], profile.cells[i], layout.word_size, layout.order);
@@ -152,17 +86,87 @@ bool all_decode(const ReplayText& text, const Layout& layout) {
 
 // Under a wrong row count, a record with rows ends in the wrong place. Where several counts fit, they differ only
 // in empty rows, and the default is taken.
-std::optional<Layout> fit_layout(const ReplayText& text, const ReplayHeader& header) {
-  for (const ReplayProfile& profile : text.profiles)
-    if (profile.header.size() != header.size || profile.has_extra_data == (header.jdk == 8)) return std::nullopt;
+std::optional<Layout> fit_to_cells(const ReplayText& text, Layout layout) {
   for (const std::endian order : {std::endian::little, std::endian::big}) {
-    Layout layout = replay_layout(header, order);
+    layout.order = order;
     for (const int width : {2, 0, 1, 3, 4, 5, 6, 7, 8}) {
       layout.type_profile_width = static_cast<uint8_t>(width);
       if (all_decode(text, layout)) return layout;
     }
   }
   return std::nullopt;
+}
+
+bool has_type_check(const ReplayText& text, const Layout& layout) {
+  for (const ReplayProfile& profile : text.profiles) {
+    const std::vector<uint8_t> mdo = rebuild_mdo(profile, layout);
+    for (const Record& record : MethodData{mdo, layout}.records())
+      if (record.kind() == Kind::type_check) return true;
+  }
+  return false;
+}
+
+// Of two Layouts under which the text decodes.
+bool cells_mean_the_same(const ReplayText& text, const Layout& a, const Layout& b) {
+  return a.word_size == b.word_size && a.order == b.order && a.trap_bits == b.trap_bits &&
+         (a.type_check_overflow == b.type_check_overflow || !has_type_check(text, a));
+}
+
+// Leaves unknown what two readings of a header disagree on.
+void keep_common_part(Layout& kept, Layout other) {
+  HeaderOffsets& header = kept.header;
+  if (header.decompiles != other.header.decompiles)
+    header.decompiles = header.overflow_recompiles = header.overflow_traps = std::nullopt;
+  if (header.trap_history != other.header.trap_history) header.trap_history.reset();
+  kept.has_osr_history &= other.has_osr_history && kept.trap_history_length == other.trap_history_length;
+  kept.trap_history_length = std::max(kept.trap_history_length, other.trap_history_length);
+  kept.trap_reasons.resize(kept.trap_history_length);
+  other.trap_reasons.resize(kept.trap_history_length);
+  for (size_t number = 0; number < kept.trap_reasons.size(); ++number)
+    if (kept.trap_reasons[number] != other.trap_reasons[number])
+      kept.trap_reasons[number] = fmt::format("unknown_{}", number);
+}
+
+// "11, or 13 to 21"
+std::string list_releases(const std::set<uint32_t>& jdks) {
+  std::string text;
+  for (const uint32_t jdk : jdks) {
+    if (!jdks.contains(jdk - 1))
+      text += fmt::format("{}{}", text.empty() ? "" : ", or ", jdk);
+    else if (!jdks.contains(jdk + 1))
+      text += fmt::format(" {} {}", jdks.contains(jdk - 2) ? "to" : "or", jdk);
+  }
+  return text;
+}
+
+struct ReplayFit {
+  Layout layout;
+  std::set<uint32_t> jdks;
+  bool in_doubt = false;
+};
+
+ReplayFit fit_releases(const ReplayText& text, std::optional<uint32_t> given) {
+  ReplayFit fit;
+  bool cells_agree = true;
+  for (uint32_t jdk = given.value_or(oldest_jdk); jdk <= given.value_or(newest_jdk); ++jdk) {
+    if (!given && !could_be_from(text, jdk)) continue;
+    for (const Layout& build : replay_layouts(text.profiles.front(), jdk)) {
+      const std::optional<Layout> layout = fit_to_cells(text, build);
+      if (!layout) continue;
+      if (fit.jdks.empty()) fit.layout = *layout;
+      fit.jdks.insert(jdk);
+      fit.in_doubt |= layout->trap_reasons != fit.layout.trap_reasons || layout->header != fit.layout.header;
+      cells_agree &= cells_mean_the_same(text, fit.layout, *layout);
+      keep_common_part(fit.layout, *layout);
+    }
+  }
+  if (fit.jdks.empty())
+    throw BadInput(given ? fmt::format("its profiles do not have the layout of JDK {}", *given)
+                         : fmt::format("its profiles have the layout of no JDK from {} to {}", oldest_jdk, newest_jdk));
+  if (!cells_agree)
+    throw BadInput(fmt::format("it could be from JDK {}, which count differently; {}", list_releases(fit.jdks),
+                               given ? "keep more of its lines" : "say which with --jdk"));
+  return fit;
 }
 
 bool is_jdk_package(std::string_view class_name) {
@@ -177,10 +181,10 @@ Snapshot replay_snapshot(const ReplayText& text, const Layout& layout) {
   snapshot.layout = layout;
   for (const ReplayProfile& profile : text.profiles) {
     Method& method = snapshot.methods.emplace_back();
-    method.class_name = profile.class_name;
-    method.name = profile.name;
-    method.descriptor = profile.descriptor;
-    method.is_jdk = is_jdk_package(profile.class_name);
+    method.class_name = profile.method.class_name;
+    method.name = profile.method.name;
+    method.descriptor = profile.method.descriptor;
+    method.is_jdk = is_jdk_package(method.class_name);
     method.mdo = rebuild_mdo(profile, layout);
     method.invocations = profile.invocations;
     method.mature = profile.mature;
@@ -194,36 +198,25 @@ Snapshot replay_snapshot(const ReplayText& text, const Layout& layout) {
 }  // namespace
 
 Snapshot parse_replay(std::string_view contents, const SourceOptions& options) {
-  if (options.jdk && std::none_of(std::begin(replay_headers), std::end(replay_headers),
-                                  [&](const ReplayHeader& header) { return header.jdk == options.jdk; }))
-    throw UsageError(fmt::format("--jdk {}: replay files can be read from JDK 8, 11, 17, 21 and 25", *options.jdk));
+  constexpr uint64_t newest_format = 3;
+  if (options.jdk && (*options.jdk < oldest_jdk || *options.jdk > newest_jdk))
+    throw UsageError(
+        fmt::format("--jdk {}: replay files can be read from JDK {} to {}", *options.jdk, oldest_jdk, newest_jdk));
   const ReplayText text = parse_replay_text(contents);
+  if (text.version > newest_format)
+    throw BadInput(fmt::format("its version is {}, so it is from a JDK after {}", *text.version, newest_jdk));
   if (text.profiles.empty()) throw BadInput("the replay file has no ciMethodData line with a profile");
 
-  std::vector<std::pair<uint32_t, Layout>> fits;
-  for (const ReplayHeader& header : replay_headers)
-    if (options.jdk ? header.jdk == options.jdk : could_be_from(text, header.jdk))
-      if (auto layout = fit_layout(text, header)) fits.emplace_back(header.jdk, std::move(*layout));
-  if (fits.empty())
-    throw BadInput(options.jdk ? fmt::format("its profiles do not have the layout of JDK {}", *options.jdk)
-                               : "its profiles have the layout of none of JDK 8, 11, 17, 21 and 25");
-  const auto& [jdk, layout] = fits.front();
-  std::string releases;
-  bool ambiguous = false;
-  for (const auto& [other_jdk, other_layout] : fits) {
-    releases += fmt::format("{}{}", releases.empty() ? "" : " or ", other_jdk);
-    ambiguous |= other_layout != fits.front().second;
-  }
-  if (ambiguous) throw BadInput(fmt::format("it could be from JDK {}, which differ; say which with --jdk", releases));
-
-  MDA_LOG(fallback, "the replay file has no tables; using the layout of JDK {}, with {} rows", jdk,
-          layout.type_profile_width);
-  Snapshot snapshot = replay_snapshot(text, layout);
+  const ReplayFit fit = fit_releases(text, options.jdk);
+  MDA_LOG(fallback, "the replay file has no tables; using the layout of JDK {}, with {} rows", list_releases(fit.jdks),
+          fit.layout.type_profile_width);
+  Snapshot snapshot = replay_snapshot(text, fit.layout);
   if (options.jdk)
-    snapshot.vm.version = std::to_string(jdk);
+    snapshot.vm.version = std::to_string(*options.jdk);
   else
-    snapshot.notes.push_back(
-        fmt::format("A replay file does not name its JDK. Of 8, 11, 17, 21 and 25, this one fits {}.", releases));
+    snapshot.notes.push_back(fmt::format(
+        "A replay file does not name its JDK. This one fits {}{}.", list_releases(fit.jdks),
+        fit.in_doubt ? ", which number their trap reasons differently, so some are unknown; --jdk names them" : ""));
   return snapshot;
 }
 

@@ -7,7 +7,6 @@
 #include <strings.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <map>
 
@@ -69,6 +68,10 @@ class ReplayLine {
     if (!value) throw BadInput("a number was expected");
     return negative ? 0 - *value : *value;
   }
+  bool has_number() const {
+    const std::string_view word = ReplayLine{*this}.next();
+    return parse_unsigned(word, 10).has_value();
+  }
   // From JDK 18, a hidden class is written as the way to reach it: @bci Foo bar ()V 3 <appendix> ;
   std::string class_reference() {
     std::string text{word()};
@@ -88,51 +91,68 @@ class ReplayParser {
     if (same_word(command, "ciMethodData")) {
       profile(line);
     } else if (same_word(command, "ciMethod")) {
-      const MethodName method = method_name(line);
+      const MethodRef method = method_name(line);
       line.number(), line.number();  // the raw words of the MethodCounters
       invocations_[method] = line.number();
     } else if (same_word(command, "ciInstanceKlass")) {
       out_.known_classes.emplace(line.next());
     } else if (same_word(command, "instanceKlass")) {
+      out_.loaded_classes.insert(ReplayLine{line}.next());
       std::string reference = line.class_reference();
       if (reference.starts_with('@') && line.next() == "#") hidden_names_[std::move(reference)] = line.next();
     } else if (same_word(command, "version")) {
-      out_.has_version_line = true;
+      out_.version = line.number();
+    } else if (same_word(command, "compile")) {
+      compilation(line);
+    } else if (command == "#" && line.has_number()) {
+      line.next();
+      out_.has_first_lines |= same_word(line.next(), "ciObject");
     }
   }
 
   ReplayText finish() {
     for (ReplayProfile& profile : out_.profiles)
-      if (const auto found = invocations_.find({profile.class_name, profile.name, profile.descriptor});
-          found != invocations_.end())
+      if (const auto found = invocations_.find(profile.method); found != invocations_.end())
         profile.invocations = found->second;
     return std::move(out_);
   }
 
  private:
-  using MethodName = std::array<std::string, 3>;
-
   std::string class_name(ReplayLine& line) const {
     const std::string reference = line.class_reference();
     const auto hidden = hidden_names_.find(reference);
     return java_class_name(unescape(hidden == hidden_names_.end() ? reference : hidden->second));
   }
-  MethodName method_name(ReplayLine& line) const {
+  MethodRef method_name(ReplayLine& line) const {
     return {class_name(line), unescape(line.word()), unescape(line.word())};
+  }
+
+  void compilation(ReplayLine& line) {
+    ReplayCompilation& code = out_.compilation.emplace();
+    code.method = method_name(line);
+    if (const auto entry = static_cast<int32_t>(line.number()); entry >= 0) code.osr_bci = entry;
+    code.level = static_cast<uint32_t>(line.number());
+    if (!same_word(line.next(), "inline")) return;
+    auto& inlined = code.inlined.emplace();
+    for (uint64_t left = line.number(); left != 0; --left) {
+      const auto depth = static_cast<uint32_t>(line.number()), bci = static_cast<uint32_t>(line.number());
+      if (line.has_number()) line.next();  // from JDK 18, whether it was inlined late
+      MethodRef method = method_name(line);
+      if (depth > (inlined.empty() ? 0 : inlined.back().depth) + 1) throw BadInput("an inlined method has no caller");
+      if (depth != 0) inlined.push_back({std::move(method), depth, bci});
+    }
   }
 
   void profile(ReplayLine& line) {
     enum State : uint64_t { empty, immature, mature };
-    const auto [holder, name, descriptor] = method_name(line);
+    MethodRef method = method_name(line);
     const uint64_t state = line.number();
     if (state == empty) {
       ++out_.unloaded_profiles;
       return;
     }
     ReplayProfile& profile = out_.profiles.emplace_back();
-    profile.class_name = holder;
-    profile.name = name;
-    profile.descriptor = descriptor;
+    profile.method = std::move(method);
     profile.mature = state == mature;
     line.number();  // a mileage, whose meaning varies
     line.expect("orig");
@@ -151,13 +171,13 @@ class ReplayParser {
     profile.has_extra_data = same_word(line.next(), "methods");
     for (uint64_t left = profile.has_extra_data ? line.number() : 0; left != 0; --left) {
       const size_t index = cell();
-      const MethodName root = method_name(line);
-      profile.trap_methods.push_back({index, fmt::format("{}::{}{}", root[0], root[1], root[2])});
+      const MethodRef root = method_name(line);
+      profile.trap_methods.push_back({index, root.qualified_name() + root.descriptor});
     }
   }
 
   ReplayText out_;
-  std::map<MethodName, uint64_t> invocations_;
+  std::map<MethodRef, uint64_t> invocations_;
   std::map<std::string, std::string> hidden_names_;
 };
 

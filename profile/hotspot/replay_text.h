@@ -1,11 +1,13 @@
 // The lines of a compiler replay file that hold profiles, parsed but not yet given a layout.
 #pragma once
 
+#include <mda/profile/events/site.h>
+
 #include <cstdint>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 namespace mda::hotspot {
@@ -17,7 +19,7 @@ struct ReplayProfile {
     std::string text;
   };
 
-  std::string class_name, name, descriptor;
+  MethodRef method;
   bool mature = false;
   std::optional<uint64_t> invocations;  // from the method's ciMethod line
   std::vector<uint8_t> header;          // the whole MDO header in older JDKs, its trap counts in newer
@@ -26,11 +28,28 @@ struct ReplayProfile {
   bool has_extra_data = false;  // JDK 8 writes only the normal records
 };
 
+// The compile line: the method that was being compiled, and each that had been inlined, callers first.
+struct ReplayCompilation {
+  struct Inlined {
+    MethodRef method;
+    uint32_t depth, bci;  // depth 1 is a call in the compiled method
+  };
+
+  MethodRef method;
+  std::optional<uint32_t> osr_bci;
+  uint32_t level = 0;
+  std::optional<std::vector<Inlined>> inlined;
+};
+
+// Its views are of the text that was parsed.
 struct ReplayText {
   std::vector<ReplayProfile> profiles;
-  bool has_version_line = false;                     // from JDK 18 on
-  std::set<std::string, std::less<>> known_classes;  // those that the compiler had met, or holds from the start
-  uint64_t unloaded_profiles = 0;                    // named, but never copied by the compiler
+  std::optional<ReplayCompilation> compilation;
+  std::optional<uint64_t> version;                      // of the file's format; from JDK 18 on
+  bool has_first_lines = false;                         // so it is no excerpt
+  std::unordered_set<std::string_view> known_classes;   // those that the compiler had met, or holds from the start
+  std::unordered_set<std::string_view> loaded_classes;  // their direct subclasses
+  uint64_t unloaded_profiles = 0;                       // named, but never copied by the compiler
 };
 
 // Throws BadInput with the line's number.

@@ -1,5 +1,5 @@
 // Tells the kinds of source apart, and hands each to its reader.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mda/layout/utf8.h>
 #include <mda/profile/hotspot/hotspot.h>
 #include <mda/profile/snapshot_file.h>
@@ -17,12 +17,18 @@ namespace {
 
 constexpr size_t sniffed_size = 1 << 16;
 
-bool looks_like_replay(std::string start) {
-  for (char& c : start) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  start.insert(start.begin(), '\n');
-  const auto has_line = [&](const char* command) { return start.find(command) != std::string::npos; };
-  return has_line("\njvmtiexport ") || has_line("\ncimethod") || has_line("\nciinstanceklass ") ||
-         has_line("\ninstanceklass ");
+// What stands before the first replay command, on its line. It is blank in a file as the JVM wrote it.
+std::optional<std::string_view> replay_prefix(std::string_view start) {
+  std::string lower{start};
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  std::optional<std::string_view> shortest;
+  for (const std::string_view command : {"jvmtiexport ", "cimethod", "ciinstanceklass ", "instanceklass "}) {
+    for (size_t at = 0, line = 0; (at = lower.find(command, line)) != lower.npos; line = lower.find('\n', at)) {
+      line = lower.rfind('\n', at) + 1;
+      if (!shortest || at - line < shortest->size()) shortest = start.substr(line, at - line);
+    }
+  }
+  return shortest;
 }
 
 // What people are likely to pass by mistake.
@@ -73,7 +79,13 @@ SourceKind source_kind(const std::string& source) {
   if (start.empty()) throw BadInput(fmt::format("{}: the file is empty", source));
   if (looks_like_snapshot(as_bytes(start))) return SourceKind::snapshot;
   if (start.starts_with("\177ELF")) return SourceKind::core;
-  if (looks_like_replay(std::string{without_bom(start)})) return SourceKind::replay;
+  if (looks_like_utf16(start)) throw BadInput(fmt::format("{}: {}", source, utf16_advice));
+  const std::optional<std::string_view> prefix = replay_prefix(without_bom(start));
+  if (prefix && prefix->find_first_not_of(" \t") == std::string_view::npos) return SourceKind::replay;
+  // A crash report has some of these words too, but not their operands.
+  if (prefix && (start.find("JvmtiExport can_") != start.npos || start.find(" orig ") != start.npos))
+    throw BadInput(fmt::format("{}: it looks like a replay file with a prefix such as {:?} on each line: remove that",
+                               source, prefix->substr(0, 80)));
   throw BadInput(fmt::format("{}: not a snapshot, a core or a replay file{}", source, foreign_file_hint(start)));
 }
 

@@ -1,5 +1,6 @@
 // Builds offsets and a Layout from a VM's tables. It asks for the release only where a change left no trace in them.
 #include <fmt/core.h>
+#include <mda/profile/hotspot/jdk_releases.h>
 #include <mda/profile/hotspot/vm_layout.h>
 #include <mda/profile/support/log.h>
 
@@ -54,6 +55,14 @@ VmOffsets::Entries cache_entries(const VmTables& tables, std::string_view array_
           tables.offset("ConstantPoolCacheEntry::_indices"), tables.size("intx")};
 }
 
+// JDK 27 exports only the size of the whole, which ends in the first cell.
+HeaderOffsets unexported_mdo_header(const VmTables& tables, const Layout& layout) {
+  const HeaderOffsets header = mdo_header_since_jdk25(layout);
+  if (const uint32_t size = tables.size("MethodData"); size != header.data + layout.word_size)
+    throw UnknownLayout(fmt::format("its MethodData has {} bytes, not {}", size, header.data + layout.word_size));
+  return header;
+}
+
 HeaderOffsets mdo_header(const VmTables& tables, const Flags& flags, uint32_t word_size, int release) {
   const auto counter = [&](std::string_view name) {
     return either_offset(tables, fmt::format("MethodData::_compiler_counters.{}", name),
@@ -104,31 +113,31 @@ std::vector<std::string> trap_reason_names(const VmTables& tables) {
 }
 
 void check_record_format(const VmTables& tables, const Layout& layout) {
-  constexpr std::string_view tags[kind_count] = {"no",
-                                                 "bit_data",
-                                                 "counter_data",
-                                                 "jump_data",
-                                                 "receiver_type_data",
-                                                 "virtual_call_data",
-                                                 "ret_data",
-                                                 "branch_data",
-                                                 "multi_branch_data",
-                                                 "arg_info_data",
-                                                 "call_type_data",
-                                                 "virtual_call_type_data",
-                                                 "parameters_type_data",
-                                                 "speculative_trap_data"};
-  for (size_t kind = 0; kind < kind_count; ++kind) {
+  constexpr std::string_view tags[] = {"no",
+                                       "bit_data",
+                                       "counter_data",
+                                       "jump_data",
+                                       "receiver_type_data",
+                                       "virtual_call_data",
+                                       "ret_data",
+                                       "branch_data",
+                                       "multi_branch_data",
+                                       "arg_info_data",
+                                       "call_type_data",
+                                       "virtual_call_type_data",
+                                       "parameters_type_data",
+                                       "speculative_trap_data"};
+  for (size_t kind = 0; kind < std::size(tags); ++kind) {
     const auto tag = tables.constant(fmt::format("DataLayout::{}_tag", tags[kind]));  // JDK 8 exports none
     if (tag && *tag != layout.tag_of(static_cast<Kind>(kind)))
       throw UnknownLayout(fmt::format("{}_tag is {}", tags[kind], *tag));
   }
-  const auto field = [&](std::string_view name) {
-    return tables.find_offset(fmt::format("DataLayout::_header._struct.{}", name));
+  const auto moved = [&](std::string_view name, uint32_t place) {  // JDK 27 exports none
+    return tables.find_offset(fmt::format("DataLayout::_header._struct.{}", name)).value_or(place) != place;
   };
-  if (tables.constant("DataLayout::cell_size") != layout.word_size || field("_tag") != record_header::tag ||
-      field("_flags") != record_header::flags || field("_bci") != record_header::bci ||
-      field("_traps").value_or(record_header::traps) != record_header::traps)
+  if (tables.constant("DataLayout::cell_size") != layout.word_size || moved("_tag", record_header::tag) ||
+      moved("_flags", record_header::flags) || moved("_bci", record_header::bci) ||
+      moved("_traps", record_header::traps))
     throw UnknownLayout("its records have another header or cell size");
 }
 
@@ -174,7 +183,8 @@ VmOffsets::VmOffsets(const VmTables& tables, int release) {
                   at("ConstMethod::_name_index"),
                   at("ConstMethod::_signature_index"),
                   at("ConstMethod::_size_of_parameters"),
-                  release >= 20};
+                  release >= 20,
+                  release >= 28};
   counters = {at("MethodCounters::_invocation_counter"), at("MethodCounters::_backedge_counter"),
               tables.find_offset("MethodCounters::_interpreter_invocation_count")};
 
@@ -195,7 +205,8 @@ VmOffsets::VmOffsets(const VmTables& tables, int release) {
           size_of("nmethod::_comp_level"), at("nmethod::_osr_link")};
   // JDK 11 keeps the mileage with the trap counts, and JDK 8 before the counters.
   const auto decompiles = tables.find_offset("MethodData::_compiler_counters._nof_decompiles");
-  mdo = {at("MethodData::_method"), decompiles.value_or(at("MethodData::_invocation_counter")) - 4, release >= 21};
+  mdo = {at("MethodData::_method"), 0, release >= 21};
+  if (counters.interpreted_calls) mdo.creation_mileage = decompiles.value_or(at("MethodData::_invocation_counter")) - 4;
   breakpoint = {};
   if (klass.breakpoints)
     breakpoint = {at("BreakpointInfo::_orig_bytecode"), at("BreakpointInfo::_bci"), at("BreakpointInfo::_name_index"),
@@ -213,9 +224,11 @@ Layout layout_from_tables(const VmTables& tables, const Flags& flags, const Read
 
   Layout layout = hotspot17_layout(reader.word_size(), reader.order());
   check_record_format(tables, layout);
-  layout.header = mdo_header(tables, flags, layout.word_size, release);
-  layout.record_header_size = saturate<uint8_t>(tables.offset("DataLayout::_cells[0]"));
-  layout.trap_bits = tables.find_offset("DataLayout::_header._struct._traps") ? 32 : 4;
+  if (release >= 28) add_operand_records(layout);  // their tags are not exported
+  if (const auto first_cell = tables.find_offset("DataLayout::_cells[0]")) {
+    layout.record_header_size = saturate<uint8_t>(*first_cell);
+    layout.trap_bits = tables.find_offset("DataLayout::_header._struct._traps") ? 32 : 4;
+  }
   layout.type_profile_width = flag("TypeProfileWidth", 2);
   layout.bci_profile_width = flag("BciProfileWidth", 2);
   layout.method_profile_width = flag("MethodProfileWidth", 0);
@@ -229,6 +242,8 @@ Layout layout_from_tables(const VmTables& tables, const Flags& flags, const Read
   const auto tenured = std::find(layout.trap_reasons.begin(), layout.trap_reasons.end(), "tenured");  // not counted
   layout.trap_history_length = static_cast<uint8_t>(tenured - layout.trap_reasons.begin());
   layout.has_osr_history = jvmci_build;
+  layout.header = tables.find_offset("MethodData::_size") ? mdo_header(tables, flags, layout.word_size, release)
+                                                          : unexported_mdo_header(tables, layout);
   layout.history_has_exceptions = true;
   try {
     layout.check();

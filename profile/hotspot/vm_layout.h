@@ -31,7 +31,8 @@ struct VmOffsets {
   } method;
   struct {
     uint32_t size, pool, flags, flags_size, code_size, name, descriptor, parameter_slots;
-    bool lines_exclude_zero;  // JDK 20 on: the varints of a line table have 1 added to each byte
+    bool lines_exclude_zero;      // JDK 20 on: the varints of a line table have 1 added to each byte
+    bool has_flat_field_opcodes;  // JDK 28 on
   } const_method;
   struct {
     uint32_t invocations, backedges;

@@ -72,7 +72,7 @@ std::optional<int64_t> read_flag_value(Reader& reader, Address value, std::strin
 }  // namespace
 
 UnknownLayout::UnknownLayout(std::string_view check)
-    : Unsupported(fmt::format("this JDK's layout is not one that mda knows (JDK 8 to 25): {}", check)) {}
+    : Unsupported(fmt::format("this JDK's layout is not one that mda knows (JDK 8 to 28): {}", check)) {}
 
 VmTables::VmTables(Reader& reader, const Library& libjvm) {
   const Symbols symbols = exported_symbols(reader, libjvm, "gHotSpotVM");

@@ -16,19 +16,29 @@ constexpr uint32_t method_access_mask = 0x1dff;  // the bits that a class file m
 constexpr uint64_t highest_level = 4;
 constexpr int max_osr_list = 4096;
 
-// Each record must belong to an instruction that has one, and ArgInfoData must be as long as the parameter list.
+// Only an array load is told by its tag, since flags can put a plainer kind of record at the other instructions.
+bool may_have(Opcode opcode, const Record& record) {
+  if (record.stored_kind() == Kind::array_load) return opcode == Opcode::aaload;
+  return opcode_info(opcode).record != Kind::none;
+}
+
+// Each record must belong to an instruction that has one, ArgInfoData must be as long as the parameter list, and the
+// handlers' records must start where the header says.
 void check_against_bytecode(const MethodData& mdo, const Method& method, uint32_t parameter_slots) {
   Instructions instructions{method.bytecode};
   for (const Record& record : mdo.records()) {
     while (instructions != Instructions::End{} && (*instructions).bci < record.bci()) ++instructions;
     if (instructions == Instructions::End{} || (*instructions).bci != record.bci() ||
-        opcode_info((*instructions).opcode).record == Kind::none)
+        !may_have((*instructions).opcode, record))
       throw BadInput(fmt::format("the record for bci {} belongs to no instruction", record.bci()));
     ++instructions;
   }
   bool has_arg_info = false;
-  for (const Record& record : mdo.extra_records())
+  for (const Record& record : mdo.extra_records()) {
+    if (record.kind() == Kind::bit && mdo.is_handler(record) != has_arg_info)
+      throw BadInput("the records of its handlers are out of place");
     has_arg_info |= record.kind() == Kind::arg_info && record.argument_count() == parameter_slots;
+  }
   if (!has_arg_info) throw BadInput("no ArgInfoData follows the records");
 }
 
@@ -238,6 +248,8 @@ class VmWalk {
         // Once several classes were seen, the bits may be two pointers mixed.
         for (uint32_t i = 0; i < record.type_entry_count(); ++i)
           if (const TypeEntry entry = record.type_entry(i); !entry.many_seen) name_class(entry.klass);
+        for (uint32_t i = 0; i < record.operands().size(); ++i)
+          if (const TypeEntry entry = record.operand_type(i); !entry.many_seen) name_class(entry.klass);
         if (const uint64_t root = record.kind() == Kind::speculative_trap ? record.trap_method() : 0)
           attempt("method names", [&] { out_.trap_methods.emplace(root, metadata_.method_signature(root)); });
       }

@@ -46,15 +46,15 @@ void write_raw_text(Output& out, const Record& record, size_t indent) {
     out.write(out.styled(Style::dim, row));
     out.write("\n");
   };
-  write_row(0, std::min<uint32_t>(layout.record_header_size, record.size()), record_kind(record.kind()).hotspot_name,
-            fmt::format("({} bytes)", record.size()));
+  write_row(0, std::min<uint32_t>(layout.record_header_size, record.size()),
+            record_kind(record.stored_kind()).hotspot_name, fmt::format("({} bytes)", record.size()));
   for (uint32_t cell = 0; cell < record.cell_count(); ++cell)
     write_row(layout.cell_offset(cell), layout.word_size, field_of(record, cell).name, cell_text(record, cell));
 }
 
 void write_raw_fields(Json& json, const Record& record) {
   json.field("offset", record.position()).field("size", record.size());
-  json.field("record", record_kind(record.kind()).hotspot_name);
+  json.field("record", record_kind(record.stored_kind()).hotspot_name);
   json.field("tag", record.bytes()[record_header::tag]).field("flags", record.flags());
   std::string hex(2 * record.bytes().size(), '0');
   put_hex(hex.data(), record.bytes(), 2);
@@ -80,7 +80,8 @@ std::string to_string(const MethodData& mdo) {
   for (const MethodData::Records& records : {mdo.records(), mdo.extra_records()}) {
     for (const Record& record : records) {
       if (!record) continue;
-      text += fmt::format("{} bci {} {}", record.position(), record.bci(), record_kind(record.kind()).hotspot_name);
+      text +=
+          fmt::format("{} bci {} {}", record.position(), record.bci(), record_kind(record.stored_kind()).hotspot_name);
       if (record.flags() != 0) text += fmt::format(" flags={}", record.flags());
       if (const TrapState trap = record.trap_state()) {
         const DeoptReason reason = numbered_reason(mdo.layout(), trap.reason).value_or(DeoptReason::none);

@@ -38,6 +38,7 @@ class MethodJson {
       write_place(record);
       write_counts(record);
       if (record.type_entry_count() != 0) write_type_entries(record);
+      if (!record.operands().empty()) write_operands(record);
       if (record.exception_seen() == TriState::yes) json_.field("exception_seen", true);
       if (mdo_.is_handler(record)) json_.field("handler_entered", known_truth(record.handler_entered()));
       if (record.trap_state()) write_trap(record);
@@ -110,15 +111,26 @@ class MethodJson {
     json_.field("other", profile.other);
   }
 
+  void write_type(const TypeEntry& entry) {
+    json_.field("class", snapshot_.class_name(entry.klass));
+    json_.field("null_seen", entry.null_seen).field("many_seen", entry.many_seen);
+  }
+
   void write_type_entries(const Record& record) {
     json_.array("types", [&] {
       for (uint32_t i = 0; i < record.type_entry_count(); ++i) {
-        const TypeEntry entry = record.type_entry(i);
         json_.object([&] {
-          json_.field("slot", entry.slot).field("class", snapshot_.class_name(entry.klass));
-          json_.field("null_seen", entry.null_seen).field("many_seen", entry.many_seen);
+          json_.field("slot", record.type_entry(i).slot);
+          write_type(record.type_entry(i));
         });
       }
+    });
+  }
+
+  void write_operands(const Record& record) {
+    json_.object("operands", [&] {
+      for (uint32_t i = 0; i < record.operands().size(); ++i)
+        json_.object(record.operands()[i].name, [&] { write_type(record.operand_type(i)); });
     });
   }
 

@@ -57,13 +57,18 @@ void describe_receivers(Phrases& text, const Snapshot& snapshot, const Record& r
 }
 
 void describe_type_entries(Phrases& text, const Snapshot& snapshot, const Record& record) {
-  for (uint32_t i = 0; i < record.type_entry_count(); ++i) {
-    const TypeEntry entry = record.type_entry(i);
-    if (entry.klass == 0 && !entry.many_seen && !entry.null_seen) continue;
+  const auto add = [&](std::string_view subject, const TypeEntry& entry) {
+    if (entry.klass == 0 && !entry.many_seen && !entry.null_seen) return;
     std::string type = entry.many_seen ? "several classes" : entry.klass ? class_label(snapshot, entry.klass) : "";
     if (entry.null_seen) type += type.empty() ? "null" : " or null";
-    text.add(entry.slot ? fmt::format("slot {} is {}", *entry.slot, type) : "returns " + type);
+    text.add(fmt::format("{} {}", subject, type));
+  };
+  for (uint32_t i = 0; i < record.type_entry_count(); ++i) {
+    const TypeEntry entry = record.type_entry(i);
+    add(entry.slot ? fmt::format("slot {} is", *entry.slot) : "returns", entry);
   }
+  for (uint32_t i = 0; i < record.operands().size(); ++i)
+    add(fmt::format("{} is", record.operands()[i].name), record.operand_type(i));
 }
 
 void describe_cells(Phrases& text, const Snapshot& snapshot, const Method& method, const Record& record) {

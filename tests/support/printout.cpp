@@ -38,6 +38,8 @@ std::string plain_cells(std::string text) {
     if (const size_t end = text.find_first_not_of("0123456789", at + 1); end > at + 1 && text[end] == ' ')
       text.erase(end, text.find(')', end) - end);
   for (size_t at; (at = text.find(" bool[]")) != nowhere;) text.insert(at + 5, "ean");
+  if (const size_t at = text.find(") 0x"); at != nowhere)  // JDK 28 repeats the flags, after an address
+    text.erase(at + 2, text.find_first_not_of("0123456789", text.find('/', at) + 1) - at - 2);
   std::erase(text, '\'');
   std::replace(text.begin(), text.end(), '/', '.');
   return without_addresses(single_spaced(text));
@@ -78,7 +80,7 @@ void parse_method_line(PrintedMethod& method, const std::string& line, std::stri
     rest >> record.bci >> record.kind;
     std::getline(rest, record.cells);
     // A long name leaves no space before what follows it.
-    const size_t kind_end = record.kind.find("Data") + 4;
+    const size_t data = record.kind.find("Data"), kind_end = data == nowhere ? record.kind.size() : data + 4;
     record.cells = " " + record.kind.substr(kind_end) + record.cells;
     record.kind.resize(kind_end);
     continued = &record.cells;
@@ -96,14 +98,27 @@ std::string printed_class(const Snapshot& snapshot, uint64_t klass) {
   return std::string{snapshot.class_name(klass).value_or("(no name)")};
 }
 
+std::string print_type(const Snapshot& snapshot, const TypeEntry& entry) {
+  const std::string type = entry.many_seen    ? "unknown"
+                           : entry.klass == 0 ? "none"
+                                              : printed_class(snapshot, entry.klass);
+  return entry.null_seen ? type + " (null seen)" : type;
+}
+
+std::string print_operands(const Snapshot& snapshot, const Record& record) {
+  std::string text;
+  for (uint32_t i = 0; i < record.operands().size(); ++i)
+    text += fmt::format(" {} {}", record.operands()[i].name, print_type(snapshot, record.operand_type(i)));
+  return text;
+}
+
 std::string print_type_entries(const Snapshot& snapshot, const Record& record) {
   std::string text;
   for (uint32_t i = 0; i < record.type_entry_count(); ++i) {
     const TypeEntry entry = record.type_entry(i);
     if (entry.slot && i == 0 && record.kind() != Kind::parameters_type) text += " argument types";
     text += entry.slot ? fmt::format(" {}: stack({}) ", i, *entry.slot) : " return type ";
-    text += entry.many_seen ? "unknown" : entry.klass == 0 ? "none" : printed_class(snapshot, entry.klass);
-    if (entry.null_seen) text += " (null seen)";
+    text += print_type(snapshot, entry);
   }
   return text;
 }
@@ -129,6 +144,8 @@ std::string print_cells(const Snapshot& snapshot, const Record& record) {
     text += fmt::format("{}({}) displacement({})", label, printed_count(arm.count), arm.displacement);
   };
   const Kind kind = record.kind();
+  const bool is_store = record.stored_kind() == Kind::array_store;
+  if (is_store) text += print_operands(snapshot, record) + (record.flags() & 1 ? " element (null seen) " : " element ");
   if (kind == Kind::jump || kind == Kind::branch) {
     arm("taken", {record.taken(), record.displacement()});
     if (kind == Kind::branch) text += fmt::format(" not taken({})", printed_count(record.not_taken()));
@@ -150,6 +167,7 @@ std::string print_cells(const Snapshot& snapshot, const Record& record) {
       }
     text += fmt::format(" entries({}){}", entries, rows);
   }
+  if (!is_store) text += print_operands(snapshot, record);
   return without_addresses(single_spaced(text + print_type_entries(snapshot, record)));
 }
 
@@ -182,7 +200,10 @@ PrintedMethod print_method(const Snapshot& snapshot, const Method& method) {
     const Kind kind = is_direct_call(record.kind())    ? Kind::counter
                       : is_virtual_call(record.kind()) ? Kind::virtual_call
                                                        : record.kind();
-    printed.records.push_back({record.position(), record.bci(), std::string{record_kind(kind).hotspot_name},
+    const std::string_view kind_name = record.stored_kind() == Kind::array_load    ? "ArrayLoad"
+                                       : record.stored_kind() == Kind::array_store ? "ArrayStore"
+                                                                                   : record_kind(kind).hotspot_name;
+    printed.records.push_back({record.position(), record.bci(), std::string{kind_name},
                                print_traps(snapshot, mdo, record), print_cells(snapshot, record)});
   };
   for (const Record& record : mdo.records()) add(record);

@@ -1,4 +1,4 @@
-// What HotSpot prints under -XX:+PrintMethodData (JDK 11 to 25), and how a Snapshot differs from it.
+// What HotSpot prints under -XX:+PrintMethodData (JDK 11 to 28), and how a Snapshot differs from it.
 #pragma once
 
 #include <mda/profile/snapshot/snapshot.h>

@@ -174,6 +174,8 @@ TEST_CASE_FIXTURE(EventFiles, "a bad Harpoon file gets an error with its line") 
       {"", "line 1: the file is empty"},
       {"\n3\n1\n2\n3\n", "line 2: the results are for 3 sites, but the numbering has 4"},
       {"4\r\n10\r\n\r\n8,160\r\n", "line 4: \"8,160\" is not an unsigned decimal number"},
+      {"12:00:01 4\n12:00:01 10\n", "line 1: the line starts with \"12:00:01 \", as if pasted"},
+      {{"4\0\n\0", 4}, "it is UTF-16 text"},
       {"4\n-1\n", "line 2: \"-1\" is not"},
       {"4\n18446744073709551616\n", "line 2: \"18446744073709551616\" is too large"},
       {"4\n10\n8160\n981\n", "line 4: the file is cut"},
@@ -182,6 +184,8 @@ TEST_CASE_FIXTURE(EventFiles, "a bad Harpoon file gets an error with its line") 
     CHECK_THROWS_WITH_AS(harpoon::parse_results(each.first, sites), doctest::Contains(each.second), BadInput);
 
   const std::pair<std::string, const char*> bad_numberings[] = {
+      {"> " + numbering, "line 1: the line starts with \"> \", as if pasted"},
+      {"\xff\xfe" + numbering, "it is UTF-16 text"},
       {results, "line 1: a numbering file begins with"},
       {replaced(numbering, "\n1 ", "\n2 "), "line 3: expected id 1"},
       {replaced(numbering, " 8 15 ", " 8 x "), "line 2: \"x\" is not"},

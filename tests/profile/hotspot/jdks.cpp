@@ -58,6 +58,25 @@ void check_known_cells(const Snapshot& snapshot) {
   CHECK(cast.null_seen() == TriState::yes);
 }
 
+void check_known_operands(const Snapshot& snapshot) {
+  const auto operands = [&](const Record& record) {
+    Words types;
+    for (uint32_t i = 0; i < record.operands().size(); ++i) {
+      const TypeEntry entry = record.operand_type(i);
+      types.emplace_back(entry.many_seen ? "many" : snapshot.class_name(entry.klass).value_or("?"));
+    }
+    return types;
+  };
+  CHECK(operands(known_record(snapshot, "countOperands", 78, Kind::bit)) == Words{"Known$Shape[]", "Known$A"});
+  const Record store = known_record(snapshot, "countOperands", 78, Kind::type_check);
+  CHECK(operands(store) == Words{"java.lang.Object[]"});
+  CHECK(receivers_of(snapshot, store) == "Known$A=7000 ");
+  const Record comparison = known_record(snapshot, "countOperands", 79, Kind::branch);
+  CHECK(operands(comparison) == Words{"Known$A", "many"});
+  CHECK(comparison.taken() == 5250);
+  CHECK(comparison.not_taken() == 1750);
+}
+
 void check_known_methods(const Snapshot& snapshot) {
   const Method& loop = method_named(snapshot, "Known::countLoop");
   CHECK(loop.descriptor == "(I)I");
@@ -90,7 +109,10 @@ void check_known_traps(const Snapshot& snapshot) {
   const Record site = known_record(snapshot, "deoptimized", 52, Kind::branch);
   CHECK(site_trap_reasons(deoptimized, site) == std::vector<std::string_view>{"unstable_if"});
 
-  // 700 divisions by zero, all in the interpreter.
+  // 700 divisions by zero, all in the interpreter, which on JDK 9 and 10 leaves the history alone.
+  if (const std::string version = snapshot.vm.version.value_or("");
+      version.starts_with("9.") || version.starts_with("10."))
+    return;
   const MethodData divisions = snapshot.data(method_named(snapshot, "Known::countDivisions"));
   const std::vector<TrapCount> counts = trap_counts(divisions);
   REQUIRE(counts.size() == 1);
@@ -148,6 +170,7 @@ void check_known_counts(const Snapshot& snapshot) {
   check_known_cells(snapshot);
   check_known_methods(snapshot);
   check_known_traps(snapshot);
+  if (snapshot.flag("UseACmpProfile") == 1) check_known_operands(snapshot);
 }
 
 void check_known_printout(const Snapshot& snapshot, std::string_view printout) {
@@ -167,6 +190,10 @@ void check_replay_against_jvm(const Snapshot& replay, const Snapshot& jvm) {
   Words reasons = jvm.layout.trap_reasons;
   reasons.resize(jvm.layout.trap_history_length);
   CHECK(replay.layout.trap_reasons == reasons);
+  CHECK(replay.layout.trap_bits == jvm.layout.trap_bits);
+  // The trap counts are the JVM's own struct, so they lie at the same distances from one another.
+  const auto span_of_counts = [](const HeaderOffsets& at) { return at.trap_history.value() - at.decompiles.value(); };
+  CHECK(span_of_counts(replay.layout.header) == span_of_counts(jvm.layout.header));
 
   const MethodData copied = replay.data(method_named(replay, "Known::optimized"));
   const MethodData held = jvm.data(method_named(jvm, "Known::optimized"));

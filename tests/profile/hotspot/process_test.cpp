@@ -150,7 +150,7 @@ TEST_CASE("a debugger's breakpoint does not show in the bytecode, and a redefine
 
 TEST_CASE("the compiled IR size is the one that JVMCI stored") {
   for (const Jdk& jdk : installed_jdks()) {
-    if (jdk.release == 8) continue;
+    if (jdk.release == 8 || jdk.release >= 27) continue;  // no JVMCI
     CAPTURE(jdk.release);
     Child jvm{java_command(
         jdk,

@@ -65,6 +65,6 @@ awk '/^-----/ { keep = 0 } /^static Known::/ { keep = 1 } keep && (/bci:/ || !/^
 [[ -s $out.txt ]] || rm "$out.txt"
 replay=$(grep -l '^compile Known optimized .* -1 4' replay_pid*.log | tail -1)
 {
-  grep -E '^(version|ciMethod|compile)' "$replay"
-  grep -Eo '^ciInstanceKlass java/lang/(Object|Record|ClassFrameInfo) [01] [01]' "$replay"
+  grep -Eo '^(version .*|# [0-9]+ ciObject found|ciInstanceKlass [^ ]+|instanceKlass java/util/HexFormat$)' "$replay"
+  grep -E '^(ciMethod|compile)' "$replay"
 } >"$out.replay"

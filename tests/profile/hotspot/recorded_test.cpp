@@ -2,6 +2,8 @@
 #include <doctest/doctest.h>
 #include <mda/profile/hotspot/hotspot.h>
 #include <mda/profile/snapshot_file.h>
+#include <mda/profile/support/files.h>
+#include <mda/profile/traps.h>
 #include <mda/tests/profile/hotspot/jdks.h>
 
 #include <cstring>
@@ -21,9 +23,25 @@ struct Recording {
 
   std::string path(const char* suffix) const { return source_path("tests/profile/hotspot/recorded/" + name + suffix); }
 };
-const Recording recordings[] = {
-    {"jdk8", 8},   {"jdk11", 11},       {"jdk17", 17},         {"jdk21", 21},
-    {"jdk25", 25}, {"jdk17-arm64", 17}, {"jdk17-i386", 17, 4}, {"jdk17-s390x", 17, 8, std::endian::big}};
+const Recording recordings[] = {{"jdk8", 8},
+                                {"jdk9", 9},
+                                {"jdk10", 10},
+                                {"jdk11", 11},
+                                {"jdk17", 17},
+                                {"jdk20", 20},
+                                {"jdk21", 21},
+                                {"jdk22", 22},
+                                {"jdk23", 23},
+                                {"jdk24", 24},
+                                {"jdk25", 25},
+                                {"jdk26", 26},
+                                {"jdk27", 27},
+                                {"jdk28", 28},
+                                {"jdk17-arm64", 17},
+                                {"jdk17-i386", 17, 4},
+                                {"jdk17-s390x", 17, 8, std::endian::big}};
+
+std::string recorded_replay(const std::string& name) { return contents_of(Recording{name, 0}.path(".replay")); }
 
 SourceOptions as_jdk(uint32_t release) { return {.libjvm = "", .sysroot = "", .jdk = release}; }
 
@@ -42,23 +60,95 @@ TEST_CASE("recordings from each JDK and machine decode to the true counts, and t
     CHECK(snapshot.layout.word_size == recording.word_size);
     CHECK(snapshot.layout.order == recording.order);
     check_known_counts(snapshot);
-    if (recording.release > 8) check_known_printout(snapshot, contents_of(recording.path(".txt")));
-    const Snapshot replay = open_source(recording.path(".replay"));
+    if (recording.release > 10) check_known_printout(snapshot, contents_of(recording.path(".txt")));
+    const bool is_excerpt = contains(recording.name, "-");
+    const Snapshot replay = open_source(recording.path(".replay"), is_excerpt ? as_jdk(17) : SourceOptions{});
     check_replay_against_jvm(replay, snapshot);
     CHECK(decode_snapshot(encode_snapshot(replay)).methods == replay.methods);
   }
 }
 
-TEST_CASE("an excerpt that several JDKs could have written needs --jdk") {
-  const std::string excerpt = profile_lines(contents_of(recordings[2].path(".replay")));
-  CHECK_THROWS_WITH(parse_replay(excerpt), Contains("JDK 11 or 17 or 21, which differ; say which with --jdk"));
+TEST_CASE("JDK 28's records for operands do not keep a method from its match in an older JDK") {
+  const std::string older = Recording{"jdk27", 27}.path(".mda"), newer = Recording{"jdk28", 28}.path(".mda");
+  const TempDir folder;
+  REQUIRE(mdadump({"merge", older, newer, "-o", folder / "both.mda"}).status == 0);
+  const Snapshot both = read_snapshot(folder / "both.mda");
+  CHECK(method_named(both, "Known::countOperands").invocations == 2 * 7001u);
+  CHECK(contains(mdadump({"diff", older, newer, "--format", "json"}).out, R"("overlap":1)"));
+  CHECK(contains(mdadump({"show", newer, "--method", "Known::countOperands"}).out, "left is Known$A"));
+}
+
+// One profile with a direct and a virtual call, as on JDK 9 to 21, behind a header of zeros and the given bytes.
+std::string replay_line(size_t header_size, const std::map<size_t, std::string>& bytes_at) {
+  std::string header(header_size, '\0'), line = "ciMethodData p/A f ()V 2 9 orig " + std::to_string(header_size);
+  for (const auto& [offset, bytes] : bytes_at) header.replace(offset, bytes.size(), bytes);
+  for (const char byte : header) line += " " + std::to_string(byte);
+  return line + " data 11 0x20002 0x17 0x50005 0x4 0x0 0x7000 0x1 0x0 0x0 0x9 0x0 oops 1 5 p/B methods 0\n";
+}
+
+Words reasons_in(const Snapshot& snapshot) {
+  Words reasons;
+  for (const TrapCount& trap : trap_counts(snapshot.data(snapshot.methods.at(0)))) reasons.emplace_back(trap.reason);
+  return reasons;
+}
+
+TEST_CASE("an excerpt that several JDKs could have written has unknown reasons, until --jdk names them") {
+  // Number 4 is class_check in every JDK. Number 23 is unstable_fused_if on 11, and unstable_if from 13.
+  const std::string excerpt = replay_line(80, {{0, "\7"}, {16 + 4, "\2"}, {16 + 23, "\1"}});
+  const Snapshot in_doubt = parse_replay(excerpt);
+  CHECK(reasons_in(in_doubt) == Words{"class_check", "unknown_23"});
+  CHECK_FALSE(in_doubt.data(in_doubt.methods[0]).decompile_count());  // JDK 11 has its mileage there
+  CHECK(contains(in_doubt.notes.at(0), "fits 11, or 13, or 15 to 21, which number their trap reasons differently"));
+  CHECK(reasons_in(parse_replay(excerpt, as_jdk(11))) == Words{"class_check", "unstable_fused_if"});
+  CHECK(reasons_in(parse_replay(excerpt, as_jdk(17))) == Words{"class_check", "unstable_if"});
+  CHECK(reasons_in(parse_replay("version 2\n" + excerpt)) == Words{"class_check", "unstable_if"});
   CHECK(parse_replay(excerpt, as_jdk(17)).vm.version == "17");
   CHECK_THROWS_WITH(parse_replay(excerpt, as_jdk(25)), Contains("do not have the layout of JDK 25"));
   CHECK_THROWS_AS(parse_replay(excerpt, as_jdk(7)), UsageError);
+  CHECK_THROWS_WITH(parse_replay("version 4\n" + excerpt), Contains("from a JDK after 28"));
+
+  // Without JVMCI's cell, nothing shows whether a type check's count is of failures or, as from 22, of other classes.
+  std::string check = profile_lines(recorded_replay("jdk27"));
+  CHECK(parse_replay(check).methods.size() == 1);
+  check.replace(check.find("0x1d0005"), 8, "0x1d0004");
+  CHECK_THROWS_WITH(parse_replay(check), Contains("which count differently; say which with --jdk"));
+}
+
+TEST_CASE("up to JDK 15 a replay file holds the whole header, whose lock differs with the system") {
+  struct Whole {
+    size_t size, lock_name;
+    const char *fits, *reason;
+  };
+  for (const auto& [size, lock_name, fits, reason] : {Whole{320, 80, "fits 11 or 12.", "unstable_fused_if"},
+                                                      {328, 80, "fits 13 to 15.", "unstable_if"},      // Windows
+                                                      {368, 120, "fits 13 to 15.", "unstable_if"}}) {  // Linux
+    const size_t counts = lock_name + 64;
+    const Snapshot snapshot =
+        parse_replay(replay_line(size, {{lock_name, "MDO extra data lock"}, {counts, "\3"}, {counts + 16 + 23, "\1"}}));
+    CHECK(contains(snapshot.notes.at(0), fits));
+    CHECK(snapshot.data(snapshot.methods[0]).decompile_count() == 3u);
+    CHECK(snapshot.data(snapshot.methods[0]).find(2).count() == 0x17);
+    CHECK(reasons_in(snapshot) == Words{reason});
+  }
+}
+
+TEST_CASE("a replay file that a shell or a log has changed is refused for that reason") {
+  const TempDir folder;
+  const auto open_as = [&](const auto& change) {
+    std::string text;
+    for (const char c : recorded_replay("jdk21")) text += change(c);
+    write_file(folder / "replay", text);
+    return open_source(folder / "replay");
+  };
+  CHECK_THROWS_WITH(open_as([](char c) { return std::string{c, '\0'}; }), Contains("it is UTF-16 text"));
+  CHECK_THROWS_WITH(open_as([](char c) { return std::string{'\0', c}; }), Contains("it is UTF-16 text"));
+  CHECK_THROWS_WITH(open_as([](char c) { return c == '\n' ? "\napp-1 | " : std::string{c}; }),
+                    Contains(R"(a prefix such as "app-1 | " on each line)"));
+  CHECK(open_as([](char c) { return c == '\n' ? "\n    " : std::string{c}; }).methods.size() == 1);
 }
 
 TEST_CASE("a replay file reads the same with CRLF, a BOM, blank lines and keywords in capitals") {
-  const std::string clean = contents_of(recordings[4].path(".replay"));
+  const std::string clean = recorded_replay("jdk25");
   std::string pasted = "\xef\xbb\xbf";
   for (const char c : clean) pasted += c == '\n' ? "  \r\n\r\n" : std::string{c};
   for (const auto& [word, capitals] : {std::pair{"ciMethodData", "CIMETHODDATA"}, {" orig ", " ORIG "}, {"0x", "0X"}})
@@ -85,7 +175,7 @@ TEST_CASE("replay files: trap counts, escaped names and hidden classes") {
 }
 
 TEST_CASE("a cut replay file is refused") {
-  const std::string whole = profile_lines(contents_of(recordings[2].path(".replay")));
+  const std::string whole = profile_lines(recorded_replay("jdk17"));
   const size_t start = whole.find("ciMethodData Known optimized");
   CHECK_THROWS_WITH(parse_replay(whole.substr(0, start)), Contains("no ciMethodData line"));
   CHECK_THROWS_WITH(parse_replay("\n" + whole.substr(start, 100)), "line 2: the line is cut short");

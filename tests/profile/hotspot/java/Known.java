@@ -64,11 +64,18 @@ public class Known {
       countCasts(i, i % 100 == 0 ? null : "text");
       countLoop(i);
       countDivisions(i);
+      countOperands(i, new Object[1]);
     }
     for (int i = 0; i < 20000; i++) deoptimized(i);
     deoptimized(-1);
     for (int i = 0; i < 20000; i++) optimized(i, SHAPES[i % 2]);
     System.out.println("ready");
     System.in.read();
+  }
+
+  static int countOperands(int i, Object[] array) {
+    if (i < 0) return 0;
+    array[0] = SHAPES[0];
+    return array[0] == SHAPES[i % 4] ? 1 : 0;
   }
 }
