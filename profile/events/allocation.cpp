@@ -1,14 +1,14 @@
 // Delivers allocation events, and holds reporters to their contract.
+#include <mda/layout/error.h>
 #include <mda/profile/events/allocation.h>
 
 #include <algorithm>
-#include <stdexcept>
 
 namespace mda {
 namespace {
 
 void require_allocation_size(int64_t size) {
-  if (size < 0 && size != SIZE_UNKNOWN) throw std::logic_error("an allocation's size cannot be negative");
+  if (size < 0 && size != SIZE_UNKNOWN) throw UsageError("an allocation's size cannot be negative");
 }
 
 }  // namespace
@@ -45,15 +45,15 @@ PendingAllocation::PendingAllocation(AllocationListeners& listeners, const Alloc
     : listeners_(&listeners), event_(event), serial_limit_(listeners.next_serial_), depth_(listeners.depth_) {
   require_allocation_size(event.old_size);
   require_allocation_size(event.new_size);
-  if (event.value == nullptr && event.old_size != 0) throw std::logic_error("a new allocation has an old size of 0");
+  if (event.value == nullptr && event.old_size != 0) throw UsageError("a new allocation has an old size of 0");
   listeners.notify(&AllocationListener::on_enter, event_, serial_limit_);
   ++listeners.depth_;
 }
 
 void PendingAllocation::finish(const void* value, int64_t new_size) {
-  if (listeners_->depth_ != depth_ + 1) throw std::logic_error("an allocation returned before one nested in it");
-  if (value == nullptr) throw std::logic_error("an allocation returned no value");
-  if (event_.value != nullptr && event_.value != value) throw std::logic_error("a reallocation returned another value");
+  if (listeners_->depth_ != depth_ + 1) throw UsageError("an allocation returned before one nested in it");
+  if (value == nullptr) throw UsageError("an allocation returned no value");
+  if (event_.value != nullptr && event_.value != value) throw UsageError("a reallocation returned another value");
   require_allocation_size(new_size);
   event_.value = value;
   event_.new_size = new_size;

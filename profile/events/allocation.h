@@ -69,7 +69,7 @@ class [[nodiscard]] PendingAllocation {
     if (listeners_ != nullptr) leave();
   }
 
-  // While a listener is attached, throws std::logic_error if an inner allocation is still pending, if the value is
+  // While a listener is attached, throws UsageError if an inner allocation is still pending, if the value is
   // null or not the one being reallocated, or if the size is negative.
   void on_return_value(const void* value, int64_t new_size) {
     if (listeners_ != nullptr) finish(value, new_size);

@@ -130,11 +130,7 @@ bool alternates_count_and_bytes(std::span<const uint64_t> values) {
 template <class Parse>
 auto parse_file(const std::string& path, Parse parse) {
   const std::string text = read_file(path, max_file_size);
-  try {
-    return parse(text);
-  } catch (const BadInput& error) {
-    throw BadInput(fmt::format("{}: {}", path, error.what()));
-  }
+  return with_context(path, [&] { return parse(text); });
 }
 
 }  // namespace

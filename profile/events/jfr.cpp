@@ -1,5 +1,6 @@
 // The JFR chunk format, version 2.1: a header, the events, one checkpoint with the constant pools, and metadata that
 // describes every type, so that a reader needs to know none of them.
+#include <mda/layout/class_names.h>
 #include <mda/profile/events/jfr.h>
 #include <mda/profile/support/files.h>
 
@@ -248,8 +249,7 @@ class JfrChunk {
 
   uint64_t method_id(const MethodRef& method) {
     return methods_.intern(method, [&](uint64_t id, JfrBytes& entries) {
-      std::string internal_name = method.class_name;
-      std::replace(internal_name.begin(), internal_name.end(), '.', '/');
+      const std::string internal_name = slashed(method.class_name);
       const uint64_t class_id =
           classes_.intern(internal_name, [&](uint64_t key, JfrBytes& out) { out.number(key).text(internal_name); });
       // The JDK's printer fails on a descriptor without parentheses, which a VM that is no JVM may have.

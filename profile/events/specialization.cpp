@@ -1,9 +1,9 @@
 // Counts each node's executions by specialization and argument classes.
+#include <mda/layout/error.h>
 #include <mda/profile/events/specialization.h>
 
 #include <algorithm>
 #include <map>
-#include <stdexcept>
 #include <utility>
 
 namespace mda {
@@ -24,7 +24,7 @@ uint64_t& NodeStatistics::counter(uint32_t specialization, std::span<const Value
   }
 
   if (specialization >= specializations_)
-    throw std::out_of_range(node_.site.describe() + " has no specialization " + std::to_string(specialization));
+    throw UsageError(node_.site.describe() + " has no specialization " + std::to_string(specialization));
   // Names are taken now, since a class may be gone by the time of the report.
   Combination fresh{{arguments.begin(), arguments.end()}, {specialization, {}, 0}};
   for (const ValueClass argument : arguments)

@@ -38,7 +38,7 @@ class NodeStatistics {
     return value == nullptr ? null_value_class : classes_.class_of(value);
   }
 
-  // Each throws std::out_of_range if the node has no such specialization.
+  // Each throws UsageError if the node has no such specialization.
   void accept_execute(uint32_t specialization, ValueClass first) { ++counter(specialization, std::array{first}); }
   void accept_execute(uint32_t specialization, ValueClass first, ValueClass second) {
     ++counter(specialization, std::array{first, second});

@@ -142,13 +142,13 @@ TEST_CASE_FIXTURE(TwoLanguages, "a listener hears a return only after its own en
 
 TEST_CASE_FIXTURE(TwoLanguages, "a report that breaks the contract is refused") {
   listeners.attach(first);
-  CHECK_THROWS_AS((void)java.on_enter(nullptr, 8, 8), std::logic_error);
-  CHECK_THROWS_AS((void)java.on_enter(nullptr, 0, -1), std::logic_error);
-  CHECK_THROWS_AS(java.on_enter(nullptr, 0, 8).on_return_value(nullptr, 8), std::logic_error);
-  CHECK_THROWS_AS(java.on_enter(a, 8, 8).on_return_value(b, 8), std::logic_error);
+  CHECK_THROWS_AS((void)java.on_enter(nullptr, 8, 8), UsageError);
+  CHECK_THROWS_AS((void)java.on_enter(nullptr, 0, -1), UsageError);
+  CHECK_THROWS_AS(java.on_enter(nullptr, 0, 8).on_return_value(nullptr, 8), UsageError);
+  CHECK_THROWS_AS(java.on_enter(a, 8, 8).on_return_value(b, 8), UsageError);
   auto outer = java.on_enter(nullptr, 0, 8);
   const auto inner = tiny.on_enter(nullptr, 0, 8);
-  CHECK_THROWS_AS(outer.on_return_value(a, 8), std::logic_error);
+  CHECK_THROWS_AS(outer.on_return_value(a, 8), UsageError);
 }
 
 TEST_CASE_FIXTURE(TwoLanguages, "counts take the corrected size, and never an unknown one") {
@@ -208,7 +208,7 @@ TEST_CASE("a node counts every list of classes exactly") {
   node.accept_executions(0, std::array{ValueClass{'A'}, node.resolve_value_class(nullptr)}, 99);
   node.accept_execute(0, 'a', null_value_class);  // another class of the same name
   node.accept_executions(0, {}, 50);
-  CHECK_THROWS_AS(node.accept_execute(2, 'A'), std::out_of_range);
+  CHECK_THROWS_AS(node.accept_execute(2, 'A'), UsageError);
 
   const SpecializationProfile profile = statistics.profile();
   REQUIRE(profile.nodes.size() == 1);
