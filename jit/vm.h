@@ -1,4 +1,4 @@
-// A JVM for one Java thread, with a JIT that keeps HotSpot's profile of every method.
+// A JVM with a JIT that keeps HotSpot's profile of every method.
 #pragma once
 
 #include <mda/jit/runtime/options.h>
@@ -23,11 +23,16 @@ struct VmOptions {
   Tiers tiers = Tiers::tiered;
   std::shared_ptr<const tiering::Policy> policy;  // says when a method is hot; HotSpot's if null
 
+  // If not, a thread that makes a method hot waits for its code, and so gets it at the same point in every run.
+  bool compiles_in_background = false;
+  uint32_t type_profile_width = 2;  // receiver rows at each call and type check, up to 8
+
   static constexpr size_t largest_code_cache = size_t{256} << 20;
   size_t code_cache_bytes = largest_code_cache;
 
-  bool compiler_events = false;  // keep compilations and deoptimizations for the snapshot
-  bool handle_signals = false;   // end the run, as System.exit would, on SIGINT, SIGTERM or SIGHUP
+  bool compiler_events = false;   // keep compilations and deoptimizations for the snapshot
+  bool handle_signals = false;    // as java: SIGINT, SIGTERM and SIGHUP end the run, and SIGQUIT prints its threads
+  bool serves_snapshots = false;  // to mdadump, while the program runs
 
   bool allocations = false;      // count objects and bytes at each site, for the snapshot
   bool specializations = false;  // likewise the classes that each call and type check sees
@@ -47,7 +52,7 @@ struct CompilerStatistics {
   double seconds = 0;
 };
 
-// A process can have one, once.
+// A process can have one, once, and it runs one thing. Threads that are left at the end stay stopped.
 class Vm {
  public:
   // Throws Error if the JDK, the jar or the processor is unusable.
@@ -60,7 +65,7 @@ class Vm {
   // Compiles, without running them, the methods of a JDK module or those that match a glob, for the highest tier.
   Exit compile_all(std::string_view module_or_glob);
 
-  // The profile of every method that has run.
+  // The profile of every method that has run. Any thread may ask, at any time.
   Snapshot snapshot();
   CompilerStatistics statistics() const;
   // All that the heap has handed out, whether or not it is still alive.

@@ -8,14 +8,16 @@
 #include <string_view>
 #include <vector>
 
+#include <mda/layout/error.h>
+
 namespace mda::jit {
 
 using Bytes = std::span<const uint8_t>;
 
 inline constexpr uint16_t newest_class_version = 61;
 
-struct ClassFormatError : std::runtime_error {
-  using runtime_error::runtime_error;
+struct ClassFormatError : BadInput {
+  using BadInput::BadInput;
 };
 struct ClassTooNew : ClassFormatError {
   explicit ClassTooNew(uint16_t major);

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <mda/jit/classfile/class_path.h>
 #include <mda/jit/classfile/search_path.h>
+#include <mda/profile/support/files.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <zip.h>
@@ -18,7 +19,7 @@ using FileBytes = std::optional<std::vector<uint8_t>>;
 
 std::vector<uint8_t> buffer_for(uint64_t size, std::string_view name) {
   if (size > max_class_file_size)
-    throw std::runtime_error(fmt::format("{} has {} bytes, past the limit of {}", name, size, max_class_file_size));
+    throw BadInput(fmt::format("{} has {} bytes, past the limit of {}", name, size, max_class_file_size));
   return std::vector<uint8_t>(size);
 }
 
@@ -27,7 +28,7 @@ FileBytes read_from_folder(const std::string& path) {
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
   auto bytes = buffer_for(static_cast<uint64_t>(status.st_size), path);
   if (!std::ifstream{path, std::ios::binary}.read(reinterpret_cast<char*>(bytes.data()), status.st_size))
-    throw std::runtime_error(fmt::format("cannot read {}", path));
+    throw_io_error("read", path);
   return bytes;
 }
 
@@ -37,8 +38,8 @@ FileBytes read_from_jar(zip* jar, std::string_view jar_path, const std::string& 
   auto bytes = buffer_for(status.size, name);
   const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file{zip_fopen_index(jar, status.index, 0), zip_fclose};
   if (!file || zip_fread(file.get(), bytes.data(), bytes.size()) != std::ssize(bytes))
-    throw std::runtime_error(fmt::format("cannot read {} from {}: {}", name, jar_path,
-                                         file ? zip_file_strerror(file.get()) : zip_strerror(jar)));
+    throw BadInput(fmt::format("cannot read {} from {}: {}", name, jar_path,
+                               file ? zip_file_strerror(file.get()) : zip_strerror(jar)));
   return bytes;
 }
 
@@ -140,10 +141,10 @@ std::optional<ClassPath::Found> ClassPath::find(const std::string& file) {
 
 std::string ClassPath::main_class() {
   if (!entries_.empty()) open(entries_.begin());
-  if (!problem_.empty()) throw std::runtime_error(problem_);
-  if (entries_.empty() || !entries_.front().jar) throw std::runtime_error(fmt::format("there is no jar {}", text_));
+  if (!problem_.empty()) throw BadInput(problem_);
+  if (entries_.empty() || !entries_.front().jar) throw IoError(fmt::format("there is no jar {}", text_));
   std::string name = manifest_value(entries_.front().manifest, "Main-Class");
-  if (name.empty()) throw std::runtime_error(fmt::format("{} has no Main-Class in its manifest: use -cp", text_));
+  if (name.empty()) throw BadInput(fmt::format("{} has no Main-Class in its manifest: use -cp", text_));
   return name;
 }
 

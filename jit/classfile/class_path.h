@@ -29,7 +29,7 @@ class ClassPath {
   ClassPath(const ClassPath&) = delete;
   ClassPath& operator=(const ClassPath&) = delete;
 
-  // These throw std::runtime_error for a damaged jar, or a file past max_class_file_size.
+  // These throw Error for a damaged jar, or a file past max_class_file_size.
   std::optional<Found> find(const std::string& file);
   std::string main_class();  // of the first entry, which must be a jar that names one
 

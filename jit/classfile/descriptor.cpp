@@ -77,31 +77,6 @@ bool is_method_descriptor(std::string_view descriptor) {
   return slots <= max_argument_slots && (descriptor == ")V" || is_field_descriptor(descriptor.substr(1)));
 }
 
-std::string_view class_name_of(std::string_view descriptor) {
-  return descriptor[0] == 'L' ? descriptor.substr(1, descriptor.size() - 2) : descriptor;
-}
-
-std::string descriptor_of(std::string_view class_name) {
-  std::string name{class_name};
-  return class_name[0] == '[' ? name : 'L' + name + ';';
-}
-
-std::string dotted(std::string_view class_name) {
-  std::string name{class_name};
-  std::replace(name.begin(), name.end(), '/', '.');
-  return name;
-}
-
-std::string slashed(std::string name) {
-  std::replace(name.begin(), name.end(), '.', '/');
-  return name;
-}
-
-std::string source_name(std::string_view descriptor) {
-  if (descriptor[0] == '[') return source_name(descriptor.substr(1)) + "[]";
-  return dotted(descriptor[0] == 'L' ? class_name_of(descriptor) : info(kind_of(descriptor)).name);
-}
-
 std::string source_parameters(std::string_view descriptor) {
   std::string list;
   for (const std::string_view type : parameter_types(descriptor))

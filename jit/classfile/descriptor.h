@@ -1,6 +1,8 @@
 // Field and method descriptors, and the kinds of value that they name.
 #pragma once
 
+#include <mda/layout/class_names.h>
+
 #include <array>
 #include <cstdint>
 #include <span>
@@ -73,12 +75,7 @@ bool is_class_name(std::string_view name);  // "java/lang/String"; not an array
 bool is_field_descriptor(std::string_view descriptor);
 bool is_method_descriptor(std::string_view descriptor);  // with at most 255 argument slots
 
-std::string_view class_name_of(std::string_view descriptor);  // "Lp/A;" is "p/A", and "[I" stays
-std::string descriptor_of(std::string_view class_name);       // the reverse
-std::string dotted(std::string_view class_name);              // as Class.getName: "p.A", "[Lp.A;"
-std::string source_name(std::string_view descriptor);         // as Java source: "p.A", "long[]"
-std::string slashed(std::string name);                        // the reverse of dotted()
-std::string source_parameters(std::string_view descriptor);   // "long, p.A"
+std::string source_parameters(std::string_view descriptor);  // "long, p.A"
 // "int p.A.f(long, p.A)"
 std::string source_signature(std::string_view class_name, std::string_view name, std::string_view descriptor);
 

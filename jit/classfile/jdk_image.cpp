@@ -4,6 +4,7 @@
 #include <mda/jit/classfile/descriptor.h>
 #include <mda/jit/classfile/jdk_image.h>
 #include <mda/jit/classfile/search_path.h>
+#include <mda/profile/support/files.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -49,17 +50,17 @@ std::string find_jdk_17() {
   }
   for (const std::string& home : folder_entries("/usr/lib/jvm"))
     if (is_17(version_at(home))) return home;
-  throw std::runtime_error("found no JDK 17, whose class library mda runs on: install one, or give --java-home");
+  throw Unsupported("found no JDK 17, whose class library mda runs on: install one, or give --java-home");
 }
 
 Bytes map_image(const std::string& path) {
   const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (fd < 0) throw std::runtime_error(fmt::format("cannot open {}: {}", path, std::strerror(errno)));
+  if (fd < 0) throw_io_error("open", path);
   const auto size = static_cast<size_t>(lseek(fd, 0, SEEK_END));
   void* mapping = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fd, 0);
   const int error = errno;
   close(fd);
-  if (mapping == MAP_FAILED) throw std::runtime_error(fmt::format("cannot map {}: {}", path, std::strerror(error)));
+  if (mapping == MAP_FAILED) throw_io_error("map", path, error);
   return {static_cast<const uint8_t*>(mapping), size};
 }
 
@@ -85,8 +86,8 @@ struct JdkImage::Location {
 
 JdkImage::JdkImage(const std::string& java_home)
     : home_(real_path(java_home.empty() ? find_jdk_17() : java_home)), version_(version_at(home_)) {
-  if (version_.empty()) throw std::runtime_error(fmt::format("{} is not a JDK: it has no release file", java_home));
-  if (!is_17(version_)) throw std::runtime_error(fmt::format("{} is JDK {}, but mda needs JDK 17", home_, version_));
+  if (version_.empty()) throw BadInput(fmt::format("{} is not a JDK: it has no release file", java_home));
+  if (!is_17(version_)) throw Unsupported(fmt::format("{} is JDK {}, but mda needs JDK 17", home_, version_));
   const std::string path = home_ + "/lib/modules";
   image_ = map_image(path);
   try {
@@ -99,7 +100,7 @@ JdkImage::JdkImage(const std::string& java_home)
     strings_ = reader.take(header.strings_size);
     resources_ = reader.rest();
   } catch (const ClassFormatError&) {
-    throw std::runtime_error(fmt::format("{} is cut short, or is not a module image", path));
+    throw BadInput(fmt::format("{} is cut short, or is not a module image", path));
   }
 }
 
@@ -134,7 +135,7 @@ std::optional<Bytes> JdkImage::find(std::string_view module, std::string_view pa
   const Location found = location(index % redirects_.size());
   if (found.module != module || found.path() != path) return std::nullopt;
   if (found.compressed_size != 0)
-    throw std::runtime_error(fmt::format("{} was linked with --compress: give a full JDK 17 with --java-home", home_));
+    throw Unsupported(fmt::format("{} was linked with --compress: give a full JDK 17 with --java-home", home_));
   ByteReader reader{resources_};
   reader.take(found.offset);
   return reader.take(found.size);

@@ -10,7 +10,7 @@ namespace mda::jit {
 class JdkImage {
  public:
   // With an empty `java_home`, takes the first JDK 17 among JAVA_HOME, the javac and java on PATH, and /usr/lib/jvm.
-  // Throws std::runtime_error if there is none.
+  // Throws Error if there is none.
   explicit JdkImage(const std::string& java_home);
   ~JdkImage();
   JdkImage(const JdkImage&) = delete;

@@ -5,54 +5,76 @@
 #include <unordered_map>
 
 namespace mda::jit {
+namespace {
+
+constexpr size_t code_unit = x64::CodeCache::code_alignment;
+
+}  // namespace
 
 void CompiledCode::publish_counts(std::vector<CounterPlan::Stop> active) {
   if (!counters) return;
   for (size_t i = 0; i < sites.size(); ++i)
     if (left_at[i] != 0) active.push_back({sites[i].count_point, left_at[i]});
-  counters->publish(std::move(active));
+  edge_counters.for_each([](std::span<uint64_t> words) { threads().counters.sum(words); });
+  counters->publish(std::move(active), threads().vm_copy);
+}
+
+CodeTable::CodeTable(x64::CodeCache& cache)
+    : cache_(cache),
+      numbers_(reinterpret_cast<uint32_t*>(reserve_memory((cache.capacity() / code_unit + 1) * sizeof(uint32_t)))),
+      codes_(reinterpret_cast<CompiledCode**>(reserve_memory(cache.capacity() / code_unit * sizeof(void*)))) {}
+
+CodeTable::~CodeTable() {
+  for_each([](const CompiledCode& code) { delete &code; });
+}
+
+std::span<uint32_t> CodeTable::numbers_of(const CompiledCode& code) const {
+  return {numbers_ + cache_.offset_of(reinterpret_cast<uintptr_t>(code.start)) / code_unit,
+          round_up(code.size, code_unit) / code_unit};
 }
 
 CompiledCode& CodeTable::add(CompiledCode code) {
-  return codes_.emplace(reinterpret_cast<uintptr_t>(code.start), std::move(code)).first->second;
-}
-
-CompiledCode* CodeTable::code_at(uintptr_t address) {
-  const auto after = codes_.upper_bound(address);
-  if (after == codes_.begin()) return nullptr;
-  auto& [start, code] = *std::prev(after);
-  return address - start < code.size ? &code : nullptr;
-}
-
-Frame CodeTable::frame_at(uint64_t* return_slot) {
-  const uint64_t address = *return_slot;
-  Found& found = recent(address);
-  if (found.address != address) found = search(address);
-  return {return_slot, found.code, found.site};
-}
-
-CodeTable::Found CodeTable::search(uint64_t address) {
-  CompiledCode* code = code_at(address - 1);
-  if (code == nullptr) return {address};
-  const uint64_t offset = address - reinterpret_cast<uint64_t>(code->start);
-  const auto site = std::partition_point(code->sites.begin(), code->sites.end(),
-                                         [&](const x64::Site& s) { return s.offset < offset; });
-  return site != code->sites.end() && site->offset == offset ? Found{address, code, &*site} : Found{};
-}
-
-void CodeTable::publish_counts(std::span<const Frame> active) {
-  std::unordered_map<const CompiledCode*, std::vector<CounterPlan::Stop>> stops;
-  for (const Frame& frame : active) stops[frame.code].push_back({frame.site->count_point, 1});
-  for_each([&](CompiledCode& code) {
-    if (code.counters) code.publish_counts(std::move(stops[&code]));
-  });
+  if (unused_.empty()) unused_.push_back(static_cast<uint32_t>(code_count_++));
+  const uint32_t number = unused_.back();
+  unused_.pop_back();
+  CompiledCode& added = *(codes_[number] = new CompiledCode{std::move(code)});
+  for (uint32_t& unit : numbers_of(added)) std::atomic_ref{unit}.store(number, std::memory_order_release);
+  return added;
 }
 
 void CodeTable::remove(CompiledCode& code) {
   code.publish_counts({});
-  for (const x64::Site& site : code.sites) recent(reinterpret_cast<uint64_t>(code.start) + site.offset) = {};
+  code.edge_counters.for_each([](std::span<uint64_t> words) { threads().counters.clear(words); });
+  const std::span<uint32_t> numbers = numbers_of(code);
+  codes_[unused_.emplace_back(numbers[0])] = nullptr;
+  std::fill(numbers.begin(), numbers.end(), 0);
   cache_.release(code.start, code.size);
-  codes_.erase(reinterpret_cast<uintptr_t>(code.start));
+  delete &code;
+}
+
+CompiledCode* CodeTable::code_at(uintptr_t address) const {
+  if (!cache_.contains(address)) return nullptr;
+  return codes_[std::atomic_ref{numbers_[cache_.offset_of(address) / code_unit]}.load(std::memory_order_acquire)];
+}
+
+Frame CodeTable::frame_at(uint64_t* return_slot) const {
+  CompiledCode* code = code_at(*return_slot - 1);
+  if (code == nullptr) return {return_slot};
+  const uint64_t offset = *return_slot - reinterpret_cast<uint64_t>(code->start);
+  const auto site = std::partition_point(code->sites.begin(), code->sites.end(),
+                                         [&](const x64::Site& s) { return s.offset < offset; });
+  return site != code->sites.end() && site->offset == offset ? Frame{return_slot, code, &*site} : Frame{return_slot};
+}
+
+void CodeTable::publish_counts() const {
+  std::unordered_map<const CompiledCode*, std::vector<CounterPlan::Stop>> stops;
+  for (const JavaThread* thread : threads().all())
+    for_each_frame(*thread, [&](const Frame& frame) {
+      return stops[frame.code].push_back({frame.site->count_point, 1}), true;
+    });
+  for_each([&](CompiledCode& code) {
+    if (code.counters) code.publish_counts(std::move(stops[&code]));
+  });
 }
 
 }  // namespace mda::jit

@@ -1,27 +1,30 @@
 // All compiled code, and the way from a return address to the frame that it belongs to.
 #pragma once
 
+#include <mda/jit/ir/graph.h>
 #include <mda/jit/profiling/method_profile.h>
+#include <mda/jit/runtime/threads/threads.h>
 #include <mda/jit/x64/code.h>
 #include <mda/jit/x64/code_cache.h>
 
-#include <array>
-#include <map>
 #include <optional>
 
 namespace mda::jit {
 
 struct CompiledCode : x64::MachineCode {
-  CompiledCode(CodeKind code_kind, LowMemory& low) : kind(code_kind), data(low) {}
+  CompiledCode(CodeKind code_kind, LowMemory& low)
+      : kind(code_kind), data(low), edge_counters(threads().counters.memory()) {}
 
   bool counts() const { return kind != CodeKind::optimized; }
-  // Brings the MDOs up to date, given the frames that are in this code now.
+  // Adds its counts to the VM's copy of the MDOs, given the frames that are in it now.
   void publish_counts(std::vector<CounterPlan::Stop> active);
 
   CodeKind kind;
-  LowMemory::Lease data;
+  LowMemory::Lease data, edge_counters;
   uint32_t id = 0;
   bool is_continuation = false;
+  std::optional<uint32_t> osr_bci;  // of a continuation that takes over a hot loop
+  std::vector<ir::KeptCall> kept_calls;
   bool is_valid = true;  // no new frame enters invalid code, but those in it may stay
   std::optional<CounterPlan> counters;
   std::vector<uint64_t> left_at;  // by site, where there are counters: the frames that never came back to it
@@ -43,37 +46,44 @@ struct Frame {
   }
 };
 
+// Changes need the VM's lock. Looking an address up needs none, and may be done in a signal handler.
 class CodeTable {
  public:
-  explicit CodeTable(x64::CodeCache& cache) : cache_(cache) {}
+  explicit CodeTable(x64::CodeCache& cache);
+  ~CodeTable();
 
   CompiledCode& add(CompiledCode code);
-  // Frees code that no frame is in, once its counts are in the MDOs.
+  // Frees code that no frame is in, once its counts are safe. The world must be stopped.
   void remove(CompiledCode& code);
   template <class Visit>
-  void for_each(Visit&& visit) {
-    for (auto& [start, code] : codes_) visit(code);
+  void for_each(Visit&& visit) const {
+    for (CompiledCode* code : std::span{codes_, code_count_})
+      if (code != nullptr) visit(*code);
   }
 
-  CompiledCode* code_at(uintptr_t address);
-  Frame frame_at(uint64_t* return_slot);
-  Frame caller_of(const Frame& frame) { return frame_at(frame.caller_slot()); }
+  CompiledCode* code_at(uintptr_t address) const;
+  Frame frame_at(uint64_t* return_slot) const;
+  Frame caller_of(const Frame& frame) const { return frame_at(frame.caller_slot()); }
+  // Of the current thread or a stopped one, innermost first, until `visit` returns false.
+  template <class Visit>
+  void for_each_frame(const JavaThread& thread, Visit&& visit) const {
+    void* stopped_at = thread.state.last_java_sp;
+    for (const JavaRun* run = thread.runs; run != nullptr; stopped_at = run->last_java_sp, run = run->outer)
+      for (Frame frame = frame_at(static_cast<uint64_t*>(stopped_at)); frame; frame = caller_of(frame))
+        if (!visit(frame)) return;
+  }
 
-  // Brings every MDO up to date, given the frames that are on the stack.
-  void publish_counts(std::span<const Frame> active);
+  // Of all code, and all threads' frames. The world must be stopped.
+  void publish_counts() const;
 
  private:
-  struct Found {
-    uint64_t address = 0;
-    CompiledCode* code = nullptr;
-    const x64::Site* site = nullptr;
-  };
-  Found search(uint64_t address);
-  Found& recent(uint64_t address) { return recent_[(address ^ address >> 12) % recent_.size()]; }
+  std::span<uint32_t> numbers_of(const CompiledCode& code) const;
 
   x64::CodeCache& cache_;
-  std::map<uintptr_t, CompiledCode> codes_;
-  std::array<Found, 4096> recent_{};
+  uint32_t* const numbers_;     // for each aligned unit of the cache: an index into `codes_`
+  CompiledCode** const codes_;  // the first is null, as are those in `unused_`
+  size_t code_count_ = 1;
+  std::vector<uint32_t> unused_;
 };
 
 }  // namespace mda::jit

@@ -5,7 +5,9 @@
 #include <mda/jit/profiling/method_names.h>
 #include <mda/jit/runtime/runtime.h>
 #include <mda/jit/x64/stubs.h>
+#include <mda/profile/support/files.h>
 #include <mda/profile/support/glob.h>
+#include <mda/profile/support/log.h>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -31,10 +33,15 @@ std::string title_of(const ir::BuildRequest& request) {
                      request.continuation ? fmt::format(", from bci {}", request.continuation->bci) : "");
 }
 
+std::optional<uint32_t> osr_bci_of(const ir::BuildRequest& request) {
+  const bool replaces_loop = request.continuation && request.continuation->cause == ir::Continuation::Cause::hot_loop;
+  return replaces_loop ? std::optional{request.continuation->bci} : std::nullopt;
+}
+
 std::FILE* open_perf_map() {
   const std::string path = fmt::format("/tmp/perf-{}.map", getpid());
   const int fd = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
-  if (fd < 0) throw IoError(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
+  if (fd < 0) throw_io_error("write", path);
   return fdopen(fd, "w");
 }
 
@@ -42,23 +49,34 @@ std::FILE* open_perf_map() {
 
 Compiler::Compiler(const VmOptions& options, Runtime& runtime, x64::CodeCache& cache, const x64::Stubs& stubs,
                    CodeTable& table, EventProvider& events)
-    : site_counters(runtime.low()),
+    : site_counters(threads().counters.memory()),
       options_(options),
       runtime_(runtime),
       stubs_(stubs),
-      backend_(cache, stubs, runtime.state()),
+      cache_(cache),
       table_(table),
-      events_(events),
-      arena_start_(std::make_unique_for_overwrite<std::byte[]>(arena_start_bytes)) {
+      events_(events) {
   if (options.perf_map) perf_map_.reset(open_perf_map());
-  if (options.stress_seed) stress_countdown = runtime.low().make<int32_t>();
+
   site_counters.allocates_in_vm = options.allocation_listeners != nullptr;
   site_counters.counts_allocations = options.allocations || site_counters.allocates_in_vm;
   site_counters.counts_classes = options.specializations;
 }
 
-Compiler::Result Compiler::compile(JavaMethod& method, CodeKind kind, std::optional<ir::Continuation> continuation) {
+Compiler::~Compiler() { const std::lock_guard until_idle{busy_}; }
+
+Compiler::Workspace& Compiler::workspace(bool in_background) {
+  auto& made = workspaces_[in_background ? 1 : 0];
+  if (made == nullptr)
+    made.reset(
+        new Workspace{{cache_, stubs_, threads()}, std::make_unique_for_overwrite<std::byte[]>(arena_start_bytes)});
+  return *made;
+}
+
+Compiler::Result Compiler::compile(JavaMethod& method, CodeKind kind, std::optional<ir::Continuation> continuation,
+                                   bool in_background) {
   const auto start = std::chrono::steady_clock::now();
+  const JavaThread::Busy busy{JavaThread::Task::compiling};
   const tiering::Policy& policy = *options_.policy;
   const auto period = [&](tiering::Trigger trigger) {
     return options_.tiers == Tiers::plain ? 0
@@ -70,13 +88,14 @@ Compiler::Result Compiler::compile(JavaMethod& method, CodeKind kind, std::optio
                                  kind,
                                  speculation,
                                  runtime_.classes(),
-                                 runtime_.state(),
+                                 runtime_.heap(),
+                                 threads(),
                                  site_counters,
                                  continuation,
                                  period(tiering::Trigger::call),
                                  period(tiering::Trigger::loop),
                                  stubs_.cache_miss,
-                                 stress_countdown};
+                                 options_.stress_seed.has_value()};
   CompilationEvent event{events_};
   event.compile_id = ++last_id_;
   event.begin();
@@ -86,12 +105,18 @@ Compiler::Result Compiler::compile(JavaMethod& method, CodeKind kind, std::optio
     event.method = reference_to(method);
     event.compiler = compiler_name;
     event.level = level_of(kind);
-    if (continuation) event.osr_bci = continuation->bci;
+    event.osr_bci = osr_bci_of(request);
+    if (continuation && !event.osr_bci) {
+      using enum ContinuationEntry::Cause;
+      event.continuation = {continuation->cause == ir::Continuation::Cause::exception ? handler : deoptimization,
+                            continuation->bci};
+    }
     event.commit();
   };
   try {
-    Result result = run_pipeline(request, event);
+    Result result = run_pipeline(request, event, in_background);
     commit();
+    MDA_LOG(compile, "#{} {}: {} bytes", event.compile_id, title_of(request), result.code.size);
     ++statistics.methods;
     statistics.bytecode_bytes += method.code.bytes.size() + event.inlined_bytes;
     statistics.code_bytes += result.code.size;
@@ -99,37 +124,40 @@ Compiler::Result Compiler::compile(JavaMethod& method, CodeKind kind, std::optio
     return result;
   } catch (const std::exception& error) {
     commit();
+    MDA_LOG(compile, "#{} {} failed: {}", event.compile_id, title_of(request), error.what());
     events_.report_failure([&] { return CompilationFailure{event.compile_id, error.what()}; });
     throw;
   }
 }
 
-Compiler::Result Compiler::run_pipeline(const ir::BuildRequest& request, CompilationEvent& event) {
-  std::pmr::monotonic_buffer_resource arena{arena_start_.get(), arena_start_bytes};
+Compiler::Result Compiler::run_pipeline(const ir::BuildRequest& request, CompilationEvent& event, bool in_background) {
+  Workspace& own = workspace(in_background);
+  std::pmr::monotonic_buffer_resource arena{own.arena_start.get(), arena_start_bytes};
   CompiledCode code{request.kind, runtime_.low()};
   code.id = event.compile_id;
   code.is_continuation = request.continuation.has_value();
+  code.osr_bci = osr_bci_of(request);
   std::optional<ir::Graph> storage;
-  ir::Graph& graph = ir::build_graph(request, &arena, code.data, storage);
-  code.counters = ir::run_passes(graph, request.speculation, site_counters, options_.verify_ir);
-  if (is_chosen(options_.print_ir, request.method))
-    options_.print(title_of(request) + '\n' + ir::to_text(graph) + '\n');
-  install(graph, code, request);
-
-  if (code.counters) code.left_at.resize(code.sites.size());
-  if (MethodProfile* profile = MethodProfile::of(request.method); profile != nullptr && !request.continuation)
-    profile->data.set_compiled_ir_size(graph.size());
-  event.succeeded = true;
-  event.code_size = code.size;
-  event.inlined_bytes = graph.inlined_bytes;
-  return {table_.add(std::move(code)), std::move(graph.assumed_initialized)};
-}
-
-void Compiler::install(const ir::Graph& graph, CompiledCode& code, const ir::BuildRequest& request) {
+  ir::Graph& graph = ir::build_graph(request, &arena, code.data, code.edge_counters, storage);
   const bool listed = is_chosen(options_.disassemble, request.method);
   std::vector<x64::Remark> remarks;
-  backend_.assemble(graph, code, listed ? &remarks : nullptr);
-  while (!backend_.install(code))
+  const auto finish = [&] {
+    code.counters = ir::run_passes(graph, request.speculation, options_.verify_ir);
+    own.backend.assemble(graph, code, listed ? &remarks : nullptr);
+  };
+  if (in_background) {
+    std::unique_lock busy{busy_};
+    const VmLock::Released unlocked;
+    blocking([&] {
+      const std::unique_lock until_done = std::move(busy);
+      finish();
+    });
+  } else {
+    finish();
+  }
+  if (is_chosen(options_.print_ir, request.method))
+    options_.print(title_of(request) + '\n' + ir::to_text(graph) + '\n');
+  while (!own.backend.install(code))
     if (!make_room(code.kind)) throw CodeCacheFull{};
   if (listed) options_.print(title_of(request) + '\n' + x64::disassemble(code, remarks) + '\n');
   if (perf_map_) {
@@ -137,6 +165,15 @@ void Compiler::install(const ir::Graph& graph, CompiledCode& code, const ir::Bui
                title_of(request));
     std::fflush(perf_map_.get());
   }
+
+  if (code.counters) code.left_at.resize(code.sites.size());
+  if (MethodProfile* profile = MethodProfile::of(request.method); profile != nullptr && !request.continuation)
+    profile->data.set_compiled_ir_size(graph.size());
+  code.kept_calls = std::move(graph.kept_calls);
+  event.succeeded = true;
+  event.code_size = code.size;
+  event.inlined_bytes = graph.inlined_bytes;
+  return {table_.add(std::move(code)), std::move(graph.assumed_initialized)};
 }
 
 }  // namespace mda::jit

@@ -26,32 +26,41 @@ class Compiler {
  public:
   Compiler(const VmOptions& options, Runtime& runtime, x64::CodeCache& cache, const x64::Stubs& stubs, CodeTable& table,
            EventProvider& events);
+  ~Compiler();
 
   struct Result {
     CompiledCode& code;
     std::vector<Klass*> assumed_initialized;
   };
+  // It needs the VM's lock, which the compiler's own thread lets go of for the passes and the back end.
   // The method needs its MethodProfile, unless it is native. Reports any failure as an event, and throws it: BadInput
   // for bad bytecode.
-  Result compile(JavaMethod& method, CodeKind kind, std::optional<ir::Continuation> continuation = {});
+  Result compile(JavaMethod& method, CodeKind kind, std::optional<ir::Continuation> continuation,
+                 bool in_background = false);
 
   // Asked when code of some kind does not fit the cache. It says whether it has freed any.
   std::function<bool(CodeKind)> make_room;
   CompilerStatistics statistics;
-  int32_t* stress_countdown = nullptr;
+
   SiteCounters site_counters;
 
  private:
-  Result run_pipeline(const ir::BuildRequest& request, CompilationEvent& event);
-  void install(const ir::Graph& graph, CompiledCode& code, const ir::BuildRequest& request);
+  struct Workspace {
+    x64::Backend backend;
+    std::unique_ptr<std::byte[]> arena_start;
+  };
+
+  Workspace& workspace(bool in_background);
+  Result run_pipeline(const ir::BuildRequest& request, CompilationEvent& event, bool in_background);
 
   const VmOptions& options_;
   Runtime& runtime_;
   const x64::Stubs& stubs_;
-  x64::Backend backend_;
+  x64::CodeCache& cache_;
   CodeTable& table_;
   EventProvider& events_;
-  std::unique_ptr<std::byte[]> arena_start_;
+  std::unique_ptr<Workspace> workspaces_[2];
+  std::mutex busy_;  // held by the background thread while nothing else keeps the Vm from going
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> perf_map_{nullptr, std::fclose};
   uint32_t last_id_ = 0;
 };

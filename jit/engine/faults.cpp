@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 #include <ucontext.h>
 #include <unistd.h>
-#include <unwind.h>
 
 #include <cstring>
 
@@ -16,17 +15,6 @@ FaultHandler* active_handler = nullptr;
 
 uintptr_t program_counter(const ucontext_t& context) {
   return static_cast<uintptr_t>(context.uc_mcontext.gregs[REG_RIP]);
-}
-
-// Generated code has no unwind tables, so the walk from a C++ frame ends at the first return address in it.
-uintptr_t last_return_address() {
-  uintptr_t last = 0;
-  const auto step = [](_Unwind_Context* frame, void* result) {
-    if (const uintptr_t address = _Unwind_GetIP(frame)) *static_cast<uintptr_t*>(result) = address;
-    return _URC_NO_REASON;
-  };
-  _Unwind_Backtrace(step, &last);
-  return last;
 }
 
 // The heap may be what is broken, so this allocates nothing.
@@ -95,11 +83,11 @@ bool FaultHandler::resumes_as_trap(const siginfo_t& fault, ucontext_t& context) 
 
 void FaultHandler::report(const siginfo_t& fault, const ucontext_t& context) const {
   const bool in_java = machine_.cache.contains(program_counter(context));
-  uintptr_t address = in_java ? program_counter(context) : last_return_address() - 1;
-  if (!machine_.cache.contains(address)) return;  // the embedder's own
+  const JavaThread* thread = JavaThread::current_or_null();
+  if (thread == nullptr || thread->runs == nullptr) return;  // the embedder's own
+  const auto* stopped = static_cast<const uintptr_t*>(thread->state.last_java_sp);
+  const uintptr_t address = in_java || stopped == nullptr ? program_counter(context) : *stopped - 1;
   const CompiledCode* code = machine_.table.code_at(address);
-  if (const void* stopped = machine_.runtime.state().last_java_sp; code == nullptr && !in_java && stopped != nullptr)
-    code = machine_.table.code_at(address = *static_cast<const uintptr_t*>(stopped) - 1);
 
   say("mda: SIG{} in {}", sigabbrev_np(fault.si_signo), in_java ? "compiled code" : "native code");
   if (fault.si_code != SI_KERNEL) say(", at address {:#x}", reinterpret_cast<uintptr_t>(fault.si_addr));

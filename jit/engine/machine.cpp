@@ -14,12 +14,23 @@ Machine::Machine(VmOptions vm_options)
       stubs(cache, trap_handlers()),
       events(options.compiler_events ? std::make_unique<EventLog>() : std::make_unique<EventProvider>()),
       compiler(options, runtime, cache, stubs, table, *events),
-      tiers(options, compiler, table, *events, runtime.low(), stubs.compile, [this] { return code_in_use(); }),
+      tiers(options, runtime, compiler, table, *events, stubs.compile),
       transfers(table, tiers, stubs.enter_returned) {
   if (compiler.site_counters.counts_allocations) runtime.heap().observe(allocations);
 }
 
-uint64_t Machine::invoke(JavaMethod& method, std::span<const uint64_t> arguments) {
+// The collector reads this frame, with the registers that callers rely on, but not the large one of enter().
+[[gnu::noinline]] uint64_t Machine::invoke(JavaMethod& method, std::span<const uint64_t> arguments) {
+  __builtin_unwind_init();
+  JavaThread& thread = JavaThread::current();
+  const VmLock::Released unlocked;
+  const uint64_t result = enter(thread, method, arguments);
+  if (Object* thrown = std::exchange(thread.state.pending_exception, nullptr)) throw JavaException(thrown);
+  return result;
+}
+
+[[gnu::noinline]] uint64_t Machine::enter(JavaThread& thread, JavaMethod& method,
+                                          std::span<const uint64_t> arguments) const {
   const Signature signature = method.signature();
   x64::EntryArguments entry;
   x64::ArgumentPlaces places;
@@ -32,47 +43,51 @@ uint64_t Machine::invoke(JavaMethod& method, std::span<const uint64_t> arguments
   entry.stack_words = places.stack_words();
   entry.registers.values[x64::reg_rax] = low_address(&method);
 
-  VmState& state = runtime.state();
-  outer_runs_.push_back(state.last_java_sp);
+  const JavaRun run{thread.runs, thread.state.last_java_sp, __builtin_frame_address(0)};
+  thread.runs = &run;
   const x64::EntryResult result = stubs.enter(entry);
-  state.last_java_sp = outer_runs_.back();
-  outer_runs_.pop_back();
-  if (state.pending_exception != nullptr) throw JavaException(std::exchange(state.pending_exception, nullptr));
+  thread.state.last_java_sp = run.last_java_sp;
+  thread.runs = run.outer;
   return ir::is_float(ir::type_of(signature.result())) ? std::bit_cast<uint64_t>(result.floating) : result.integer;
 }
 
-template <class Visit>
-void Machine::for_each_frame(Visit&& visit) {
-  void* innermost = runtime.state().last_java_sp;
-  for (size_t run = outer_runs_.size(); run > 0 && innermost != nullptr; innermost = outer_runs_[--run])
-    for (Frame frame = table.frame_at(static_cast<uint64_t*>(innermost)); frame; frame = table.caller_of(frame))
-      if (!visit(frame)) return;
-}
-
-void Machine::walk_stack(const std::function<bool(JavaMethod&, int bci)>& visit) {
-  for_each_frame([&](const Frame& frame) {
+void Machine::walk_stack(const JavaThread& thread, const std::function<bool(JavaMethod&, int bci)>& visit) {
+  table.for_each_frame(thread, [&](const Frame& frame) {
     return frame.code->for_each_scope(frame.site->at,
                                       [&](x64::CodePosition at) { return visit(frame.code->method_at(at), at.bci); });
   });
 }
 
-std::unordered_set<const CompiledCode*> Machine::code_in_use() {
-  std::unordered_set<const CompiledCode*> codes(transfers.chosen().begin(), transfers.chosen().end());
-  for_each_frame([&](const Frame& frame) { return codes.insert(frame.code), true; });
-  return codes;
-}
-
-void Machine::on_exit() {
-  has_exited = true;
-  if (!interrupted) for_each_frame([](const Frame& frame) { return frame.note_leaving(), true; });
-  runtime.state().last_java_sp = nullptr;
-  outer_runs_.clear();
+// Any word of a C++ frame may be a reference. Of a Java frame, only those that its site lists are.
+void Machine::scan_stack(const JavaThread& thread, const void* top, const HeapOwner::VisitWords& visit) {
+  const auto visit_between = [&](const void* first, const void* end) {
+    if (first < end) visit({static_cast<const uint64_t*>(first), static_cast<const uint64_t*>(end)});
+  };
+  bool is_exact = !thread.has_native_roots;
+  auto* stopped_at = static_cast<uint64_t*>(thread.state.last_java_sp);
+  for (const JavaRun* run = thread.runs; run != nullptr; run = run->outer) {
+    Frame frame = table.frame_at(stopped_at);
+    // With the saved registers, and the arguments of a call that has not begun.
+    if (!is_exact) visit_between(top, frame ? frame.words() + frame.code->outgoing_words : stopped_at);
+    for (; frame; frame = table.caller_of(frame)) {
+      for (const uint32_t place : frame.site->references.of(frame.code->references)) {
+        if (place >= x64::reg_count)
+          visit({frame.words() + (place - x64::reg_count), 1});
+        else if (is_exact)
+          visit({thread.java_registers + place, 1});
+      }
+    }
+    is_exact = false;
+    top = run->native_frames;
+    stopped_at = static_cast<uint64_t*>(run->last_java_sp);
+  }
+  if (!is_exact) visit_between(top, thread.stack_bottom);
 }
 
 void Machine::publish_counts() {
-  std::vector<Frame> active;
-  for_each_frame([&](const Frame& frame) { return active.push_back(frame), true; });
-  table.publish_counts(active);
+  table.publish_counts();
+  const std::span<char> all = threads().counters.memory().used();
+  threads().counters.sum({reinterpret_cast<uint64_t*>(all.data()), all.size() / sizeof(uint64_t)});
 }
 
 }  // namespace mda::jit

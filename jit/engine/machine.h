@@ -18,10 +18,10 @@ class Machine final : public Engine {
 
   const void* compile_stub() override { return stubs.compile; }
   uint64_t invoke(JavaMethod& method, std::span<const uint64_t> arguments) override;
-  void walk_stack(const std::function<bool(JavaMethod&, int bci)>& visit) override;
-  void on_exit() override;
+  void walk_stack(const JavaThread& thread, const std::function<bool(JavaMethod&, int bci)>& visit) override;
+  void scan_stack(const JavaThread& thread, const void* top, const HeapOwner::VisitWords& visit) override;
 
-  // Makes every MDO exact.
+  // Makes every MDO and site counter exact. The world must be stopped.
   void publish_counts();
 
   const VmOptions options;
@@ -38,16 +38,10 @@ class Machine final : public Engine {
   const int64_t started_ms = unix_time_ms();
   std::optional<std::string> command;  // the main class or jar
   const FaultHandler faults{*this};
-  std::optional<TerminationSignals> termination;
-  bool has_exited = false;
-  bool interrupted = false;  // by a signal, in code that was not at a site
+  std::optional<Signals> signals;
 
  private:
-  template <class Visit>
-  void for_each_frame(Visit&& visit);
-  std::unordered_set<const CompiledCode*> code_in_use();
-
-  std::vector<void*> outer_runs_;  // VmState::last_java_sp at each invoke() in progress
+  uint64_t enter(JavaThread& thread, JavaMethod& method, std::span<const uint64_t> arguments) const;
 };
 
 // In traps.cpp: what the stubs call.

@@ -88,9 +88,8 @@ Method export_method(const MethodRecord& record) {
   return out;
 }
 
-}  // namespace
-
-Snapshot take_snapshot(Machine& machine) {
+Snapshot snapshot_at_safepoint(Machine& machine) {
+  for (const auto& [place, tally] : machine.compiler.site_counters.tallies) tally->flush_all();
   machine.publish_counts();
   Snapshot snapshot;
   snapshot.vm = {"mdarun", MDA_VERSION};
@@ -102,6 +101,7 @@ Snapshot take_snapshot(Machine& machine) {
   snapshot.policy = machine.options.policy->name();
   if (machine.options.tiers != Tiers::tiered) snapshot.flags["TieredStopAtLevel"] = tiering::profiled;
   snapshot.layout = native_layout();
+  snapshot.flags["TypeProfileWidth"] = snapshot.layout.type_profile_width;
   for (const MethodRecord& record : machine.tiers.records()) {
     if (*record.invocations() == 0) continue;
     snapshot.methods.push_back(export_method(record));
@@ -110,13 +110,19 @@ Snapshot take_snapshot(Machine& machine) {
         if (const uint64_t klass = site.row(row).klass; klass != 0 && !snapshot.classes.contains(klass))
           snapshot.classes[klass] = from_address<Klass>(klass)->java_name();
   }
-  if (machine.interrupted)
-    snapshot.notes.emplace_back("A signal ended the run, so counts in the methods that were running may lag.");
   if (machine.options.compiler_events)
     snapshot.events.compiler = static_cast<const EventLog&>(*machine.events).events();
   const SiteCounters& counters = machine.compiler.site_counters;
   if (machine.options.allocations) snapshot.events.allocations = machine.allocations.profile(counters);
   if (machine.options.specializations) snapshot.events.specializations = specialization_profile(counters);
+  return snapshot;
+}
+
+}  // namespace
+
+Snapshot take_snapshot(Machine& machine) {
+  Snapshot snapshot;
+  threads().stop_the_world([&] { snapshot = snapshot_at_safepoint(machine); });
   return snapshot;
 }
 

@@ -1,49 +1,51 @@
-// Ends the run on a signal, at a moment when the VM's tables are whole.
-#include <mda/jit/engine/machine.h>
+// Passes signals through a pipe, so that whichever thread gets one does nothing more with it.
 #include <mda/jit/engine/signals.h>
+#include <mda/layout/error.h>
 
-#include <sys/time.h>
-#include <ucontext.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <tuple>
 
 namespace mda::jit {
 namespace {
 
-volatile std::sig_atomic_t requested_signal = 0;
+std::atomic<int> signal_pipe = -1;
 
-// The tables are whole only while compiled code runs or a native waits. Otherwise it asks again shortly.
-void on_termination(int number, siginfo_t*, void* context) {
-  constexpr int signal_status = 128;
-  constexpr suseconds_t retry_microseconds = 200;
-  if (number != SIGALRM && requested_signal == 0) requested_signal = number;
-  Machine& machine = Machine::current();
-  if (requested_signal == 0 || machine.has_exited) return;
-  machine.interrupted =
-      machine.cache.contains(static_cast<uintptr_t>(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]));
-  if (machine.interrupted || machine.runtime.state().blocked != 0)
-    machine.runtime.exit(signal_status + requested_signal);
-  const itimerval soon{.it_interval = {}, .it_value = {0, retry_microseconds}};
-  setitimer(ITIMER_REAL, &soon, nullptr);
+void pass_signal(int number) {
+  const int error = errno;
+  const auto byte = static_cast<char>(number);
+  std::ignore = write(signal_pipe, &byte, 1);
+  errno = error;
 }
 
 }  // namespace
 
-TerminationSignals::TerminationSignals() {
+Signals::Signals() {
+  if (pipe2(pipe_, O_CLOEXEC | O_NONBLOCK) != 0) throw IoError("no file descriptor is left for signals");
+  signal_pipe = pipe_[1];
   struct sigaction action {};
-  action.sa_sigaction = on_termination;
-  action.sa_flags = SA_SIGINFO | SA_RESTART;
-  sigfillset(&action.sa_mask);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGALRM}) {
+  action.sa_handler = pass_signal;
+  action.sa_flags = SA_RESTART;
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
     struct sigaction& earlier = earlier_.emplace_back(number, action).second;
     sigaction(number, nullptr, &earlier);
-    // One that is ignored, as under nohup, stays so.
-    if (earlier.sa_handler != SIG_IGN || number == SIGALRM) sigaction(number, &action, nullptr);
+    // A request to end that is ignored, as under nohup, stays so.
+    if (earlier.sa_handler != SIG_IGN || number == SIGQUIT) sigaction(number, &action, nullptr);
   }
 }
 
-TerminationSignals::~TerminationSignals() {
-  const itimerval never{};
-  if (requested_signal != 0) setitimer(ITIMER_REAL, &never, nullptr);
+Signals::~Signals() {
   for (const auto& [number, action] : earlier_) sigaction(number, &action, nullptr);
+  for (const int end : pipe_) close(end);
+}
+
+int Signals::take() const {
+  char byte = 0;
+  std::ignore = read(pipe_[0], &byte, 1);
+  return byte;
 }
 
 }  // namespace mda::jit

@@ -1,4 +1,4 @@
-// Requests to end the run.
+// Signals from outside: requests to end the run, and for a dump of its threads.
 #pragma once
 
 #include <csignal>
@@ -7,15 +7,19 @@
 
 namespace mda::jit {
 
-// While one lives, the first SIGINT, SIGTERM or SIGHUP ends the run, and later ones change nothing.
-class TerminationSignals {
+// While one lives, SIGINT, SIGTERM, SIGHUP and SIGQUIT do nothing but make its descriptor readable.
+class Signals {
  public:
-  TerminationSignals();
-  ~TerminationSignals();
-  TerminationSignals(const TerminationSignals&) = delete;
-  TerminationSignals& operator=(const TerminationSignals&) = delete;
+  Signals();
+  ~Signals();
+  Signals(const Signals&) = delete;
+  Signals& operator=(const Signals&) = delete;
+
+  int descriptor() const { return pipe_[0]; }
+  int take() const;
 
  private:
+  int pipe_[2] = {};
   std::vector<std::pair<int, struct sigaction>> earlier_;
 };
 

@@ -4,8 +4,11 @@
 #include <mda/jit/runtime/exceptions.h>
 #include <mda/jit/runtime/objects/invariant.h>
 #include <mda/layout/bytecode.h>
+#include <mda/profile/support/log.h>
 
 #include <fmt/core.h>
+
+#include <unordered_set>
 
 namespace mda::jit {
 namespace {
@@ -29,7 +32,18 @@ decltype(auto) as_java_errors(const JavaMethod& method, Work&& work) {
   }
 }
 
+// Other threads call through it without the lock.
+void publish_entry(JavaMethod& method, const void* entry) {
+  std::atomic_ref{method.entry}.store(entry, std::memory_order_release);
+}
+
 }  // namespace
+
+tiering::TrapAction action_for(Guess guess) {
+  using enum tiering::TrapAction;
+  if (guess == Guess::stress || guess == Guess::unlinked) return guess == Guess::stress ? none : reinterpret;
+  return fails_for_good(guess) ? make_not_entrant : tiering::usual_action(reason_for(guess));
+}
 
 uint32_t MethodRecord::osr_level() const {
   uint32_t level = 0;
@@ -38,52 +52,74 @@ uint32_t MethodRecord::osr_level() const {
   return level;
 }
 
-TierControl::TierControl(const VmOptions& options, Compiler& compiler, CodeTable& table, EventProvider& events,
-                         LowMemory& low, const void* compile_stub, CodeInUse code_in_use)
+TierControl::TierControl(const VmOptions& options, Runtime& runtime, Compiler& compiler, CodeTable& table,
+                         EventProvider& events, const void* compile_stub)
     : options_(options),
       compiler_(compiler),
       table_(table),
       events_(events),
-      low_(low),
       compile_stub_(compile_stub),
-      code_in_use_(std::move(code_in_use)),
+      queue_(runtime),
       stress_(options.stress_seed.value_or(0) + 1) {
   compiler.make_room = [this](CodeKind kind) { return make_room(kind); };
+  threads().on_parallel = [this] { check_initializers(); };
 }
 
 MethodRecord& TierControl::record_for(JavaMethod& method) {
   if (method.compiled == nullptr)
-    method.compiled =
-        as_java_errors(method, [&]() -> MethodProfile* { return &records_.emplace_back(method, mdo_builder_, low_); });
+    method.compiled = as_java_errors(
+        method, [&]() -> MethodProfile* { return &records_.emplace_back(method, mdo_builder_, threads().counters); });
   return MethodRecord::of(method);
 }
 
-CompiledCode& TierControl::install(const Compiler::Result& result) {
+// Null if what the code assumes has changed since it was parsed.
+CompiledCode* TierControl::install(const Compiler::Result& result) {
+  CompiledCode& code = result.code;
   for (Klass* klass : result.assumed_initialized)
-    assume_initialized(*klass, result.code, [this, &code = result.code] { invalidate(code); });
+    if (!assume_initialized(*klass, code, [this, &code] { invalidate(code); })) invalidate(code);
+  CompiledCode* installed = code.is_valid ? &code : nullptr;
   if (invalidated_bytes_ >= bytes_between_sweeps) free_dead_code();
-  return result.code;
+  return installed;
 }
 
 CompiledCode& TierControl::compile(JavaMethod& method, CodeKind kind, std::optional<ir::Continuation> continuation) {
-  return install(as_java_errors(method, [&] { return compiler_.compile(method, kind, continuation); }));
+  for (;;)
+    if (CompiledCode* code =
+            install(as_java_errors(method, [&] { return compiler_.compile(method, kind, continuation); })))
+      return *code;
 }
 
 void TierControl::compile_first(JavaMethod& method) {
-  if (method.native == nullptr && method.code.bytes.empty()) throw JavaException(make_missing_body(method));
-  MethodRecord* record = method.native == nullptr ? &record_for(method) : nullptr;
-  CompiledCode& code = compile(method, CodeKind::first);
-  if (record != nullptr) record->start.first = &code;
-  method.entry = code.start;
+  if (method.entry != compile_stub_) return;  // another thread was quicker
+  if (method.native != nullptr) return publish_entry(method, compile(method, CodeKind::first).start);
+  if (method.code.bytes.empty()) throw JavaException(make_missing_body(method));
+  MethodRecord& record = record_for(method);
+  record.start.first = &compile(method, CodeKind::first);
+  choose_entry(record);
+}
+
+void TierControl::promote(MethodRecord& record, Versions& versions, std::optional<ir::Continuation> continuation) {
+  if (options_.compiles_in_background) {
+    std::vector<ir::Type> slots;
+    if (continuation) slots.assign(continuation->slots.begin(), continuation->slots.end());
+    versions.is_queued = queue_.add([=, this, &record, &versions]() mutable {
+      if (continuation) continuation->slots = slots;
+      compile_best(record, versions, continuation, true);
+      versions.is_queued = false;
+    });
+  }
+  if (!versions.is_queued) compile_best(record, versions, continuation, false);
 }
 
 // First code is always right, so a failure here costs only speed.
-void TierControl::promote(MethodRecord& record, Versions& versions, std::optional<ir::Continuation> continuation) {
+void TierControl::compile_best(MethodRecord& record, Versions& versions, std::optional<ir::Continuation> continuation,
+                               bool in_background) {
   const bool speculates = options_.tiers == Tiers::tiered && !record.barred;
   try {
-    versions.best =
-        &install(compiler_.compile(record.method, speculates ? CodeKind::optimized : CodeKind::hot, continuation));
+    versions.best = install(compiler_.compile(record.method, speculates ? CodeKind::optimized : CodeKind::hot,
+                                              continuation, in_background));
     record.was_hot = true;
+    choose_entry(record);
   } catch (const CodeCacheFull&) {
     versions.retry_after = freed_bytes_ + bytes_between_sweeps;
   } catch (const std::exception&) {
@@ -94,11 +130,12 @@ void TierControl::promote(MethodRecord& record, Versions& versions, std::optiona
 
 void TierControl::choose_entry(MethodRecord& record) const {
   const CompiledCode* code = record.start.best != nullptr ? record.start.best : record.start.first;
-  record.method.entry = code != nullptr ? code->start : compile_stub_;
+  publish_entry(record.method, code != nullptr ? code->start : compile_stub_);
 }
 
 // A barred method is asked about as though it were not: it then gets hot baseline code.
 bool TierControl::is_hot(const MethodRecord& record, Trigger trigger) const {
+  record.refresh();
   const tiering::MethodState state{.profile = &record.data,
                                    .level = tiering::profiled,
                                    .invocations = *record.invocations(),
@@ -110,31 +147,27 @@ bool TierControl::is_hot(const MethodRecord& record, Trigger trigger) const {
 
 void TierControl::on_call_notification(JavaMethod& method) {
   MethodRecord& record = MethodRecord::of(method);
-  if (record.start.best != nullptr || !may_promote(record.start) || !is_hot(record, Trigger::call)) return;
-  promote(record, record.start);
-  choose_entry(record);
+  if (may_promote(record.start) && is_hot(record, Trigger::call)) promote(record, record.start);
 }
 
-bool TierControl::on_loop_notification(JavaMethod& method, uint32_t bci) {
+bool TierControl::on_loop_notification(JavaMethod& method, const ir::Continuation& loop) {
   MethodRecord& record = MethodRecord::of(method);
-  const auto known = record.continuations.find({bci, false});
-  const Versions loop = known != record.continuations.end() ? known->second : Versions{};
-  const bool moves = loop.best != nullptr || (may_promote(loop) && is_hot(record, Trigger::loop));
+  Versions& versions = record.continuations[{loop.bci, false}];
+  const bool is_due = may_promote(versions) && is_hot(record, Trigger::loop);
   // A method that has been called once may well never be called again.
   if (*record.invocations() > 1) on_call_notification(method);
-  return moves;
+  if (is_due) promote(record, versions, loop);
+  return versions.best != nullptr;
 }
 
 CompiledCode& TierControl::code_for(JavaMethod& method, const ir::Continuation& continuation) {
   using Cause = ir::Continuation::Cause;
   MethodRecord& record = MethodRecord::of(method);
   Versions& versions = record.continuations[{continuation.bci, continuation.in_call}];
-  if (continuation.cause != Cause::deoptimization) {
-    const bool is_due =
-        continuation.cause == Cause::hot_loop || (++versions.entries > entries_before_promotion && record.was_hot);
-    if (versions.best == nullptr && is_due && may_promote(versions)) promote(record, versions, continuation);
-    if (versions.best != nullptr) return *versions.best;
-  }
+  if (continuation.cause == Cause::exception && ++versions.entries > entries_before_promotion && record.was_hot &&
+      may_promote(versions))
+    promote(record, versions, continuation);
+  if (versions.best != nullptr && continuation.cause != Cause::deoptimization) return *versions.best;
   if (versions.first == nullptr) versions.first = &compile(method, CodeKind::first, continuation);
   return *versions.first;
 }
@@ -143,7 +176,7 @@ void TierControl::invalidate(CompiledCode& code) {
   if (!std::exchange(code.is_valid, false)) return;
   invalid_.push_back(&code);
   invalidated_bytes_ += code.size;
-  if (code.root().native != nullptr) return void(code.root().entry = compile_stub_);
+  if (code.root().native != nullptr) return publish_entry(code.root(), compile_stub_);
   MethodRecord& record = MethodRecord::of(code.root());
   const auto drop = [&](Versions& versions) {
     if (versions.first == &code) versions.first = nullptr;
@@ -158,20 +191,27 @@ void TierControl::invalidate(CompiledCode& code) {
 bool TierControl::free_dead_code() {
   invalidated_bytes_ = 0;
   if (invalid_.empty()) return false;
-  const auto in_use = code_in_use_();
-  std::erase_if(assumptions_,
-                [&](const Assumption& each) { return !each.code->is_valid && !in_use.contains(each.code); });
-  return std::erase_if(invalid_, [&](CompiledCode* code) {
-           if (in_use.contains(code)) return false;
-           freed_bytes_ += code->size;
-           table_.remove(*code);
-           return true;
-         }) != 0;
+  const uint64_t freed_before = freed_bytes_;
+  threads().stop_the_world([&] {
+    std::unordered_set<const CompiledCode*> in_use(chosen.begin(), chosen.end());
+    for (const JavaThread* thread : threads().all())
+      table_.for_each_frame(*thread, [&](const Frame& frame) { return in_use.insert(frame.code), true; });
+    std::erase_if(assumptions_,
+                  [&](const Assumption& each) { return !each.code->is_valid && !in_use.contains(each.code); });
+    std::erase_if(invalid_, [&](CompiledCode* code) {
+      if (in_use.contains(code)) return false;
+      freed_bytes_ += code->size;
+      table_.remove(*code);
+      return true;
+    });
+  });
+  return freed_bytes_ != freed_before;
 }
 
 // There is no interpreter, so first code must fit. All other code then goes, and what is still needed comes back.
 bool TierControl::make_room(CodeKind kind) {
   if (free_dead_code()) return true;
+  ++cache_fills_;
   if (kind != CodeKind::first) return false;
   table_.for_each([&](CompiledCode& code) { invalidate(code); });
   return free_dead_code();
@@ -181,11 +221,15 @@ void TierControl::on_failed_guess(const Frame& frame) {
   CompiledCode& code = *frame.code;
   const x64::Site& site = *frame.site;
   MethodRecord& root = MethodRecord::of(code.root());
+  root.refresh();
   if (site.guess != Guess::stress)
     MethodRecord::of(code.method_at(site.origin)).note_failure(site.origin.bci, site.guess);
   const bool ends_code = code.kind == CodeKind::optimized ? judge_deoptimization(frame) : site.guess != Guess::stress;
+  MDA_LOG(deopt, "#{} {}: {} at bci {} of {}; the code {}", code.id, reference_to(code.root()).qualified_name(),
+          name(reason_for(site.guess)), site.origin.bci, reference_to(code.method_at(site.origin)).qualified_name(),
+          ends_code ? "is thrown away" : "stays");
   if (site.guess == Guess::stress)
-    *compiler_.stress_countdown = static_cast<int32_t>(stress_() % (2U << stress_() % 14));
+    JavaThread::current().state.stress_countdown = static_cast<int32_t>(stress_() % (2U << stress_() % 14));
   if (!ends_code || !code.is_valid) return;
   ++root.recompilations;
   if (code.kind == CodeKind::hot) root.data.reset_start_values();
@@ -197,15 +241,13 @@ bool TierControl::judge_deoptimization(const Frame& frame) {
   const x64::Site& site = *frame.site;
   JavaMethod& method = code.method_at(site.origin);
   const DeoptReason reason = reason_for(site.guess);
-  const tiering::TrapAction action = site.guess == Guess::stress     ? tiering::TrapAction::none
-                                     : site.guess == Guess::unlinked ? tiering::TrapAction::reinterpret
-                                     : fails_for_good(site.guess)    ? tiering::TrapAction::make_not_entrant
-                                                                     : tiering::usual_action(reason);
+  const tiering::TrapAction action = action_for(site.guess);
   MethodRecord& root = MethodRecord::of(code.root());
   const tiering::TrapDecision decision =
       tiering::handle_trap(*options_.policy, MethodRecord::of(method).data, root.data,
                            {site.origin.bci, reason, action, code.is_continuation, code.is_valid});
   root.barred |= decision.bar;
+  ++deoptimizations_;
   events_.report_deoptimization([&] {
     const std::string_view instruction = name(decode(method.code.bytes, site.origin.bci).opcode);
     return Deoptimization{code.id,
@@ -218,14 +260,18 @@ bool TierControl::judge_deoptimization(const Frame& frame) {
   return decision.invalidate;
 }
 
-void TierControl::assume_initialized(Klass& klass, const CompiledCode& code, std::function<void()> undo) {
-  if (!klass.is_initialized()) assumptions_.push_back({&klass, &code, std::move(undo)});
+bool TierControl::assume_initialized(Klass& klass, const CompiledCode& code, std::function<void()> undo) {
+  if (klass.is_initialized() || code.root().initializes(klass)) return true;
+  if (klass.state == Klass::State::failed || threads().is_parallel()) return false;
+  assumptions_.push_back({&klass, &code, std::move(undo)});
+  return true;
 }
 
 void TierControl::check_initializers() {
   std::erase_if(assumptions_, [](const Assumption& assumption) {
-    if (assumption.klass->state == Klass::State::failed) assumption.undo();
-    return assumption.klass->state != Klass::State::initializing;
+    if (assumption.klass->state == Klass::State::initializing && !threads().is_parallel()) return false;
+    if (!assumption.klass->is_initialized()) assumption.undo();
+    return true;
   });
 }
 

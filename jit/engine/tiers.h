@@ -1,12 +1,12 @@
 // Which code each method runs, and when that changes.
 #pragma once
 
+#include <mda/jit/engine/compile_queue.h>
 #include <mda/jit/engine/compiler.h>
 
 #include <deque>
 #include <map>
 #include <random>
-#include <unordered_set>
 
 namespace mda::jit {
 
@@ -17,6 +17,7 @@ struct Versions {
   uint32_t entries = 0;  // of a continuation, since it last had a `best`
   // After a failure to compile `best`: how many bytes of code must have been freed before another try.
   uint64_t retry_after = 0;
+  bool is_queued = false;
 };
 
 struct MethodRecord : MethodProfile {
@@ -30,12 +31,14 @@ struct MethodRecord : MethodProfile {
   bool barred = false;  // from level 4
 };
 
+// What optimized code asks for when this guess fails.
+tiering::TrapAction action_for(Guess guess);
+
+// It needs the VM's lock.
 class TierControl {
  public:
-  // The code that frames are in, or are about to enter.
-  using CodeInUse = std::function<std::unordered_set<const CompiledCode*>()>;
-  TierControl(const VmOptions& options, Compiler& compiler, CodeTable& table, EventProvider& events, LowMemory& low,
-              const void* compile_stub, CodeInUse code_in_use);
+  TierControl(const VmOptions& options, Runtime& runtime, Compiler& compiler, CodeTable& table, EventProvider& events,
+              const void* compile_stub);
 
   // These throw JavaException for a method that cannot be run.
   void compile_first(JavaMethod& method);
@@ -45,18 +48,25 @@ class TierControl {
 
   void on_call_notification(JavaMethod& method);
   // Whether the loop should now move to other code.
-  bool on_loop_notification(JavaMethod& method, uint32_t bci);
+  bool on_loop_notification(JavaMethod& method, const ir::Continuation& loop);
   // A guess has failed at the site where `frame` is stopped.
   void on_failed_guess(const Frame& frame);
 
-  // `undo` runs if the initializer of `klass`, which is still running, fails while `code` exists.
-  void assume_initialized(Klass& klass, const CompiledCode& code, std::function<void()> undo);
+  // Whether `code` may rely on `klass`, which is initialized or being initialized by this thread. If so, `undo` runs
+  // should the initializer fail, or a second thread start before it ends.
+  bool assume_initialized(Klass& klass, const CompiledCode& code, std::function<void()> undo);
   void check_initializers();
 
   MethodRecord& record_for(JavaMethod& method);
   // Throws JavaException for bad bytecode, and whatever else went wrong.
   CompiledCode& compile(JavaMethod& method, CodeKind kind, std::optional<ir::Continuation> continuation = {});
   const std::deque<MethodRecord>& records() const { return records_; }
+  size_t queued() const { return queue_.size(); }
+  uint64_t deoptimizations() const { return deoptimizations_; }
+  uint64_t cache_fills() const { return cache_fills_; }
+
+  // What the transfer in progress has chosen so far, which no frame is in yet.
+  std::vector<const CompiledCode*> chosen;
 
  private:
   struct Assumption {
@@ -65,10 +75,14 @@ class TierControl {
     std::function<void()> undo;
   };
 
-  CompiledCode& install(const Compiler::Result& result);
+  CompiledCode* install(const Compiler::Result& result);
   bool is_hot(const MethodRecord& record, tiering::Trigger trigger) const;
-  bool may_promote(const Versions& versions) const { return versions.retry_after <= freed_bytes_; }
+  bool may_promote(const Versions& versions) const {
+    return versions.best == nullptr && !versions.is_queued && versions.retry_after <= freed_bytes_;
+  }
   void promote(MethodRecord& record, Versions& versions, std::optional<ir::Continuation> continuation = {});
+  void compile_best(MethodRecord& record, Versions& versions, std::optional<ir::Continuation> continuation,
+                    bool in_background);
   void choose_entry(MethodRecord& record) const;
   bool judge_deoptimization(const Frame& frame);
 
@@ -80,15 +94,16 @@ class TierControl {
   Compiler& compiler_;
   CodeTable& table_;
   EventProvider& events_;
-  LowMemory& low_;
+
   const void* compile_stub_;
-  CodeInUse code_in_use_;
+  CompileQueue queue_;
   MdoBuilder mdo_builder_{native_layout()};
   std::deque<MethodRecord> records_;
   std::vector<Assumption> assumptions_;
   std::vector<CompiledCode*> invalid_;
   uint64_t invalidated_bytes_ = 0;  // since dead code was last looked for
   uint64_t freed_bytes_ = 0;
+  uint64_t deoptimizations_ = 0, cache_fills_ = 0;
   std::minstd_rand stress_;
 };
 

@@ -5,6 +5,7 @@
 #include <mda/jit/runtime/exceptions.h>
 #include <mda/jit/runtime/linker.h>
 #include <mda/jit/runtime/runtime.h>
+#include <mda/jit/runtime/threads/monitors.h>
 
 #include <cstring>
 
@@ -31,14 +32,17 @@ class SiteValues {
       if (known == index) return object;
     const x64::VirtualObject& shape = frame_.code->virtual_objects[index];
     Heap& heap = runtime().heap();
-    const Heap::Overdraft overdraft{heap};
+    const Heap::Overdraft overdraft;
     Object* object =
         shape.klass->is_array() ? heap.allocate_array(*shape.klass, shape.length) : heap.allocate(*shape.klass);
     materialized_bytes_ += size_of(*object);
     objects_[count_++] = {index, object};
     for (const Location& field : shape.fields.of(frame_.code->locations)) {
       const uint64_t bits = read(field);
-      std::memcpy(&object->at<char>(field.slot), &bits, static_cast<size_t>(ir::size_of(field.width)));
+      if (field.width == ir::Width::ref)
+        object->at<Object*>(field.slot) = from_address<Object>(bits);
+      else
+        std::memcpy(&object->at<char>(field.slot), &bits, static_cast<size_t>(ir::size_of(field.width)));
     }
     return object;
   }
@@ -72,29 +76,33 @@ uint64_t read_location(const Frame& frame, const x64::SavedRegisters& registers,
   }
 }
 
-void Transfers::leave(const Frame& frame, const x64::SavedRegisters& registers) {
-  frame.note_leaving();
-  for (const Location& held : frame.site->held_counts.of(frame.code->locations))
-    *from_address<uint64_t>(held.slot) += read_location(frame, registers, held);
+ir::Continuation Transfers::describe(const CompiledCode& code, const x64::FrameRecord& record, Cause cause) {
+  const CodeAttribute& bytecode = code.method_at(record.at).code;
+  types_.assign(size_t{bytecode.max_locals} + bytecode.max_stack + 1, ir::Type::none);
+  for (const Location& location : record.locations.of(code.locations)) types_[location.slot] = location.type;
+  return {cause, record.at.bci, false, record.stack_depth, types_};
 }
 
 const void* Transfers::deoptimize(const Frame& frame, x64::SavedRegisters& registers) {
-  leave(frame, registers);
-  return replace(frame, frame.site->frames.of(frame.code->frames), Cause::deoptimization, {}, registers);
+  const void* target = replace(frame, frame.site->frames.of(frame.code->frames), Cause::deoptimization, {}, registers);
+  frame.note_leaving();
+  return target;
 }
 
-const void* Transfers::enter_hot_loop(const Frame& frame, x64::SavedRegisters& registers) {
-  return replace(frame, frame.site->frames.of(frame.code->frames), Cause::hot_loop, {}, registers);
+const void* Transfers::on_loop_notification(const Frame& frame, x64::SavedRegisters& registers) {
+  const auto records = frame.site->frames.of(frame.code->frames);
+  if (!tiers_.on_loop_notification(frame.method(), describe(*frame.code, records[0], Cause::hot_loop))) return nullptr;
+  return replace(frame, records, Cause::hot_loop, {}, registers);
 }
 
 const void* Transfers::unwind(Object* exception, x64::SavedRegisters& registers) {
   tiers_.check_initializers();
-  VmState& state = runtime().state();
+
   Frame frame = table_.frame_at(registers.stack());
   for (; frame; frame = table_.caller_of(frame)) {
-    leave(frame, registers);
+    frame.note_leaving();
     // A method that overflows the stack has not started.
-    if (frame.site->trap == ir::TrapKind::stack_overflow) continue;
+    if (frame.site->trap == ir::TrapKind::stack_check) continue;
     auto records = frame.site->frames.of(frame.code->frames);
     const void* target = nullptr;
     frame.code->for_each_scope(frame.site->at, [&](x64::CodePosition at) {
@@ -108,12 +116,12 @@ const void* Transfers::unwind(Object* exception, x64::SavedRegisters& registers)
           exception = unverifiable.throwable;
         }
       }
-      if (method.is_synchronized() && method.native == nullptr) --state.monitor_top;
+      if (method.is_synchronized() && method.native == nullptr) exit_monitor();
       return true;
     });
     if (target != nullptr) return target;
   }
-  state.pending_exception = exception;
+  JavaThread::current().state.pending_exception = exception;
   registers.values[x64::reg_rsp] = reinterpret_cast<uint64_t>(frame.words());
   return outermost_return_;
 }
@@ -123,30 +131,31 @@ const void* Transfers::replace(const Frame& frame, std::span<const x64::FrameRec
                                std::optional<Caught> caught, x64::SavedRegisters& registers) {
   const CompiledCode& code = *frame.code;
   SiteValues values{frame, registers, materialized_bytes};
-  buffers_.clear();
-  chosen_.clear();
+  // The collector does not see it, and need not: all that it names is pinned by the frame until the continuations,
+  // which read it before they can stop, have taken over.
+  thread_local std::vector<uint64_t> buffers;
+  buffers.clear();
+  tiers_.chosen.clear();
   for (size_t i = records.size(); i-- > 0;) {
     const x64::FrameRecord& record = records[i];
     JavaMethod& method = code.method_at(record.at);
-    const size_t start = buffers_.size();
-    buffers_.resize(start + ir::frame_buffer_size(method) / sizeof(uint64_t) + (i == 0 ? 1 : 0));
-    auto& buffer = reinterpret_cast<ir::FrameBuffer&>(buffers_[start]);
-    types_.assign(size_t{method.code.max_locals} + method.code.max_stack + 1, ir::Type::none);
-    for (const Location& location : record.locations.of(code.locations)) {
-      types_[location.slot] = location.type;
+    const size_t start = buffers.size();
+    buffers.resize(start + ir::frame_buffer_size(method) / sizeof(uint64_t) + (i == 0 ? 1 : 0));
+    auto& buffer = reinterpret_cast<ir::FrameBuffer&>(buffers[start]);
+    for (const Location& location : record.locations.of(code.locations))
       buffer.slots()[location.slot] = values.read(location);
-    }
-    ir::Continuation continuation{cause, record.at.bci, i != 0, record.stack_depth, types_};
+    ir::Continuation continuation = describe(code, record, cause);
+    continuation.in_call = i != 0;
     if (caught && i == 0) {
       continuation = {cause, caught->handler, false, 1, types_};
       types_[method.code.max_locals] = ir::Type::ref;
       buffer.slots()[method.code.max_locals] = reinterpret_cast<uint64_t>(caught->exception);
     }
-    buffer.entry = chosen_.emplace_back(&tiers_.code_for(method, continuation))->start;
+    buffer.entry = tiers_.chosen.emplace_back(&tiers_.code_for(method, continuation))->start;
   }
   registers.values[x64::reg_rsp] = reinterpret_cast<uint64_t>(frame.caller_slot());
-  registers.values[x64::reg_rdi] = reinterpret_cast<uint64_t>(buffers_.data());
-  return reinterpret_cast<const ir::FrameBuffer&>(buffers_[0]).entry;
+  registers.values[x64::reg_rdi] = reinterpret_cast<uint64_t>(buffers.data());
+  return reinterpret_cast<const ir::FrameBuffer&>(buffers[0]).entry;
 }
 
 }  // namespace mda::jit

@@ -2,6 +2,7 @@
 #include <mda/jit/classfile/jdk_image.h>
 #include <mda/jit/engine/machine.h>
 #include <mda/jit/engine/profile_export.h>
+#include <mda/jit/engine/supervisor.h>
 #include <mda/jit/runtime/exceptions.h>
 #include <mda/jit/runtime/launch/launcher.h>
 #include <mda/profile/support/glob.h>
@@ -14,11 +15,15 @@ namespace {
 
 constexpr size_t smallest_code_cache = 256 << 10;
 
+constexpr uint32_t most_rows = 8;
+
 VmOptions with_defaults(VmOptions options) {
   if (!options.policy) options.policy = std::make_shared<tiering::HotSpotPolicy>();
   if (!options.print) options.print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); };
   if (options.code_cache_bytes < smallest_code_cache || options.code_cache_bytes > VmOptions::largest_code_cache)
     throw UsageError("the code cache must have from 256 KiB to 256 MiB");
+  if (options.type_profile_width > most_rows) throw UsageError("TypeProfileWidth must be from 0 to 8");
+  set_type_profile_width(options.type_profile_width);
   return options;
 }
 
@@ -48,13 +53,12 @@ Vm::~Vm() = default;
 Exit Vm::run_main(std::string_view main_class, std::span<const std::string> arguments) {
   const std::string& jar = machine_->options.runtime.jar;
   machine_->command = jar.empty() ? main_class : jar;
-  if (machine_->options.handle_signals) machine_->termination.emplace();
-  return run_booted(
-      [&] { machine_->runtime.exit(launch(jar.empty() ? main_class : machine_->jar_main_class, arguments)); });
+  return supervise(*machine_, [&] { return launch(jar.empty() ? main_class : machine_->jar_main_class, arguments); });
 }
 
 Exit Vm::compile_all(std::string_view module_or_glob) {
-  return run_booted([&] {
+  return supervise(*machine_, [&] {
+    const VmLock lock;
     const std::vector<JavaMethod*> methods = methods_to_compile(machine_->runtime, module_or_glob);
     TierControl& tiers = machine_->tiers;
     machine_->compiler.statistics = {};
@@ -64,17 +68,25 @@ Exit Vm::compile_all(std::string_view module_or_glob) {
       record.may_guess = false;
       tiers.compile(*method, machine_->options.tiers == Tiers::tiered ? CodeKind::optimized : CodeKind::first);
     }
+    return 0;
   });
 }
 
 Snapshot Vm::snapshot() { return take_snapshot(*machine_); }
-CompilerStatistics Vm::statistics() const { return machine_->compiler.statistics; }
+CompilerStatistics Vm::statistics() const {
+  const VmLock lock;
+  return machine_->compiler.statistics;
+}
 uint64_t Vm::allocated_bytes() const { return machine_->runtime.heap().allocated_bytes(); }
 
 std::optional<uint64_t> Vm::removed_bytes() {
   if (!machine_->options.allocations) return std::nullopt;
-  machine_->publish_counts();
-  return AllocationTracker::removed_bytes(machine_->compiler.site_counters) - machine_->transfers.materialized_bytes;
+  uint64_t bytes = 0;
+  threads().stop_the_world([&] {
+    machine_->publish_counts();
+    bytes = AllocationTracker::removed_bytes(machine_->compiler.site_counters) - machine_->transfers.materialized_bytes;
+  });
+  return bytes;
 }
 
 }  // namespace mda::jit

@@ -5,7 +5,7 @@
 #include <mda/jit/profiling/site_counters.h>
 #include <mda/jit/profiling/speculation.h>
 #include <mda/jit/runtime/classes.h>
-#include <mda/jit/runtime/objects/vm_state.h>
+#include <mda/jit/runtime/heap/heap.h>
 
 #include <optional>
 
@@ -35,16 +35,17 @@ struct BuildRequest {
   CodeKind kind;
   const Speculation& speculation;
   Classes& classes;
-  VmState& state;
+  Heap& heap;
+  const Threads& threads;
   SiteCounters& site_counters;
   std::optional<Continuation> continuation;
   uint32_t call_period = 0, loop_period = 0;  // of first-tier notifications; 0 means never
   const void* cache_miss = nullptr;           // the first entry of each InlineCache
-  int32_t* stress_countdown = nullptr;        // if set, added guards count it down, and fail at 0
+  bool adds_stress = false;                   // guards that count ThreadState::stress_countdown down, and fail at 0
 };
 
 // Throws BadInput if the bytecode is malformed. Never loads a class or runs Java.
 Graph& build_graph(const BuildRequest& request, std::pmr::memory_resource* arena, LowMemory::Lease& data,
-                   std::optional<Graph>& storage);
+                   LowMemory::Lease& edge_counters, std::optional<Graph>& storage);
 
 }  // namespace mda::jit::ir

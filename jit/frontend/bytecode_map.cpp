@@ -25,17 +25,6 @@ uint64_t bit_of(uint32_t slot) { return uint64_t{1} << slot % 64; }
 VerifyFailure::VerifyFailure(uint32_t bci, std::string_view problem)
     : BadInput(fmt::format("{} at bci {}", problem, bci)) {}
 
-LocalAccess local_access(const Instruction& instruction) {
-  const Opcode opcode = instruction.opcode;
-  if (opcode == Opcode::iinc || opcode == Opcode::ret)
-    return {instruction.local(), Type::i32, true, opcode == Opcode::iinc};
-  const bool reads = in_range(opcode, Opcode::iload, Opcode::aload_3);
-  if (!reads && !in_range(opcode, Opcode::istore, Opcode::astore_3)) return {};
-  const uint32_t form = distance(reads ? Opcode::iload : Opcode::istore, opcode);
-  if (form < 5) return {instruction.local(), opcode_types[form], reads, !reads};
-  return {(form - 5) % 4, opcode_types[(form - 5) / 4], reads, !reads};
-}
-
 BytecodeMap::BytecodeMap(const JavaMethod& method, std::pmr::memory_resource* arena)
     : code_(method.code),
       words_(code_.max_locals / 64 + 1),
@@ -51,24 +40,17 @@ BytecodeMap::BytecodeMap(const JavaMethod& method, std::pmr::memory_resource* ar
     facts_[instruction.bci].index = static_cast<uint16_t>(instructions_.size());
     facts_[instruction.bci].starts_instruction = true;
     instructions_.push_back(instruction);
-    if (instruction.opcode == Opcode::jsr || instruction.opcode == Opcode::jsr_w)
-      return_points_.push_back(instruction.next());
-    if (const LocalAccess local = local_access(instruction); local.slot + slot_count(local.type) > code_.max_locals)
+    if (opcode_info(instruction.opcode).flow == Flow::jsr) return_points_.push_back(instruction.next());
+    if (const LocalUse local = local_use(instruction);
+        local && local.slot + slot_count(type_of_letter(local.type)) > code_.max_locals)
       throw VerifyFailure(instruction.bci, "local variable index out of range");
   }
   if (instructions_.size() * words_ > most_liveness_words)
     throw Unsupported("a method of this length with so many locals");
   for (const Instruction& instruction : instructions_) {
-    bool only_falls_through = opcode_info(instruction.opcode).record != Kind::branch;
-    bool has_successor = false;
-    for_each_successor(instruction, [&](uint32_t target) {
-      has_successor = true;
-      only_falls_through &= target == instruction.next() && instruction.next() < code_.bytes.size() &&
-                            !in_range(instruction.opcode, Opcode::goto_, Opcode::lookupswitch) &&
-                            instruction.opcode < Opcode::goto_w;
-      if (!only_falls_through) mark_target(instruction.bci, target);
-    });
-    if (!has_successor || !only_falls_through) facts_[instruction.next()].starts_block = true;
+    if (opcode_info(instruction.opcode).flow == Flow::next && instruction.next() < code_.bytes.size()) continue;
+    for_each_successor(instruction, [&](uint32_t target) { mark_target(instruction.bci, target); });
+    facts_[instruction.next()].starts_block = true;
   }
   read_handlers();
   if (!return_points_.empty()) refuse_recursive_subroutines();
@@ -116,7 +98,7 @@ void BytecodeMap::refuse_recursive_subroutines() const {
         }
       }
       const Instruction& instruction = at(bci);
-      if (instruction.opcode == Opcode::jsr || instruction.opcode == Opcode::jsr_w) {
+      if (opcode_info(instruction.opcode).flow == Flow::jsr) {
         for (size_t outer = current; outer != 0; outer = subroutines[outer].caller)
           if (subroutines[outer].start == instruction.target()) throw VerifyFailure(bci, "recursive subroutine");
         subroutines.push_back({instruction.target(), current});
@@ -158,7 +140,7 @@ void BytecodeMap::solve_liveness() {
         std::fill(set.begin(), set.end(), 0);
         for_each_successor(instruction, [&](uint32_t target) { unite(set.data(), row(live_, target), words_); });
       }
-      const LocalAccess local = local_access(instruction);
+      const LocalUse local = local_use(instruction);
       if (local.writes) set[local.slot / 64] &= ~bit_of(local.slot);
       if (local.reads) set[local.slot / 64] |= bit_of(local.slot);
       uint64_t* known = row(live_, instruction.bci);
@@ -182,7 +164,7 @@ BytecodeMap::Locals BytecodeMap::live_in_handlers(uint32_t bci) {
 BytecodeMap::Locals BytecodeMap::written_in_loop(uint32_t header) {
   written_.assign(words_, 0);
   for (uint32_t bci = header; bci < facts_[header].loop_end; bci = at(bci).next())
-    if (const LocalAccess local = local_access(at(bci)); local.writes) written_[local.slot / 64] |= bit_of(local.slot);
+    if (const LocalUse local = local_use(at(bci)); local.writes) written_[local.slot / 64] |= bit_of(local.slot);
   return written_;
 }
 

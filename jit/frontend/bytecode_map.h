@@ -13,18 +13,14 @@ struct VerifyFailure : BadInput {
   VerifyFailure(uint32_t bci, std::string_view problem);
 };
 
-constexpr bool in_range(Opcode opcode, Opcode first, Opcode last) { return opcode >= first && opcode <= last; }
-constexpr uint32_t distance(Opcode from, Opcode to) { return static_cast<uint32_t>(to) - static_cast<uint32_t>(from); }
-
-// The order in which opcodes come for each type.
-inline constexpr Type opcode_types[] = {Type::i32, Type::i64, Type::f32, Type::f64, Type::ref};
-
-struct LocalAccess {
-  uint32_t slot = 0;
-  Type type = Type::none;  // none if the instruction touches no local
-  bool reads = false, writes = false;
-};
-LocalAccess local_access(const Instruction& instruction);
+// Of a letter of StackEffect. A return address is kept as an int.
+constexpr Type type_of_letter(char letter) {
+  return letter == 'J'   ? Type::i64
+         : letter == 'F' ? Type::f32
+         : letter == 'D' ? Type::f64
+         : letter == 'A' ? Type::ref
+                         : Type::i32;
+}
 
 class BytecodeMap {
  public:
@@ -41,23 +37,9 @@ class BytecodeMap {
   // Exception edges aside. A fall-through comes last.
   template <class Visit>
   void for_each_successor(const Instruction& instruction, Visit&& visit) const {
-    const Opcode opcode = instruction.opcode;
-    switch (opcode_info(opcode).record) {
-      case Kind::jump: return visit(instruction.target());
-      case Kind::branch: visit(instruction.target()); break;
-      case Kind::ret:
-        for (const uint32_t point : return_points_) visit(point);
-        return;
-      case Kind::multi_branch: {
-        const Switch arms{instruction};
-        visit(arms.default_target());
-        for (uint32_t i = 0; i < arms.case_count(); ++i) visit(arms.target(i));
-        return;
-      }
-      default:
-        if (in_range(opcode, Opcode::ireturn, Opcode::return_) || opcode == Opcode::athrow) return;
-    }
-    visit(instruction.next());
+    for_each_target(instruction, visit);
+    if (instruction.opcode == Opcode::ret) std::ranges::for_each(return_points_, std::ref(visit));
+    if (falls_through(instruction.opcode)) visit(instruction.next());
   }
 
   // Bit sets of locals: those that may be read from `bci` on, and those that its handlers may read.

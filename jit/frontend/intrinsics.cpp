@@ -1,6 +1,6 @@
 // The table of intrinsics, and the IR of each.
 #include <mda/jit/frontend/intrinsics.h>
-#include <mda/jit/runtime/classes.h>
+#include <mda/jit/runtime/java.h>
 
 namespace mda::jit::ir {
 namespace {
@@ -36,20 +36,19 @@ Node* integer_abs(GraphWriter& out, Arguments arguments) {
 // A class has no mirror until it is first asked for.
 Node* get_class(GraphWriter& out, Arguments arguments) {
   if (Klass* exact = out.exact_class(arguments[0])) return out.object_constant(mirror_of(*exact));
-  Node* klass = out.class_of(arguments[0]);
-  Node* mirror = out.load(Width::ref, Alias::mirror, klass, offsetof(Klass, mirror));
-  Join join{out.graph.arena};
-  const Test is_made{{Relation::ne}, mirror, out.null()};
-  const Path unmade = out.split(is_made, 0.999);
-  out.arrive(join, out.checked(mirror, out.known(is_made)));
-  out.path = unmade;
-  Node* made =
-      out.append(Op::call, Type::ref, {klass}, Call{CallKind::pure, reinterpret_cast<const void*>(&mirror_of)});
-  made->non_null = true;
-  out.arrive(join, made);
-  Node* result = out.finish(join);
-  result->non_null = true;
-  return result;
+  Node* mirror = out.may_trap(out.append(Op::mirror, Type::ref, {out.class_of(arguments[0])}), TrapKind::mirror);
+  mirror->non_null = true;
+  return mirror;
+}
+
+// The collector may clear it between two loads.
+Node* get_referent(GraphWriter& out, Arguments arguments) {
+  return out.load(Width::ref, Alias::fresh, arguments[0], known<"java/lang/ref/Reference">().referent_offset);
+}
+
+template <Fence kind>
+Node* fence(GraphWriter& out, Arguments) {
+  return out.fence(kind), nullptr;
 }
 
 Node* nothing(GraphWriter&, Arguments) { return nullptr; }
@@ -61,7 +60,7 @@ Node* keep_reachable(GraphWriter& out, Arguments arguments) {
 
 using enum Type;
 constexpr std::string_view math_class = "java/lang/Math", integer_class = "java/lang/Integer",
-                           long_class = "java/lang/Long";
+                           long_class = "java/lang/Long", unsafe_holder = "jdk/internal/misc/Unsafe";
 constexpr Intrinsic intrinsics[] = {
     {math_class, "sqrt", "(D)D", as_operation<Op::sqrt, f64>},
     {"java/lang/StrictMath", "sqrt", "(D)D", as_operation<Op::sqrt, f64>},
@@ -94,16 +93,25 @@ constexpr Intrinsic intrinsics[] = {
     {"java/lang/Object", "getClass", "()Ljava/lang/Class;", get_class},
     {"java/lang/Object", "<init>", "()V", nothing},
     {"java/lang/ref/Reference", "reachabilityFence", "(Ljava/lang/Object;)V", keep_reachable},
+    {"java/lang/ref/Reference", "get", "()Ljava/lang/Object;", get_referent},
+    {unsafe_holder, "loadFence", "()V", fence<Fence::for_compiler>},
+    {unsafe_holder, "storeFence", "()V", fence<Fence::for_compiler>},
+    {unsafe_holder, "fullFence", "()V", fence<Fence::for_processor>},
 };
 
-// Unsafe.getInt(base, offset), putReferenceVolatile(base, offset, value) and the like. One thread needs no fences.
+// Unsafe.getInt(base, offset), putReferenceVolatile(base, offset, value) and the like.  No access moves across one, so
+// only a volatile store needs a fence.
 bool expand_unsafe_access(GraphWriter& out, const JavaMethod& callee, Arguments arguments, Node*& result) {
-  if ((callee.flags & access::native) == 0 || !callee.descriptor.starts_with("(Ljava/lang/Object;J")) return false;
+  const bool is_raw =
+      (callee.flags & access::native) != 0 || callee.name.ends_with("Release") || callee.name.ends_with("Opaque");
+  if (!is_raw || !callee.descriptor.starts_with("(Ljava/lang/Object;J")) return false;
   const Signature signature = callee.signature();
   if (callee.name.starts_with("get") && arguments.size() == 3 && signature.result() != ValueKind::boolean) {
     result = out.load(width_of(signature.result()), Alias::any, arguments[1], 0, arguments[2]);
+    if (callee.name.ends_with("Volatile")) out.fence(Fence::for_compiler);
   } else if (callee.name.starts_with("put") && arguments.size() == 4) {
     out.store(width_of(signature.arguments()[3]), Alias::any, arguments[3], arguments[1], 0, arguments[2]);
+    if (callee.name.ends_with("Volatile")) out.fence(Fence::for_processor);
   } else {
     return false;
   }
@@ -115,7 +123,7 @@ bool expand_unsafe_access(GraphWriter& out, const JavaMethod& callee, Arguments 
 bool expand_intrinsic(GraphWriter& out, const JavaMethod& callee, Arguments arguments, Node*& result) {
   const std::string_view holder = callee.holder->name;
   if (callee.holder->origin != Klass::Origin::jdk) return false;
-  if (holder == "jdk/internal/misc/Unsafe") return expand_unsafe_access(out, callee, arguments, result);
+  if (holder == unsafe_holder && expand_unsafe_access(out, callee, arguments, result)) return true;
   for (const Intrinsic& intrinsic : intrinsics) {
     if (intrinsic.name != callee.name || intrinsic.holder != holder || intrinsic.descriptor != callee.descriptor)
       continue;

@@ -2,8 +2,10 @@
 #include <mda/jit/frontend/intrinsics.h>
 #include <mda/jit/frontend/parser.h>
 #include <mda/jit/profiling/inline_cache.h>
+#include <mda/jit/profiling/method_names.h>
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/linker.h>
+#include <mda/profile/support/log.h>
 
 namespace mda::jit::ir {
 namespace {
@@ -69,8 +71,7 @@ Node* Parser::call_exactly(JavaMethod& callee, std::span<Node* const> arguments)
   if (Node* result = nullptr; expand_intrinsic(out_, callee, arguments, result)) return result;
   const Type type = type_of(kind_of(result_type(callee.descriptor)));
   if (callee.native != nullptr && callee.leaf) return call(CallKind::leaf, callee.native, type, arguments);
-  if (kind_ == CodeKind::first || should_inline(callee) != tiering::Inlining::yes)
-    return call(CallKind::direct, &callee, type, arguments);
+  if (kind_ == CodeKind::first || !decide_inlining(callee)) return call(CallKind::direct, &callee, type, arguments);
   Node* result = Parser{build_, callee, this}.parse_inlined(arguments);
   out_.at = {scope_, bci_};
   return result;
@@ -88,12 +89,13 @@ Node* Parser::call_virtually(JavaMethod& resolved, Type result, std::span<Node*>
     JavaMethod* callee = klass != nullptr ? try_select(*klass, resolved) : nullptr;
     if (callee == nullptr && sole_target) {
       Node* flag = out_.address(&resolved.overridden);
-      guard({{}, out_.load(Width::i8, alias_of(&resolved.overridden), flag, 0), out_.int_constant(0)},
-            TrapKind::deoptimize, Guess::not_overridden);
+      guard({{}, out_.load(Width::i8, Alias::fresh, flag, 0), out_.int_constant(0)}, TrapKind::deoptimize,
+            Guess::not_overridden);
       callee = &resolved;
     }
     count_classes(arguments);
     if (callee != nullptr) return call_exactly(*callee, arguments);
+    graph_.kept_calls.push_back({scope_->index, bci_, &resolved, std::nullopt});
     return call(resolved.vtable_index >= 0 ? CallKind::vtable : CallKind::interface, &resolved, result, arguments);
   });
 }
@@ -102,18 +104,33 @@ Node* Parser::call_native(std::span<Node* const> arguments) {
   const Type type = type_of(kind_of(result_type(method_.descriptor)));
   Node* result = call(method_.leaf ? CallKind::leaf : CallKind::native, method_.native, type, arguments);
   if (!method_.leaf) {
-    Node* pending = out_.load(Width::i64, Alias::any, out_.address(&build_.request.state.pending_exception), 0);
+    Node* pending = out_.load_own(Width::i64, Alias::any, &build_.request.threads.original_state.pending_exception);
     guard({{}, pending, out_.long_constant(0)}, TrapKind::throw_pending);
   }
   return result;
 }
 
-tiering::Inlining Parser::should_inline(const JavaMethod& callee) const {
-  if (callee.native != nullptr) return tiering::Inlining::yes;
+bool Parser::decide_inlining(const JavaMethod& callee) {
+  using enum tiering::Inlining;
+  if (callee.native != nullptr) return true;
   const MethodProfile* profile = MethodProfile::of(callee);
-  if (profile == nullptr || *profile->invocations() == 0) return tiering::Inlining::never_called;
-  if (graph_.instruction_count() > most_nodes) return tiering::Inlining::over_budget;
-  tiering::InlineCandidate candidate{static_cast<uint32_t>(callee.code.bytes.size()), &profile->data};
+  const bool has_run = profile != nullptr && (profile->refresh(), *profile->invocations() != 0);
+  const tiering::InlineCandidate candidate = as_candidate(callee);
+  const tiering::Inlining answer = !has_run                                  ? never_called
+                                   : graph_.instruction_count() > most_nodes ? over_budget
+                                                                             : speculation_.should_inline(candidate);
+  MDA_LOG(inline_, "{} at bci {} of {}: {}", reference_to(callee).qualified_name(), bci_,
+          reference_to(method_).qualified_name(), name(answer));
+  if (answer != yes)
+    graph_.kept_calls.push_back(
+        {scope_->index, bci_, &callee, answer, answer == too_deep ? candidate.depth : candidate.bytecode_size});
+  return answer == yes;
+}
+
+tiering::InlineCandidate Parser::as_candidate(const JavaMethod& callee) const {
+  const MethodProfile* profile = MethodProfile::of(callee);
+  tiering::InlineCandidate candidate{static_cast<uint32_t>(callee.code.bytes.size()),
+                                     profile != nullptr ? &profile->data : nullptr};
   const double share = out_.frequency() / build_.peak_frequency;
   candidate.calls = share >= hot_share ? UINT32_MAX : share >= warm_share ? 1 : 0;
   candidate.inlined_bytes = graph_.inlined_bytes;
@@ -121,7 +138,7 @@ tiering::Inlining Parser::should_inline(const JavaMethod& callee) const {
     candidate.depth += outer != this ? 1 : 0;
     candidate.recursion += &outer->method_ == &callee ? 1 : 0;
   }
-  return speculation_.should_inline(candidate);
+  return candidate;
 }
 
 }  // namespace mda::jit::ir

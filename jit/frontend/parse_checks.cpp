@@ -88,10 +88,9 @@ Node* Parser::count_event(uint64_t* counter, TrapKind notification, uint32_t per
 void Parser::add_stress_guard() {
   constexpr uint32_t one_in = 7;
   if (kind_ == CodeKind::first || (bci_ + graph_.instruction_count()) % one_in != 0) return;
-  Node* countdown = out_.address(build_.request.stress_countdown);
-  const Alias alias = alias_of(build_.request.stress_countdown);
-  Node* left = out_.compute(Op::add, out_.load(Width::i32, alias, countdown, 0), out_.int_constant(-1));
-  out_.store(Width::i32, alias, left, countdown, 0);
+  const void* countdown = &build_.request.threads.original_state.stress_countdown;
+  Node* left = out_.compute(Op::add, out_.load_own(Width::i32, alias_of(countdown), countdown), out_.int_constant(-1));
+  out_.store_own(Width::i32, alias_of(countdown), left, countdown);
   guard({{Relation::gt}, left, out_.int_constant(0)}, TrapKind::deoptimize, Guess::stress);
 }
 

@@ -17,6 +17,7 @@ double share(uint64_t part, uint64_t whole, size_t arms) {
 }
 
 void count_subroutine_return(MethodProfile* profile, uint32_t bci, uint32_t target) {
+  const VmLock lock;
   profile->data.count_return(profile->record(bci), target);
 }
 
@@ -27,9 +28,9 @@ size_t frame_buffer_size(const JavaMethod& method) {
 }
 
 Graph& build_graph(const BuildRequest& request, std::pmr::memory_resource* arena, LowMemory::Lease& data,
-                   std::optional<Graph>& storage) {
+                   LowMemory::Lease& edge_counters, std::optional<Graph>& storage) {
   for (bool regular_loops = !request.continuation || request.kind != CodeKind::first;; regular_loops = false) {
-    Graph& graph = storage.emplace(request.kind, arena, data);
+    Graph& graph = storage.emplace(request.kind, arena, data, edge_counters);
     Build build{request, GraphWriter{graph, graph.new_block(1)}, regular_loops};
     // Parsing is what checks bytecode, so the first compilation of the program's own code must see all of it.
     build.out.folds_branches = request.kind != CodeKind::first || request.method.holder->origin == Klass::Origin::jdk;
@@ -64,8 +65,11 @@ Parser::Parser(Build& build, JavaMethod& method, Parser* caller)
   out_.at = {scope_, 0};
   if (profile_ == nullptr) return;
   map_.emplace(method, graph_.arena);
+  if (kind_ != CodeKind::first) profile_->refresh();
   runs_per_count_ = out_.frequency() / static_cast<double>(std::max<uint64_t>(*profile_->invocations(), 1));
-  if (!map_->return_points().empty()) std::fill_n(slots_.begin(), max_locals_, graph_.constant(Type::i64, 0));
+  if (map_->return_points().empty()) return;
+  std::fill_n(slots_.begin(), max_locals_, out_.long_constant(0));
+  graph_.has_untyped_words = true;
 }
 
 void Parser::parse_root() {
@@ -82,7 +86,7 @@ void Parser::parse_root() {
     arguments[0]->non_null = true;
     if (holder_.is_final()) arguments[0]->exact = &holder_;
   }
-  out_.may_trap(out_.append(Op::stack_check, Type::none), TrapKind::stack_overflow);
+  out_.may_trap(out_.append(Op::stack_check, Type::none), TrapKind::stack_check);
   // An intrinsic's bytecode never runs, or its counts would depend on when each caller was compiled.
   if (Node* result = nullptr; expand_intrinsic(out_, method_, arguments, result)) return return_to_caller(result);
   if (profile_ != nullptr) return enter(arguments);
@@ -108,7 +112,7 @@ void Parser::enter(std::span<Node* const> arguments) {
     slot += slot_count(argument->type);
   }
   if (method_.is_synchronized())
-    move_monitor_top(method_.is_static() ? out_.object_constant(mirror_of(holder_)) : arguments[0]);
+    enter_synchronized(method_.is_static() ? out_.object_constant(mirror_of(holder_)) : arguments[0]);
   count_event(profile_->invocations(), TrapKind::notify_call, build_.request.call_period);
   parse_from(0);
 }
@@ -206,7 +210,7 @@ void Parser::parse_block(Target& block) {
     out_.at = {scope_, bci_};
     depth_at_bci_ = depth_;
     resume_state_ = call_state_ = throw_state_ = nullptr;
-    if (build_.request.stress_countdown != nullptr) add_stress_guard();
+    if (build_.request.adds_stress) add_stress_guard();
     parse(*instruction);
     if (!out_.reachable()) return;
     if (map_->starts_block(instruction->next())) return go_to(instruction->next());
@@ -315,7 +319,7 @@ void Parser::parse_branch(const Instruction& instruction) {
   Node* b = with_zero ? graph_.constant(type, 0) : pop(type);
   Node* a = pop(type);
   const uint32_t relation =
-      opcode >= Opcode::ifnull ? distance(Opcode::ifnull, opcode) : distance(Opcode::ifeq, opcode) % 6;
+      opcode >= Opcode::ifnull ? steps_from(Opcode::ifnull, opcode) : steps_from(Opcode::ifeq, opcode) % 6;
   const Test test{{static_cast<Relation>(relation)}, a, b};
 
   Path falls;
@@ -368,7 +372,7 @@ void Parser::parse_subroutine_return(const Instruction& instruction) {
   Node* address = read_local(instruction.local(), Type::i32);
   if (counts()) {
     Node* arguments[] = {out_.address(profile_), out_.int_constant(bci_), address};
-    call(CallKind::leaf, reinterpret_cast<const void*>(&count_subroutine_return), Type::none, arguments);
+    call(CallKind::native, reinterpret_cast<const void*>(&count_subroutine_return), Type::none, arguments);
   }
   const auto keys = graph_.make_array<int32_t>(points.size() - 1);
   std::copy(points.begin() + 1, points.end(), keys.begin());
@@ -384,7 +388,7 @@ void Parser::parse_return(Type type) {
   const ValueKind kind = kind_of(result_type(method_.descriptor));
   if (type != type_of(kind)) reject("wrong kind of return");
   Node* value = type == Type::none ? nullptr : narrow_to(kind, pop(type));
-  if (method_.is_synchronized()) move_monitor_top(nullptr);
+  if (method_.is_synchronized()) parse_monitor_exit();
   return_to_caller(value);
 }
 

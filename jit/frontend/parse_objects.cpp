@@ -1,11 +1,14 @@
-// The Parser's fields, arrays, allocation and monitors.
+// The Parser's fields, arrays and allocation.
 #include <mda/jit/frontend/parser.h>
 #include <mda/jit/runtime/linker.h>
 
 namespace mda::jit::ir {
 
+// Only the thread that is initializing a class may use it meanwhile.
 bool Parser::is_usable(Klass& klass) {
   if (klass.state != Klass::State::initializing) return try_initialize_trivially(klass);
+  if (build_.request.method.initializes(klass)) return true;
+  if (build_.request.threads.is_parallel()) return false;
   auto& assumed = graph_.assumed_initialized;
   if (std::find(assumed.begin(), assumed.end(), &klass) == assumed.end()) assumed.push_back(&klass);
   return true;
@@ -21,11 +24,15 @@ Node* Parser::link(Type type) {
   return may_throw(out_.append(Op::link, type, {}, LinkSlot{graph_.data.make<uint64_t>()}), TrapKind::link);
 }
 
-Node* Parser::constant_field(const JavaField& field) {
+Node* Parser::constant_field(JavaField& field) {
   // System.in, out and err are final, and yet can be set.
   if (!field.is_final() || !field.holder->is_initialized() || field.holder->name == "java/lang/System") return nullptr;
   switch (const Width width = width_of(field.kind)) {
-    case Width::ref: return out_.object_constant(field.in<Object*>(nullptr));
+    case Width::ref: {
+      Object* object = field.in<Object*>(nullptr);
+      if (object != nullptr && !std::exchange(field.is_pinned, true)) build_.request.heap.pin(object);
+      return out_.object_constant(object);
+    }
     case Width::i8: return out_.int_constant(field.in<int8_t>(nullptr));
     case Width::i16: return out_.int_constant(field.in<int16_t>(nullptr));
     case Width::u16: return out_.int_constant(field.in<uint16_t>(nullptr));
@@ -39,7 +46,7 @@ void Parser::parse_field(const Instruction& instruction) {
   const auto how = static_cast<FieldAccess>(instruction.opcode);
   const bool is_static = how <= FieldAccess::put_static;
   const bool is_store = how == FieldAccess::put_static || how == FieldAccess::put_field;
-  const JavaField* field = peek_field(holder_, instruction.u2(), how);
+  JavaField* field = peek_field(holder_, instruction.u2(), how);
   const ValueKind kind = field != nullptr ? field->kind : kind_of(holder_.pool().field(instruction.u2()).descriptor);
   Node* value = is_store ? pop(type_of(kind)) : nullptr;
   Node* base = is_static ? nullptr : pop(Type::ref);
@@ -49,6 +56,7 @@ void Parser::parse_field(const Instruction& instruction) {
   size_t offset = 0;
   if (field != nullptr && (!is_static || is_usable(*field->holder))) {
     if (Node* known = how == FieldAccess::get_static ? constant_field(*field) : nullptr) return push(known);
+    if (field->per_thread) return out_.store_own(width_of(kind), Alias::any, value, &field->in<char>(nullptr));
     alias = alias_of(field);
     if (is_static)
       base = out_.long_constant(field->offset);
@@ -59,8 +67,15 @@ void Parser::parse_field(const Instruction& instruction) {
     (is_static ? base : index) = link(Type::i64);
   }
   if (!is_static) base = check_null(base);
-  if (!is_store) return push(out_.load(width_of(kind), alias, base, offset, index));
-  out_.store(width_of(kind), alias, kind == ValueKind::boolean ? narrow_to(kind, value) : value, base, offset, index);
+  // One that is not linked yet may turn out to be volatile.
+  const bool is_ordered = alias == Alias::any || (field->is_volatile() && !checks_for_one_thread());
+  if (is_store)
+    out_.store(width_of(kind), is_ordered ? Alias::any : alias,
+               kind == ValueKind::boolean ? narrow_to(kind, value) : value, base, offset, index);
+  else
+    push(out_.load(width_of(kind), is_ordered ? Alias::any : alias, base, offset, index));
+  if (is_ordered && (is_store || kind_ != CodeKind::first))
+    out_.fence(is_store ? Fence::for_processor : Fence::for_compiler);
 }
 
 Node* Parser::check_index(Node* array, Node* index) {
@@ -98,6 +113,7 @@ Node* Parser::allocate(Op op, Klass* klass, std::initializer_list<Node*> inputs)
   Node* node = may_throw(out_.append(op, Type::ref, inputs, klass), TrapKind::allocate);
   node->exact = klass;
   node->non_null = true;
+  if (klass != nullptr && klass->has_finalizer) out_.append(Op::keep, Type::none, {node});
   count_allocation(node);
   return node;
 }
@@ -128,18 +144,10 @@ void Parser::parse_allocation(const Instruction& instruction) {
   const size_t dimensions = instruction.u1(3);
   if (dimensions == 0 || dimensions > name.find_first_not_of('[')) reject("wrong number of dimensions");
   Node* klass = named != nullptr ? out_.address(named) : link(Type::i64);
-  Node* lengths = out_.address(graph_.data.make_array<int32_t>(dimensions).data());
-  for (size_t i = dimensions; i-- > 0;) out_.store(Width::i32, Alias::any, pop(Type::i32), lengths, 4 * i);
+  const uint64_t* spilled = build_.request.threads.original_state.spilled;
+  for (size_t i = dimensions; i-- > 0;) out_.store_own(Width::i32, Alias::any, pop(Type::i32), spilled + i);
+  Node* lengths = out_.long_constant(static_cast<int64_t>(dimensions));
   push(allocate(Op::new_array, nullptr, {lengths, klass}));
-}
-
-// With one thread a monitor is never contended, so entering one only notes that it is held. Null means exit.
-void Parser::move_monitor_top(Node* entered) {
-  Node* state = out_.address(&build_.request.state.monitor_top);
-  Node* top = out_.load(Width::i64, Alias::monitor_top, state, 0);
-  if (entered != nullptr) out_.store(Width::ref, Alias::held_monitor, entered, top, 0);
-  Node* step = out_.long_constant(entered != nullptr ? 8 : -8);
-  out_.store(Width::i64, Alias::monitor_top, out_.compute(Op::add, top, step), state, 0);
 }
 
 }  // namespace mda::jit::ir

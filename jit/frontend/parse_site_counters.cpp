@@ -6,10 +6,6 @@
 namespace mda::jit::ir {
 namespace {
 
-void add_to_site_counter(GraphWriter& out, uint64_t* counter, std::initializer_list<Node*> amount = {}) {
-  out.append(Op::probe, Type::none, amount, Probe{counter, Probe::Of::site_counter});
-}
-
 // As array_size() has it. A length that was allocated is not negative.
 Node* array_bytes(GraphWriter& out, const Klass& klass, Node* length) {
   const auto number = [&](size_t value) { return out.long_constant(static_cast<int64_t>(value)); };
@@ -35,13 +31,14 @@ void Parser::count_allocation(Node* object) {
   if (!counters.counts_allocations || map_->at(bci_).opcode == Opcode::multianewarray) return;
   SiteCounters::Allocated& site = counters.allocations_at({&method_, bci_}).on_heap;
   if (counters.allocates_in_vm) out_.append(Op::keep, Type::none, {object});
-  add_to_site_counter(out_, &site.objects);
+  out_.append(Op::probe, Type::none, {}, Probe{&site.objects, Probe::Of::allocation});
   if (object->op != Op::new_array) return;
   // An array class that is not linked yet holds references, and any such class gives the size.
 
   const Klass& klass =
       object->exact != nullptr ? *object->exact : classes_.array_of(*classes_.peek("java/lang/Object"));
-  add_to_site_counter(out_, &site.array_bytes, {array_bytes(out_, klass, object->in[0])});
+  out_.append(Op::probe, Type::none, {array_bytes(out_, klass, object->in[0])},
+              Probe{&site.array_bytes, Probe::Of::allocation});
 }
 
 void Parser::count_classes(std::span<Node* const> values) {
@@ -55,7 +52,8 @@ void Parser::count_classes(std::span<Node* const> values) {
     if (classes.back()->is_constant()) constants.push_back(static_cast<uint32_t>(classes.back()->bits()));
   }
   ClassTally& tally = counters.tally_at({&method_, bci_}, classes.size());
-  if (constants.size() == classes.size()) return add_to_site_counter(out_, tally.counter(constants));
+  if (constants.size() == classes.size())
+    return void(out_.append(Op::probe, Type::none, {}, Probe{tally.counter(constants), Probe::Of::classes}));
   out_.may_trap(out_.append(graph_.new_node(Op::tally, Type::none, classes, &tally)), TrapKind::tally);
 }
 

@@ -11,6 +11,8 @@ namespace {
 constexpr Width element_widths[] = {Width::i32, Width::i64, Width::f32, Width::f64,
                                     Width::ref, Width::i8,  Width::u16, Width::i16};
 
+Type operand_type(Opcode opcode) { return type_of_letter(stack_effect(opcode).pops[0]); }
+
 float float_remainder(float a, float b) { return std::fmod(a, b); }
 double double_remainder(double a, double b) { return std::fmod(a, b); }
 
@@ -19,7 +21,7 @@ double double_remainder(double a, double b) { return std::fmod(a, b); }
 void Parser::parse(const Instruction& instruction) {
   using enum Opcode;
   const Opcode opcode = instruction.opcode;
-  const auto nth = [&](Opcode first) { return distance(first, opcode); };
+  const auto nth = [&](Opcode first) { return steps_from(first, opcode); };
   switch (opcode) {
     case nop: return;
     case aconst_null: return push(out_.null());
@@ -44,7 +46,7 @@ void Parser::parse(const Instruction& instruction) {
     case ifnull ... jsr_w: return parse_branch(instruction);
     case ret: return parse_subroutine_return(instruction);
     case tableswitch ... lookupswitch: return parse_switch(instruction);
-    case ireturn ... areturn: return parse_return(opcode_types[nth(ireturn)]);
+    case ireturn ... areturn: return parse_return(operand_type(opcode));
     case return_: return parse_return(Type::none);
     case getstatic ... putfield: return parse_field(instruction);
     case invokevirtual ... invokedynamic: return parse_invoke(instruction);
@@ -64,8 +66,10 @@ void Parser::parse(const Instruction& instruction) {
     push(out_.length_of(object));
   else if (opcode == athrow)
     leave(TrapKind::throw_object, Guess::none, object);
+  else if (opcode == monitorenter)
+    parse_monitor_enter(object);
   else
-    move_monitor_top(opcode == monitorenter ? object : nullptr);
+    parse_monitor_exit();
 }
 
 void Parser::push(Node* value) {
@@ -103,7 +107,8 @@ void Parser::write_local(uint32_t slot, Node* value) {
 }
 
 void Parser::parse_local_access(const Instruction& instruction) {
-  const auto [slot, type, reads, writes] = local_access(instruction);
+  const auto [slot, letter, reads, writes] = local_use(instruction);
+  const Type type = type_of_letter(letter);
   if (!writes)
     push(read_local(slot, type));
   else if (!reads)
@@ -113,38 +118,33 @@ void Parser::parse_local_access(const Instruction& instruction) {
 }
 
 void Parser::parse_stack_shuffle(Opcode opcode) {
-  // The slots taken from the top, and how many more lie between them and their copy.
-  constexpr std::pair<uint32_t, uint32_t> shapes[] = {{1, 0}, {2, 0}, {1, 0}, {1, 1}, {1, 2},
-                                                      {2, 0}, {2, 1}, {2, 2}, {1, 1}};
-  const auto [taken, passed] = shapes[distance(Opcode::pop, opcode)];
-  if (depth_ < taken + passed) reject("operand stack underflow");
-  Node** top = stack() + depth_;
-  Node** bottom = top - taken - passed;
-  if (*(top - taken) == nullptr || *bottom == nullptr) reject("half of a long or double on the operand stack");
-  if (opcode <= Opcode::pop2) {
-    depth_ -= taken;
-  } else if (opcode == Opcode::swap) {
-    std::swap(bottom[0], bottom[1]);
-  } else {
-    if (depth_ + taken > method_.code.max_stack) reject("operand stack overflow");
-    std::copy_backward(bottom, top, top + taken);
-    std::copy_n(top, taken, bottom);
-    depth_ += taken;
+  const auto& [pops, pushes] = stack_effect(opcode);
+  if (depth_ < pops.size()) reject("operand stack underflow");
+  depth_ -= static_cast<uint32_t>(pops.size());
+  if (depth_ + pushes.size() > method_.code.max_stack) reject("operand stack overflow");
+  std::array<Node*, 4> popped{};
+  std::copy_n(stack() + depth_, pops.size(), popped.begin());
+  // The second slot of a long or double is null, and must stay right behind its first.
+  bool splits_a_value = popped[0] == nullptr;
+  for (size_t i = 0; i < pushes.size(); ++i) {
+    Node* value = stack()[depth_++] = popped[static_cast<size_t>(pushes[i] - '0')];
+    splits_a_value |= value == nullptr && (i == 0 || pushes[i - 1] != pushes[i] - 1);
   }
+  if (splits_a_value) reject("half of a long or double on the operand stack");
 }
 
 void Parser::parse_arithmetic(Opcode opcode) {
   if (opcode >= Opcode::ishl) {
     constexpr Op bit_ops[] = {Op::shl, Op::sar, Op::shr, Op::bit_and, Op::bit_or, Op::bit_xor};
-    const uint32_t form = distance(Opcode::ishl, opcode);
-    const Type type = opcode_types[form % 2];
+    const uint32_t form = steps_from(Opcode::ishl, opcode);
+    const Type type = operand_type(opcode);
     Node* b = pop(opcode <= Opcode::lushr ? Type::i32 : type);
     return push(out_.compute(bit_ops[form / 2], pop(type), b));
   }
   constexpr Op arithmetic_ops[] = {Op::add, Op::sub, Op::mul, Op::div, Op::rem, Op::neg};
-  const uint32_t form = distance(Opcode::iadd, opcode);
+  const uint32_t form = steps_from(Opcode::iadd, opcode);
   const Op op = arithmetic_ops[form / 4];
-  const Type type = opcode_types[form % 4];
+  const Type type = operand_type(opcode);
   Node* b = pop(type);
   if (op == Op::neg) return push(out_.compute(op, type, {b}));
   Node* a = pop(type);
@@ -161,14 +161,12 @@ void Parser::parse_arithmetic(Opcode opcode) {
 
 void Parser::parse_conversion(Opcode opcode) {
   if (opcode <= Opcode::d2f) {
-    // Each type converts to the three others in turn.
-    const uint32_t from = distance(Opcode::i2l, opcode) / 3;
-    const uint32_t to = distance(Opcode::i2l, opcode) % 3;
-    return push(out_.convert(opcode_types[to < from ? to : to + 1], pop(opcode_types[from])));
+    const auto& [from, to] = stack_effect(opcode);
+    return push(out_.convert(type_of_letter(to[0]), pop(type_of_letter(from[0]))));
   }
   if (opcode <= Opcode::i2s)
-    return push(out_.narrow(element_widths[5 + distance(Opcode::i2b, opcode)], pop(Type::i32)));
-  const Type type = opcode == Opcode::lcmp ? Type::i64 : opcode <= Opcode::fcmpg ? Type::f32 : Type::f64;
+    return push(out_.narrow(element_widths[5 + steps_from(Opcode::i2b, opcode)], pop(Type::i32)));
+  const Type type = operand_type(opcode);
   Node* b = pop(type);
   const bool nan_is_greater = opcode == Opcode::fcmpg || opcode == Opcode::dcmpg;
   push(out_.compute(Op::compare, Type::i32, {pop(type), b}, nan_is_greater ? Unordered::greater : Unordered::less));

@@ -91,18 +91,27 @@ class Parser {
   Node* count_event(uint64_t* counter, TrapKind notification, uint32_t period);
   void add_stress_guard();
 
-  // parse_objects.cpp: fields, arrays, allocation and monitors.
+  // parse_objects.cpp: fields, arrays and allocation.
   bool is_usable(Klass& klass);
   bool leaves_unlinked();
   Node* link(Type type);
   void parse_field(const Instruction& instruction);
-  Node* constant_field(const JavaField& field);
+  Node* constant_field(JavaField& field);
   Node* check_index(Node* array, Node* index);  // returns the array, checked
   void parse_array_load(Width width);
   void parse_array_store(Width width);
   Node* allocate(Op op, Klass* klass, std::initializer_list<Node*> inputs);
   void parse_allocation(const Instruction& instruction);
+
+  // parse_threads.cpp: monitors, and what one thread can do without.
+  bool assumes_one_thread() const;
+  Test has_one_thread();
+  bool checks_for_one_thread();
   void move_monitor_top(Node* entered);
+  void call_to_enter(Node* object);
+  void parse_monitor_enter(Node* object);
+  void parse_monitor_exit();
+  void enter_synchronized(Node* object);
 
   // parse_calls.cpp: calls and inlining.
   void parse_invoke(const Instruction& instruction);
@@ -112,7 +121,8 @@ class Parser {
   Node* call_exactly(JavaMethod& callee, std::span<Node* const> arguments);
   Node* call_virtually(JavaMethod& resolved, Type result, std::span<Node*> arguments);
   Node* call_native(std::span<Node* const> arguments);
-  tiering::Inlining should_inline(const JavaMethod& callee) const;
+  bool decide_inlining(const JavaMethod& callee);
+  tiering::InlineCandidate as_candidate(const JavaMethod& callee) const;
 
   // parse_types.cpp: tests of an object's class.
   using ClassArm = std::function<Node*(Node* object, Klass* exact)>;

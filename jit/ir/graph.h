@@ -4,6 +4,7 @@
 
 #include <mda/jit/ir/node.h>
 #include <mda/jit/runtime/objects/low_memory.h>
+#include <mda/profile/tiering/advisor.h>
 
 #include <memory_resource>
 #include <unordered_map>
@@ -58,14 +59,24 @@ inline bool Loop::contains(const Block& block) const {
   return block.loop != nullptr && block.loop->first - first < size;
 }
 
+// A call that the parser did not inline.
+struct KeptCall {
+  uint32_t scope, bci;
+  const JavaMethod* callee;
+  std::optional<tiering::Inlining> refusal;  // empty where the receiver picks the target
+  uint32_t figure = 0;                       // what was held against a limit
+};
+
 // Owns every part of the IR, in an arena that is dropped whole.
 class Graph {
  public:
-  Graph(CodeKind code_kind, std::pmr::memory_resource* memory, LowMemory::Lease& code_data)
+  Graph(CodeKind code_kind, std::pmr::memory_resource* memory, LowMemory::Lease& code_data,
+        LowMemory::Lease& code_counters)
       : kind(code_kind),
         has_proofs(kind != CodeKind::first),
         arena(memory),
         data(code_data),
+        edge_counters(code_counters),
         blocks(memory),
         loops(memory),
         scopes(memory),
@@ -118,17 +129,19 @@ class Graph {
   // Afterwards no load may move up.
   bool has_proofs;
   std::pmr::memory_resource* arena;
-  LowMemory::Lease& data;  // for the counters and caches of the code
-  List<Block*> blocks;     // reverse postorder during the passes, then the order of emission
-  List<Loop*> loops;       // inner loops before the loops around them
+  LowMemory::Lease &data, &edge_counters;  // of the code
+  List<Block*> blocks;                     // reverse postorder during the passes, then the order of emission
+  List<Loop*> loops;                       // inner loops before the loops around them
   List<Scope*> scopes;
   std::span<Type> parameters;
 
   bool irreducible = false;
-  bool allocates_in_vm = false;  // see SiteCounters
+  bool has_untyped_words = false;  // an i64 may hold a reference
+  bool allocates_in_vm = false;    // see SiteCounters
   uint32_t inlined_bytes = 0;
   // Classes whose initializers were still running: the code is wrong if one of them fails.
   std::vector<Klass*> assumed_initialized;
+  std::vector<KeptCall> kept_calls;  // first code notes none
 
  private:
   struct ConstantHash {

@@ -14,7 +14,7 @@ uint32_t depth_of(const Fact* fact) { return fact == nullptr ? 0 : fact->depth; 
 
 Access access_to(Width width, Alias alias, size_t offset, const Node* index) {
   const bool is_scaled = index != nullptr && index->type == Type::i32;
-  return {width, alias, static_cast<int32_t>(offset), static_cast<uint8_t>(is_scaled ? size_of(width) : 1)};
+  return {alias, static_cast<int32_t>(offset), width, static_cast<uint8_t>(is_scaled ? size_of(width) : 1)};
 }
 
 // Whether `value` is `other` behind further checks, or none.
@@ -67,11 +67,23 @@ Node* GraphWriter::load(Width width, Alias alias, Node* base, size_t offset, Nod
                                 access_to(width, alias, offset, index)));
 }
 
-// A store never moves, so it needs no proof.
-void GraphWriter::store(Width width, Alias alias, Node* value, Node* base, size_t offset, Node* index) {
+// A store never moves, so it needs no proof. A constant is pinned, and a static field is a root, so neither needs a
+// card.
+Node* GraphWriter::store(Width width, Alias alias, Node* value, Node* base, size_t offset, Node* index) {
   Node* inputs[] = {value, unchecked(base), index};
-  append(graph.new_node(Op::store, Type::none, {inputs, index != nullptr ? 3U : 2U},
-                        access_to(width, alias, offset, index)));
+  Access access = access_to(width, alias, offset, index);
+  access.marks_card = width == Width::ref && base->type == Type::ref && !unchecked(value)->is_constant();
+  return append(graph.new_node(Op::store, Type::none, {inputs, index != nullptr ? 3U : 2U}, access));
+}
+
+Node* GraphWriter::load_own(Width width, Alias alias, const void* variable) {
+  Node* node = load(width, alias, address(variable), 0);
+  node->as<Access>().per_thread = true;
+  return node;
+}
+
+void GraphWriter::store_own(Width width, Alias alias, Node* value, const void* variable) {
+  store(width, alias, value, address(variable), 0)->as<Access>().per_thread = true;
 }
 
 Node* GraphWriter::class_of(Node* object) {

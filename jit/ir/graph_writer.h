@@ -63,7 +63,11 @@ class GraphWriter {
   // A load's base must be checked() for all that makes it safe. An index is scaled by the width, unless it is an i64,
   // which counts bytes.
   Node* load(Width width, Alias alias, Node* base, size_t offset, Node* index = nullptr);
-  void store(Width width, Alias alias, Node* value, Node* base, size_t offset, Node* index = nullptr);
+  Node* store(Width width, Alias alias, Node* value, Node* base, size_t offset, Node* index = nullptr);
+  // Of the thread's own copy of a variable among the Counters.
+  Node* load_own(Width width, Alias alias, const void* variable);
+  void store_own(Width width, Alias alias, Node* value, const void* variable);
+  void fence(Fence fence) { append(Op::fence, Type::none, {}, fence); }
   Node* class_of(Node* object);
   Node* length_of(Node* array);
 

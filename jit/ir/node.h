@@ -72,10 +72,10 @@ struct TrapSite {
 enum class Alias : uintptr_t {
   immutable,  // an object's class, an array's length
   any,        // Unsafe, and fields that are not linked yet
+  fresh,      // what another thread or the collector may change at any time
   monitor_top,
   held_monitor,
   frame_buffer,
-  mirror,
   first_element,
 };
 constexpr Alias element_alias(Width width) {
@@ -100,18 +100,21 @@ struct Phi {
 };
 enum class Unordered : int8_t { less = -1, greater = 1 };  // how NaN compares
 struct Access {
-  Width width;
   Alias alias;
   int32_t offset;
-  uint8_t scale;  // of the index
+  Width width;
+  uint8_t scale;            // of the index
+  bool per_thread = false;  // in the thread's copy of the Counters
+  bool marks_card = false;
   bool operator==(const Access&) const = default;
 };
+enum class Fence : bool { for_compiler, for_processor };  // the second keeps a later load behind an earlier store
 struct LinkSlot {
   uint64_t* word;  // 0 until the trap has filled it from the pool
   bool operator==(const LinkSlot&) const = default;
 };
 struct Probe {
-  enum class Of : uint8_t { cell, site_counter, edge };  // level 4 has only the second
+  enum class Of : uint8_t { cell, edge, allocation, classes };  // level 4 has only the last two
   uint64_t* counter;
   Of of = Of::cell;
   int8_t step = 1;
@@ -128,7 +131,7 @@ struct Call {
   const void* target;
   bool operator==(const Call&) const = default;
 };
-using Detail = std::variant<std::monostate, Constant, Parameter, Phi, Cond, Rounding, Width, Unordered, Access,
+using Detail = std::variant<std::monostate, Constant, Parameter, Phi, Cond, Rounding, Width, Unordered, Access, Fence,
                             LinkSlot, Probe, Notification, Call, Klass*, ClassTally*, const VirtualShape*>;
 
 struct Test {
@@ -191,7 +194,7 @@ struct Node {
   std::span<Node*> address() const { return in.subspan(op == Op::store ? 1 : 0); }
   // Class initializers run arbitrary code, so linking counts as a call.
   bool clobbers_memory() const {
-    return (op == Op::call && as<Call>().kind != CallKind::pure) || op == Op::link ||
+    return (op == Op::call && as<Call>().kind != CallKind::pure) || op == Op::link || op == Op::fence ||
            (is_access() && as<Access>().alias == Alias::any);
   }
 };

@@ -119,6 +119,9 @@ enum OpTraits : uint8_t {
   X(store_check, trait_effect, "-:ir")           /* array class, stored object; Klass* of Object[] */             \
   X(guard, trait_effect | trait_tests, "t:ww?i") /* a, b, [operand]: traps unless the test holds */               \
   X(stack_check, trait_effect, "-:")                                                                              \
+  X(poll, trait_effect, "-:")                                                                                     \
+  X(fence, trait_effect, "-:")   /* no access moves across it; Fence */                                           \
+  X(mirror, trait_pure, "r:i")   /* class */                                                                      \
   X(probe, trait_effect, "-:?l") /* [amount]; Probe */                                                            \
   X(notify, trait_effect, "-:")  /* counts like a probe, and traps periodically; Notification */                  \
   X(tally, trait_effect, "-:*")  /* classes; ClassTally* */                                                       \
@@ -175,8 +178,10 @@ enum class TrapKind : uint8_t {
   tally,
   notify_call,
   notify_loop,
+  mirror,
+  poll,
+  stack_check,  // also a poll
   // These throw.
-  stack_overflow,
   null_pointer,
   out_of_bounds,  // index, length
   divide_by_zero,
@@ -187,6 +192,6 @@ enum class TrapKind : uint8_t {
   deoptimize,
 };
 
-constexpr bool resumes(TrapKind trap) { return trap < TrapKind::stack_overflow; }
+constexpr bool resumes(TrapKind trap) { return trap < TrapKind::null_pointer; }
 
 }  // namespace mda::jit::ir

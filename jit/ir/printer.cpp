@@ -47,6 +47,7 @@ std::string counter_name(const Probe& probe, Position at) {
 std::string detail(const Node& node) {
   switch (node.op) {
     case Op::parameter: return fmt::format(" {}", node.as<Parameter>().index);
+    case Op::fence: return node.as<Fence>() == Fence::for_processor ? " (full)" : "";
     case Op::narrow: return fmt::format(" to {}", name_in(width_names, node.as<Width>()));
     case Op::load:
     case Op::store:

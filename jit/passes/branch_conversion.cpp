@@ -56,7 +56,7 @@ void convert(Graph& graph, Block* block) {
       graph.append(block, node);
       if (node->op != Op::probe) continue;
       if (times_taken == nullptr) {
-        times_taken = graph.data.make<uint64_t>();
+        times_taken = graph.edge_counters.make<uint64_t>();
         out.append(Op::probe, Type::none, {out.select(test, out.long_constant(1), out.long_constant(0))},
                    Probe{times_taken, Probe::Of::edge});
       }

@@ -60,7 +60,7 @@ CounterPlan place_counters(Graph& graph) {
   std::vector<uint32_t> parents(outside + 1);
   std::iota(parents.begin(), parents.end(), 0);
   std::vector<CounterPlan::Edge> tree, counted;
-  const auto counters = graph.data.make_array<uint64_t>(edges.size() - outside);
+  const auto counters = graph.edge_counters.make_array<uint64_t>(edges.size() - outside);
   for (const auto& [edge, block, at_start] : edges) {
     if (const uint32_t a = find_root(parents, edge.from), b = find_root(parents, edge.to); a != b) {
       parents[a] = b;

@@ -1,14 +1,10 @@
 // What the two passes that move guards out of loops share.
 #pragma once
 
-#include <mda/jit/ir/graph.h>
+#include <mda/jit/ir/counted_loop.h>
 #include <mda/jit/profiling/speculation.h>
 
 namespace mda::jit::ir {
-
-inline bool is_invariant(const Node* value, const Loop& loop) {
-  return value->is_constant() || !loop.contains(*value->block);
-}
 
 // Whether a guard may be tested ahead of its loop, which it may fail even though the loop would not have reached it.
 bool may_hoist(const Node& guard, const Loop& loop, const Speculation& speculation);

@@ -13,23 +13,20 @@ constexpr double fewest_rounds = 4, busy_share = 0.4;
 // In a longer body the wait is hidden, and the register is better spent.
 constexpr double most_nodes_per_iteration = 30;
 
-// A frame cannot be found in the middle of such a loop but at a trap, where the VM has its registers. A loop that has
-// never been left is the likeliest to be ended by a signal, and is not one.
+// A frame cannot be found in the middle of such a loop but at a trap, where the VM has its registers.
 bool is_tight(const Loop& loop) {
   if (loop.size != 1 || preheader(loop) == nullptr ||
       loop.header->frequency < fewest_rounds * preheader(loop)->frequency)
     return false;
   double work = 0;
-  bool has_exit = false;
+
   for (const Block* block : loop.blocks) {
     if (std::any_of(block->nodes.begin(), block->nodes.end(),
                     [](const Node* node) { return node->traps_for(TrapKind::call) || node->op == Op::link; }))
       return false;
-    has_exit |=
-        std::any_of(block->succs.begin(), block->succs.end(), [&](const Block* succ) { return !loop.contains(*succ); });
     work += block->frequency * static_cast<double>(block->nodes.size());
   }
-  return has_exit && work <= most_nodes_per_iteration * loop.header->frequency;
+  return work <= most_nodes_per_iteration * loop.header->frequency;
 }
 
 void hold(Graph& graph, const Loop& loop, Node* probe, std::vector<Node*>& total_after) {

@@ -12,7 +12,8 @@ struct MemoryEffects {
   std::vector<Alias> stored;
 
   bool may_change(Alias alias) const {
-    return alias != Alias::immutable && (everything || std::find(stored.begin(), stored.end(), alias) != stored.end());
+    return alias != Alias::immutable &&
+           (everything || alias == Alias::fresh || std::find(stored.begin(), stored.end(), alias) != stored.end());
   }
 };
 

@@ -5,8 +5,7 @@
 
 namespace mda::jit::ir {
 
-std::optional<CounterPlan> run_passes(Graph& graph, const Speculation& speculation, const SiteCounters& counters,
-                                      bool verifies) {
+std::optional<CounterPlan> run_passes(Graph& graph, const Speculation& speculation, bool verifies) {
   const auto run = [&](std::string_view name, auto pass, auto&... arguments) {
     pass(graph, arguments...);
     if (verifies) verify(graph, name);
@@ -34,7 +33,9 @@ std::optional<CounterPlan> run_passes(Graph& graph, const Speculation& speculati
     run("numbering values", number_values);
   }
   remove_dead_code(graph);
-  count_removed_allocations(graph, counters);
+  count_removed_allocations(graph);
+  add_polls(graph);
+  skip_needless_cards(graph);
   order_blocks(graph);
   std::optional<CounterPlan> plan;
   if (graph.kind == CodeKind::hot) {

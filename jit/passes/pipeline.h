@@ -8,7 +8,6 @@
 namespace mda::jit::ir {
 
 // Takes a graph from the builder to the back end. Hot code gets a plan for its counters.
-std::optional<CounterPlan> run_passes(Graph& graph, const Speculation& speculation, const SiteCounters& counters,
-                                      bool verifies);
+std::optional<CounterPlan> run_passes(Graph& graph, const Speculation& speculation, bool verifies);
 
 }  // namespace mda::jit::ir

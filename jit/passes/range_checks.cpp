@@ -9,54 +9,6 @@ namespace {
 
 // Shorter loops do not repay the tests.
 constexpr double fewest_iterations = 6;
-constexpr int64_t largest_step = 1 << 16;
-
-// In `body`, counter runs from `first` towards `limit`, and stops `gap` short of it at the latest.
-struct CountedLoop {
-  Node* counter;
-  Node* first;
-  Node* limit;
-  int64_t step, gap;
-  Block* body;
-};
-
-std::optional<int64_t> step_of(const Node* phi, size_t entry) {
-  std::optional<int64_t> step;
-  for (size_t i = 0; i < phi->in.size(); ++i) {
-    const Node* next = phi->in[i];
-    if (i == entry) continue;
-    if (next->op != Op::add || next->in[0] != phi || !next->in[1]->is_constant() ||
-        step.value_or(next->in[1]->bits()) != next->in[1]->bits())
-      return std::nullopt;
-    step = next->in[1]->bits();
-  }
-  return step;
-}
-
-std::optional<CountedLoop> as_counted(const Loop& loop) {
-  const Block& header = *loop.header;
-  if (header.last()->op != Op::branch || loop.contains(*header.succs[0]) == loop.contains(*header.succs[1]))
-    return std::nullopt;
-  const bool stays_if_true = loop.contains(*header.succs[0]);
-  Test stays = stays_if_true ? header.last()->test() : header.last()->test().negated();
-  if (is_invariant(stays.a, loop)) stays = stays.swapped();
-  if (stays.a->op != Op::phi || stays.a->block != &header || stays.a->type != Type::i32 || !is_invariant(stays.b, loop))
-    return std::nullopt;
-  const size_t entry = header.pred_index(preheader(loop));
-  const std::optional<int64_t> step = step_of(stays.a, entry);
-  const Relation relation = stays.cond.relation;
-  const bool rises = relation == Relation::lt || relation == Relation::le;
-  const bool falls = relation == Relation::gt || relation == Relation::ge;
-  if (!step || std::abs(*step) > largest_step || !(*step > 0 ? rises : falls)) return std::nullopt;
-  return CountedLoop{stays.a,
-                     stays.a->in[entry],
-                     stays.b,
-                     *step,
-                     relation == Relation::lt   ? -1
-                     : relation == Relation::gt ? 1
-                                                : 0,
-                     header.succs[stays_if_true ? 0 : 1]};
-}
 
 class RangeTests {
  public:
@@ -73,11 +25,7 @@ class RangeTests {
     const bool rises = counted_.step > 0;
     require({{Relation::ge}, out_.compute(Op::add, rises ? first : last, offset), out_.long_constant(0)}, check);
     require({{Relation::lt}, out_.compute(Op::add, rises ? last : first, offset), widen(check.in[1])}, check);
-    // Nor may the counter itself wrap.
-    if (rises && counted_.step + counted_.gap > 0)
-      require({{Relation::le}, counted_.limit, out_.int_constant(INT32_MAX - counted_.step)}, check);
-    if (!rises && counted_.step + counted_.gap < 0)
-      require({{Relation::ge}, counted_.limit, out_.int_constant(INT32_MIN - counted_.step)}, check);
+    require(counted_.cannot_wrap(out_.graph), check);
     return true;
   }
 
@@ -108,7 +56,7 @@ class RangeTests {
 void hoist_range_checks(Graph& graph, const Speculation& speculation) {
   if (graph.irreducible) return;
   for (const Loop* loop : graph.loops) {
-    const std::optional<CountedLoop> counted = preheader(*loop) != nullptr ? as_counted(*loop) : std::nullopt;
+    const std::optional<CountedLoop> counted = as_counted(*loop);
     if (!counted) continue;
     // for (i = 0; i < a.length; i++) needs no test at all.
     const bool covers_from_zero = counted->step == 1 && counted->gap == -1 && range_of(counted->first).min >= 0;

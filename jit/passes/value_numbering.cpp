@@ -123,7 +123,7 @@ class ValueNumbering {
   }
 
   void visit_load(Node& load) {
-    Node* value = memory_.load(load);
+    Node* value = load.is_load_of(Alias::fresh) ? nullptr : memory_.load(load);
     if (value == nullptr) return;
     if (!graph_.has_proofs || !load.is_load_of(element_alias(Width::ref))) return void(load.replacement = value);
     // An element's class follows from its array's, which this load may know more about than the earlier one did.

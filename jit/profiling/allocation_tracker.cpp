@@ -1,8 +1,8 @@
 // Ties each allocation to its site.
 #include <mda/jit/profiling/allocation_tracker.h>
 #include <mda/jit/profiling/method_names.h>
+#include <mda/jit/runtime/java.h>
 #include <mda/jit/runtime/linker.h>
-#include <mda/jit/runtime/runtime.h>
 #include <mda/layout/bytecode.h>
 #include <mda/layout/class_names.h>
 
@@ -17,7 +17,7 @@ std::vector<AllocationSite> sites_in(const JavaMethod& method) {
         reference_to(method), method.code.bytes,
         [&](uint16_t index) { return java_class_name(method.holder->pool().class_name(index)); },
         [&](uint32_t bci) { return code_site(method, bci).line; });
-  } catch (const std::runtime_error&) {
+  } catch (const Error&) {
     return {};  // malformed code, which never runs
   }
 }
@@ -53,13 +53,15 @@ Object* AllocationTracker::report(const Site& site, size_t bytes, const Allocate
 }
 
 Object* AllocationTracker::announce(SiteCounters::Place place, Klass& klass, size_t bytes, const Allocate& allocate) {
+  const VmLock lock;
   return report(site_at(place, klass), bytes, allocate);
 }
 
 Object* AllocationTracker::on_allocation(For owner, Klass& klass, size_t bytes, const Allocate& allocate) {
+  const VmLock lock;
   SiteCounters::Place place{};
   if (owner == For::instruction)
-    runtime().engine().walk_stack([&](JavaMethod& method, int bci) {
+    walk_own_stack([&](JavaMethod& method, int bci) {
       if (method.native == nullptr) place = {&method, bci};
       return method.native != nullptr;
     });

@@ -2,7 +2,7 @@
 // site with many classes costs no more than one with few, and has no branch to mispredict.
 #pragma once
 
-#include <mda/jit/runtime/objects/low_memory.h>
+#include <mda/jit/runtime/threads/counters.h>
 
 #include <cstdint>
 #include <map>
@@ -11,14 +11,15 @@
 
 namespace mda::jit {
 
-// It must lie in low memory.
+// It must lie among the Counters, and each thread has a cache of its own. It needs the VM's lock.
 class ClassTally {
  public:
   using ClassList = std::vector<uint32_t>;  // addresses; 0 stands for null
 
-  // The slot of a list starts at `slots + (hash >> hash_shift & offset_mask)`. It holds the count, then the classes.
+  // The slot of a list starts at `empty_slot() + slots + (hash >> hash_shift & offset_mask)`. It holds the count, then
+  // the classes.
   struct Cache {
-    uint64_t* slots = nullptr;
+    uintptr_t slots = 0;
     uint32_t offset_mask = 0;
   };
   static constexpr int hash_shift = 13;
@@ -31,11 +32,15 @@ class ClassTally {
   ClassTally(size_t classes, LowMemory& low);
 
   const Cache& cache() const { return cache_; }
+  // What a thread finds before its first miss. It is in low memory.
+  const uint64_t* empty_slot() const { return empty_slot_; }
   // Counts a list that is not in its slot, and puts it there.
-  void count_miss(const ClassList& classes);
+  void count_miss(const ClassList& classes, ptrdiff_t copy);
   // A counter for code that knows the whole list.
   uint64_t* counter(const ClassList& classes);
-  // The lists that were seen, in the order in which they first were.
+  // Moves the counts of the caches, whose threads are stopped, to their counters.
+  void flush_all();
+  // The lists that were seen, in the order in which they first were, as the Counters were last summed.
   std::vector<std::pair<ClassList, uint64_t>> totals();
 
  private:
@@ -44,15 +49,19 @@ class ClassTally {
     uint64_t* counter;
   };
 
-  void flush(uint64_t* slot);
-  void flush_all();
-  void resize(size_t slots);
+  struct Slots {
+    std::vector<uint64_t> words;
+    size_t evictions = 0;
+  };
+
+  void flush(uint64_t* slot, ptrdiff_t copy);
+  void flush(Slots& slots, ptrdiff_t copy);
 
   Cache cache_;
   LowMemory& low_;
   size_t classes_, slot_words_;
-  size_t evictions_ = 0;
-  std::vector<uint64_t> words_;
+  const uint64_t* empty_slot_;
+  std::map<ptrdiff_t, Slots> by_copy_;
   std::map<ClassList, Known> known_;
 };
 

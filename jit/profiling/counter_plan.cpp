@@ -1,5 +1,6 @@
 // Derives every cell from the counted edges.
 #include <mda/jit/profiling/counter_plan.h>
+#include <mda/jit/runtime/threads/counters.h>
 
 #include <algorithm>
 
@@ -28,7 +29,7 @@ CounterPlan::CounterPlan(uint32_t blocks, std::span<const Edge> tree, std::vecto
   }
 }
 
-void CounterPlan::publish(std::vector<Stop> stops) {
+void CounterPlan::publish(std::vector<Stop> stops, ptrdiff_t copy) {
   std::vector<uint64_t> in(outside_ + 1), out(outside_ + 1);
   const auto flow = [&](Edge edge, uint64_t times) {
     out[edge.from] += times;
@@ -42,10 +43,8 @@ void CounterPlan::publish(std::vector<Stop> stops) {
   auto stop = stops.begin();
   for (Cell& cell : cells_) {
     for (; stop != stops.end() && stop->at <= cell.at; ++stop) in[stop->at.block] -= stop->times;
-    // A signal can catch code between stops, which puts a count out by one, but must never make it negative.
-    const uint64_t passed = static_cast<int64_t>(in[cell.at.block]) < 0 ? 0 : in[cell.at.block];
-    const uint64_t count = cell.counted_in != nullptr ? *cell.counted_in : passed;
-    *cell.address += (count - cell.published) * static_cast<uint64_t>(int64_t{cell.step});
+    const uint64_t count = cell.counted_in != nullptr ? *cell.counted_in : in[cell.at.block];
+    Counters::add(*cell.address, copy, (count - cell.published) * static_cast<uint64_t>(int64_t{cell.step}));
     cell.published = count;
   }
 }

@@ -3,6 +3,7 @@
 // is still inside it, and the VM reports each such stop, which makes the sums whole.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -39,8 +40,8 @@ class CounterPlan {
   CounterPlan(uint32_t blocks, std::span<const Edge> tree, std::vector<Edge> counted,
               std::span<const uint64_t> counters, std::vector<Cell> cells);
 
-  // Brings the MDOs up to date. `stops` must hold every frame that has left early, or is in the code now.
-  void publish(std::vector<Stop> stops);
+  // Brings one copy of the MDOs up to date. `stops` must hold every frame that has left early, or is in the code now.
+  void publish(std::vector<Stop> stops, ptrdiff_t copy);
 
  private:
   struct Derived {

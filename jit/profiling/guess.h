@@ -24,6 +24,7 @@ enum class Guess : uint8_t {
   non_zero,
   unlinked,
   not_overridden,
+  one_thread,
   hoisted_null_check,
   hoisted_range_check,
   hoisted_guard,
@@ -44,7 +45,8 @@ constexpr DeoptReason reason_for(Guess guess) {
     case Guess::hoisted_range_check: return DeoptReason::range_check;
     case Guess::non_zero: return DeoptReason::div0_check;
     case Guess::unlinked: return DeoptReason::unloaded;
-    case Guess::not_overridden: return DeoptReason::constraint;
+    case Guess::not_overridden:
+    case Guess::one_thread: return DeoptReason::constraint;
     case Guess::hoisted_guard: return DeoptReason::predicate;
     case Guess::stress: return DeoptReason::transfer_to_interpreter;
     case Guess::none: break;

@@ -13,10 +13,8 @@ std::span<uint8_t> build_mdo(const JavaMethod& method, MdoBuilder& builder, LowM
   return bytes;
 }
 
-}  // namespace
-
-const Layout& native_layout() {
-  static const Layout layout = [] {
+Layout& the_native_layout() {
+  static Layout layout = [] {
     Layout wide = hotspot17_layout();
     wide.counter_size = 8;
     wide.counter_shift = 0;
@@ -26,10 +24,19 @@ const Layout& native_layout() {
   return layout;
 }
 
-MethodProfile::MethodProfile(JavaMethod& owner, MdoBuilder& builder, LowMemory& low)
+// The compiler's thread asks without the VM's lock.
+std::mutex failures_mutex;
+
+}  // namespace
+
+const Layout& native_layout() { return the_native_layout(); }
+void set_type_profile_width(uint32_t rows) { the_native_layout().type_profile_width = static_cast<uint8_t>(rows); }
+
+MethodProfile::MethodProfile(JavaMethod& owner, MdoBuilder& builder, Counters& counters)
     : method(owner),
-      bytes_(build_mdo(owner, builder, low)),
-      positions_(low.make_array<std::pair<uint32_t, uint32_t>>(builder.records().size())),
+      counters_(counters),
+      bytes_(build_mdo(owner, builder, counters.memory())),
+      positions_(builder.records().size()),
       data(bytes_, native_layout()) {
   std::transform(builder.records().begin(), builder.records().end(), positions_.begin(), [](const auto& placed) {
     return std::pair{placed.bci, placed.offset - native_layout().header.data};
@@ -46,7 +53,14 @@ uint64_t* MethodProfile::receiver_cell(const Record& record, const Klass& klass)
   return overflow_cell(record);
 }
 
+void MethodProfile::note_failure(uint32_t bci, Guess guess) {
+  if (has_failed(bci, guess)) return;
+  const std::lock_guard lock{failures_mutex};
+  failures_.emplace_back(bci, guess);
+}
+
 bool MethodProfile::has_failed(uint32_t bci, Guess guess) const {
+  const std::lock_guard lock{failures_mutex};
   return std::find(failures_.begin(), failures_.end(), std::pair{bci, guess}) != failures_.end();
 }
 

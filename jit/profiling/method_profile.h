@@ -3,6 +3,7 @@
 
 #include <mda/jit/profiling/guess.h>
 #include <mda/jit/runtime/objects/klass.h>
+#include <mda/jit/runtime/threads/counters.h>
 #include <mda/layout/builder.h>
 #include <mda/profile/method_data_writer.h>
 
@@ -12,14 +13,19 @@ namespace mda::jit {
 
 // HotSpot 17's layout, with invocation and backedge words that never wrap.
 const Layout& native_layout();
+// Before the first MDO is made.
+void set_type_profile_width(uint32_t rows);
 
 class MethodProfile {
  public:
   // Throws BadInput if the bytecode cannot be decoded.
-  MethodProfile(JavaMethod& owner, MdoBuilder& builder, LowMemory& low);
+  MethodProfile(JavaMethod& owner, MdoBuilder& builder, Counters& counters);
 
   // Null until the method's first compilation.
   static MethodProfile* of(const JavaMethod& method) { return static_cast<MethodProfile*>(method.compiled); }
+
+  // Sums the threads' counts into `data`, which is as old as the last call. That needs the VM's lock.
+  void refresh() const { counters_.sum({word(0), bytes_.size() / sizeof(uint64_t)}); }
 
   Record record(uint32_t bci) const;
   uint8_t* address(const Record& record) const { return bytes_.data() + record.offset(); }
@@ -37,9 +43,7 @@ class MethodProfile {
 
   // What the compiler goes by at a site. The MDO's trap history reports level 4's traps as HotSpot would, and feeds the
   // limits on a whole method; it cannot tell a hoisted check from its original, and hot code leaves nothing in it.
-  void note_failure(uint32_t bci, Guess guess) {
-    if (!has_failed(bci, guess)) failures_.emplace_back(bci, guess);
-  }
+  void note_failure(uint32_t bci, Guess guess);
   bool has_failed(uint32_t bci, Guess guess) const;
 
   JavaMethod& method;
@@ -49,8 +53,9 @@ class MethodProfile {
  private:
   uint64_t* word(uint32_t offset) const { return reinterpret_cast<uint64_t*>(bytes_.data() + offset); }
 
+  Counters& counters_;
   std::span<uint8_t> bytes_;
-  std::span<std::pair<uint32_t, uint32_t>> positions_;  // of each record, by rising bci
+  std::vector<std::pair<uint32_t, uint32_t>> positions_;  // of each record, by rising bci
   std::vector<std::pair<uint32_t, Guess>> failures_;
 
  public:

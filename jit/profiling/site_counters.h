@@ -16,6 +16,8 @@ struct SiteCounters {
   struct Allocations {
     Allocated on_heap;
     Allocated removed;  // by the optimizer
+
+    static uint64_t* when_removed(uint64_t* on_heap) { return on_heap + sizeof(Allocated) / sizeof(uint64_t); }
   };
 
   explicit SiteCounters(LowMemory& memory) : low(memory), classless(low.make<Object>()) {}
@@ -29,7 +31,7 @@ struct SiteCounters {
     return *(tally != nullptr ? tally : tally = low.make<ClassTally>(classes, low));
   }
 
-  LowMemory& low;
+  LowMemory& low;           // that of the Counters
   const Object* classless;  // stands in for null, whose class is counted as 0
 
   bool counts_allocations = false;

@@ -6,7 +6,6 @@
 #include <mda/layout/bytecode.h>
 #include <mda/layout/class_names.h>
 #include <mda/profile/events/specialization.h>
-#include <mda/profile/snapshot/snapshot.h>
 
 #include <algorithm>
 

@@ -45,10 +45,12 @@ void place_instance_fields(Klass& klass) {
   klass.fields_end = static_cast<uint32_t>(used.size());
   klass.instance_size = static_cast<uint32_t>(round_up(used.size(), word_size));
 
+  if (klass.name == "java/lang/ref/Reference") klass.referent_offset = klass.declared_field("referent")->offset;
   std::vector<uint32_t> references;
   if (klass.super) references.assign(klass.super->reference_offsets.begin(), klass.super->reference_offsets.end());
   for (const JavaField& field : klass.fields)
-    if (!field.is_static() && field.kind == ValueKind::reference) references.push_back(field.offset);
+    if (!field.is_static() && field.kind == ValueKind::reference && field.offset != klass.referent_offset)
+      references.push_back(field.offset);
   klass.reference_offsets = runtime().low().make_array<uint32_t>(references.size());
   std::copy(references.begin(), references.end(), klass.reference_offsets.begin());
 }
@@ -118,6 +120,21 @@ void check_final_overrides(Klass& klass) {
   }
 }
 
+// What the collector does for the class's instances, beyond what it inherits.
+void note_lifetime(Klass& klass) {
+  constexpr std::pair<std::string_view, Klass::Strength> strengths[] = {
+      {"java/lang/ref/Reference", Klass::Strength::weak},
+      {"java/lang/ref/SoftReference", Klass::Strength::soft},
+      {"java/lang/ref/PhantomReference", Klass::Strength::phantom}};
+  for (const auto& [name, strength] : strengths)
+    if (klass.name == name) klass.strength = strength;
+  // One that only returns is how a class does without.
+  if (const JavaMethod* finalizer = klass.declared_method("finalize", "()V");
+      finalizer != nullptr && !finalizer->is_static())
+    klass.has_finalizer = finalizer->code.bytes.size() > 1;
+  klass.inline_size = klass.has_finalizer ? UINT32_MAX : klass.instance_size;
+}
+
 }  // namespace
 
 Klass& derive_class(Klass* super, std::span<Klass* const> interfaces, size_t own_vtable_slots) {
@@ -134,6 +151,9 @@ Klass& derive_class(Klass* super, std::span<Klass* const> interfaces, size_t own
     klass.depth = super->depth + 1;
     klass.fields_end = super->fields_end;
     klass.pointer_free = super->pointer_free;
+    klass.has_finalizer = super->has_finalizer;
+    klass.strength = super->strength;
+    klass.referent_offset = super->referent_offset;
     klass.vtable_length = inherited_slots;
     std::copy_n(super->display, display_size, klass.display);
     std::copy_n(super->vtable().begin(), inherited_slots, klass.vtable().begin());
@@ -165,6 +185,7 @@ Klass& lay_out_class(const ClassFile& file, Klass* super, std::span<Klass* const
   make_fields(klass);
   if (klass.is_interface()) return klass;
 
+  note_lifetime(klass);
   check_final_overrides(klass);
   fill_vtable(klass);
   if (klass.depth < display_size) {

@@ -76,16 +76,18 @@ Klass& Classes::load_super(const ClassFile& file, std::string_view name, bool is
 }
 
 Klass& Classes::define(const Source& source) {
+  thread_local std::vector<std::string_view> being_loaded;
+  const VmLock lock;
   const bool from_image = source.origin == Klass::Origin::jdk && !source.name.empty();
   const ClassFile& file = parse_class(source.bytes, source.name, from_image || source.host);
   if (!source.name.empty() && file.name != source.name)
     throw_java("java/lang/NoClassDefFoundError", fmt::format("{} (wrong name: {})", source.name, file.name));
-  if (std::find(being_loaded_.begin(), being_loaded_.end(), file.name) != being_loaded_.end())
+  if (std::find(being_loaded.begin(), being_loaded.end(), file.name) != being_loaded.end())
     throw_java("java/lang/ClassCircularityError", file.name);
-  if (being_loaded_.size() > max_hierarchy_depth) throw JavaException(make_stack_overflow());
+  if (being_loaded.size() > max_hierarchy_depth) throw JavaException(make_stack_overflow());
 
-  being_loaded_.push_back(file.name);
-  const Finally pop{[&] { being_loaded_.pop_back(); }};
+  being_loaded.push_back(file.name);
+  const Finally pop{[&] { being_loaded.pop_back(); }};
   std::vector<Klass*> interfaces;
   interfaces.reserve(file.interfaces.size());
   for (const std::string_view name : file.interfaces) interfaces.push_back(&load_super(file, name, true));
@@ -97,8 +99,6 @@ Klass& Classes::define(const Source& source) {
   klass.host = source.host;
   klass.hidden = source.host != nullptr;
   for (JavaMethod& method : klass.methods) method.hidden = klass.hidden;
-  if (super && !klass.is_interface()) super->subclassed = true;
-  for (Klass* interface : klass.all_interfaces) interface->subclassed = true;
   if (from_image) runtime().library().bind_natives(klass);
   return add(klass);
 }
@@ -112,6 +112,7 @@ Klass& Classes::define(Bytes bytes, Klass::Origin origin) {
 }
 
 std::string Classes::hidden_name(const Klass& host, std::string_view purpose) {
+  const VmLock lock;
   return fmt::format("{}$${}${}", host.name, purpose, ++hidden_count_);
 }
 
@@ -123,11 +124,13 @@ Klass* Classes::find_array(std::string_view name, Klass* (Classes::*find)(std::s
 }
 
 Klass* Classes::peek(std::string_view name) {
+  const VmLock lock;
   if (const auto found = by_name_.find(name); found != by_name_.end()) return found->second;
   return name.starts_with('[') ? find_array(name, &Classes::peek) : nullptr;
 }
 
 Klass* Classes::try_load(std::string_view name) {
+  const VmLock lock;
   if (Klass* loaded = peek(name)) return loaded;
   if (name.starts_with('[')) return find_array(name, &Classes::try_load);
   if (!is_class_name(name)) return nullptr;
@@ -160,7 +163,10 @@ Klass& Classes::load_type(std::string_view descriptor) {
 }
 
 Klass& Classes::array_of(Klass& element) {
-  if (element.array_class) return *element.array_class;
+  return *made_once(element.array_class, [&] { return &make_array_class(element); });
+}
+
+Klass& Classes::make_array_class(Klass& element) {
   Klass* const interfaces[] = {&load("java/lang/Cloneable"), &load("java/io/Serializable")};
   Klass& klass = derive_class(&load("java/lang/Object"), interfaces);
   const auto name = keep('[' + element.descriptor());
@@ -173,11 +179,12 @@ Klass& Classes::array_of(Klass& element) {
   klass.origin = element.origin;
   klass.location = element.location;
   klass.hidden = element.hidden;
-  element.array_class = &klass;
+
   return add(klass);
 }
 
 Klass& Classes::primitive(ValueKind kind) {
+  const VmLock lock;
   Klass*& klass = primitives_[static_cast<size_t>(&info(kind) - kind_table)];
   if (!klass) {
     klass = &derive_class(nullptr, {});
@@ -191,13 +198,14 @@ Klass& Classes::primitive(ValueKind kind) {
 }
 
 Object* mirror_of(Klass& klass) {
-  if (klass.mirror) return klass.mirror;
-  Heap& heap = runtime().heap();
-  const Heap::Overdraft overdraft{heap};
-  Object* mirror = heap.new_vm_object(known<"java/lang/Class">());
-  mirror->at<uint32_t>(mirror_klass_offset) = low_address(&klass);
-  if (klass.element) field<Object*>(mirror, "componentType") = mirror_of(*klass.element);
-  return klass.mirror = *heap.new_root(mirror);
+  return made_once(klass.mirror, [&] {
+    Heap& heap = runtime().heap();
+    const Heap::Overdraft overdraft;
+    Object* mirror = heap.pin(heap.new_vm_object(known<"java/lang/Class">()));
+    mirror->at<uint32_t>(mirror_klass_offset) = low_address(&klass);
+    if (klass.element) field<Object*>(mirror, "componentType") = mirror_of(*klass.element);
+    return mirror;
+  });
 }
 
 Klass& klass_of(Object* mirror) { return *from_address<Klass>(mirror->at<uint32_t>(mirror_klass_offset)); }

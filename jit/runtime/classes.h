@@ -31,7 +31,7 @@ class Classes {
   // A name for a hidden class that no other has: "Host$$Lambda$7".
   std::string hidden_name(const Klass& host, std::string_view purpose);
 
-  // In the order of loading, with arrays and hidden classes. Loading a class invalidates the span.
+  // In the order of loading, with arrays and hidden classes. It needs the VM's lock, which all the others take.
   std::span<Klass* const> all() const { return all_; }
 
  private:
@@ -39,6 +39,7 @@ class Classes {
   Klass& define(const Source& source);
   Klass& load_super(const ClassFile& file, std::string_view name, bool is_interface);
   Klass& add(Klass& klass);
+  Klass& make_array_class(Klass& element);
   Klass* find_array(std::string_view name, Klass* (Classes::*find)(std::string_view));
 
   const JdkImage& jdk_;
@@ -46,11 +47,11 @@ class Classes {
   std::unordered_map<std::string_view, Klass*> by_name_;
   std::vector<Klass*> all_;
   size_t hidden_count_ = 0;
-  std::vector<std::string_view> being_loaded_;
+
   std::array<Klass*, std::size(kind_table)> primitives_{};
 };
 
-// The java.lang.Class of a class, made on first demand without running Java or throwing, and kept for ever.
+// The java.lang.Class of a class, made on first demand without running Java, and pinned.
 Object* mirror_of(Klass& klass);
 Klass& klass_of(Object* mirror);
 // Where a mirror holds the 32-bit address of the Klass that it stands for.

@@ -10,23 +10,30 @@
 namespace mda::jit {
 namespace {
 
-uint32_t selector_in(uint32_t& slot) {
+// Never held at a safepoint, so that a leaf native may ask. Readers take no lock.
+std::mutex answers_mutex;
+
+uint32_t selector_in(std::atomic<uint32_t>& slot) {
   static uint32_t last_selector = 0;
-  return slot != 0 ? slot : slot = ++last_selector;
+  if (const uint32_t known = slot) return known;
+  const std::lock_guard lock{answers_mutex};
+  return slot != 0 ? slot.load() : slot = ++last_selector;
 }
 
 uint32_t known_answer(const Klass& klass, uint32_t selector) {
-  return selector < klass.answer_count ? klass.answers[selector] : 0;
+  return selector < klass.answer_count ? std::atomic_ref{klass.answers[selector]}.load(std::memory_order_relaxed) : 0;
 }
 
+// The count grows last, so a reader never indexes past the table that it finds.
 void record_answer(Klass& klass, uint32_t selector, uint32_t answer) {
+  const std::lock_guard lock{answers_mutex};
   if (selector >= klass.answer_count) {
     const auto grown = runtime().low().make_array<uint32_t>(std::bit_ceil(selector + 1));
-    std::copy_n(klass.answers, klass.answer_count, grown.begin());
+    std::copy_n(klass.answers.load(), klass.answer_count.load(), grown.begin());
     klass.answers = grown.data();
     klass.answer_count = static_cast<uint32_t>(grown.size());
   }
-  klass.answers[selector] = answer;
+  std::atomic_ref{klass.answers[selector]}.store(answer, std::memory_order_relaxed);
 }
 
 bool has_interface(const Klass& klass, const Klass* interface) {

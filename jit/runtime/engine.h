@@ -1,9 +1,7 @@
 // All that the runtime asks of whatever runs bytecode.
 #pragma once
 
-#include <mda/jit/runtime/objects/klass.h>
-
-#include <functional>
+#include <mda/jit/runtime/heap/heap.h>
 
 namespace mda::jit {
 
@@ -14,16 +12,15 @@ class Engine {
   // The first value of every JavaMethod::entry.
   virtual const void* compile_stub() = 0;
 
-  // Runs exactly this method, whose class the caller has initialized. There is one element for each argument, the
-  // receiver first: raw bits, with narrow kinds extended to 32. Of a narrow result only the low 32 bits count.
-  // Throws JavaException.
+  // Runs exactly this method, whose class the caller has initialized, and lets go of the VM's lock meanwhile. There is
+  // one element for each argument, the receiver first: raw bits, with narrow kinds extended to 32. Of a narrow result
+  // only the low 32 bits count. Throws JavaException.
   virtual uint64_t invoke(JavaMethod& method, std::span<const uint64_t> arguments) = 0;
 
+  // These take the current thread, or one that is stopped.
   // Visits Java frames, inlined and native ones too, innermost first, until `visit` returns false.
-  virtual void walk_stack(const std::function<bool(JavaMethod&, int bci)>& visit) = 0;
-
-  // The program is ending, in whatever way. Its frames are still on the stack, and will never be returned to.
-  virtual void on_exit() = 0;
+  virtual void walk_stack(const JavaThread& thread, const std::function<bool(JavaMethod&, int bci)>& visit) = 0;
+  virtual void scan_stack(const JavaThread& thread, const void* top, const HeapOwner::VisitWords& visit) = 0;
 };
 
 }  // namespace mda::jit

@@ -12,10 +12,7 @@ constexpr size_t stack_allowance_bytes = size_t{128} << 10;
 
 }  // namespace
 
-JavaException::JavaException(Object* thrown) : throwable(thrown) {
-  static Object** const root = runtime().heap().new_root();
-  *root = thrown;
-}
+JavaException::JavaException(Object* thrown) : throwable(JavaThread::current().thrown = thrown) {}
 
 Object* make_exception(std::string_view class_name, std::string_view message) {
   try {
@@ -60,24 +57,33 @@ Object* make_class_cast(Klass& actual, Klass& target) {
                                     dotted(target.name), describe_modules(actual, target)));
 }
 
-StackAllowance::StackAllowance() : usual_limit_(runtime().state().stack_limit) {
+StackAllowance::StackAllowance() : usual_limit_(JavaThread::current().stack_limit()) {
+  JavaThread& thread = JavaThread::current();
   const uintptr_t wanted = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - stack_allowance_bytes;
-  runtime().state().stack_limit = std::min(usual_limit_, std::max(wanted, runtime().lowest_stack_limit()));
+  thread.set_stack_limit(std::min(usual_limit_, std::max(wanted, thread.lowest_stack_limit())));
 }
 
-StackAllowance::~StackAllowance() { runtime().state().stack_limit = usual_limit_; }
+StackAllowance::~StackAllowance() { JavaThread::current().set_stack_limit(usual_limit_); }
 
 Object* make_stack_overflow() {
-  static bool making = false;
+  thread_local bool making = false;
   if (std::exchange(making, true)) runtime().exit(1, "the stack overflowed while StackOverflowError was being made");
   const Finally done{[] { making = false; }};
   const StackAllowance allowance;
   return make_exception("java/lang/StackOverflowError");
 }
 
+// Where not even the overdraft has room for another, the first one serves again.
 Object* make_out_of_memory(std::string_view message) {
-  const Heap::Overdraft overdraft{runtime().heap()};
-  return make_exception("java/lang/OutOfMemoryError", message);
+  static std::atomic<Object*> first;
+  thread_local bool making = false;
+  if (making && first == nullptr) runtime().exit(1, "the heap filled up while OutOfMemoryError was being made");
+  if (std::exchange(making, true)) return first;
+  const Finally done{[] { making = false; }};
+  const Heap::Overdraft overdraft;
+  Object* error = make_exception("java/lang/OutOfMemoryError", message);
+  made_once(first, [&] { return runtime().heap().pin(error); });
+  return error;
 }
 
 Object* make_missing_body(JavaMethod& method) {

@@ -8,7 +8,7 @@ namespace mda::jit {
 // Must be caught before it reaches generated code.
 class JavaException {
  public:
-  explicit JavaException(Object* thrown);  // keeps it alive until the next is made
+  explicit JavaException(Object* thrown);  // keeps it in place until this thread makes the next
   Object* throwable;
 };
 
@@ -30,7 +30,7 @@ Object* make_division_by_zero();
 Object* make_class_cast(Klass& actual, Klass& target);
 Object* make_array_store(Klass& value);
 Object* make_negative_array_size(int32_t length);
-Object* make_stack_overflow();  // lowers VmState::stack_limit meanwhile
+Object* make_stack_overflow();  // lowers the stack limit meanwhile
 Object* make_out_of_memory(std::string_view message);
 // For a method with neither bytecode nor a native: AbstractMethodError or UnsatisfiedLinkError.
 Object* make_missing_body(JavaMethod& method);

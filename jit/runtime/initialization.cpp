@@ -1,4 +1,4 @@
-// Class initialization (JVMS 5.5), for one thread.
+// Class initialization (JVMS 5.5).
 #include <fmt/core.h>
 #include <mda/jit/runtime/java.h>
 #include <mda/jit/runtime/strings.h>
@@ -28,7 +28,7 @@ bool all_prerequisites(const Klass& klass, Action action) {
 }
 
 void set_constant_fields(Klass& klass) {
-  const Heap::Overdraft overdraft{runtime().heap()};
+  const Heap::Overdraft overdraft;
   for (size_t i = 0; i < klass.fields.size(); ++i) {
     const JavaField& field = klass.fields[i];
     const auto attribute =
@@ -46,38 +46,59 @@ void set_constant_fields(Klass& klass) {
 void run_initializer(JavaMethod& initializer) {
   if (initializer.holder->origin == Klass::Origin::user) return call<void>(initializer);
   const StackAllowance stack;
-  const Heap::Overdraft heap{runtime().heap()};
+  const Heap::Overdraft heap;
   call<void>(initializer);
+}
+
+// Under the VM's lock: the name of the thread in which each class failed.
+std::unordered_map<const Klass*, std::string>& failed_in() {
+  static auto& names = *new std::unordered_map<const Klass*, std::string>;
+  return names;
+}
+
+void finish(Klass& klass, Klass::State state) {
+  klass.state = state;
+  if (threads().is_parallel()) klass.state.notify_all();
 }
 
 [[noreturn]] void throw_earlier_failure(const Klass& klass) {
   Object* message = field<Object*>(klass.failure, "detailMessage");
   Object* cause = make_exception("java/lang/ExceptionInInitializerError",
-                                 fmt::format("Exception {}{} [in thread \"main\"]", klass.failure->klass().java_name(),
-                                             message ? ": " + to_utf8(message) : ""));
+                                 fmt::format("Exception {}{} [in thread \"{}\"]", klass.failure->klass().java_name(),
+                                             message ? ": " + to_utf8(message) : "", failed_in()[&klass]));
   throw_with_cause("java/lang/NoClassDefFoundError", "Could not initialize class " + klass.java_name(), cause);
 }
 
 }  // namespace
 
 void initialize(Klass& klass) {
+  if (klass.is_initialized()) return;
+  const VmLock lock;
+  const JavaThread& thread = JavaThread::current();
+  while (klass.state == Klass::State::initializing && klass.initializer != &thread) {
+    const VmLock::Released unlocked;
+    blocking([&] { klass.state.wait(Klass::State::initializing); });
+  }
   if (klass.state == Klass::State::failed) throw_earlier_failure(klass);
   if (klass.state != Klass::State::loaded) return;
   klass.state = Klass::State::initializing;
+  klass.initializer = &thread;
   try {
     set_constant_fields(klass);
     all_prerequisites(klass, [](Klass& other) { return initialize(other), true; });
     if (JavaMethod* initializer = initializer_of(klass)) run_initializer(*initializer);
-    klass.state = Klass::State::initialized;
+    finish(klass, Klass::State::initialized);
   } catch (const JavaException& failure) {
-    klass.state = Klass::State::failed;
-    klass.failure = *runtime().heap().new_root(failure.throwable);
+    klass.failure = runtime().heap().pin(failure.throwable);
+    failed_in()[&klass] = thread.status != nullptr ? to_utf8(field<Object*>(thread.object, "name")) : "main";
+    finish(klass, Klass::State::failed);
     if (is_instance(klass.failure, "java/lang/Error")) throw JavaException(klass.failure);
     throw JavaException(construct("java/lang/ExceptionInInitializerError", "(Ljava/lang/Throwable;)", klass.failure));
   }
 }
 
 bool try_initialize_trivially(Klass& klass) {
+  const VmLock lock;
   if (klass.state == Klass::State::loaded && !initializer_of(klass) &&
       all_prerequisites(klass, try_initialize_trivially)) {
     set_constant_fields(klass);

@@ -63,7 +63,7 @@ std::span<uint8_t> byte_range(Array* array, int32_t offset, int32_t length) {
 JavaMethod* calling_method(int depth) {
   JavaMethod* found = nullptr;
   int seen = 0;
-  runtime().engine().walk_stack([&](JavaMethod& method, int) {
+  walk_own_stack([&](JavaMethod& method, int) {
     if (seen > 1 && is_reflection_frame(method)) return true;
     if (seen++ == depth) found = &method;
     return !found;

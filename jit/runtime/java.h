@@ -24,28 +24,36 @@ struct Literal {
   char text[size];
 };
 
-// A JDK class, loaded but perhaps not initialized, and a field's offset in it: each is looked up once.
+// In place of a static local, whose guard would hold up a safepoint. Should `make` run Java, it may be called twice.
+template <class T, class Make>
+T* made_once(std::atomic<T*>& slot, Make make) {
+  if (T* made = slot.load(std::memory_order_acquire)) [[likely]]
+    return made;
+  const VmLock lock;
+  if (T* made = slot == nullptr ? make() : nullptr; slot == nullptr) slot = made;
+  return slot;
+}
+
+// A JDK class, loaded but perhaps not initialized, and a field in it: each is looked up once, at a safepoint.
 template <Literal name>
 Klass& known() {
-  static Klass* klass = nullptr;
-  return *(klass ? klass : klass = &runtime().classes().load(name.text));
+  static std::atomic<Klass*> klass;
+  return *made_once(klass, [] { return &runtime().classes().load(name.text); });
 }
 JavaField& field_named(Klass& klass, std::string_view name);  // searches the superclasses too
 template <class T, Literal class_name, Literal name>
-T& known_field(Object* object) {
-  static uint32_t offset = 0;
-  if (offset == 0) [[unlikely]]
-    offset = field_named(known<class_name>(), name.text).offset;
-  return object->at<T>(offset);
+Stored<T>& known_field(Object* object) {
+  static std::atomic<JavaField*> field;
+  return made_once(field, [] { return &field_named(known<class_name>(), name.text); })->template in<T>(object);
 }
 
 Klass& initialized_class(std::string_view name);
 template <class T>
-T& field(Object* object, std::string_view name) {
+Stored<T>& field(Object* object, std::string_view name) {
   return field_named(object->klass(), name).in<T>(object);
 }
 template <class T>
-T& static_field(Klass& klass, std::string_view name) {
+Stored<T>& static_field(Klass& klass, std::string_view name) {
   return field_named(klass, name).in<T>(nullptr);
 }
 
@@ -65,6 +73,11 @@ uint64_t to_bits(T value) {
     return std::bit_cast<uint64_t>(value);
   else
     return static_cast<uint64_t>(value);
+}
+
+template <class T>
+uint64_t to_bits(const Ref<T>& reference) {
+  return to_bits<T*>(reference);
 }
 
 template <class T>
@@ -113,12 +126,16 @@ template <class Items, class Make>
 Array* new_object_array(Klass& element, const Items& items, Make make) {
   Array* array =
       runtime().heap().new_array(runtime().classes().array_of(element), static_cast<int32_t>(std::size(items)));
-  Object** next = array->data<Object*>();
+  Ref<Object>* next = array->data<Object*>();
   for (auto& item : items) *next++ = make(item);
   return array;
 }
 // The elements [offset, offset + length) of a byte[]; throws if they are not all there.
 std::span<uint8_t> byte_range(Array* array, int32_t offset, int32_t length);
+
+inline void walk_own_stack(const std::function<bool(JavaMethod&, int bci)>& visit) {
+  runtime().engine().walk_stack(JavaThread::current(), visit);
+}
 
 bool is_reflection_frame(const JavaMethod& method);
 

@@ -16,6 +16,10 @@ class Library {
   virtual JavaMethod& link_call_site(Klass& host, const DynamicRef& site) = 0;
   virtual JavaMethod& link_var_handle_call(Klass& host, const MemberRef& called) = 0;
   virtual bool is_var_handle_call(const MemberRef& called) = 0;
+
+  // As HeapOwner has them.
+  virtual bool needs_handling(Object& reference) = 0;
+  virtual void handle_dead_objects() = 0;
 };
 
 }  // namespace mda::jit

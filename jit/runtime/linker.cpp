@@ -88,7 +88,7 @@ class Link {
     switch (from_.pool().tag(index)) {
       case PoolTag::string:
         if (void* known = from_.resolved[index]) return static_cast<Object*>(known);
-        return remember<Object>(index, intern(from_.pool().string(index)));
+        return remember<Object>(index, runtime().heap().pin(intern(from_.pool().string(index))));
       case PoolTag::class_: {
         Klass* found = klass(index);
         return found ? mirror_of(*found) : nullptr;
@@ -118,8 +118,9 @@ class Link {
 
   template <class T>
   T* remember(uint16_t index, T* value) {
-    from_.resolved[index] = value;
-    return value;
+    // Linking may have run Java, and another thread may have been quicker.
+    if (from_.resolved[index] == nullptr) from_.resolved[index] = value;
+    return static_cast<T*>(from_.resolved[index]);
   }
 
   bool checks_access() const { return from_.origin == Klass::Origin::user && !from_.hidden; }
@@ -196,6 +197,7 @@ class Link {
     return fail("java/lang/AbstractMethodError", [&] { return fmt::format("'{}'", resolved.java_name()); });
   }
 
+  const VmLock lock_;
   Klass& from_;
   bool resolving_;
 };
@@ -223,7 +225,7 @@ JavaMethod* peek_call_site(Klass& from, uint16_t index) { return Link{from, Link
 
 Object* resolve_constant(Klass& from, uint16_t index) { return Link{from, Link::resolve}.constant(index); }
 Object* peek_constant(Klass& from, uint16_t index) {
-  const Heap::Overdraft overdraft{runtime().heap()};
+  const Heap::Overdraft overdraft;
   return Link{from, Link::peek}.constant(index);
 }
 

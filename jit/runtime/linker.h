@@ -33,11 +33,12 @@ JavaMethod* peek_method(Klass& from, uint16_t index, Invoke how);
 JavaMethod& resolve_call_site(Klass& from, uint16_t index);
 JavaMethod* peek_call_site(Klass& from, uint16_t index);
 
-// For ldc of anything but a number. The object lives for ever.
+// For ldc of anything but a number. The object is pinned.
 Object* resolve_constant(Klass& from, uint16_t index);
 Object* peek_constant(Klass& from, uint16_t index);
 
-// Runs static initializers (JVMS 5.5); returns at once if the class is being initialized. Throws JavaException.
+// Runs static initializers (JVMS 5.5); waits for another thread that is running them, but not for this one. Throws
+// JavaException.
 void initialize(Klass& klass);
 // Marks the class initialized if that takes no Java code, and says whether it is initialized.
 bool try_initialize_trivially(Klass& klass);

@@ -46,6 +46,7 @@ bool ModuleInfo::grants(const Grants& table, std::string_view package, std::stri
 
 const ModuleInfo& module_info(const std::string& module) {
   static std::unordered_map<std::string, ModuleInfo> parsed;
+  const VmLock lock;
   const auto [entry, added] = parsed.try_emplace(module);
   if (added)
     if (const auto bytes = runtime().jdk().find(module, "module-info.class")) entry->second = read_module_info(*bytes);

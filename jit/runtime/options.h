@@ -13,7 +13,8 @@ struct RuntimeOptions {
   std::string class_path;  // as java takes it; empty: CLASSPATH, then "."
   std::string jar;         // as -jar: replaces class_path, and names the main class
   std::vector<std::pair<std::string, std::string>> properties;
-  size_t max_heap_bytes = 0;  // 0: a quarter of the machine's memory
+  size_t least_heap_bytes = 0;
+  size_t max_heap_bytes = 0;  // 0: a quarter of the memory of the machine, or of the container
   size_t stack_bytes = 0;     // 0: the default
   bool assertions = false;
   uint32_t collect_every = 0;  // for tests: collect after this many allocations

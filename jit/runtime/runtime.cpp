@@ -1,12 +1,13 @@
-// Owns the VM's parts, and switches between the host's stack and the guest's.
+// Owns the VM's parts, and ends the run.
 #include <fmt/core.h>
 #include <mda/jit/classfile/class_path.h>
 #include <mda/jit/classfile/jdk_image.h>
 #include <mda/jit/runtime/exceptions.h>
 #include <mda/jit/runtime/runtime.h>
-#include <sys/mman.h>
+#include <mda/jit/runtime/threads/machine_limits.h>
+#include <mda/layout/error.h>
+#include <sys/eventfd.h>
 #include <sys/resource.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 namespace mda::jit {
@@ -16,17 +17,24 @@ constexpr size_t mebibyte = size_t{1} << 20;
 constexpr size_t low_memory_bytes = 512 * mebibyte;
 constexpr size_t default_stack_bytes = 8 * mebibyte;
 constexpr size_t min_stack_bytes = mebibyte / 4;
-constexpr size_t min_heap_bytes = 2 * mebibyte;
-constexpr size_t stack_slack = 4 * mebibyte;  // below the limit, for the compiler and natives
-constexpr size_t guard_bytes = 64 << 10;
+constexpr size_t min_heap_bytes = 2 * mebibyte, max_heap_bytes = size_t{256} << 30;
 
-size_t heap_limit(const RuntimeOptions& options) {
-  if (options.max_heap_bytes != 0) return std::max(options.max_heap_bytes, min_heap_bytes);
+size_t default_heap_limit() {
+  constexpr size_t small_heap = 128 * mebibyte;
   rlimit address_space{};
   getrlimit(RLIMIT_AS, &address_space);
-  // The collector reserves several times the limit.
-  return std::min<size_t>(static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4),
-                          address_space.rlim_cur / 16);
+  const size_t memory = usable_memory();
+  // As java: a quarter of the memory, but up to half of a small one. The collector reserves several times the limit.
+  return std::min<size_t>(
+      {std::max(memory / 4, std::min(memory / 2, small_heap)), address_space.rlim_cur / 16, max_heap_bytes});
+}
+
+HeapOptions heap_options(const RuntimeOptions& options) {
+  const size_t least = options.least_heap_bytes;
+  const size_t most = options.max_heap_bytes != 0 ? options.max_heap_bytes : std::max(least, default_heap_limit());
+  if (least > most) throw UsageError("-Xms is larger than -Xmx");
+  if (most > max_heap_bytes) throw UsageError("the heap can have at most 256 GiB");
+  return {least, std::max(most, min_heap_bytes), options.collect_every};
 }
 
 std::string class_path_text(const RuntimeOptions& options) {
@@ -37,20 +45,6 @@ std::string class_path_text(const RuntimeOptions& options) {
 
 }  // namespace
 
-struct Runtime::GuestStack {
-  explicit GuestStack(size_t java_bytes)
-      : size(round_up(java_bytes, 16) + stack_slack), lowest(reserve_memory(size, MAP_STACK)) {
-    mprotect(lowest, guard_bytes, PROT_NONE);
-  }
-
-  size_t size;
-  char* lowest;
-  ucontext_t host{}, guest{};
-  const std::function<void()>* body = nullptr;
-  Exit result;
-  std::exception_ptr failure;
-};
-
 Runtime::Runtime(RuntimeOptions options, Engine& engine, Library& library)
     : options_(std::move(options)),
       engine_(engine),
@@ -58,53 +52,48 @@ Runtime::Runtime(RuntimeOptions options, Engine& engine, Library& library)
       jdk_(std::make_unique<JdkImage>(options_.java_home)),
       class_path_(std::make_unique<ClassPath>(class_path_text(options_))),
       low_(low_memory_bytes),
-      state_(*low_.make<VmState>()),
-      heap_(state_, low_, heap_limit(options_), options_.collect_every),
+      threads_(
+          *new Threads{options_.stack_bytes ? std::max(options_.stack_bytes, min_stack_bytes) : default_stack_bytes}),
+      heap_(*this, low_, heap_options(options_)),
       classes_(*jdk_, *class_path_),
-      stack_(std::make_unique<GuestStack>(options_.stack_bytes ? std::max(options_.stack_bytes, min_stack_bytes)
-                                                               : default_stack_bytes)) {
+      ended_(eventfd(0, EFD_CLOEXEC)) {
+  if (ended_ < 0) throw IoError("no file descriptor is left for the VM");
   detail::the_runtime = this;
-  state_.stack_limit = reinterpret_cast<uintptr_t>(stack_->lowest + stack_slack);
-  // Room for several monitors in each frame of the deepest stack.
-  state_.monitor_base = reinterpret_cast<Object**>(reserve_memory(4 * stack_->size));
-  heap_.set_stack(stack_->lowest + stack_->size);
+  threads_.on_thread_end = [this](JavaThread& thread) { heap_.retire_buffer(thread); };
 }
 
-Runtime::~Runtime() = default;
+Runtime::~Runtime() { close(ended_); }
 
-uintptr_t Runtime::lowest_stack_limit() const { return reinterpret_cast<uintptr_t>(stack_->lowest + stack_slack / 2); }
-
-Exit Runtime::run(const std::function<void()>& body) {
-  GuestStack& stack = *stack_;
-  stack.body = &body;
-  stack.result = {};
-  state_.monitor_top = state_.monitor_base;
-  getcontext(&stack.guest);
-  stack.guest.uc_stack = {stack.lowest, 0, stack.size};
-  stack.guest.uc_link = &stack.host;
-  const auto enter = [] {
-    Runtime& self = runtime();
+void Runtime::start_thread(Threads::Start request) {
+  request.body = [this, body = std::move(request.body)] {
     try {
-      (*self.stack_->body)();
-    } catch (...) {
-      self.stack_->failure = std::current_exception();
+      body();
+    } catch (const JavaException& failure) {
+      exit(1, fmt::format("a thread of the VM's ended in {}", failure.throwable->klass().java_name()));
+    } catch (const std::exception& error) {
+      exit(1, error.what());
     }
   };
-  makecontext(&stack.guest, enter, 0);
-  swapcontext(&stack.host, &stack.guest);
-  if (stack.failure) std::rethrow_exception(std::exchange(stack.failure, nullptr));
-  return stack.result;
+  threads_.start(std::move(request));
 }
 
 void Runtime::exit(int status, std::string error) {
-  stack_->result = {status, std::move(error)};
-  engine_.on_exit();
-  setcontext(&stack_->host);
-  std::abort();
+  threads_.halt([&] {
+    result_ = {status, std::move(error)};
+    eventfd_write(ended_, 1);
+  });
+}
+
+Exit Runtime::result() const {
+  const VmLock until_the_last_thread_rests;
+  return result_;
 }
 
 void Runtime::unsupported(std::string_view feature, std::string_view way_out) {
   exit(1, fmt::format("no support for {}: {}", feature, way_out));
 }
+
+void Runtime::refuse_length(int32_t length) { throw JavaException(make_negative_array_size(length)); }
+void Runtime::refuse_memory(std::string_view message) { throw JavaException(make_out_of_memory(message)); }
 
 }  // namespace mda::jit

@@ -1,9 +1,8 @@
-// A single-threaded JVM without an execution engine. A process has at most one.
+// A JVM without an execution engine. A process has at most one.
 #pragma once
 
 #include <mda/jit/runtime/classes.h>
 #include <mda/jit/runtime/engine.h>
-#include <mda/jit/runtime/heap/heap.h>
 #include <mda/jit/runtime/library.h>
 #include <mda/jit/runtime/options.h>
 
@@ -11,24 +10,24 @@
 
 namespace mda::jit {
 
-class Runtime {
+class Runtime final : HeapOwner {
  public:
-  // Loads no class and does not call the engine. Throws Error if the JDK or the jar is unusable.
+  // Loads no class and does not call the engine. Throws Error if the JDK is unusable.
   Runtime(RuntimeOptions options, Engine& engine, Library& library);
-  ~Runtime();
+  ~Runtime() override;
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
 
-  // Calls `body` on the guest's stack, where alone Java may run and objects may be allocated. May be called again. An
-  // exception is rethrown to the caller.
-  Exit run(const std::function<void()>& body);
+  // Starts a thread that may run Java. An exception that escapes from it ends the run.
+  void start_thread(Threads::Start request);
 
-  // Leave the guest's stack for good, through Engine::on_exit().
+  // Stops every thread for good, and makes end_descriptor() readable.
   [[noreturn]] void exit(int status, std::string error = {});
   [[noreturn]] void unsupported(std::string_view feature, std::string_view way_out = "run this program with java");
+  int end_descriptor() const { return ended_; }
+  Exit result() const;  // once the run has ended
 
   LowMemory& low() { return low_; }
-  VmState& state() { return state_; }
   Heap& heap() { return heap_; }
   Classes& classes() { return classes_; }
   Engine& engine() { return engine_; }
@@ -36,10 +35,15 @@ class Runtime {
   const RuntimeOptions& options() const { return options_; }
   const JdkImage& jdk() const { return *jdk_; }
   ClassPath& class_path() { return *class_path_; }
-  uintptr_t lowest_stack_limit() const;  // still leaves room for the compiler and natives
 
  private:
-  struct GuestStack;
+  void scan_stack(const JavaThread& thread, const void* top, const VisitWords& visit) override {
+    engine_.scan_stack(thread, top, visit);
+  }
+  bool needs_handling(Object& reference) override { return library_.needs_handling(reference); }
+  void on_dead_objects() override { library_.handle_dead_objects(); }
+  [[noreturn]] void refuse_length(int32_t length) override;
+  [[noreturn]] void refuse_memory(std::string_view message) override;
 
   RuntimeOptions options_;
   Engine& engine_;
@@ -47,10 +51,11 @@ class Runtime {
   std::unique_ptr<JdkImage> jdk_;
   std::unique_ptr<ClassPath> class_path_;
   LowMemory low_;
-  VmState& state_;
+  Threads& threads_;
   Heap heap_;
   Classes classes_;
-  std::unique_ptr<GuestStack> stack_;
+  int ended_;
+  Exit result_;
 };
 
 namespace detail {

@@ -11,7 +11,7 @@ namespace mda::jit {
 struct String : Object {
   enum Coder : uint8_t { latin1, utf16 };
   int32_t hash;
-  Array* value;
+  Ref<Array> value;
   Coder coder;
 
   int32_t length() const { return value->length >> coder; }
@@ -20,11 +20,13 @@ struct String : Object {
 String* new_string(std::string_view utf8);  // standard or modified UTF-8
 String* new_string(std::u16string_view text);
 String* new_string(Array* value, String::Coder coder);
-std::u16string decode_utf8(std::string_view utf8);
+
 std::string to_utf8(Object* string);           // standard UTF-8; throws NullPointerException
 std::string to_modified_utf8(Object* string);  // as class files spell names
 
-// Interned strings live for ever.
+bool is_ascii(std::string_view text);
+
+// Each is a safepoint.
 String* intern(std::string_view utf8);
 String* intern(String* string);
 

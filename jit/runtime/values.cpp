@@ -21,6 +21,13 @@ void store_truncated(uint64_t bits, void* address) {
   std::memcpy(address, &bits, sizeof(T));
 }
 
+template <class T>
+uint64_t exchange_truncated(uint64_t expected, uint64_t bits, void* address) {
+  auto old = static_cast<T>(expected);
+  std::atomic_ref{*static_cast<T*>(address)}.compare_exchange_strong(old, static_cast<T>(bits));
+  return old;
+}
+
 std::optional<Value> widen_value(Value value, ValueKind to) {
   if (value.kind == to) return value;
   // Each primitive widens to those after it, and char to int and beyond.
@@ -57,6 +64,7 @@ Value load_value(ValueKind kind, const void* address) {
 }
 
 void store_value(Value value, void* address) {
+  if (value.kind == ValueKind::reference) card_table.mark(address);
   switch (info(value.kind).size_log2) {
     case 0: return store_truncated<uint8_t>(value.bits, address);
     case 1: return store_truncated<uint16_t>(value.bits, address);
@@ -65,13 +73,26 @@ void store_value(Value value, void* address) {
   }
 }
 
+Value compare_and_exchange(Value expected, Value value, void* address) {
+  constexpr std::array by_size{exchange_truncated<uint8_t>, exchange_truncated<uint16_t>, exchange_truncated<uint32_t>,
+                               exchange_truncated<uint64_t>};
+  if (value.kind == ValueKind::reference) card_table.mark(address);
+  return value_from_bits(value.kind, by_size[info(value.kind).size_log2](expected.bits, value.bits, address));
+}
+
+void full_fence() {
+  if (threads().is_parallel().load(std::memory_order_relaxed))
+    asm volatile("lock addl $0, -4(%%rsp)" ::: "memory", "cc");
+}
+
 Object* box(Value value) {
   if (value.kind == ValueKind::void_) return nullptr;
   if (value.kind == ValueKind::reference) return from_address<Object>(value.bits);
-  static JavaMethod* factories[std::size(kind_table)] = {};
+  static std::atomic<JavaMethod*> factories[std::size(kind_table)];
   const ValueKindInfo& kind = info(value.kind);
-  JavaMethod*& factory = factories[&kind - kind_table];
-  if (!factory) factory = &method_named(initialized_class(kind.box), fmt::format("valueOf({})", kind.letter));
+  JavaMethod* factory = made_once(factories[&kind - kind_table], [&] {
+    return &method_named(initialized_class(kind.box), fmt::format("valueOf({})", kind.letter));
+  });
   return call(*factory, value.bits);
 }
 

@@ -46,6 +46,8 @@ class Assembler : public Xbyak::CodeGenerator {
   void patch(uint32_t at, uint32_t value) { rewrite(at, value, 4); }
   void align_to(uint32_t bytes) { nop((bytes - offset() % bytes) % bytes); }
 
+  // Makes the next instruction's address one in the thread's copy of the Counters.
+  Assembler& own() { return putSeg(gs), *this; }
   // Memory below 2 GiB.
   static Xbyak::RegExp low(const void* pointer) { return {reinterpret_cast<size_t>(pointer)}; }
   static Xbyak::RegExp frame_word(uint32_t index) { return Xbyak::util::rsp + size_t{8} * index; }

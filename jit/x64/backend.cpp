@@ -4,14 +4,14 @@
 
 namespace mda::jit::x64 {
 
-Backend::Backend(CodeCache& cache, const Stubs& stubs, const VmState& state)
-    : cache_(cache), stubs_(stubs), state_(state), assembler_(std::make_unique<Assembler>()) {}
+Backend::Backend(CodeCache& cache, const Stubs& stubs, const Threads& threads)
+    : cache_(cache), stubs_(stubs), threads_(threads), assembler_(std::make_unique<Assembler>()) {}
 
 Backend::~Backend() = default;
 
 void Backend::assemble(const ir::Graph& graph, MachineCode& code, std::vector<Remark>* remarks) {
   assembler_->begin();
-  Emitter{graph, *assembler_, stubs_, state_, code, remarks}.emit_all();
+  Emitter{graph, *assembler_, stubs_, threads_, code, remarks}.emit_all();
   code.size = assembler_->offset();
 }
 

@@ -11,7 +11,7 @@ namespace mda::jit::x64 {
 
 class Backend {
  public:
-  Backend(CodeCache& cache, const Stubs& stubs, const VmState& state);
+  Backend(CodeCache& cache, const Stubs& stubs, const Threads& threads);
   ~Backend();
 
   // Fills all of `code` but its start. The blocks must be in their order of emission. `remarks`, if given, gets one for
@@ -23,7 +23,7 @@ class Backend {
  private:
   CodeCache& cache_;
   const Stubs& stubs_;
-  const VmState& state_;
+  const Threads& threads_;
   std::unique_ptr<Assembler> assembler_;
 };
 

@@ -63,6 +63,7 @@ struct Site {
   uint32_t subject = 0;  // the address of the class, method, link slot or tally that the node names
   Run operands = {};     // of locations
   Run held_counts = {};  // of locations, whose `slot` is the address of a counter
+  Run references = {};   // the live ones
   Run frames = {};       // innermost first
 };
 
@@ -93,11 +94,13 @@ struct MachineCode {
   uint32_t size = 0;
   uint32_t instructions_size = 0;   // jump tables and constants follow
   uint32_t frame_words = 0;         // below the return address
+  uint32_t outgoing_words = 0;      // at the frame's start, for arguments
   std::vector<Site> sites;          // by rising offset
   std::vector<PositionMark> marks;  // likewise
   std::vector<InlinedScope> scopes;
   std::vector<FrameRecord> frames;
   std::vector<Location> locations;
+  std::vector<uint32_t> references;  // each a register, or reg_count plus a word of the frame
   std::vector<uint64_t> constants;
   std::vector<VirtualObject> virtual_objects;
 };

@@ -1,6 +1,7 @@
 // Executable memory, handed out by best fit.
 #include <mda/jit/x64/code_cache.h>
 #include <mda/layout/error.h>
+#include <mda/profile/support/files.h>
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -13,12 +14,11 @@
 namespace mda::jit::x64 {
 namespace {
 
-constexpr size_t code_page_bytes = 4096;
 constexpr int read_and_execute = PROT_READ | PROT_EXEC;
 constexpr uint8_t breakpoint = 0xcc;
 
 void require(bool succeeded) {
-  if (!succeeded) throw IoError(std::string{"cannot make memory for compiled code: "} + std::strerror(errno));
+  if (!succeeded) throw_io_error("make", "memory for compiled code");
 }
 
 size_t aligned(size_t bytes) { return (bytes + CodeCache::code_alignment - 1) & ~(CodeCache::code_alignment - 1); }
@@ -29,14 +29,18 @@ CodeCache::CodeCache(size_t capacity, bool for_perf)
     : capacity_(capacity), fd_(for_perf ? -1 : memfd_create("mda-code", MFD_CLOEXEC)) {
   require(for_perf || fd_ >= 0);
   void* base = mmap(nullptr, capacity, read_and_execute,
-                    MAP_32BIT | (for_perf ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED), fd_, 0);
+                    MAP_32BIT | MAP_SHARED | (for_perf ? MAP_ANONYMOUS | MAP_NORESERVE : 0), fd_, 0);
   require(base != MAP_FAILED);
   base_ = static_cast<uint8_t*>(base);
+  if (!for_perf) return;
+  void* again = mremap(base, 0, capacity, MREMAP_MAYMOVE);
+  require(again != MAP_FAILED && mprotect(again, capacity, PROT_READ | PROT_WRITE) == 0);
+  writable_ = static_cast<uint8_t*>(again);
 }
 
 CodeCache::~CodeCache() {
   munmap(base_, capacity_);
-  if (fd_ >= 0) close(fd_);
+  fd_ >= 0 ? close(fd_) : munmap(writable_, capacity_);
 }
 
 const uint8_t* CodeCache::allocate(size_t bytes) {
@@ -56,10 +60,7 @@ const uint8_t* CodeCache::allocate(size_t bytes) {
 void CodeCache::write(const uint8_t* start, std::span<const uint8_t> code) {
   const auto offset = static_cast<size_t>(start - base_);
   if (fd_ >= 0) return require(pwrite(fd_, code.data(), code.size(), static_cast<off_t>(offset)) == std::ssize(code));
-  const size_t lead = offset % code_page_bytes;
-  require(mprotect(base_ + offset - lead, lead + code.size(), PROT_READ | PROT_WRITE) == 0);
-  std::copy(code.begin(), code.end(), base_ + offset);
-  require(mprotect(base_ + offset - lead, lead + code.size(), read_and_execute) == 0);
+  std::copy(code.begin(), code.end(), writable_ + offset);
 }
 
 void CodeCache::release(const uint8_t* start, size_t bytes) {

@@ -1,4 +1,4 @@
-// Executable memory. It is never mapped writable: code gets there through a file descriptor.
+// Executable memory. No page of it is ever writable: code gets there through a file descriptor.
 #pragma once
 
 #include <cstddef>
@@ -13,7 +13,7 @@ class CodeCache {
  public:
   static constexpr size_t code_alignment = 32;
 
-  // perf looks names up only for anonymous memory. That is made writable, and not executable, for each copy instead.
+  // perf looks names up only for anonymous memory. That gets a second address, which is writable and not executable.
   CodeCache(size_t capacity, bool for_perf);
   ~CodeCache();
   CodeCache(const CodeCache&) = delete;
@@ -24,7 +24,8 @@ class CodeCache {
   void write(const uint8_t* start, std::span<const uint8_t> code);
   void release(const uint8_t* start, size_t bytes);
 
-  bool contains(uintptr_t address) const { return address - reinterpret_cast<uintptr_t>(base_) < capacity_; }
+  size_t offset_of(uintptr_t address) const { return address - reinterpret_cast<uintptr_t>(base_); }
+  bool contains(uintptr_t address) const { return offset_of(address) < capacity_; }
   size_t capacity() const { return capacity_; }
   size_t used() const { return used_; }
 
@@ -34,7 +35,7 @@ class CodeCache {
 
   const size_t capacity_;
   int fd_;  // -1 for anonymous memory
-  uint8_t* base_;
+  uint8_t *base_, *writable_ = nullptr;
   size_t top_ = 0, used_ = 0;
   std::map<size_t, size_t> gaps_;                     // offset and size, below `top_`
   std::set<std::pair<size_t, size_t>> gaps_by_size_;  // the same, the other way round

@@ -24,12 +24,12 @@ constexpr uint32_t longest_repeated_test = 32;
 
 }  // namespace
 
-Emitter::Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stubs, const VmState& state,
+Emitter::Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stubs, const Threads& threads,
                  MachineCode& code, std::vector<Remark>* remarks)
     : graph_(graph),
       a_(assembler),
       stubs_(stubs),
-      state_(state),
+      threads_(threads),
       code_(code),
       remarks_(remarks),
       liveness_(graph),
@@ -139,8 +139,11 @@ void Emitter::emit_node(const Node& node) {
     case Op::guard: return emit_guard(node);
     case Op::stack_check:
       if (!calls_) return;
-      a_.cmp(rsp, a_.qword[Assembler::low(&state_.stack_limit)]);
+      a_.own().cmp(rsp, a_.qword[Assembler::low(&state_.stack_limit)]);
       return trap_if(Flag::b, node, {});
+    case Op::poll: a_.own().cmp(a_.byte[Assembler::low(&state_.must_stop)], 0); return trap_if(Flag::ne, node, {});
+    case Op::fence: return emit_fence(node);
+    case Op::mirror: return emit_mirror(node);
     case Op::call: return emit_call(node);
     case Op::jump: registers_.jump(*block_); return go_to(*block_->succs[0]);
     case Op::branch: return emit_branch(node);
@@ -188,6 +191,7 @@ void Emitter::adjust_stack(bool entering) {
 void Emitter::finish_frame() {
   // With the return address, an odd number of words keeps the stack aligned for calls.
   code_.frame_words = registers_.frame_words() | (calls_ ? 1 : 0);
+  code_.outgoing_words = liveness_.outgoing_words();
   for (const auto& [at, word] : caller_words_) a_.patch(at, 8 * (code_.frame_words + word));
   const uint32_t end = a_.offset();
   for (const uint32_t at : stack_adjustments_) {
@@ -338,11 +342,12 @@ void Emitter::emit_call(const Node& node) {
     }
     case CallKind::continuation: a_.mov(rax, rdi); break;
     case CallKind::native:
-      a_.lea(rax, a_.ptr[rsp - 8]);
-      a_.mov(a_.qword[Assembler::low(&state_.last_java_sp)], rax);
-      [[fallthrough]];
     case CallKind::leaf:
-    case CallKind::pure: a_.mov(rax, reinterpret_cast<uint64_t>(target)); break;
+    case CallKind::pure:
+      a_.lea(rax, a_.ptr[rsp - 8]);
+      a_.own().mov(a_.qword[Assembler::low(&state_.last_java_sp)], rax);
+      a_.mov(rax, reinterpret_cast<uint64_t>(target));
+      break;
   }
   const bool is_java = kind < CallKind::native;
   if (is_java)

@@ -37,6 +37,7 @@ void Emitter::emit_load(const Node& node) {
   const Site site = node.site != nullptr ? sites_.describe(node) : Site{};
   const Reg result = registers_.define(&node);
   if (node.site != nullptr) note_fault(site);
+  if (node.as<ir::Access>().per_thread) a_.own();
   switch (node.as<ir::Access>().width) {
     case Width::i8: return a_.movsx(gpr(result, false), a_.byte[address]);
     case Width::i16: return a_.movsx(gpr(result, false), a_.word[address]);
@@ -55,26 +56,62 @@ void Emitter::emit_store(const Node& node) {
   if (node.site != nullptr) note_fault(sites_.describe(node));
   const int bits = 8 * ir::size_of(node.as<ir::Access>().width);
   const Xbyak::Address to = Xbyak::AddressFrame{static_cast<uint32_t>(bits)}[address];
+  if (node.as<ir::Access>().per_thread) a_.own();
   if (is_immediate)
     a_.mov(to, static_cast<uint64_t>(bits < 32 ? value->bits() & ((1 << bits) - 1) : value->bits()));
   else if (!is_xmm(from))
     a_.mov(to, gpr(from).changeBit(bits));
   else
     bits == 32 ? a_.vmovss(to, xmm(from)) : a_.vmovsd(to, xmm(from));
+  if (node.as<ir::Access>().marks_card && !value->is_constant()) mark_card(node, address);
+}
+
+// The table lies below 4 GiB, so an address of 32 bits finds the card whatever the heap's higher bits are.
+void Emitter::mark_card(const Node& store, const Xbyak::RegExp& address) {
+  const Node* base = store.address()[0];
+  if (base->is_constant(0)) return;
+  // Unsafe reaches a static field through null.
+  const bool may_be_static = store.as<ir::Access>().alias == ir::Alias::any && !base->is_constant() && !base->non_null;
+  if (may_be_static) a_.test(gpr(registers_.use(base)), gpr(registers_.use(base)));
+  const uint32_t is_static = may_be_static ? a_.skip(Flag::e) : 0;
+  a_.lea(rax, a_.ptr[address]);
+  a_.shr(rax, CardTable::shift);
+  const auto distance =
+      static_cast<int32_t>(reinterpret_cast<uintptr_t>(card_table.dirty) - (card_table.heap_start >> CardTable::shift));
+  a_.mov(a_.byte[eax + static_cast<size_t>(int64_t{distance})], 1);
+  if (may_be_static) a_.land(is_static);
+}
+
+void Emitter::emit_fence(const Node& node) {
+  constexpr size_t clear_of_the_frame = 64;
+  if (node.as<ir::Fence>() == ir::Fence::for_compiler) return;
+  a_.cmp(a_.byte[Assembler::low(&threads_.is_parallel())], 0);
+  const uint32_t is_alone = a_.skip(Flag::e);
+  a_.lock();
+  a_.add(a_.dword[rsp - clear_of_the_frame], 0);
+  a_.land(is_alone);
+}
+
+void Emitter::emit_mirror(const Node& node) {
+  a_.mov(rax, a_.qword[gpr(registers_.use(node.in[0])) + offsetof(Klass, mirror)]);
+  a_.test(rax, rax);
+  trap_if(Flag::e, node, node.in);
+  define_from_rax(node);
 }
 
 // One add to memory, which clobbers the flags and no register.
 void Emitter::emit_probe(const Node& node) {
   const ir::Probe& probe = node.as<ir::Probe>();
   const Xbyak::Address cell = a_.qword[Assembler::low(probe.counter)];
-  if (!node.in.empty()) return a_.add(cell, gpr(registers_.use(node.in[0])));
-  probe.step > 0 ? a_.inc(cell) : a_.dec(cell);
+  if (node.in.empty()) return probe.step > 0 ? a_.own().inc(cell) : a_.own().dec(cell);
+  const Reg amount = registers_.use(node.in[0]);
+  a_.own().add(cell, gpr(amount));
 }
 
 void Emitter::emit_notification(const Node& node) {
   const auto [counter, period] = node.as<ir::Notification>();
-  a_.inc(a_.qword[Assembler::low(counter)]);
-  a_.test(a_.dword[Assembler::low(counter)], period - 1);
+  a_.own().inc(a_.qword[Assembler::low(counter)]);
+  a_.own().test(a_.dword[Assembler::low(counter)], period - 1);
   trap_if(Flag::e, node, {});
 }
 
@@ -91,7 +128,7 @@ void Emitter::emit_allocation(const Node& node) {
   const Klass* klass = node.as<Klass*>();
   const Node* length = node.op == Op::new_array ? node.in[0] : nullptr;
   const bool size_is_known = length == nullptr || length->is_constant();
-  if (graph_.allocates_in_vm ||
+  if (graph_.allocates_in_vm || (klass != nullptr && klass->has_finalizer) ||
       (length != nullptr &&
        (klass == nullptr || (size_is_known && (length->bits() < 0 || length->bits() > longest_inline))))) {
     trap_now(node, node.in);
@@ -102,9 +139,9 @@ void Emitter::emit_allocation(const Node& node) {
   const Reg linked = klass == nullptr ? registers_.use(node.in[0]) : no_reg;
   const auto end = gpr(registers_.temporary());
   const SlowPath refill = slow_path(node, node.in);
-  a_.mov(rax, a_.qword[Assembler::low(&state_.allocation_top)]);
+  a_.own().mov(rax, a_.qword[Assembler::low(&state_.allocation_top)]);
   if (klass == nullptr) {
-    a_.mov(end.cvt32(), a_.dword[gpr(linked) + offsetof(Klass, instance_size)]);
+    a_.mov(end.cvt32(), a_.dword[gpr(linked) + offsetof(Klass, inline_size)]);
     a_.add(end, rax);
   } else if (size_is_known) {
     a_.lea(end, a_.ptr[rax + (length != nullptr ? array_size(*klass, static_cast<int32_t>(length->bits()))
@@ -115,9 +152,9 @@ void Emitter::emit_allocation(const Node& node) {
     a_.and_(end, static_cast<uint32_t>(-array_granule));
     a_.add(end, rax);
   }
-  a_.cmp(end, a_.qword[Assembler::low(&state_.allocation_end)]);
+  a_.own().cmp(end, a_.qword[Assembler::low(&state_.allocation_end)]);
   a_.jump(Flag::a, refill.entry);
-  a_.mov(a_.qword[Assembler::low(&state_.allocation_top)], end);
+  a_.own().mov(a_.qword[Assembler::low(&state_.allocation_top)], end);
   klass != nullptr ? a_.mov(a_.dword[rax], low_address(klass)) : a_.mov(a_.dword[rax], gpr(linked, false));
   if (count != no_reg)
     a_.mov(a_.dword[rax + array_length_offset], gpr(count, false));

@@ -9,6 +9,7 @@ using namespace Xbyak::util;
 // Clobbers the flags and one temporary. A class that is in no register passes through rax, so any number will do.
 void Emitter::emit_tally(const Node& node) {
   const ClassTally::Cache& cache = node.as<ClassTally*>()->cache();
+  const size_t start = low_address(node.as<ClassTally*>()->empty_slot());
   const Reg slot = registers_.temporary();
   const SlowPath miss = slow_path(node, node.in);
   const auto fetch = [&](const Node* klass) {
@@ -33,18 +34,18 @@ void Emitter::emit_tally(const Node& node) {
   else if (constant_part != 0)
     a_.add(hash, constant_part);
   a_.shr(hash, ClassTally::hash_shift);
-  a_.and_(hash, a_.dword[Assembler::low(&cache.offset_mask)]);
-  a_.add(gpr(slot), a_.qword[Assembler::low(&cache.slots)]);
+  a_.own().and_(hash, a_.dword[Assembler::low(&cache.offset_mask)]);
+  a_.own().add(gpr(slot), a_.qword[Assembler::low(&cache.slots)]);
 
   for (size_t i = 0; i < node.in.size(); ++i) {
-    const Xbyak::Address cached = a_.dword[gpr(slot) + ClassTally::classes_offset + sizeof(uint32_t) * i];
+    const Xbyak::Address cached = a_.dword[gpr(slot) + start + ClassTally::classes_offset + sizeof(uint32_t) * i];
     if (node.in[i]->is_constant())
       a_.cmp(cached, static_cast<uint32_t>(node.in[i]->bits()));
     else
       a_.cmp(cached, fetch(node.in[i]));
     a_.jump(Flag::ne, miss.entry);
   }
-  a_.inc(a_.qword[gpr(slot)]);
+  a_.inc(a_.qword[gpr(slot) + start]);
   a_.bind(miss.rejoin);
 }
 

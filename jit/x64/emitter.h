@@ -8,7 +8,7 @@ namespace mda::jit::x64 {
 
 class Emitter {
  public:
-  Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stubs, const VmState& state, MachineCode& code,
+  Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stubs, const Threads& threads, MachineCode& code,
           std::vector<Remark>* remarks);
 
   void emit_all();
@@ -81,6 +81,9 @@ class Emitter {
   void emit_store(const Node& node);
   void emit_probe(const Node& node);
   void emit_notification(const Node& node);
+  void mark_card(const Node& store, const Xbyak::RegExp& address);
+  void emit_fence(const Node& node);
+  void emit_mirror(const Node& node);
   void emit_link(const Node& node);
   void emit_allocation(const Node& node);
   void emit_type_answer(const Node& node);
@@ -92,7 +95,8 @@ class Emitter {
   const ir::Graph& graph_;
   Assembler& a_;
   const Stubs& stubs_;
-  const VmState& state_;
+  const Threads& threads_;
+  const ThreadState& state_ = threads_.original_state;
   MachineCode& code_;
   std::vector<Remark>* remarks_;
   const Liveness liveness_;

@@ -20,6 +20,8 @@ RegisterAllocator::RegisterAllocator(const ir::Graph& graph, const Liveness& liv
       entries_(graph.blocks.size(), graph.arena),
       planned_(graph.blocks.size(), false, graph.arena),
       moves_(graph.arena),
+      references_(graph.arena),
+      has_untyped_words_(graph.has_untyped_words),
       words_in_use_(graph.arena),
       frame_words_(liveness.outgoing_words()) {}
 
@@ -27,6 +29,7 @@ void RegisterAllocator::begin_block(const Block& block) {
   block_ = &block;
   position_ = liveness_.of(block).first;
   occupied_ = locked_ = 0;
+  references_.clear();
   for (const Entry& entry : entries_[block.order]) {
     ValueState& value = state(entry.value);
     value.reg = no_reg;
@@ -34,6 +37,7 @@ void RegisterAllocator::begin_block(const Block& block) {
     value.last_use = position_;
     if (entry.saved && (value.saved_in == nullptr || !value.saved_in->dominates(block))) value.saved_in = &block;
     if (entry.reg != no_reg) assign(entry.value, entry.reg);
+    if (may_be_reference(entry.value)) references_.push_back(entry.value);
   }
   uint32_t position = position_;
   const auto note_use = [&](const Node* value) { state(value).last_use = position; };
@@ -210,12 +214,19 @@ void RegisterAllocator::copy_to(Reg reg, const Node* value) {
 void RegisterAllocator::define_in(const Node* value, Reg reg) {
   assign(value, reg);
   state(value).saved = false;
+  if (may_be_reference(value)) references_.push_back(value);
 }
 
 void RegisterAllocator::define_in_frame(const Node* value) {
   word_of(value);
   state(value).saved = true;
   state(value).saved_in = block_;
+  if (may_be_reference(value)) references_.push_back(value);
+}
+
+std::span<const Node* const> RegisterAllocator::live_references() {
+  std::erase_if(references_, [&](const Node* value) { return dies(value); });
+  return references_;
 }
 
 Location RegisterAllocator::locate(const Node* value) const {

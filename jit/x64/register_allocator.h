@@ -37,6 +37,12 @@ class RegisterAllocator {
   Xbyak::RegExp frame_address(const Node* value) const { return Assembler::frame_word(saved_word(value)); }
   Location locate(const Node* value) const;  // not for constants
 
+  bool may_be_reference(const Node* value) const {
+    return value->type == ir::Type::ref || (has_untyped_words_ && value->type == ir::Type::i64);
+  }
+  // Those that are needed after the current node.
+  std::span<const Node* const> live_references();
+
   // Saves all that outlives the call or that its frame state names, and passes the arguments.
   void prepare_call(const Node& call);
 
@@ -90,6 +96,8 @@ class RegisterAllocator {
   List<List<Entry>> entries_;  // by block: its phis, then its other live values
   List<bool> planned_;
   List<Move> moves_;
+  List<const Node*> references_;  // of the current block, so far
+  const bool has_untyped_words_;
   List<std::pair<uint32_t, uint32_t>> words_in_use_;  // a heap of (last live position, word)
   std::array<const Node*, reg_count> holders_{};
   RegSet occupied_ = 0, locked_ = 0;

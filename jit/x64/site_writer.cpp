@@ -25,7 +25,7 @@ uint32_t count_of(const std::vector<T>& items) {
 
 }  // namespace
 
-SiteWriter::SiteWriter(const ir::Graph& graph, const RegisterAllocator& registers, MachineCode& code)
+SiteWriter::SiteWriter(const ir::Graph& graph, RegisterAllocator& registers, MachineCode& code)
     : registers_(registers), code_(code) {
   ensure(graph.scopes.size() <= UINT16_MAX, "too many methods were inlined");
   for (const ir::Scope* scope : graph.scopes)
@@ -54,6 +54,7 @@ Site SiteWriter::describe(const Node& node, std::span<Node* const> operands) {
   site.held_counts = {count_of(code_.locations), static_cast<uint32_t>(trap.held_counts.size())};
   for (const auto& [counter, value] : trap.held_counts) code_.locations.push_back(locate(value, low_address(counter)));
 
+  site.references = list_references(node, operands);
   objects_at_site_.clear();
   site.frames.first = count_of(code_.frames);
   for (const ir::FrameState* state = trap.state; state != nullptr; state = state->caller, ++site.frames.count) {
@@ -66,6 +67,22 @@ Site SiteWriter::describe(const Node& node, std::span<Node* const> operands) {
     code_.frames.push_back({compact(state->at), state->stack_depth, run});
   }
   return site;
+}
+
+// The collector pins what they point at, so one place for each is enough.
+Run SiteWriter::list_references(const Node& node, std::span<Node* const> operands) {
+  const uint32_t first = count_of(code_.references);
+  const auto add = [&](const Node* value) {
+    const Location location = registers_.locate(value);
+    code_.references.push_back(location.index + (location.in == Location::In::reg ? 0 : reg_count));
+  };
+  const auto add_if_last_use = [&](const Node* value) {
+    if (!value->is_constant() && registers_.may_be_reference(value) && registers_.dies(value)) add(value);
+  };
+  std::ranges::for_each(registers_.live_references(), add);
+  std::ranges::for_each(operands, add_if_last_use);
+  ir::for_each_kept_value(node, add_if_last_use);
+  return {first, count_of(code_.references) - first};
 }
 
 // The fields of a virtual object go after the run that names it, so that run needs its room first.

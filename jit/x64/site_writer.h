@@ -8,7 +8,7 @@ namespace mda::jit::x64 {
 
 class SiteWriter {
  public:
-  SiteWriter(const ir::Graph& graph, const RegisterAllocator& registers, MachineCode& code);
+  SiteWriter(const ir::Graph& graph, RegisterAllocator& registers, MachineCode& code);
 
   // With the values where they are now. The caller fills in the offset.
   Site describe(const Node& node, std::span<Node* const> operands = {});
@@ -19,8 +19,9 @@ class SiteWriter {
   Location locate(const Node* value, uint32_t slot);
   uint32_t describe_virtual_object(const Node* object);
   Run reserve(size_t count);
+  Run list_references(const Node& node, std::span<Node* const> operands);
 
-  const RegisterAllocator& registers_;
+  RegisterAllocator& registers_;
   MachineCode& code_;
   std::vector<std::pair<const ir::VirtualShape*, uint32_t>> objects_at_site_;
 };

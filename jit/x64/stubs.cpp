@@ -76,18 +76,32 @@ const void* emit_way_into_vm(StubAssembler& a, Handler handler) {
   return start;
 }
 
-void emit_class_test(StubAssembler& a, const Xbyak::Reg64& object, size_t expected, Label miss) {
-  a.mov(r11d, a.dword[object]);
-  a.cmp(r11d, a.dword[rax + expected]);
-  a.jump(Flag::ne, miss);
+// Goes on with the cache that is for this class in rax. rbx and rbp are free, since a call preserves no register.
+void emit_cache_search(StubAssembler& a, Label miss, bool of_store) {
+  const Label next = a.new_label(), search = a.new_label();
+  a.mov(ebx, a.dword[rdi]);
+  a.bind(search);
+  a.cmp(ebx, a.dword[rax + offsetof(InlineCache, klass)]);
+  if (of_store) {
+    a.jump(Flag::ne, next);
+    a.mov(ebp, a.dword[rsi]);
+    a.cmp(ebp, a.dword[rax + offsetof(InlineCache, array_klass)]);
+  }
+  const uint32_t found = a.skip(Flag::e);
+  a.bind(next);
+  a.mov(eax, a.dword[rax + offsetof(InlineCache, next)]);
+  a.test(eax, eax);
+  a.jump(Flag::ne, search);
+  a.jump(Flag::always, miss);
+  a.land(found);
 }
 
 void emit_count(StubAssembler& a, size_t cell, int step) {
   a.mov(r11d, a.dword[rax + cell]);
-  a.add(a.qword[r11], static_cast<uint32_t>(step));
+  a.own().add(a.qword[r11], static_cast<uint32_t>(step));
 }
 
-// Counts the class in r11 in its row, or else in `counter`.
+// Counts the class in r11 in its row, or else in `overflow`.
 void emit_row_search(StubAssembler& a) {
   const Layout& layout = native_layout();
   const Label found = a.new_label();
@@ -98,12 +112,11 @@ void emit_row_search(StubAssembler& a) {
     a.jump(Flag::e, found);
     a.add(r10, layout.word_size);
   }
-  a.mov(r10d, a.dword[rax + offsetof(InlineCache, counter)]);
+  a.mov(r10d, a.dword[rax + offsetof(InlineCache, overflow)]);
   a.bind(found);
-  a.inc(a.qword[r10]);
+  a.own().inc(a.qword[r10]);
 }
 
-// rbx and rbp are free, since a call preserves no register.
 const void* emit_dispatch(StubAssembler& a, Label miss, bool by_selector) {
   const void* start = start_stub(a);
   a.mov(r11d, a.dword[rdi]);
@@ -124,7 +137,7 @@ const void* emit_dispatch(StubAssembler& a, Label miss, bool by_selector) {
   return start;
 }
 
-// `result` is the wanted class. A checkcast has no `failures`, and leaves those to the VM.
+// A checkcast leaves its failures to the VM.
 const void* emit_display_check(StubAssembler& a, Label miss, Label is_null) {
   const void* start = start_stub(a);
   a.test(rdi, rdi);
@@ -132,13 +145,13 @@ const void* emit_display_check(StubAssembler& a, Label miss, Label is_null) {
   a.mov(r11d, a.dword[rdi]);
   a.mov(ebx, a.dword[rax + offsetof(InlineCache, lookup)]);
   a.mov(ebp, a.dword[r11 + rbx]);
-  a.cmp(ebp, a.dword[rax + offsetof(InlineCache, result)]);
+  a.cmp(ebp, a.dword[rax + offsetof(InlineCache, wanted)]);
   a.mov(ebx, 1);
   const uint32_t passes = a.skip(Flag::e);
-  a.mov(ebp, a.dword[rax + offsetof(InlineCache, failures)]);
+  a.mov(ebp, a.dword[rax + offsetof(InlineCache, all_failures)]);
   a.test(ebp, ebp);
   a.jump(Flag::e, miss);
-  a.dec(a.qword[rbp]);
+  a.own().dec(a.qword[rbp]);
   a.xor_(ebx, ebx);
   a.land(passes);
   emit_row_search(a);
@@ -151,8 +164,7 @@ const void* emit_type_check(StubAssembler& a, Label miss, Label is_null, bool of
   const void* start = start_stub(a);
   a.test(rdi, rdi);
   a.jump(Flag::e, is_null);
-  emit_class_test(a, rdi, offsetof(InlineCache, klass), miss);
-  if (of_store) emit_class_test(a, rsi, offsetof(InlineCache, array_klass), miss);
+  emit_cache_search(a, miss, of_store);
   emit_count(a, offsetof(InlineCache, counter), 1);
   emit_count(a, offsetof(InlineCache, failures), -1);
   a.mov(eax, a.dword[rax + offsetof(InlineCache, result)]);
@@ -176,7 +188,7 @@ Stubs::Stubs(CodeCache& cache, const Handlers& handlers) {
   cache_miss = emit_way_into_vm(a, handlers.cache_miss);
 
   same_receiver = start_stub(a);
-  emit_class_test(a, rdi, offsetof(InlineCache, klass), miss);
+  emit_cache_search(a, miss, false);
   any_receiver = a.address();
   emit_count(a, offsetof(InlineCache, counter), 1);
   a.mov(eax, a.dword[rax + offsetof(InlineCache, result)]);

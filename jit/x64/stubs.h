@@ -1,7 +1,7 @@
 // The hand-written code between C++ and compiled methods.
 #pragma once
 
-#include <mda/jit/runtime/objects/vm_state.h>
+#include <mda/jit/runtime/threads/threads.h>
 #include <mda/jit/x64/code_cache.h>
 #include <mda/jit/x64/registers.h>
 

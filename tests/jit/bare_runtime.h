@@ -14,8 +14,8 @@ inline Runtime& bare_runtime() {
     uint64_t invoke(JavaMethod& method, std::span<const uint64_t>) override {
       throw std::logic_error("ran " + method.java_name());
     }
-    void walk_stack(const std::function<bool(JavaMethod&, int)>&) override {}
-    void on_exit() override {}
+    void walk_stack(const JavaThread&, const std::function<bool(JavaMethod&, int)>&) override {}
+    void scan_stack(const JavaThread&, const void*, const HeapOwner::VisitWords&) override {}
   };
   static NoEngine engine;
   static Runtime& shared = *new Runtime{{}, engine, jdk_library()};

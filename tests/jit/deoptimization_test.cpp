@@ -70,6 +70,19 @@ TEST_CASE("a wrong guess in a replaced loop goes to the OSR half of the history"
   check_cells_equal_events(run.snapshot);
 }
 
+TEST_CASE("code that takes over a deoptimized frame is not shown as OSR") {
+  const ProfiledRun run{"Guessing unstable_if 2"};
+  const Deoptimization& trap = run.snapshot.events.compiler->deoptimizations.back();
+  size_t continuations = 0;
+  for (const Compilation& each : run.snapshot.events.compiler->compilations) {
+    if (each.method != trap.site.method || each.entry_bci() != trap.site.bci) continue;
+    CHECK_FALSE(each.is_osr());
+    continuations +=
+        each.continuation && each.continuation->cause == ContinuationEntry::Cause::deoptimization ? 1U : 0U;
+  }
+  CHECK(continuations == 1);
+}
+
 TEST_CASE("a program that changes phase for ever settles") {
   const auto events_after = [](int phases) {
     const ProfiledRun run{fmt::format("Guessing phases {}", phases)};
@@ -115,7 +128,7 @@ TEST_CASE("the JDK's jfr tool reads a run's compilations and deoptimizations") {
     }
     CHECK(counts["jdk.Compilation"] == events.compilations.size());
     CHECK(counts["jdk.Deoptimization"] == events.deoptimizations.size());
-    CHECK(levels == std::vector{3, 4, 4});
+    CHECK(levels == std::vector{3, 4, 3, 4});  // the third takes over the frame that trapped
     CHECK(traps == 4);
   }
 }

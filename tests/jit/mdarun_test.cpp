@@ -45,7 +45,7 @@ std::string renumbered_listing(const std::string& listings, const std::string& t
 }  // namespace
 
 TEST_CASE("the snapshot is exact however the program ends") {
-  for (const auto& [how, status] : {std::pair{"exit", 3}, {"throw", 1}, {"thread", 1}}) {
+  for (const auto& [how, status] : {std::pair{"exit", 3}, {"throw", 1}, {"thread", 4}}) {
     const std::string command = std::string{"--tier baseline Ending "} + how;
     INFO(command);
     const ProfiledRun run{command, status};
@@ -54,7 +54,7 @@ TEST_CASE("the snapshot is exact however the program ends") {
   }
 }
 
-TEST_CASE("SIGINT and SIGTERM end the run with a snapshot, which says if counts may lag") {
+TEST_CASE("SIGINT and SIGTERM end the run with an exact snapshot") {
   for (const int signal : {SIGINT, SIGTERM}) {
     for (const std::string how : {"read", "spin"}) {
       INFO(signal, " ", how);
@@ -65,12 +65,21 @@ TEST_CASE("SIGINT and SIGTERM end the run with a snapshot, which says if counts 
       Child child{command};
       child.read_until("ready\n");
       CHECK(child.kill(signal) == 128 + signal);
-      const Snapshot snapshot = read_snapshot(folder / "run.mda");
-      if (snapshot.notes.empty()) check_loop_of_ending(snapshot);
-      CHECK(*method_named(snapshot, "Ending::step").invocations >= 99'999);
-      CHECK(*method_named(snapshot, "Ending::step").invocations <= 100'001);
+      check_loop_of_ending(read_snapshot(folder / "run.mda"));
     }
   }
+}
+
+TEST_CASE("SIGQUIT prints the threads, and SIGTERM runs the shutdown hooks") {
+  std::vector<std::string> command = mdarun_command("Ending hook");
+  command.insert(command.begin(), {"env", "--default-signal"});
+  Child child{command};
+  child.read_until("hooked\n");
+  ::kill(child.pid(), SIGQUIT);
+  CHECK(contains(child.read_until("at Ending.main(Ending.java:"), "\"main\""));
+  ::kill(child.pid(), SIGTERM);
+  child.read_until("flushed\n");
+  CHECK(child.kill(SIGTERM) == 128 + SIGTERM);
 }
 
 TEST_CASE("no page is writable and executable, and --perf-map names the code") {
@@ -116,6 +125,27 @@ TEST_CASE("a program that cannot start leaves an earlier snapshot alone") {
   const std::string path = folder.write("run.mda", "earlier");
   check_refusal(run(mdarun_command("Absent", {"--profile", path})), 1, "Absent");
   CHECK(contents_of(path) == "earlier");
+}
+
+TEST_CASE("TypeProfileWidth sets the number of receiver rows") {
+  for (const uint64_t width : {0U, 1U, 8U}) {
+    const ProfiledRun run{fmt::format("--tier baseline --set TypeProfileWidth={} Racing 16000", width)};
+    const MethodData data = run.snapshot.data(run.method("Racing::step"));
+    for (const Record& record : data.records()) {
+      if (record.kind() != Kind::virtual_call) continue;
+      CHECK(record.row_count() == width);
+      CHECK(record.type_profile().size == std::min<uint64_t>(width, 2));
+      CHECK(record.type_profile().total() == 8U * 16'000);
+    }
+  }
+  check_refusal(run(mdarun_command("--set TypeProfileWidth=9 Listed")), 2, "from 0 to 8");
+}
+
+TEST_CASE("the log says what was compiled, inlined, deoptimized and collected") {
+  const std::string log = run(mdarun_command("--log all --collect-every 100 Guessing class_check 2")).err;
+  for (const std::string part : {"[optimized]: ", ": yes\n", ": class_check at bci 1  ", "young collection: "})
+    CHECK_MESSAGE(contains(log, part), part);
+  CHECK(run(mdarun_command("Guessing unstable_if 2")).err.empty());
 }
 
 TEST_CASE("the cost-benefit policy optimizes a hot loop too") {

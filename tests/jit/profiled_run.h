@@ -11,10 +11,12 @@
 
 namespace mda::test {
 
-// `words` are options, the main class and its arguments, with blanks between them.
+// `words` are options, the main class and its arguments, with blanks between them. Hot code arrives at the same point
+// of every run, unless the first word is "background".
 inline std::vector<std::string> mdarun_command(const std::string& words, std::vector<std::string> options = {}) {
   options.insert(options.begin(), {program_path("mdarun"), "-cp", MDA_PROGRAMS});
-  std::istringstream stream{words};
+  constexpr std::string_view background = "background ";
+  std::istringstream stream{words.starts_with(background) ? words.substr(background.size()) : "-Xbatch " + words};
   options.insert(options.end(), std::istream_iterator<std::string>{stream}, {});
   return options;
 }

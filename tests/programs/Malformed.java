@@ -10,6 +10,7 @@ public class Malformed {
       StackKindsDiffer LocalOutOfRange WideLocalAtEdge LocalUnset LocalOfOtherKind LocalHalfOverwritten IncrementsFloat
       IntAsReference ReferenceAsInt FloatAsInt SplitsLong WrongReturn WrongArgument MissingArgument BadDescriptor
       PoolIndexPastEnd PoolEntryOfOtherKind ConstantZero BadArrayType ReturnsToInt RecursiveSubroutine HandlerPastEnd
+      RecursiveFromHandler
       HandlerRangeInverted TooFewLocals""";
 
   static Throwable failureOf(String name) {

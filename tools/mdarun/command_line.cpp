@@ -3,6 +3,8 @@
 #include <mda/tools/common/options.h>
 #include <mda/tools/mdarun/command_line.h>
 
+#include <strings.h>
+
 #include <charconv>
 
 namespace mda::run {
@@ -16,6 +18,8 @@ constexpr std::string_view java_options = R"(As java takes them:
   -Xmx SIZE, -Xss SIZE        Limit the heap or the stack, as in -Xmx512m
   -XX:ReservedCodeCacheSize=SIZE
                               Limit the compiled code
+  -Xms SIZE                   Let the heap grow to this size before it is collected whole
+  -Xbatch                     Wait for hot methods to be compiled
   -ea, -da                    Turn assertions on or off
 
 Example:
@@ -55,7 +59,9 @@ std::vector<std::string> take_java_words(std::span<const std::string> words, con
     } else if (word.starts_with("-XX:ReservedCodeCacheSize=")) {
       line.vm.code_cache_bytes = parse_size(word, word.find('=') + 1);
     } else if (word.starts_with("-Xms")) {
-      parse_size(word);  // the heap sizes itself
+      java.least_heap_bytes = parse_size(word);
+    } else if (word == "-Xbatch") {
+      line.vm.compiles_in_background = false;
     } else if (word == "-ea" || word == "-enableassertions" || word == "-da" || word == "-disableassertions") {
       java.assertions = word[1] == 'e';
     } else if (word.starts_with('-')) {
@@ -69,6 +75,17 @@ std::vector<std::string> take_java_words(std::span<const std::string> words, con
   }
   line.arguments.assign(words.begin() + static_cast<ptrdiff_t>(next), words.end());
   return own;
+}
+
+// The one flag that is no threshold: it decides the layout.
+bool set_profile_width(const std::string& assignment, jit::VmOptions& vm) {
+  const size_t equals = assignment.find('=');
+  if (equals == assignment.npos || strcasecmp(assignment.substr(0, equals).c_str(), "TypeProfileWidth") != 0)
+    return false;
+  const char* end = assignment.data() + assignment.size();
+  const auto [rest, error] = std::from_chars(assignment.data() + equals + 1, end, vm.type_profile_width);
+  if (error != std::errc{} || rest != end) throw UsageError("TypeProfileWidth must be from 0 to 8");
+  return true;
 }
 
 class Help : public CLI::Formatter {
@@ -85,6 +102,7 @@ std::optional<CommandLine> parse_command_line(std::span<const std::string> words
   std::string tier = "tiered", probes = "few", policy = "hotspot";
   std::vector<std::string> thresholds;
   bool eager = false;
+  vm.compiles_in_background = true;
 
   CLI::App app{std::string{about_mdarun}, "mdarun"};
   app.formatter(std::make_shared<Help>());
@@ -101,7 +119,8 @@ std::optional<CommandLine> parse_command_line(std::span<const std::string> words
   app.add_flag("--allocations", vm.allocations, "Add the objects and bytes of each allocation site to the snapshot");
   app.add_flag("--specializations", vm.specializations, "Add every class that each call and type check saw");
   option("--policy", policy, "hotspot|cost-benefit", "When to optimize; the default is hotspot");
-  option("--set", thresholds, "FLAG=VALUE", "Set a threshold, as in Tier4InvocationThreshold=1000");
+  option("--set", thresholds, "FLAG=VALUE",
+         "Set TypeProfileWidth, or a threshold, as in Tier4InvocationThreshold=1000");
   option("--java-home", vm.runtime.java_home, "DIR", "The JDK 17 whose class library to use");
   option("--disassemble", vm.disassemble, "GLOB", "List the machine code of matching methods on stderr");
   option("--print-ir", vm.print_ir, "GLOB", "List the IR of matching methods on stderr");
@@ -125,10 +144,12 @@ std::optional<CommandLine> parse_command_line(std::span<const std::string> words
   vm.tiers = tier == "tiered" ? jit::Tiers::tiered : probes == "plain" ? jit::Tiers::plain : jit::Tiers::baseline;
   tiering::Thresholds values;
   if (eager) values.scale(0);
-  for (const std::string& assignment : thresholds) values.set(assignment);
+  vm.compiles_in_background &= !eager;
+  for (const std::string& assignment : thresholds)
+    if (!set_profile_width(assignment, vm)) values.set(assignment);
   vm.policy = tiering::make_policy(policy, values);
   vm.compiler_events = !line.profile_path.empty() || !line.jfr_path.empty();
-  vm.handle_signals = vm.compiler_events;
+  vm.handle_signals = vm.serves_snapshots = true;
   return line;
 }
 

@@ -1,5 +1,4 @@
-// Objects and arrays on the collector's memory, its roots, and running out of it.
-#include <mda/jit/runtime/exceptions.h>
+// Allocation: each thread bumps a pointer through a buffer of its own, and a full budget starts a collection.
 #include <mda/jit/runtime/heap/heap.h>
 #include <mda/layout/error.h>
 
@@ -10,64 +9,113 @@ namespace {
 
 constexpr size_t root_capacity = size_t{8} << 20;
 constexpr int32_t max_array_length = INT32_MAX - 2;  // as HotSpot's
-// With less than this share of the heap free, a program would do little but collect.
-constexpr size_t nearly_full_divisor = 100;
+// A buffer is zeroed just before it is filled, so it should fit the first-level cache. A thread's first ones are small.
+constexpr size_t least_buffer_bytes = 1 << 10, most_buffer_bytes = 32 << 10;
+constexpr size_t largest_in_buffer = most_buffer_bytes / 4;
+
+// The collector's tables take up to a twentieth of the heap, which comes out of a large limit.
+size_t capacity_within(size_t limit) {
+  constexpr size_t tolerated = size_t{16} << 20;
+  return limit - (std::max(limit / 20, tolerated) - tolerated);
+}
 
 }  // namespace
 
-Heap::Heap(VmState& state, LowMemory& low, size_t max_bytes, uint32_t collect_every)
-    : state_(state),
-      max_bytes_(max_bytes),
-      collector_(state, max_bytes),
-      roots_(low.make_array<Object*>(root_capacity)),
-      collect_every_(collect_every) {
-  collector_.allocates_singly = collect_every != 0;
+Heap::Heap(HeapOwner& owner, LowMemory& low, const HeapOptions& options)
+    : owner_(owner),
+      options_(options),
+      space_(capacity_within(options.most_bytes)),
+      sizing_(space_, options.least_bytes),
+      roots_(low.make_array<Object*>(root_capacity)) {}
+
+void Heap::retire_buffer(JavaThread& thread) {
+  const std::lock_guard lock{mutex_};
+  ThreadState& state = thread.state;
+  handed_out_ -= static_cast<size_t>(state.allocation_end - state.allocation_top);
+  state.allocation_top = state.allocation_end = nullptr;
 }
 
-// A word of its own, and of every frame above it, may be the only reference to an object.
-[[gnu::noinline]] void Heap::collect_from_here(size_t wanted) {
-  const auto* here = static_cast<const uintptr_t*>(__builtin_frame_address(0));
-  collector_.collect(
-      {here, stack_end_},
-      {roots_.first(root_count_), {&state_.pending_exception, 1}, {state_.monitor_base, state_.monitor_top}}, wanted);
+// Null if a collection is due first.
+void* Heap::take_memory(JavaThread& thread, size_t bytes) {
+  // Under a test of the collector there are no buffers, so that generated code asks for every object.
+  const bool goes_apart = bytes > largest_in_buffer || options_.collect_every != 0;
+  if (!goes_apart) {
+    retire_buffer(thread);
+    thread.buffer_bytes = std::clamp(2 * thread.buffer_bytes, least_buffer_bytes, most_buffer_bytes);
+  }
+  Extent extent;
+  bool is_zero = false;
+  {
+    const std::lock_guard lock{mutex_};
+    if (!sizing_.allows(bytes)) return nullptr;
+    extent = space_.take(bytes, goes_apart ? bytes : std::max(bytes, thread.buffer_bytes), Age::eden, &is_zero);
+    if (extent.size() == 0) return nullptr;
+    space_.add_run(extent);
+    handed_out_ += goes_apart ? bytes : extent.size();
+    if (bytes >= large_object_bytes) large_young_bytes_ += bytes;
+  }
+  if (!is_zero) std::memset(extent.start, 0, extent.size());
+  if (!goes_apart) {
+    thread.state.allocation_top = extent.start + bytes;
+    thread.state.allocation_end = extent.end;
+  }
+  return extent.start;
 }
 
-[[gnu::noinline]] void Heap::collect(size_t wanted) {
-  __builtin_unwind_init();  // puts the registers that callers rely on into this frame
-  collect_from_here(wanted);
-  asm volatile("");  // which a tail call would pop first
+void* Heap::allocate_slowly(JavaThread& thread, size_t bytes) {
+  if (const uint32_t every = options_.collect_every; every != 0) {
+    constexpr uint64_t young_for_each_whole = 16;
+    if (const uint64_t count = ++allocations_; count % every == 0)
+      collect(count / every % young_for_each_whole == 0 ? Reach::whole : Reach::as_needed);
+  }
+  thread.poll();
+  if (void* cell = take_memory(thread, bytes)) return cell;
+  // No other thread can collect under this lock, but one may just have, and any may take what a collection frees.
+  const VmLock lock;
+  void* cell = take_memory(thread, bytes);
+  for (const Reach reach : {Reach::as_needed, Reach::whole, Reach::soft_references_too}) {
+    if (cell != nullptr) break;
+    threads().stop_the_world([&] {
+      collect(reach, bytes);
+      const bool overdraws = reach == Reach::soft_references_too && thread.may_overdraw && sizing_.is_full(bytes);
+      if (overdraws ? sizing_.overdraw(bytes) : !sizing_.is_full(bytes)) cell = take_memory(thread, bytes);
+    });
+  }
+  return cell;
 }
 
-void* Heap::allocate_after_collection(size_t bytes) {
-  const auto attempt = [&] {
-    collect(bytes);
-    return collector_.used_bytes() < max_bytes_ - max_bytes_ / nearly_full_divisor ? collector_.allocate(bytes)
-                                                                                   : nullptr;
-  };
-  if (void* cell = attempt()) return cell;
-  if (release_) release_();
-  if (void* cell = attempt()) return cell;
-  if (!overdraft_) throw JavaException(make_out_of_memory("Java heap space"));
-  if (void* cell = collector_.allocate(bytes, true)) return cell;
-  throw Unsupported("the heap's address space is used up");
-}
-
-Object* Heap::allocate_cell(Klass& klass, size_t bytes) {
-  if (collect_every_ != 0 && ++since_collection_ % collect_every_ == 0) collect();
-  void* cell = collector_.allocate(bytes);
-  if (!cell) [[unlikely]]
-    cell = allocate_after_collection(bytes);
+Object* Heap::allocate_cell(Klass& klass, size_t bytes, const uint64_t* registers) {
+  JavaThread& thread = JavaThread::current();
+  ThreadState& state = thread.state;
+  void* cell = state.allocation_top;
+  if (bytes <= static_cast<size_t>(state.allocation_end - state.allocation_top)) [[likely]] {
+    state.allocation_top += bytes;
+  } else {
+    if (registers == nullptr) {
+      cell = allocate_slowly(thread, bytes);
+    } else {
+      const JavaThread::WithoutNativeRoots exactly{registers};
+      cell = allocate_slowly(thread, bytes);
+    }
+    if (cell == nullptr) owner_.refuse_memory("Java heap space");
+  }
   auto* object = static_cast<Object*>(cell);
   object->klass_address = low_address(&klass);
+  if (klass.has_finalizer) [[unlikely]] {
+    const std::lock_guard lock{mutex_};
+    finalizable_.push_back(object);
+  }
   return object;
 }
 
-Object* Heap::allocate(Klass& klass) { return allocate_cell(klass, klass.instance_size); }
+Object* Heap::allocate(Klass& klass, const uint64_t* registers) {
+  return allocate_cell(klass, klass.instance_size, registers);
+}
 
-Array* Heap::allocate_array(Klass& array_class, int32_t length) {
-  if (length < 0) throw JavaException(make_negative_array_size(length));
-  if (length > max_array_length) throw JavaException(make_out_of_memory("Requested array size exceeds VM limit"));
-  auto* array = static_cast<Array*>(allocate_cell(array_class, array_size(array_class, length)));
+Array* Heap::allocate_array(Klass& array_class, int32_t length, const uint64_t* registers) {
+  if (length < 0) owner_.refuse_length(length);
+  if (length > max_array_length) owner_.refuse_memory("Requested array size exceeds VM limit");
+  auto* array = static_cast<Array*>(allocate_cell(array_class, array_size(array_class, length), registers));
   array->length = length;
   return array;
 }
@@ -93,35 +141,73 @@ Array* Heap::new_array(Klass& array_class, int32_t length) {
 
 Array* Heap::new_multi_array(Klass& array_class, std::span<const int32_t> lengths) {
   for (const int32_t length : lengths)
-    if (length < 0) throw JavaException(make_negative_array_size(length));
+    if (length < 0) owner_.refuse_length(length);
   Array* array = new_array(array_class, lengths[0]);
   if (lengths.size() > 1)
-    for (Object*& element : array->elements<Object*>())
+    for (Ref<Object>& element : array->elements<Object*>())
       element = new_multi_array(*array_class.element, lengths.subspan(1));
   return array;
 }
 
+// The copy is young, so its references need no cards.
 Object* Heap::clone(Object& original) {
   const size_t bytes = size_of(original);
   return observed(original.klass(), bytes, [&] {
-    return static_cast<Object*>(std::memcpy(allocate_cell(original.klass(), bytes), &original, bytes));
+    return static_cast<Object*>(std::memcpy(allocate_cell(original.klass(), bytes, nullptr), &original, bytes));
   });
 }
 
-Object** Heap::new_root(Object* object) {
-  if (root_count_ == roots_.size()) throw Unsupported("the program has too many constants and static fields");
-  roots_[root_count_] = object;
+Object** Heap::new_root() {
+  const std::lock_guard lock{mutex_};
+  if (root_count_ == roots_.size()) throw Unsupported("the program has too many static fields");
   return &roots_[root_count_++];
 }
 
-void Heap::link_weakly(uintptr_t& slot, Object* object) {
-  slot = ~reinterpret_cast<uintptr_t>(object);
-  collector_.weak_slots.insert(&slot);
+void Heap::add_weak_table(WeakTable& table) {
+  const std::lock_guard lock{mutex_};
+  weak_tables_.push_back(&table);
 }
 
-void Heap::unlink(uintptr_t& slot) {
-  collector_.weak_slots.erase(&slot);
-  slot = 0;
+Object* Heap::take(std::vector<Object*>& queue) {
+  const std::lock_guard lock{mutex_};
+  if (queue.empty()) return nullptr;
+  Object* object = queue.back();
+  queue.pop_back();
+  return object;
+}
+
+bool Heap::has_cleared_references() {
+  const std::lock_guard lock{mutex_};
+  return !cleared_references_.empty();
+}
+
+bool Heap::has_unfinalized() {
+  const std::lock_guard lock{mutex_};
+  return !unfinalized_.empty();
+}
+
+size_t Heap::committed_bytes() {
+  const std::lock_guard lock{mutex_};
+  return sizing_.planned_bytes();
+}
+
+size_t Heap::used_bytes() {
+  const std::lock_guard lock{mutex_};
+  return space_.used_bytes();
+}
+
+size_t Heap::free_bytes() {
+  const std::lock_guard lock{mutex_};
+  return sizing_.planned_bytes() - space_.used_bytes();
+}
+
+uint64_t Heap::allocated_bytes() {
+  uint64_t bytes = 0;
+  threads().stop_the_world([&] {
+    for (JavaThread* thread : threads().all()) retire_buffer(*thread);
+    bytes = handed_out_;
+  });
+  return bytes;
 }
 
 }  // namespace mda::jit

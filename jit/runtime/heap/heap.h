@@ -1,20 +1,11 @@
-// The collected heap.
+// The collected heap: generational, and compacting around the objects that a stack points at.
 #pragma once
 
-#include <mda/jit/runtime/heap/collector.h>
-
-#include <functional>
+#include <mda/jit/runtime/heap/identity_hashes.h>
+#include <mda/jit/runtime/heap/sizing.h>
+#include <mda/jit/runtime/threads/threads.h>
 
 namespace mda::jit {
-
-constexpr size_t round_up(size_t bytes, size_t multiple) { return (bytes + multiple - 1) & ~(multiple - 1); }
-inline size_t array_size(const Klass& klass, int32_t length) {
-  return round_up(array_data_offset + (static_cast<size_t>(length) << klass.element_size_log2), array_granule);
-}
-inline size_t size_of(const Object& object) {
-  const Klass& klass = object.klass();
-  return klass.is_array() ? array_size(klass, static_cast<const Array&>(object).length) : klass.instance_size;
-}
 
 class HeapObserver {
  public:
@@ -25,71 +16,121 @@ class HeapObserver {
   virtual Object* on_allocation(For owner, Klass& klass, size_t bytes, const Allocate& allocate) = 0;
 };
 
-// Its roots are the guest's stack, the registers, VmState::pending_exception and the slots of new_root(); C++
-// containers and globals are not. Allocation throws JavaException: OutOfMemoryError or NegativeArraySizeException.
+// All that the heap asks of the VM around it.
+class HeapOwner {
+ public:
+  using VisitWords = std::function<void(std::span<const uint64_t>)>;
+  virtual ~HeapOwner() = default;
+
+  // Visits the words of a stopped thread's stack that may be references. `top` is where its innermost C++ frame is.
+  virtual void scan_stack(const JavaThread& thread, const void* top, const VisitWords& visit) = 0;
+  // Whether a reference that has been cleared has a queue, or is a cleaner.
+  virtual bool needs_handling(Object& reference) = 0;
+  // A collection, whose pause has not ended, has left work for take_cleared_reference() or take_unfinalized().
+  virtual void on_dead_objects() = 0;
+  // These throw JavaException.
+  [[noreturn]] virtual void refuse_length(int32_t length) = 0;
+  [[noreturn]] virtual void refuse_memory(std::string_view message) = 0;
+};
+
+struct HeapOptions {
+  size_t least_bytes, most_bytes;
+  uint32_t collect_every;  // for tests: allocations; 0 for never
+};
+
+// Its roots are the threads and their stacks, the slots of new_root(), and what is pinned. Allocating is a safepoint.
 class Heap {
  public:
-  Heap(VmState& state, LowMemory& low, size_t max_bytes, uint32_t collect_every);
+  Heap(HeapOwner& owner, LowMemory& low, const HeapOptions& options);
 
-  // The slow paths of generated code. They neither initialize the class nor tell the observer.
-  Object* allocate(Klass& klass);
-  Array* allocate_array(Klass& array_class, int32_t length);
+  // The slow paths of generated code. They neither initialize the class nor tell the observer. With `registers`, no C++
+  // frame above the stopped Java frame holds a reference.
+  Object* allocate(Klass& klass, const uint64_t* registers = nullptr);
+  Array* allocate_array(Klass& array_class, int32_t length, const uint64_t* registers = nullptr);
 
   // For natives and multianewarray: these tell the observer of every object.
   Object* new_object(Klass& klass);
   Array* new_array(Klass& array_class, int32_t length);
   Array* new_multi_array(Klass& array_class, std::span<const int32_t> lengths);
   Object* clone(Object& original);
-  Object* new_vm_object(Klass& klass);  // for no instruction, so the stack need not be fit to walk
+  Object* new_vm_object(Klass& klass);  // for no instruction
   void observe(HeapObserver& observer) { observer_ = &observer; }
 
-  // A slot in low memory that keeps its object alive.
-  Object** new_root(Object* object = nullptr);
+  // A slot in low memory that keeps its object alive, and follows it.
+  Object** new_root();
+  // Keeps the object alive, and in its place, for ever.
+  template <class T>
+  T* pin(T* object) {
+    const std::lock_guard lock{mutex_};
+    pinned_.push_back(object);
+    return object;
+  }
+  void add_weak_table(WeakTable& table);
+  int32_t identity_hash(const Object* object) { return hashes_.of(object); }
 
-  // Stores `object` in a form that the collector does not trace, and zeroes the slot when the object dies.
-  void link_weakly(uintptr_t& slot, Object* object);
-  void unlink(uintptr_t& slot);
-  static Object* follow(uintptr_t weak_slot) { return weak_slot ? from_address<Object>(~weak_slot) : nullptr; }
-  // Called when the heap is full, before one more collection and OutOfMemoryError.
-  void on_pressure(std::function<void()> release) { release_ = std::move(release); }
+  // Null if there is none.
+  Object* take_cleared_reference() { return take(cleared_references_); }
+  Object* take_unfinalized() { return take(unfinalized_); }
+  bool has_cleared_references();
+  bool has_unfinalized();
 
-  // While one lives, the heap ignores its limit: for the few small objects that must not fail.
+  // While one lives, this thread gets a little more than the limit allows, once a collection has found no room.
   class Overdraft {
    public:
-    explicit Overdraft(Heap& heap) : heap_(heap), was_allowed_(std::exchange(heap.overdraft_, true)) {}
-    ~Overdraft() { heap_.overdraft_ = was_allowed_; }
+    explicit Overdraft(bool allowed = true)
+        : thread_(JavaThread::current()), was_allowed_(std::exchange(thread_.may_overdraw, allowed)) {}
+    ~Overdraft() { thread_.may_overdraw = was_allowed_; }
 
    private:
-    Heap& heap_;
+    JavaThread& thread_;
     bool was_allowed_;
   };
 
-  void set_stack(const void* end) { stack_end_ = static_cast<const uintptr_t*>(end); }
-  void collect(size_t wanted = 0);
-  size_t collections() const { return collector_.collections(); }
-  size_t max_bytes() const { return max_bytes_; }
-  size_t committed_bytes() const { return collector_.planned_bytes(); }
-  size_t free_bytes() const { return committed_bytes() - collector_.used_bytes(); }
-  uint64_t allocated_bytes() const { return collector_.allocated_bytes(); }  // since the start
+  enum class Reach : uint8_t { as_needed, whole, soft_references_too };
+  void collect(Reach reach, size_t wanted = 0);
+  // For a thread that is ending, or stopped.
+  void retire_buffer(JavaThread& thread);
+
+  size_t max_bytes() const { return options_.most_bytes; }
+  size_t committed_bytes();
+  size_t used_bytes();
+  size_t free_bytes();         // of those committed
+  uint64_t allocated_bytes();  // since the start
 
  private:
-  Object* allocate_cell(Klass& klass, size_t bytes);
-  void* allocate_after_collection(size_t bytes);
-  void collect_from_here(size_t wanted);
+  Object* allocate_cell(Klass& klass, size_t bytes, const uint64_t* registers);
+  void* allocate_slowly(JavaThread& thread, size_t bytes);
+  void* take_memory(JavaThread& thread, size_t bytes);
+  Object* take(std::vector<Object*>& queue);
   template <class Allocate>
   Object* observed(Klass& klass, size_t bytes, Allocate allocate,
                    HeapObserver::For owner = HeapObserver::For::instruction);
 
-  VmState& state_;
-  size_t max_bytes_;
-  Collector collector_;
-  const uintptr_t* stack_end_ = nullptr;
+  // collecting.cpp
+  void collect_from_here(Reach reach, size_t wanted);
+  std::vector<Object*> find_pinned(const void* own_top, bool whole);
+  void queue_dead_objects(const Collection& collection);
+
+  HeapOwner& owner_;
+  const HeapOptions options_;
+  HeapObserver* observer_ = nullptr;
+
+  // A thread that holds this is never blocked, so a collection need not take it.
+  std::mutex mutex_;
+  Space space_;
+  Sizing sizing_;
+  IdentityHashes hashes_{space_};
+  std::vector<WeakTable*> weak_tables_{&hashes_};
   std::span<Object*> roots_;
   size_t root_count_ = 0;
-  bool overdraft_ = false;
-  uint32_t collect_every_, since_collection_ = 0;
-  HeapObserver* observer_ = nullptr;
-  std::function<void()> release_;
+  std::vector<Object*> pinned_, finalizable_;
+  size_t old_pinned_ = 0, old_finalizable_ = 0;  // how many at the front are old
+  std::vector<Object*> cleared_references_, unfinalized_;
+  Extent promoted_;
+  size_t large_young_bytes_ = 0;
+  uint64_t handed_out_ = 0;  // in buffers and large objects, less what retired buffers had left
+  std::atomic<uint64_t> allocations_ = 0;
+  std::chrono::steady_clock::time_point last_collected_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace mda::jit

@@ -10,14 +10,16 @@ struct AccessMode {
   std::string_view stem;  // memory orders follow it in the method's name
   Operation operation;
   size_t operands;
+  bool is_volatile = false;
 };
-const AccessMode* find_access_mode(std::string_view method_name);  // null for any other method
+std::optional<AccessMode> find_access_mode(std::string_view method_name);  // empty for any other method
 
 enum class VariableShape : uint8_t { static_field, instance_field, element, bytes, buffer };
 
 // A call site's descriptor suggests what sort of variable it is meant for. Its stub then begins with a direct access,
-// taken when the handle is the one in the stub's static field `handle`. The native stores a handle there, with its
-// `offset` and whether it is `swapped`, once it has seen that the site's types need no check or conversion.
+// taken when the handle is the one in the stub's static field `handle`. The native stores the first handle there, with
+// its `holder`, its `offset` and whether it is `swapped`, once it has seen that the site's types need no check or
+// conversion.
 class DirectAccess {
  public:
   DirectAccess(const AccessMode& mode, std::string_view stub_descriptor);
@@ -30,12 +32,10 @@ class DirectAccess {
  private:
   void emit_operation(ClassWriter& writer) const;
   void push_location(ClassWriter& writer) const;
-  void load_variable(ClassWriter& writer) const;
-  void store_variable(ClassWriter& writer) const;
+  void check_element(ClassWriter& writer, std::vector<size_t>& otherwise) const;
   void swap_if_needed(ClassWriter& writer) const;
-  void load_operand(ClassWriter& writer, size_t index) const;
 
-  AccessMode::Operation operation_;
+  AccessMode mode_;
   VariableShape shape_ = VariableShape::instance_field;
   ValueKind kind_ = ValueKind::void_, result_;
 };

@@ -69,7 +69,17 @@ SpillingSite make_spilling_site(Klass& host, std::string_view purpose, std::stri
 
   Klass& klass = define_generated(writer, host);
   klass.methods[1].native = native;
-  return {&klass.methods[0], klass.fields.last(types.size())};
+  const std::span<JavaField> arguments = klass.fields.last(types.size());
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    arguments[i].per_thread = true;
+    arguments[i].offset = low_address(&threads().original_state.spilled[i]);
+  }
+  return {&klass.methods[0], arguments};
+}
+
+Value take_spilled(const JavaField& argument) {
+  uint64_t& own = Counters::in_copy(argument.in<uint64_t>(nullptr), JavaThread::current().copy);
+  return value_from_bits(argument.kind, std::exchange(own, 0));
 }
 
 JavaMethod& link_call_site(Klass& host, const DynamicRef& site) {

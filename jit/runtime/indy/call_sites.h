@@ -3,6 +3,7 @@
 
 #include <mda/jit/classfile/class_writer.h>
 #include <mda/jit/runtime/objects/klass.h>
+#include <mda/jit/runtime/values.h>
 
 #include <functional>
 
@@ -32,11 +33,13 @@ JavaMethod& link_record_method(const Bootstrap& bootstrap);
 Klass& define_generated(ClassWriter& writer, Klass& host);
 
 // A C function cannot take a list of arguments known only at run time. So a site of this kind stores its arguments in
-// static fields, which one thread can share safely, and calls `native` with just `context`.
+// static fields, of which each thread has its own, and calls `native` with just `context`.
 struct SpillingSite {
   JavaMethod* entry;
-  std::span<JavaField> arguments;  // the native should clear references, lest they keep garbage alive
+  std::span<JavaField> arguments;
 };
+// Clears it too, lest it keep garbage alive.
+Value take_spilled(const JavaField& argument);
 enum class Spill : bool { as_they_are, as_strings };  // as_strings first turns objects and floating point into strings
 SpillingSite make_spilling_site(Klass& host, std::string_view purpose, std::string_view descriptor, Spill how,
                                 void* native, const void* context,

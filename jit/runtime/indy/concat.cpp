@@ -3,6 +3,7 @@
 #include <mda/jit/runtime/indy/call_sites.h>
 #include <mda/jit/runtime/natives/native.h>
 #include <mda/jit/runtime/values.h>
+#include <mda/layout/utf8.h>
 
 #include <charconv>
 #include <cstring>
@@ -40,8 +41,8 @@ struct ConcatPiece {
   }
 
   void set(const JavaField& argument) {
-    if (argument.kind == ValueKind::reference) return set(std::exchange(argument.in<String*>(nullptr), nullptr));
-    const uint64_t bits = load_value(argument.kind, &argument.in<char>(nullptr)).bits;
+    const uint64_t bits = take_spilled(argument).bits;
+    if (argument.kind == ValueKind::reference) return set(from_address<const String>(bits));
     if (argument.kind == ValueKind::boolean) return set(bits ? "true" : "false");
     if (argument.kind == ValueKind::char_) {
       std::memcpy(digits, &bits, sizeof(char16_t));
@@ -84,7 +85,7 @@ JavaMethod& link_concat(const Bootstrap& bootstrap, bool has_recipe) {
   const ConstantPool& pool = bootstrap.host.pool();
   const size_t count = parameter_types(bootstrap.site.descriptor).size();
   const std::u16string text =
-      has_recipe ? decode_utf8(pool.string(bootstrap.argument(0))) : std::u16string(count, argument_tag);
+      has_recipe ? utf16_from_utf8(pool.string(bootstrap.argument(0))) : std::u16string(count, argument_tag);
   if (count > max_concat_arguments ||
       std::count(text.begin(), text.end(), argument_tag) != static_cast<ptrdiff_t>(count) ||
       kind_of(result_type(bootstrap.site.descriptor)) != ValueKind::reference)
@@ -96,8 +97,7 @@ JavaMethod& link_concat(const Bootstrap& bootstrap, bool has_recipe) {
                                                native_entry(native), &recipe);
   std::u16string constant;
   const auto end_constant = [&] {
-    if (!constant.empty())
-      recipe.push_back({static_cast<String*>(*runtime().heap().new_root(new_string(constant))), nullptr});
+    if (!constant.empty()) recipe.push_back({runtime().heap().pin(new_string(constant)), nullptr});
     constant.clear();
   };
   size_t next_argument = 0, next_constant = 1;
@@ -106,7 +106,7 @@ JavaMethod& link_concat(const Bootstrap& bootstrap, bool has_recipe) {
       end_constant();
       recipe.push_back({nullptr, &site.arguments[next_argument++]});
     } else if (unit == constant_tag_in_recipe) {
-      constant += decode_utf8(pool.string(bootstrap.argument(next_constant++)));
+      constant += utf16_from_utf8(pool.string(bootstrap.argument(next_constant++)));
     } else {
       constant += unit;
     }

@@ -1,4 +1,4 @@
-// VarHandles for fields, array elements and views of bytes. With one thread, every access mode is a plain access.
+// VarHandles for fields, array elements and views of bytes.
 #include <fmt/core.h>
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/indy/access_mode.h>
@@ -21,16 +21,18 @@ struct Variable {
 };
 
 struct AccessSite {
-  const AccessMode* mode;
+  AccessMode mode;
   std::span<JavaField> arguments;  // the handle, its coordinates, then the operands
   Klass* result;
   DirectAccess direct;
   Klass* stub_class = nullptr;
-  const Variable* considered = nullptr;  // for direct access, most lately
+  std::atomic<const Variable*> considered = nullptr;  // for direct access, most lately
+  std::atomic<bool> is_direct = false;
 };
 
 Klass& handle_class() {
-  static Klass& klass = []() -> Klass& {
+  static std::atomic<Klass*> klass;
+  return *made_once(klass, [] {
     Klass& base = known<"java/lang/invoke/VarHandle">();
     ClassWriter writer{runtime().classes().hidden_name(base, "Direct"), base.name};
     writer.add_field(access::private_, "variable", "J");
@@ -40,9 +42,8 @@ Klass& handle_class() {
       writer.load(ValueKind::reference, 0);
       writer.return_(ValueKind::reference);
     }
-    return define_generated(writer, base);
-  }();
-  return klass;
+    return &define_generated(writer, base);
+  });
 }
 
 Variable*& variable_of(Object* handle) { return handle_class().fields[0].in<Variable*>(non_null(handle)); }
@@ -154,46 +155,63 @@ bool is_always_a(std::string_view descriptor, Klass& type) {
 }
 
 void consider_direct_access(AccessSite& site, Object* handle, const Variable& variable) {
-  if (std::exchange(site.considered, &variable) == &variable) return;
+  if (site.is_direct || site.considered == &variable) return;
+  const VmLock lock;
+  site.considered = &variable;
   if (variable.shape != site.direct.shape() || variable.type->kind != site.direct.kind()) return;
   if (!is_always_a(site.arguments[1].descriptor, *variable.holder)) return;
-  for (const JavaField& operand : site.arguments.last(site.mode->operands))
+  for (const JavaField& operand : site.arguments.last(site.mode.operands))
     if (!is_always_a(operand.descriptor, *variable.type)) return;
   if (!site.result->is_primitive() && !is_subtype(*variable.type, *site.result)) return;
-  site.stub_class->declared_field("handle")->in<Object*>(nullptr) = handle;
+  // Other threads may be in the stub, so this happens once, and the handle comes last.
+  if (site.is_direct.exchange(true)) return;
+  site.stub_class->declared_field("holder")->in<Object*>(nullptr) = mirror_of(*variable.holder);
   site.stub_class->declared_field("offset")->in<int64_t>(nullptr) = variable.field ? variable.field->offset : 0;
   site.stub_class->declared_field("swapped")->in<bool>(nullptr) = variable.swapped;
+  std::atomic_signal_fence(std::memory_order_release);
+  site.stub_class->declared_field("handle")->in<Object*>(nullptr) = handle;
+}
+
+// Returns what the variable held before.
+Value operate(const AccessMode& mode, const Variable& variable, char* address, std::span<const Value> operands) {
+  const auto exchange = [&](Value expected, Value value) {
+    return in_view_order(
+        variable, compare_and_exchange(in_view_order(variable, expected), in_view_order(variable, value), address));
+  };
+  if (operands.size() == 2) return exchange(operands[0], operands[1]);
+  Value old = in_view_order(variable, load_value(variable.type->kind, address));
+  if (mode.operation == AccessMode::set) {
+    store_value(in_view_order(variable, operands[0]), address);
+    if (mode.is_volatile) full_fence();
+  }
+  while (mode.operation > AccessMode::set) {
+    const Value expected = old;
+    old = exchange(old, mode.operation == AccessMode::exchange
+                            ? operands[0]
+                            : Value{old.kind, combine(mode.operation, old, operands[0].bits)});
+    if (old.bits == expected.bits) break;
+  }
+  return old;
 }
 
 uint64_t access_variable(AccessSite& site) {
   constexpr size_t most_arguments = 5;
   Value arguments[most_arguments] = {};
   for (size_t i = 0; i < std::min(site.arguments.size(), most_arguments); ++i) {
-    auto& spilled = site.arguments[i].in<uint64_t>(nullptr);
-    arguments[i] = value_from_bits(site.arguments[i].kind, std::exchange(spilled, 0));
+    arguments[i] = take_spilled(site.arguments[i]);
   }
   const Variable& variable = *variable_of(from_address<Object>(arguments[0].bits));
-  const AccessMode::Operation operation = site.mode->operation;
-  if (site.arguments.size() != 1 + variable.coordinates() + site.mode->operands)
-    throw_wrong_type(fmt::format("wrong number of arguments for {}", site.mode->stem));
+  const AccessMode::Operation operation = site.mode.operation;
+  if (site.arguments.size() != 1 + variable.coordinates() + site.mode.operands)
+    throw_wrong_type(fmt::format("wrong number of arguments for {}", site.mode.stem));
   if (operation != AccessMode::get && variable.field && variable.field->is_final())
     throw_java("java/lang/UnsupportedOperationException");
   consider_direct_access(site, from_address<Object>(arguments[0].bits), variable);
-  const std::span operands{arguments + 1 + variable.coordinates(), site.mode->operands};
+  const std::span operands{arguments + 1 + variable.coordinates(), site.mode.operands};
   for (Value& operand : operands) operand = converted(operand, *variable.type);
 
-  char* address = locate(variable, arguments + 1, operands);
-  Value result = in_view_order(variable, load_value(variable.type->kind, address));
-  const auto write = [&](Value value) { store_value(in_view_order(variable, value), address); };
-  if (operands.size() == 2) {
-    const bool expected = result.bits == operands[0].bits;
-    if (expected) write(operands[1]);
-    if (operation == AccessMode::compare_and_set) result = {ValueKind::boolean, expected};
-  } else if (operation >= AccessMode::add) {
-    write({result.kind, combine(operation, result, operands[0].bits)});
-  } else if (operation != AccessMode::get) {
-    write(operands[0]);
-  }
+  Value result = operate(site.mode, variable, locate(variable, arguments + 1, operands), operands);
+  if (operation == AccessMode::compare_and_set) result = {ValueKind::boolean, result.bits == operands[0].bits};
   return site.result->kind == ValueKind::void_ ? 0 : converted(result, *site.result).bits;
 }
 
@@ -206,9 +224,10 @@ void* access_entry() {
 
 JavaMethod& link_var_handle_call(Klass& host, std::string_view access_mode, std::string_view descriptor) {
   Klass& result = runtime().classes().load_type(result_type(descriptor));
-  const AccessMode& mode = *find_access_mode(access_mode);
+  const AccessMode mode = *find_access_mode(access_mode);
   const std::string stub_descriptor = fmt::format("(Ljava/lang/invoke/VarHandle;{}", descriptor.substr(1));
-  AccessSite& site = *runtime().low().make<AccessSite>(AccessSite{&mode, {}, &result, {mode, stub_descriptor}});
+  AccessSite& site =
+      *new (runtime().low().allocate(sizeof(AccessSite))) AccessSite{mode, {}, &result, {mode, stub_descriptor}};
   void* native = result.kind == ValueKind::float_    ? access_entry<float>()
                  : result.kind == ValueKind::double_ ? access_entry<double>()
                                                      : access_entry<uint64_t>();

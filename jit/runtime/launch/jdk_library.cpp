@@ -23,8 +23,11 @@ class JdkLibrary final : public Library {
     return jit::link_var_handle_call(host, called.name, called.descriptor);
   }
   bool is_var_handle_call(const MemberRef& called) override {
-    return called.class_name == "java/lang/invoke/VarHandle" && find_access_mode(called.name) != nullptr;
+    return called.class_name == "java/lang/invoke/VarHandle" && find_access_mode(called.name);
   }
+
+  bool needs_handling(Object& reference) override { return jit::needs_handling(reference); }
+  void handle_dead_objects() override { jit::handle_dead_objects(); }
 
   Natives natives;
 };

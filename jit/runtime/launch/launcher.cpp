@@ -4,14 +4,17 @@
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/launch/launcher.h>
 #include <mda/jit/runtime/natives/native.h>
+#include <mda/jit/runtime/natives/threads.h>
 
 namespace mda::jit {
 namespace {
 
 constexpr int32_t fully_booted = 4;
+std::atomic<bool> has_booted = false;
 
 void check_string_layout() {
-  String sample{};
+  alignas(String) char storage[sizeof(String)];
+  String& sample = *reinterpret_cast<String*>(storage);
   const auto is_at = [&](std::string_view name, void* member) {
     return &field_named(known<"java/lang/String">(), name).in<char>(&sample) == member;
   };
@@ -64,7 +67,6 @@ Klass& load_main_class(std::string_view name) {
 
 // As much as every program needs: String, System and the standard streams.
 void boot_class_library() {
-  if (runtime().classes().peek("java/lang/System") != nullptr) return;
   // The compiler may ask for these at any time, and must not cause a load.
   for (const char* name : {"java/lang/String", "java/lang/Class", "[B", "java/lang/Throwable"})
     runtime().classes().load(name);
@@ -84,16 +86,23 @@ void boot_class_library() {
 
 }  // namespace
 
-Exit run_booted(const std::function<void()>& body) {
-  return runtime().run([&] {
-    try {
-      boot_class_library();
-      body();
-    } catch (const JavaException& failure) {
-      report_uncaught(failure.throwable);
-      runtime().exit(1);
-    }
-  });
+void start_main_thread(std::function<int()> body) {
+  runtime().start_thread({Threads::Kind::user, [body = std::move(body)] {
+                            try {
+                              boot_class_library();
+                              has_booted = true;
+                              runtime().exit(body());
+                            } catch (const JavaException& failure) {
+                              report_uncaught(failure.throwable);
+                              runtime().exit(1);
+                            }
+                          }});
+}
+
+void shut_down(int status) {
+  // No hook can have been added yet.
+  if (!has_booted) return runtime().start_thread({Threads::Kind::helper, [status] { runtime().exit(status); }});
+  start_service("Signal Handler", [status] { call_static<void>("java/lang/Shutdown", "exit(I)", status); });
 }
 
 int launch(std::string_view main_class, std::span<const std::string> arguments) {
@@ -103,20 +112,18 @@ int launch(std::string_view main_class, std::span<const std::string> arguments) 
     runtime().exit(1, fmt::format("{} has no method public static void main(String[])", klass.java_name()));
 
   int status = 0;
-  Object* uncaught = nullptr;
   try {
     initialize(klass);
-    call<void>(*main, new_string_array(arguments));
+    status = run_entry_point(*main, new_string_array(arguments)) ? 0 : 1;
   } catch (const JavaException& failure) {
-    uncaught = failure.throwable;
-  }
-  if (uncaught) {
-    report_uncaught(uncaught);
+    report_uncaught(failure.throwable);
     status = 1;
   }
+  end_current_thread();
+  threads().wait_for_users();
   // No hook can have been added unless this class is in use.
-  if (Klass* shutdown = runtime().classes().peek("java/lang/Shutdown"); shutdown && shutdown->is_initialized())
-    call<void>(method_named(*shutdown, "shutdown()"));
+  if (Klass* shutdown = runtime().classes().peek("java/lang/Shutdown"); shutdown != nullptr)
+    call_static<void>(shutdown->name, "shutdown()");
   return status;
 }
 

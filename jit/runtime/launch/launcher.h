@@ -9,11 +9,13 @@
 
 namespace mda::jit {
 
-// Boots the class library if need be, then calls `body` as Runtime::run() does. An escaping JavaException is printed,
-// and gives status 1.
-Exit run_booted(const std::function<void()>& body);
+// Starts the main thread, which boots the class library, calls `body`, and ends the run with the status that it
+// returns. An escaping JavaException is printed, and gives status 1.
+void start_main_thread(std::function<int()> body);
+// Runs the shutdown hooks on a new thread, and ends the run.
+void shut_down(int status);
 
-// Returns the exit status, once the shutdown hooks have run.
+// Returns the exit status, once every thread that is no daemon has ended and the shutdown hooks have run.
 int launch(std::string_view main_class, std::span<const std::string> arguments);
 
 }  // namespace mda::jit

@@ -91,7 +91,8 @@ void add_stream_natives(Natives& natives) {
       .leaf("getAppend", [](int32_t fd) { return (fcntl(fd, F_GETFL) & O_APPEND) != 0; })
       .add("close0", [](Object* self) { close_descriptor(std::exchange(descriptor_number(self), -1)); })
       .add("sync", [](Object* self) {
-        if (fsync(descriptor_number(self)) != 0) throw_java("java/io/SyncFailedException", "sync failed");
+        if (blocking_call([number = descriptor_number(self)] { return fsync(number); }) != 0)
+          throw_java("java/io/SyncFailedException", "sync failed");
       });
   natives.in("java/io/FileCleanable").add("cleanupClose0", [](int32_t fd) { close_descriptor(fd); });
   natives.in("java/io/FileInputStream")

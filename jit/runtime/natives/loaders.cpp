@@ -14,10 +14,11 @@ constexpr std::string_view loaders_class = "jdk/internal/loader/ClassLoaders";
 // An empty name stands for the class path's module.
 Object* module_object(std::string_view name) {
   static std::unordered_map<std::string, Object*> modules;
+  const VmLock lock;
   Object*& module = modules[std::string{name}];
   if (!module) {
     Heap& heap = runtime().heap();
-    module = *heap.new_root(heap.new_object(known<"java/lang/Module">()));
+    module = heap.pin(heap.new_object(known<"java/lang/Module">()));
     if (!name.empty()) field<Object*>(module, "name") = intern(name);
   }
   return module;
@@ -82,7 +83,7 @@ Object* jdk_resource_url(std::string_view module, const std::string& name) {
 }
 
 Object* descriptor_of_module(Object* module) {
-  Object*& descriptor = field<Object*>(module, "descriptor");
+  Ref<Object>& descriptor = field<Object*>(module, "descriptor");
   if (!descriptor && is_jdk_module(module))
     if (Object* stream = jdk_resource_stream(field<Object*>(module, "name"), intern("module-info.class")))
       descriptor = call_static("java/lang/module/ModuleDescriptor", "read(Ljava/io/InputStream;)", stream);
@@ -125,7 +126,9 @@ void add_module_natives(Natives& natives) {
                static_field<Object*>(klass, name) = runtime().heap().new_object(klass);
            })
       .add("getClassLoader",
-           [](Object* self) { return self == module_object({}) ? app_loader() : field<Object*>(self, "loader"); })
+           [](Object* self) -> Object* {
+             return self == module_object({}) ? app_loader() : field<Object*>(self, "loader");
+           })
       .add("getDescriptor", [](Object* self) { return descriptor_of_module(self); })
       .wrap("getPackages",
             [](Object* self) {
@@ -194,8 +197,8 @@ void add_loader_natives(Natives& natives) {
       .add("getProtectionDomain0", [](Object* self) { return protection_domain(klass_of(self)); })
       .leaf("desiredAssertionStatus",
             [](Object* self) { return runtime().options().assertions && klass_of(self).origin == Klass::Origin::user; })
-      .add("getModule", [](Object* self) {
-        Object*& module = known_field<Object*, "java/lang/Class", "module">(self);
+      .add("getModule", [](Object* self) -> Object* {
+        Ref<Object>& module = known_field<Object*, "java/lang/Class", "module">(self);
         const Klass& klass = klass_of(self);
         if (!module) {
           initialize(known<"java/lang/Module">());

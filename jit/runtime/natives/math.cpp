@@ -64,7 +64,7 @@ uint64_t multiply_add(uint64_t* sum, const Limbs& limbs, uint64_t factor) {
 
 // The result lasts until the next call.
 Limbs& multiply_words(Array* x, size_t x_count, Array* y, size_t y_count) {
-  static Limbs a, b, product;
+  thread_local Limbs a, b, product;
   to_limbs(x->data<uint32_t>(), x_count, a);
   to_limbs(y->data<uint32_t>(), y_count, b);
   if (a.size() > b.size()) a.swap(b);
@@ -82,7 +82,7 @@ Array* multiply_into(Array* x, uint32_t x_count, Array* y, uint32_t y_count, Arr
 
 // x * y / 2^(32 count) modulo `modulus`, where count is even and `inverse` is -1 / modulus modulo 2^64.
 Array* montgomery_multiply(Array* x, Array* y, Array* modulus, uint32_t count, uint64_t inverse, Array* out) {
-  static Limbs n;
+  thread_local Limbs n;
   to_limbs(modulus->data<uint32_t>(), count, n);
   Limbs& sum = multiply_words(x, count, y, count);
   uint64_t* high = &sum[n.size()];

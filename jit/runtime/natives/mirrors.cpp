@@ -78,7 +78,7 @@ Array* record_components(Klass& klass, const ClassFile& file) {
 
 // The JDK reaches values() through all of core reflection, which a program with an EnumMap need not pay for.
 Object* enum_constants(Object* mirror) {
-  Object*& cached = known_field<Object*, "java/lang/Class", "enumConstants">(mirror);
+  Ref<Object>& cached = known_field<Object*, "java/lang/Class", "enumConstants">(mirror);
   Klass& klass = klass_of(mirror);
   if (cached || !(klass.flags & access::enum_) || klass.super != &known<"java/lang/Enum">()) return cached;
   JavaMethod* values = klass.declared_method("values", "()[" + klass.descriptor());
@@ -129,15 +129,15 @@ void add_class_natives(Natives& natives) {
            [](Object* self) {
              Klass& klass = klass_of(self);
              if (klass.modifiers < 0) klass.modifiers = modifiers_of(klass);
-             return klass.modifiers;
+             return klass.modifiers.load();
            })
       .add("initClassName",
-           [](Object* self) { return field<Object*>(self, "name") = intern(dotted(klass_of(self).name)); })
-      .leaf("getSuperclass",
-            [](Object* self) {
-              const Klass& klass = klass_of(self);
-              return klass.super && !klass.is_interface() ? mirror_of(*klass.super) : nullptr;
-            })
+           [](Object* self) -> Object* { return field<Object*>(self, "name") = intern(dotted(klass_of(self).name)); })
+      .add("getSuperclass",
+           [](Object* self) {
+             const Klass& klass = klass_of(self);
+             return klass.super && !klass.is_interface() ? mirror_of(*klass.super) : nullptr;
+           })
       .add("getInterfaces0", [](Object* self) { return new_mirror_array(klass_of(self).interfaces); })
       .add("getPrimitiveClass",
            [](Object* name) {

@@ -18,9 +18,9 @@ void leave_pending() noexcept {
   try {
     throw;
   } catch (const JavaException& failure) {
-    runtime().state().pending_exception = failure.throwable;
+    JavaThread::current().state.pending_exception = failure.throwable;
   } catch (const ClassFormatError& error) {
-    runtime().state().pending_exception = make_exception("java/lang/ClassFormatError", error.what());
+    JavaThread::current().state.pending_exception = make_exception("java/lang/ClassFormatError", error.what());
   } catch (const std::exception& error) {
     runtime().exit(1, error.what());
   }
@@ -67,12 +67,12 @@ void Natives::bind(Klass& klass) const {
 }
 
 JavaMethod& copy_without_native(const JavaMethod& method) {
-  return *runtime().low().make<JavaMethod>(JavaMethod{.entry = runtime().engine().compile_stub(),
-                                                      .holder = method.holder,
-                                                      .name = method.name,
-                                                      .descriptor = method.descriptor,
-                                                      .code = method.code,
-                                                      .flags = method.flags});
+  return *new (runtime().low().allocate(sizeof(JavaMethod))) JavaMethod{.entry = runtime().engine().compile_stub(),
+                                                                        .holder = method.holder,
+                                                                        .name = method.name,
+                                                                        .descriptor = method.descriptor,
+                                                                        .code = method.code,
+                                                                        .flags = method.flags};
 }
 
 Object* string_or_null(std::string_view text) { return text.empty() ? nullptr : new_string(text); }

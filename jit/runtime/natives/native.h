@@ -19,6 +19,8 @@ struct NativeAdapter<Lambda, Result (Lambda::*)(Args...) const> {
                                       !std::is_same_v<Result, uint64_t>,
                                   int32_t, Result>;
 
+  static_assert(!std::is_class_v<Result>, "return the pointer, and not a Ref");
+
   static Wide leaf(Args... arguments) noexcept { return static_cast<Wide>(Lambda{}(arguments...)); }
   static Wide guarded(Args... arguments) noexcept {
     try {
@@ -97,14 +99,18 @@ class Natives {
 JavaMethod& copy_without_native(const JavaMethod& method);
 template <Literal class_name, Literal selector>
 JavaMethod& original() {
-  static JavaMethod& method = copy_without_native(method_named(known<class_name>(), selector.text));
-  return method;
+  static std::atomic<JavaMethod*> method;
+  return *made_once(method, [] { return &copy_without_native(method_named(known<class_name>(), selector.text)); });
 }
 
-// Tells a signal handler that no Java code will run for a while.
-struct Blocking {
-  Blocking() { runtime().state().blocked = 1; }
-  ~Blocking() { runtime().state().blocked = 0; }
+// Memory outside the heap that a Cleaner will free. It brings collections about.
+class NativeMemory {
+ public:
+  static void allocate(size_t bytes);
+  static void release(size_t bytes);
+
+ private:
+  static inline std::atomic<size_t> held_, low_mark_;
 };
 
 // One for each file of natives.
@@ -125,9 +131,8 @@ void add_nio_natives(Natives& natives);
 void add_zip_natives(Natives& natives);
 
 // What those files share.
-Object* current_thread();
-void report_uncaught(Object* throwable);         // to the current thread's handler, which by default prints it
-void process_references();                       // enqueues those that the collector has cleared
+bool needs_handling(Object& cleared_reference);
+void handle_dead_objects();
 Object* initial_property(std::string_view key);  // null if there is none
 const JavaField& reflected_field(Object* reflected);
 Object* reflect_method(JavaMethod& method);

@@ -147,8 +147,15 @@ void add_file_system_natives(Natives& natives) {
              const dirent* entry = readdir(static_cast<DIR*>(folder));
              return entry ? new_byte_array(entry->d_name) : nullptr;
            })
-      .add("getpwuid", [](uid_t user) { return new_byte_array(or_unix_exception(getpwuid(user))->pw_name); })
-      .add("getgrgid", [](gid_t group) { return new_byte_array(or_unix_exception(getgrgid(group))->gr_name); });
+      .add("getpwuid",
+           [](uid_t user) {
+             const VmLock shared_buffer;
+             return new_byte_array(or_unix_exception(getpwuid(user))->pw_name);
+           })
+      .add("getgrgid", [](gid_t group) {
+        const VmLock shared_buffer;
+        return new_byte_array(or_unix_exception(getgrgid(group))->gr_name);
+      });
   natives.in("sun/nio/fs/UnixCopyFile").add("transfer", [](int32_t to, int32_t from) {
     while (or_unix_exception(blocking_call([&] { return sendfile(to, from, nullptr, 1 << 30); })) > 0) continue;
   });
@@ -170,7 +177,7 @@ int64_t channel_write(Call system_call) {
 
 int lock_range(Object* fd, int command, short type, int64_t start, int64_t size) {
   const struct flock range { type, SEEK_SET, start, size == INT64_MAX ? 0 : size, 0 };
-  return blocking_call([&] { return fcntl(descriptor_number(fd), command, &range); });
+  return blocking_call([&, number = descriptor_number(fd)] { return fcntl(number, command, &range); });
 }
 
 void add_channel_natives(Natives& natives) {
@@ -195,30 +202,36 @@ void add_channel_natives(Natives& natives) {
       .leaf("canTransferToFromOverlappedMap0", [] { return true; })
       .add("read0",
            [](Object* fd, void* buffer, uint32_t size) {
-             return static_cast<int32_t>(channel_read([&] { return read(descriptor_number(fd), buffer, size); }));
+             return static_cast<int32_t>(
+                 channel_read([&, number = descriptor_number(fd)] { return read(number, buffer, size); }));
            })
       .add("pread0",
            [](Object* fd, void* buffer, uint32_t size, int64_t at) {
-             return static_cast<int32_t>(channel_read([&] { return pread(descriptor_number(fd), buffer, size, at); }));
+             return static_cast<int32_t>(
+                 channel_read([&, number = descriptor_number(fd)] { return pread(number, buffer, size, at); }));
            })
       .add("readv0",
            [](Object* fd, iovec* parts, int32_t count) {
-             return channel_read([&] { return readv(descriptor_number(fd), parts, count); });
+             return channel_read([&, number = descriptor_number(fd)] { return readv(number, parts, count); });
            })
       .add("write0",
            [](Object* fd, void* buffer, uint32_t size) {
-             return static_cast<int32_t>(channel_write([&] { return write(descriptor_number(fd), buffer, size); }));
+             return static_cast<int32_t>(
+                 channel_write([&, number = descriptor_number(fd)] { return write(number, buffer, size); }));
            })
-      .add(
-          "pwrite0",
-          [](Object* fd, void* buffer, uint32_t size, int64_t at) {
-            return static_cast<int32_t>(channel_write([&] { return pwrite(descriptor_number(fd), buffer, size, at); }));
-          })
+      .add("pwrite0",
+           [](Object* fd, void* buffer, uint32_t size, int64_t at) {
+             return static_cast<int32_t>(
+                 channel_write([&, number = descriptor_number(fd)] { return pwrite(number, buffer, size, at); }));
+           })
       .add("writev0",
            [](Object* fd, iovec* parts, int32_t count) {
-             return channel_write([&] { return writev(descriptor_number(fd), parts, count); });
+             return channel_write([&, number = descriptor_number(fd)] { return writev(number, parts, count); });
            })
-      .add("force0", [](Object* fd) { return or_io_exception(fsync(descriptor_number(fd))); })
+      .add("force0",
+           [](Object* fd) {
+             return or_io_exception(blocking_call([number = descriptor_number(fd)] { return fsync(number); }));
+           })
       .add("seek0",
            [](Object* fd, int64_t at) {
              return or_io_exception(

@@ -11,30 +11,6 @@ namespace {
 constexpr uint32_t unknown_source = UINT32_MAX;
 constexpr int max_expression_depth = 5;
 
-// Stack slots that each opcode pops and pushes, where its operands have no say; "--" where they have.
-constexpr std::string_view slot_effects =
-    "00010101010101010102020101010202"  // nop to dconst_1
-    "01010101020102010201010101010202"  // bipush to lload_1
-    "02020101010102020202010101012122"  // lload_2 to laload
-    "21222121212110201020101010101020"  // faload to lstore_0
-    "20202010101010202020201010101030"  // lstore_1 to iastore
-    "403040303030301020--------------"  // lastore to swap
-    "21422142214221422142214221422142"  // iadd to ddiv
-    "21422142112211222132213221322142"  // irem to land
-    "21422142001211122121221112122122"  // ior to d2l
-    "21111111412121414110101010101020"  // d2f to if_icmpeq
-    "20202020202020000100101010201020"  // if_icmpne to dreturn
-    "1000------------------0111111110"  // areturn to athrow
-    "0011101000--10100001";             // checkcast, which passes its operand on, to jsr_w
-static_assert(slot_effects.size() == 2 * opcode_count);
-
-// For dup to swap: how many slots are popped, and which of them (0 is the deepest) are pushed.
-constexpr std::pair<size_t, std::string_view> shuffles[] = {{1, "00"},    {2, "101"},    {3, "2012"}, {2, "0101"},
-                                                            {3, "12012"}, {4, "230123"}, {2, "10"}};
-
-bool within(Opcode opcode, Opcode first, Opcode last) { return opcode >= first && opcode <= last; }
-size_t distance(Opcode first, Opcode opcode) { return static_cast<size_t>(opcode) - static_cast<size_t>(first); }
-
 std::string short_class_name(std::string_view name) {
   return name == "java/lang/Object" || name == "java/lang/String" ? std::string{name.substr(10)} : dotted(name);
 }
@@ -91,49 +67,38 @@ class NullSources {
 
   std::pair<size_t, size_t> slot_effect(const Instruction& at) const {
     const Opcode opcode = at.opcode;
-    if (within(opcode, Opcode::getstatic, Opcode::putfield)) {
+    if (is_between(opcode, Opcode::getstatic, Opcode::putfield)) {
       const size_t value = info(kind_of(pool_.field(at.u2()).descriptor)).slots, object = opcode >= Opcode::getfield;
       const bool reads = opcode == Opcode::getstatic || opcode == Opcode::getfield;
       return {object + (reads ? 0 : value), reads ? value : 0};
     }
-    if (within(opcode, Opcode::invokevirtual, Opcode::invokedynamic)) {
+    if (is_between(opcode, Opcode::invokevirtual, Opcode::invokedynamic)) {
       const bool dynamic = opcode == Opcode::invokedynamic;
       const Signature signature{dynamic ? pool_.invoke_dynamic(at.u2()).descriptor : pool_.method(at.u2()).descriptor,
                                 !dynamic && opcode != Opcode::invokestatic};
       return {signature.argument_slots(), info(signature.result()).slots};
     }
     if (opcode == Opcode::multianewarray) return {at.u1(3), 1};
-    const std::string_view digits = slot_effects.substr(2 * static_cast<size_t>(opcode));
-    return {digits[0] - '0', digits[1] - '0'};
+    if (opcode == Opcode::checkcast) return {0, 0};  // it passes its operand on
+    if (opcode_info(opcode).operand == Operand::constant) return {0, opcode == Opcode::ldc2_w ? 2 : 1};
+    return {stack_effect(opcode).popped_slots(), stack_effect(opcode).pushed_slots()};
   }
 
   void step(const Instruction& at, State state) {
-    const Opcode opcode = at.opcode;
     std::vector<uint32_t>& stack = state.stack;
-    const bool shuffle = within(opcode, Opcode::dup, Opcode::swap);
-    const size_t popped = shuffle ? shuffles[distance(Opcode::dup, opcode)].first : slot_effect(at).first;
+    const auto [popped, pushed] = slot_effect(at);
     if (popped > stack.size()) return;
     const std::vector<uint32_t> operands(stack.end() - static_cast<ptrdiff_t>(popped), stack.end());
     stack.resize(stack.size() - popped);
-    if (shuffle)
-      for (const char which : shuffles[distance(Opcode::dup, opcode)].second)
-        stack.push_back(operands[static_cast<size_t>(which - '0')]);
+    if (const StackEffect& effect = stack_effect(at.opcode); effect.is_shuffle())
+      for (const char which : effect.pushes) stack.push_back(operands[static_cast<size_t>(which - '0')]);
     else
-      stack.resize(stack.size() + slot_effect(at).second, at.bci);
-    if (within(opcode, Opcode::istore, Opcode::astore_3)) {
-      const size_t local = opcode <= Opcode::astore ? at.local() : distance(Opcode::istore_0, opcode) % 4;
-      if (local < 64) state.written |= uint64_t{1} << local;
-    }
+      stack.resize(stack.size() + pushed, at.bci);
+    if (const LocalUse local = local_use(at); local.writes && !local.reads && local.slot < 64)
+      state.written |= uint64_t{1} << local.slot;
 
-    if (opcode == Opcode::tableswitch || opcode == Opcode::lookupswitch) {
-      const Switch cases{at};
-      for (uint32_t i = 0; i < cases.case_count(); ++i) reach(cases.target(i), state);
-      return reach(cases.default_target(), state);
-    }
-    if (within(opcode, Opcode::ifeq, Opcode::jsr) || opcode >= Opcode::ifnull) reach(at.target(), state);
-    const bool stops =
-        within(opcode, Opcode::goto_, Opcode::return_) || opcode == Opcode::athrow || opcode >= Opcode::goto_w;
-    if (!stops && at.next() < method_.code.bytes.size()) reach(at.next(), state);
+    for_each_target(at, [&](uint32_t target) { reach(target, state); });
+    if (falls_through(at.opcode) && at.next() < method_.code.bytes.size()) reach(at.next(), state);
   }
 
   // The words for what failed, and how far below the top of the stack the null lay.
@@ -141,10 +106,10 @@ class NullSources {
     constexpr std::string_view arrays[] = {"int", "long", "float", "double", "object", "byte/boolean", "char", "short"};
     const Opcode opcode = at.opcode;
     const auto action = [&](std::string text) { return std::pair{std::move(text), slot_effect(at).first - 1}; };
-    if (within(opcode, Opcode::iaload, Opcode::saload))
-      return action(fmt::format("Cannot load from {} array", arrays[distance(Opcode::iaload, opcode)]));
-    if (within(opcode, Opcode::iastore, Opcode::sastore))
-      return action(fmt::format("Cannot store to {} array", arrays[distance(Opcode::iastore, opcode)]));
+    if (is_between(opcode, Opcode::iaload, Opcode::saload))
+      return action(fmt::format("Cannot load from {} array", arrays[steps_from(Opcode::iaload, opcode)]));
+    if (is_between(opcode, Opcode::iastore, Opcode::sastore))
+      return action(fmt::format("Cannot store to {} array", arrays[steps_from(Opcode::iastore, opcode)]));
     switch (opcode) {
       case Opcode::arraylength: return action("Cannot read the array length");
       case Opcode::athrow: return action("Cannot throw exception");
@@ -190,12 +155,11 @@ class NullSources {
     if (source == unknown_source) return {};
     const Instruction at = decode(method_.code.bytes, source);
     const Opcode opcode = at.opcode;
-    if (within(opcode, Opcode::iconst_m1, Opcode::iconst_5))
-      return std::to_string(static_cast<int>(distance(Opcode::iconst_m1, opcode)) - 1);
-    if (within(opcode, Opcode::iload, Opcode::aload_3))
-      return local_name(opcode <= Opcode::aload ? at.local() : distance(Opcode::iload_0, opcode) % 4, source,
-                        state->second.written);
-    if (within(opcode, Opcode::invokevirtual, Opcode::invokeinterface)) return short_method_name(pool_.method(at.u2()));
+    if (is_between(opcode, Opcode::iconst_m1, Opcode::iconst_5))
+      return std::to_string(static_cast<int>(steps_from(Opcode::iconst_m1, opcode)) - 1);
+    if (const LocalUse local = local_use(at)) return local_name(local.slot, source, state->second.written);
+    if (is_between(opcode, Opcode::invokevirtual, Opcode::invokeinterface))
+      return short_method_name(pool_.method(at.u2()));
     const auto or_dots = [](const std::string& text) { return text.empty() ? "..." : text; };
     switch (opcode) {
       case Opcode::aconst_null: return "null";

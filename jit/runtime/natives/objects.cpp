@@ -76,6 +76,7 @@ inline void move_elements(Array& source, int32_t from, Array& target, int32_t to
   char *in = source.data<char>() + bytes(from), *out = target.data<char>() + bytes(to);
   const size_t size = bytes(count);
   // Most copies are a few characters of a string, for which the call would cost more than the move.
+  if (!target.klass().pointer_free) card_table.mark(out, size);
   if (size > 16)
     std::memmove(out, in, size);
   else if (size >= 8)
@@ -141,7 +142,8 @@ Object* copy_of(Array* source, int32_t length, Object* type) {
   if (!source || length < 0 || type != source->klass().mirror || !type)
     return call(original<"java/util/Arrays", "copyOf([Ljava/lang/Object;IL">(), source, length, type);
   Array* copy = runtime().heap().new_array(source->klass(), length);
-  std::copy_n(source->data<Object*>(), std::min(length, source->length), copy->data<Object*>());
+  // The copy is young, so its references need no cards.
+  std::copy_n(source->data<uint64_t>(), std::min(length, source->length), copy->data<uint64_t>());
   return copy;
 }
 
@@ -201,15 +203,15 @@ Klass& array_class_for(Object* component, size_t dimensions) {
 
 void add_object_natives(Natives& natives) {
   natives.in("java/lang/Object")
-      .leaf("getClass", [](Object* self) { return mirror_of(self->klass()); })
-      .leaf("hashCode", [](Object* self) { return identity_hash(self); })
+      .add("getClass", [](Object* self) { return mirror_of(self->klass()); })
+      .leaf("hashCode", [](Object* self) { return runtime().heap().identity_hash(self); })
       .add("clone", [](Object* self) {
         if (!is_subtype(self->klass(), known<"java/lang/Cloneable">()))
           throw_java("java/lang/CloneNotSupportedException", self->klass().java_name());
         return runtime().heap().clone(*self);
       });
   natives.in("java/lang/System")
-      .leaf("identityHashCode", [](Object* object) { return identity_hash(object); })
+      .leaf("identityHashCode", [](Object* object) { return runtime().heap().identity_hash(object); })
       .add("arraycopy", [](Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
         copy_array(source, from, target, to, count);
       });

@@ -12,12 +12,13 @@ inline int32_t& descriptor_number(Object* file_descriptor) {
   return known_field<int32_t, "java/io/FileDescriptor", "fd">(file_descriptor);
 }
 
-// Makes a system call that may block, again if a signal interrupts it.
+// Makes a system call that may block, again if a signal interrupts it. It must not look into any object.
 template <class Call>
 auto blocking_call(Call system_call) {
-  const Blocking blocking;
-  for (;;)
-    if (const auto result = system_call(); result != -1 || errno != EINTR) return result;
+  return blocking([&] {
+    for (;;)
+      if (const auto result = system_call(); result != -1 || errno != EINTR) return result;
+  });
 }
 
 template <class T>

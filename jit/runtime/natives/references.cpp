@@ -1,123 +1,148 @@
-// Soft, weak and phantom references. There is no thread to handle them, so they are enqueued when a queue is polled.
-//
-// A weak referent is stored disguised (see Heap::link_weakly), which sets its top bit. A soft one is stored plainly,
-// until the heap is full and it becomes weak.
-#include <mda/jit/runtime/dispatch.h>
+// The threads that deal with what a collection found dead: one enqueues references, and one runs finalizers. Each
+// starts when it first has work, as does each Cleaner's, so that a program without any stays on one thread.
 #include <mda/jit/runtime/natives/native.h>
-
-#include <list>
+#include <mda/jit/runtime/natives/threads.h>
 
 namespace mda::jit {
 namespace {
 
-// Weak slots, each pointing at a Reference, in memory that never moves.
-std::list<uintptr_t> soft_references, queued_references;
-
-uintptr_t& referent_slot(Object* reference) {
-  return known_field<uintptr_t, "java/lang/ref/Reference", "referent">(reference);
-}
-bool is_disguised(uintptr_t slot) { return static_cast<intptr_t>(slot) < 0; }
-
-Object* referent_of(Object* reference) {
-  const uintptr_t slot = referent_slot(reference);
-  return is_disguised(slot) ? Heap::follow(slot) : from_address<Object>(slot);
-}
-
-// Whether a reference was cleared by the program, and so must not be enqueued; the collector's own field is free.
-Object*& cleared_mark(Object* reference) {
-  return known_field<Object*, "java/lang/ref/Reference", "discovered">(reference);
-}
-
-void watch(std::list<uintptr_t>& list, Object* reference) {
-  static size_t pruned_at = 0;
-  Heap& heap = runtime().heap();
-  if (pruned_at != heap.collections()) {
-    pruned_at = heap.collections();
-    soft_references.remove(0);
-    queued_references.remove(0);
+class Service {
+ public:
+  // In a safepoint. `work` returns false when it has found none.
+  void wake(const char* name, bool (*work)()) {
+    is_busy_ = true;
+    if (thread_ != nullptr) return thread_->unpark();
+    thread_ = &start_service(name, [this, work] {
+      for (;;) {
+        while (work()) continue;
+        is_busy_ = false;
+        is_busy_.notify_all();
+        const JavaThread::WithoutNativeRoots none;
+        JavaThread::current().park(ThreadStatus::waiting);
+      }
+    });
   }
-  heap.link_weakly(list.emplace_back(), reference);
+
+  // Returns whether there was any work to wait for.
+  bool wait_until_idle() {
+    if (!is_busy_ || thread_ == &JavaThread::current()) return false;
+    blocking([&] { is_busy_.wait(true); });
+    return true;
+  }
+
+  bool has_started() const { return thread_ != nullptr; }
+
+ private:
+  JavaThread* thread_ = nullptr;
+  std::atomic<bool> is_busy_ = false;
+};
+
+Service reference_handler, finalizer;
+
+// Under the VM's lock: each Cleaner whose thread is still to start.
+std::vector<Object**> idle_cleaners;
+
+void start_cleaner(Object* cleaner, Object* factory) {
+  call<void>(original<"jdk/internal/ref/CleanerImpl", "start">(), field<Object*>(cleaner, "impl"), cleaner, factory);
 }
 
-void weaken_soft_references() {
-  for (const uintptr_t entry : soft_references)
-    if (Object* reference = Heap::follow(entry);
-        reference && referent_of(reference) && !is_disguised(referent_slot(reference)))
-      runtime().heap().link_weakly(referent_slot(reference), referent_of(reference));
+void start_cleaner_when_needed(Object* cleaner, Object* factory) {
+  const VmLock lock;
+  // A factory of the program's own expects its call now.
+  if (reference_handler.has_started() || (factory != nullptr && factory->klass().origin == Klass::Origin::user))
+    return start_cleaner(cleaner, factory);
+  for (Object* object : {cleaner, factory}) *idle_cleaners.emplace_back(runtime().heap().new_root()) = object;
 }
 
-void construct_reference(Object* self, Object* referent, Object* queue) {
-  static Object* const no_queue = static_field<Object*>(initialized_class("java/lang/ref/ReferenceQueue"), "NULL");
-  known_field<Object*, "java/lang/ref/Reference", "queue">(self) = queue ? queue : no_queue;
-  referent_slot(self) = to_bits(referent);
-  if (!referent) return;
-  if (queue) watch(queued_references, self);
-  if (is_subtype(self->klass(), known<"java/lang/ref/SoftReference">())) {
-    runtime().heap().on_pressure(weaken_soft_references);
-    watch(soft_references, self);
-  } else {
-    runtime().heap().link_weakly(referent_slot(self), referent);
+void start_idle_cleaners() {
+  const VmLock lock;
+  const Heap::Overdraft overdraft;
+  while (!idle_cleaners.empty()) {
+    const auto take = [] {
+      Object** root = idle_cleaners.back();
+      idle_cleaners.pop_back();
+      return std::exchange(*root, nullptr);
+    };
+    Object* factory = take();
+    start_cleaner(take(), factory);
   }
 }
 
-void handle_cleared(Object* reference) {
-  const bool cleans =
-      is_instance(reference, "jdk/internal/ref/Cleaner") || is_instance(reference, "jdk/internal/ref/PhantomCleanable");
+// As under java, what the call throws is ignored.
+bool call_if_any(Object* object, JavaMethod& (*method_for)(Object*)) {
   try {
-    call<void>(method_named(cleans ? reference->klass() : known<"java/lang/ref/Reference">(),
-                            cleans ? "clean()" : "enqueueFromPending"),
-               reference);
-  } catch (const JavaException&) {  // a Cleaner ignores what its actions throw
+    if (object != nullptr) call<void>(method_for(object), object);
+  } catch (const JavaException&) {
   }
+  return object != nullptr;
 }
+
+bool is_cleaner(const Object& reference) { return reference.klass().name == "jdk/internal/ref/Cleaner"; }
+
+bool handle_reference() {
+  start_idle_cleaners();
+  return call_if_any(runtime().heap().take_cleared_reference(), [](Object* reference) -> JavaMethod& {
+    return is_cleaner(*reference) ? method_named(reference->klass(), "clean()")
+                                  : method_named(known<"java/lang/ref/Reference">(), "enqueueFromPending");
+  });
+}
+
+bool run_finalizer() {
+  return call_if_any(runtime().heap().take_unfinalized(),
+                     [](Object* object) -> JavaMethod& { return method_named(object->klass(), "finalize()V"); });
+}
+
+Ref<Object>& referent_of(Object* reference) { return reference->at<Object*>(reference->klass().referent_offset); }
 
 }  // namespace
 
-void process_references() {
-  static size_t processed_at = 0;
+bool needs_handling(Object& reference) {
+  const Object* queue = field<Object*>(&reference, "queue");
+  return is_cleaner(reference) || (queue != nullptr && queue->klass().name != "java/lang/ref/ReferenceQueue$Null");
+}
+
+void handle_dead_objects() {
+  if (runtime().heap().has_cleared_references()) reference_handler.wake("Reference Handler", handle_reference);
+  if (runtime().heap().has_unfinalized()) finalizer.wake("Finalizer", run_finalizer);
+}
+
+// Objects that hold native memory are small, so the heap alone would see no reason to collect them.
+void NativeMemory::allocate(size_t bytes) {
+  using namespace std::chrono_literals;
+  constexpr size_t least_growth = size_t{16} << 20;
+  constexpr int most_waits = 50;
   Heap& heap = runtime().heap();
-  if (processed_at == heap.collections()) return;
-  processed_at = heap.collections();
-  // Set aside first, since handling one runs Java, which may come back here.
-  std::list<uintptr_t> cleared;
-  for (auto next = queued_references.begin(); next != queued_references.end();) {
-    const auto entry = next++;
-    if (*entry == 0 || !referent_of(Heap::follow(*entry))) cleared.splice(cleared.end(), queued_references, entry);
-  }
-  for (uintptr_t& entry : cleared) {
-    Object* reference = Heap::follow(entry);
-    heap.unlink(entry);
-    if (reference && !cleared_mark(reference)) handle_cleared(reference);
-  }
+  const size_t held = held_ += bytes;
+  if (held < low_mark_ + least_growth || held < low_mark_ + heap.used_bytes() / 2) return;
+  low_mark_ = held;
+  heap.collect(Heap::Reach::whole);
+  if (!reference_handler.wait_until_idle()) return;
+  // A Cleaner has a thread of its own, which a busy program could outrun.
+  for (int i = 0; i < most_waits && held_ + least_growth / 2 > held; ++i)
+    JavaThread::current().sleep_until(
+        ThreadStatus::runnable, [] { return false; }, std::chrono::steady_clock::now() + 1ms);
+}
+
+void NativeMemory::release(size_t bytes) {
+  if (const size_t held = held_ -= bytes; held < low_mark_) low_mark_ = held;
 }
 
 void add_reference_natives(Natives& natives) {
+  static constexpr auto refers_to = [](Object* self, Object* object) { return referent_of(self) == object; };
   natives.in("java/lang/ref/Reference")
       .no_op("<clinit>")
-      .no_op("waitForReferenceProcessing")
-      .add("<init>(Ljava/lang/Object;L",
-           [](Object* self, Object* referent, Object* queue) { construct_reference(self, referent, queue); })
-      .leaf("get", [](Object* self) { return referent_of(self); })
-      .leaf("refersTo0", [](Object* self, Object* object) { return referent_of(self) == object; })
-      .leaf("clear0", [](Object* self) {
-        if (referent_of(self)) cleared_mark(self) = self;
-        runtime().heap().unlink(referent_slot(self));
-      });
-  natives.in("java/lang/ref/PhantomReference").leaf("refersTo0", [](Object* self, Object* object) {
-    return referent_of(self) == object;
+      .add("waitForReferenceProcessing", [] { return reference_handler.wait_until_idle(); })
+      .leaf("get()", [](Object* self) -> Object* { return referent_of(self); })
+      .leaf("refersTo0", refers_to)
+      .leaf("clear0", [](Object* self) { referent_of(self) = nullptr; });
+  natives.in("java/lang/ref/PhantomReference").leaf("refersTo0", refers_to);
+  natives.in("jdk/internal/ref/CleanerImpl").wrap("start", [](Object*, Object* cleaner, Object* factory) {
+    start_cleaner_when_needed(cleaner, factory);
   });
-  natives.in("java/lang/ref/ReferenceQueue")
-      .wrap("poll",
-            [](Object* self) -> Object* {
-              process_references();
-              if (!known_field<Object*, "java/lang/ref/ReferenceQueue", "head">(self)) return nullptr;
-              return call(original<"java/lang/ref/ReferenceQueue", "poll">(), self);
-            })
-      .wrap("remove(J)", [](Object* self, int64_t timeout) {
-        process_references();
-        return call(original<"java/lang/ref/ReferenceQueue", "remove(J)">(), self, timeout);
-      });
-  natives.in("jdk/internal/ref/CleanerImpl").no_op("start");
+  natives.in("java/lang/Runtime").add("runFinalization", [] { finalizer.wait_until_idle(); }).add("gc", [] {
+    const JavaThread::WithoutNativeRoots none;
+    runtime().heap().collect(Heap::Reach::whole);
+  });
 }
 
 }  // namespace mda::jit

@@ -49,7 +49,7 @@ Object* invoke_reflectively(JavaMethod& method, Object* receiver, Object* reflec
   constexpr std::string_view bad_argument = "java/lang/IllegalArgumentException";
   const auto types = field<Array*>(reflected, "parameterTypes")->elements<Object*>();
   if (std::ssize(types) != (arguments ? arguments->length : 0)) throw_java(bad_argument, "wrong number of arguments");
-  std::array<uint64_t, 256> bits;
+  std::array<uint64_t, 256> bits{};  // the collector looks at all of it
   size_t count = 0;
   if (!method.is_static()) bits[count++] = to_bits(receiver);
   for (size_t i = 0; i < types.size(); ++i) {

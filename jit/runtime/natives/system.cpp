@@ -5,6 +5,7 @@
 #include <mda/jit/classfile/jdk_image.h>
 #include <mda/jit/classfile/search_path.h>
 #include <mda/jit/runtime/natives/native.h>
+#include <mda/jit/runtime/threads/machine_limits.h>
 #include <pwd.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -92,15 +93,14 @@ Properties platform_properties() {
                            {"sun.arch.data.model", "64"},
                            {"sun.boot.library.path", home + "/lib"},
                            {"sun.cpu.endian", "little"},
-                           {"sun.io.unicode.encoding", "UnicodeLittle"},
-                           // With no workers, parallel streams run on the calling thread.
-                           {"java.util.concurrent.ForkJoinPool.common.parallelism", "0"}};
+                           {"sun.io.unicode.encoding", "UnicodeLittle"}};
   add_locale_properties(properties);
   return properties;
 }
 
 // These take longer to look up.
 Properties user_properties() {
+  const VmLock shared_buffer;
   const passwd* user = getpwuid(getuid());
   return {{"user.dir", real_path(".")},
           {"user.home", user ? user->pw_dir : "?"},
@@ -120,14 +120,15 @@ Object* saved_property(const std::string& key) {
 
 // Filled on first use, which many programs never reach.
 Object* system_properties() {
-  static Object*& table = static_field<Object*>(known<"java/lang/System">(), "props");
+  Ref<Object>& table = known_field<Object*, "java/lang/System", "props">(nullptr);
   if (table) return table;
   Object* filled = construct("java/util/Properties", "(I)", 128);
   JavaMethod& put = method_named(filled->klass(), "put(");
   call_static<void>("java/lang/VersionProps", "init(", filled);
   for (const Properties& source : {platform_properties(), user_properties(), runtime().options().properties})
     for (const auto& [key, value] : source) call(put, filled, new_string(key), new_string(value));
-  return table = filled;
+  const VmLock lock;  // another thread may have been quicker
+  return table ? table : table = filled;
 }
 
 template <Literal selector, class... Args>
@@ -137,7 +138,7 @@ Object* with_properties(Args... arguments) {
 }
 
 Object* default_charset() {
-  static Object*& charset = static_field<Object*>(known<"java/nio/charset/Charset">(), "defaultCharset");
+  Ref<Object>& charset = known_field<Object*, "java/nio/charset/Charset", "defaultCharset">(nullptr);
   if (charset) return charset;
   Object* chosen = initial_property("file.encoding");
   const std::string name = chosen ? to_utf8(chosen) : native_encoding();
@@ -217,17 +218,17 @@ void add_system_natives(Natives& natives) {
       });
   natives.in("java/nio/charset/Charset").add("defaultCharset", [] { return default_charset(); });
   natives.in("java/lang/Runtime")
-      .leaf("availableProcessors", [] { return 1; })
+      .leaf("availableProcessors",
+            [] {
+              static const int count = usable_processors();
+              return count;
+            })
       .leaf("freeMemory", [] { return runtime().heap().free_bytes(); })
       .leaf("totalMemory", [] { return runtime().heap().committed_bytes(); })
       .leaf("maxMemory", [] { return runtime().heap().max_bytes(); })
-      .no_op("runFinalization")
+
       .add("load0", [](Object*, Object* caller, Object* name) { load_library(caller, name); })
-      .add("loadLibrary0", [](Object*, Object* caller, Object* name) { load_library(caller, name); })
-      .add("gc", [] {
-        runtime().heap().collect();
-        process_references();
-      });
+      .add("loadLibrary0", [](Object*, Object* caller, Object* name) { load_library(caller, name); });
   natives.in("java/lang/Shutdown").no_op("beforeHalt").add("halt0", [](int32_t status) { runtime().exit(status); });
   natives.in("java/lang/ProcessEnvironment").add("environ", [] { return environment_pairs(); });
   natives.in("java/lang/ProcessImpl").add("<clinit>", [] { runtime().unsupported("starting a process"); });
@@ -258,7 +259,11 @@ void add_system_natives(Natives& natives) {
       .leaf("getegid", [] { return int64_t{getegid()}; })
       .leaf("getNanoTimeAdjustment",
             [](int64_t seconds) { return clock_nanos(CLOCK_REALTIME) - seconds * nanos_per_second; });
-  natives.in("jdk/internal/misc/CDS").no_op("<clinit>").no_op("initializeFromArchive").no_op("getRandomSeedForDumping");
+  natives.in("jdk/internal/misc/CDS")
+      .no_op("<clinit>")
+      .no_op("initializeFromArchive")
+      // Set.of and Map.of take their order from this, if it is not 0. A profile should not change from run to run.
+      .leaf("getRandomSeedForDumping", [] { return int64_t{0x6d6461}; });
   natives.in("jdk/internal/misc/ScopedMemoryAccess").leaf("closeScope0", [] { return true; });
   natives.in("jdk/internal/perf/Perf").add("createLong", [] {
     return call_static("java/nio/ByteBuffer", "allocate(", 8);

@@ -2,20 +2,18 @@
 #include <mda/jit/classfile/jdk_image.h>
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/natives/native.h>
+#include <mda/jit/runtime/natives/throwables.h>
+
+#include <fmt/core.h>
 
 namespace mda::jit {
 namespace {
 
 constexpr size_t max_trace_depth = 1024;  // as HotSpot's
 
-struct TraceFrame {
-  uint32_t method_address;
-  int32_t bci;
-
-  JavaMethod& method() const { return *from_address<JavaMethod>(method_address); }
-};
-
-Array*& backtrace_of(Object* throwable) { return known_field<Array*, "java/lang/Throwable", "backtrace">(throwable); }
+Ref<Array>& backtrace_of(Object* throwable) {
+  return known_field<Array*, "java/lang/Throwable", "backtrace">(throwable);
+}
 
 // Hidden frames are left out, but for the innermost: a NullPointerException's message must know where it arose.
 void fill_in_trace(Object* throwable) {
@@ -26,7 +24,7 @@ void fill_in_trace(Object* throwable) {
     size_t count = 0;
     int32_t visible = 0;
   } trace{throwable->klass(), frames};  // one capture, which std::function holds without allocating
-  runtime().engine().walk_stack([&trace](JavaMethod& method, int bci) {
+  walk_own_stack([&trace](JavaMethod& method, int bci) {
     if (trace.count == 0) {
       const bool makes_it = method.name == "fillInStackTrace" || method.is_constructor();
       if (makes_it && is_subtype(trace.klass, *method.holder)) return true;
@@ -70,16 +68,16 @@ std::span<TraceFrame> frames_of(Object* throwable) {
   return backtrace ? backtrace->elements<TraceFrame>() : std::span<TraceFrame>{};
 }
 
-Array* trace_elements(Object* throwable) {
+Array* trace_of(Object* throwable) {
   auto frames = frames_of(throwable);
   if (!frames.empty() && frames[0].method().hidden) frames = frames.subspan(1);
-  return new_object_array(known<"java/lang/StackTraceElement">(), frames, new_trace_element);
+  return trace_elements(frames);
 }
 
 // For StackWalker: the frames below its own method, but for hidden ones and reflection's.
 std::vector<TraceFrame> walker_frames(size_t limit) {
   std::vector<TraceFrame> frames;
-  runtime().engine().walk_stack([&](JavaMethod& method, int bci) {
+  walk_own_stack([&](JavaMethod& method, int bci) {
     const bool shown =
         !method.hidden && !is_reflection_frame(method) && method.holder != &known<"java/lang/StackWalker">();
     if (shown) frames.push_back({low_address(&method), bci});
@@ -133,6 +131,28 @@ void add_stack_walker_natives(Natives& natives) {
 
 }  // namespace
 
+std::vector<TraceFrame> visible_frames(const JavaThread& thread) {
+  std::vector<TraceFrame> frames;
+  runtime().engine().walk_stack(thread, [&](JavaMethod& method, int bci) {
+    if (!method.hidden) frames.push_back({low_address(&method), bci});
+    return frames.size() < max_trace_depth;
+  });
+  return frames;
+}
+
+Array* trace_elements(std::span<const TraceFrame> frames) {
+  return new_object_array(known<"java/lang/StackTraceElement">(), frames, new_trace_element);
+}
+
+std::string to_text(TraceFrame frame) {
+  const JavaMethod& method = frame.method();
+  const ClassFile& file = *method.holder->file;
+  std::string place{method.native != nullptr ? "Native Method" : file.text_attribute(file.attributes, "SourceFile")};
+  if (const int line = method.line_at(frame.bci); line >= 0 && method.native == nullptr)
+    place += fmt::format(":{}", line);
+  return fmt::format("{}.{}({})", method.holder->java_name(), method.name, place.empty() ? "Unknown Source" : place);
+}
+
 void add_throwable_natives(Natives& natives) {
   add_stack_walker_natives(natives);
   natives.in("java/lang/Throwable").add("fillInStackTrace(I)", [](Object* self) {
@@ -140,7 +160,7 @@ void add_throwable_natives(Natives& natives) {
     return self;
   });
   natives.in("java/lang/StackTraceElement").add("of(Ljava/lang/Throwable;", [](Object* throwable) {
-    return trace_elements(throwable);
+    return trace_of(throwable);
   });
   natives.in("java/lang/NullPointerException").add("getExtendedNPEMessage", [](Object* self) -> Object* {
     const auto frames = frames_of(self);

@@ -1,5 +1,6 @@
 // jdk.internal.misc.Unsafe. A static field's base is null, and its offset is its address.
 #include <mda/jit/runtime/natives/native.h>
+#include <mda/jit/runtime/values.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -19,6 +20,7 @@ T read_raw(Object* base, uint64_t offset) {
 template <class T>
 void write_raw(Object* base, uint64_t offset, T value) {
   std::memcpy(raw_address(base, offset), &value, sizeof(T));  // NOLINT(bugprone-sizeof-expression)
+  if constexpr (std::is_pointer_v<T>) card_table.mark(raw_address(base, offset));
 }
 
 template <class T>
@@ -26,15 +28,20 @@ void add_raw_access(Natives& natives, std::array<std::string_view, 2> getters,
                     std::array<std::string_view, 2> setters) {
   for (const std::string_view name : getters)
     natives.leaf(name, [](Object*, Object* base, uint64_t offset) { return read_raw<T>(base, offset); });
-  for (const std::string_view name : setters)
-    natives.leaf(name, [](Object*, Object* base, uint64_t offset, T value) { write_raw(base, offset, value); });
+  natives.leaf(setters[0], [](Object*, Object* base, uint64_t offset, T value) { write_raw(base, offset, value); });
+  natives.leaf(setters[1],
+               [](Object*, Object* base, uint64_t offset, T value) { write_raw(base, offset, value), full_fence(); });
 }
 
 template <class T>
 void add_compare_and_swap(Natives& natives, std::string_view set, std::string_view exchange) {
   static constexpr auto swap = [](Object*, Object* base, uint64_t offset, T expected, T value) {
-    const T old = read_raw<T>(base, offset);
-    if (old == expected) write_raw(base, offset, value);
+    T old = expected;
+    if (threads().is_parallel().load(std::memory_order_relaxed))
+      std::atomic_ref{*reinterpret_cast<T*>(raw_address(base, offset))}.compare_exchange_strong(old, value);
+    else if ((old = read_raw<T>(base, offset)) == expected)
+      write_raw(base, offset, value);
+    if constexpr (std::is_pointer_v<T>) card_table.mark(raw_address(base, offset));
     return old;
   };
   natives.leaf(exchange, swap).leaf(set, [](Object* self, Object* base, uint64_t offset, T expected, T value) {
@@ -61,7 +68,7 @@ void add_unsafe_natives(Natives& natives) {
   natives.in("jdk/internal/misc/Unsafe")
       .no_op("loadFence")
       .no_op("storeFence")
-      .no_op("fullFence")
+      .leaf("fullFence", [] { full_fence(); })
       .leaf("arrayBaseOffset0", [] { return array_data_offset; })
       .leaf("arrayIndexScale0", [](Object*, Object* mirror) { return 1 << klass_of(mirror).element_size_log2; })
       .add("objectFieldOffset0", [](Object*, Object* reflected) { return int64_t{reflected_field(reflected).offset}; })

@@ -28,7 +28,7 @@ void check_zlib(int status, const z_stream& stream) {
 struct Inflate {
   static uint64_t step(Object* self, z_stream& stream, ZipBuffer input, ZipBuffer output) {
     set_buffers(stream, input, output);
-    const int status = inflate(&stream, Z_SYNC_FLUSH);
+    const int status = blocking([&] { return inflate(&stream, Z_SYNC_FLUSH); });
     if (status == Z_DATA_ERROR) {
       field<uint32_t>(self, "inputConsumed") = static_cast<uInt>(input.size()) - stream.avail_in;
       field<uint32_t>(self, "outputConsumed") = static_cast<uInt>(output.size()) - stream.avail_out;
@@ -38,6 +38,7 @@ struct Inflate {
     return pack_progress(stream, input, output, status == Z_STREAM_END, status == Z_NEED_DICT);
   }
   static constexpr auto set_dictionary = inflateSetDictionary;
+  static constexpr size_t native_bytes = 44 << 10;
   static constexpr auto reset = inflateReset, end = inflateEnd;
 };
 
@@ -46,11 +47,13 @@ struct Deflate {
   static uint64_t step(Object*, z_stream& stream, ZipBuffer input, ZipBuffer output, int32_t flush,
                        int32_t parameters) {
     set_buffers(stream, input, output);
-    const int status =
-        parameters & 1 ? deflateParams(&stream, parameters >> 3, parameters >> 1 & 3) : deflate(&stream, flush);
+    const int status = blocking([&] {
+      return parameters & 1 ? deflateParams(&stream, parameters >> 3, parameters >> 1 & 3) : deflate(&stream, flush);
+    });
     return pack_progress(stream, input, output, status == Z_STREAM_END, (parameters & 1) && status == Z_BUF_ERROR);
   }
   static constexpr auto set_dictionary = deflateSetDictionary;
+  static constexpr size_t native_bytes = 262 << 10;
   static constexpr auto reset = deflateReset, end = deflateEnd;
 };
 
@@ -91,6 +94,7 @@ void add_codec(Natives& natives, std::array<std::string_view, 4> names) {
       .leaf("end(J", [](z_stream* stream) {
         Codec::end(stream);
         delete stream;
+        NativeMemory::release(Codec::native_bytes);
       });
 }
 
@@ -110,6 +114,7 @@ void add_checksum(Natives& natives, std::string_view for_array, std::string_view
 
 void add_zip_natives(Natives& natives) {
   natives.in("java/util/zip/Inflater").add("init", [](bool raw) {
+    NativeMemory::allocate(Inflate::native_bytes);
     auto stream = std::make_unique<z_stream>();
     check_zlib(inflateInit2(stream.get(), raw ? -MAX_WBITS : MAX_WBITS), *stream);
     return stream.release();
@@ -117,6 +122,7 @@ void add_zip_natives(Natives& natives) {
   add_codec<Inflate>(natives, {"inflateBytesBytes", "inflateBytesBuffer", "inflateBufferBytes", "inflateBufferBuffer"});
   natives.in("java/util/zip/Deflater").add("init", [](int32_t level, int32_t strategy, bool raw) {
     constexpr int default_memory_level = 8;
+    NativeMemory::allocate(Deflate::native_bytes);
     auto stream = std::make_unique<z_stream>();
     check_zlib(
         deflateInit2(stream.get(), level, Z_DEFLATED, raw ? -MAX_WBITS : MAX_WBITS, default_memory_level, strategy),

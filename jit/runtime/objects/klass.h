@@ -16,27 +16,29 @@ struct JavaField {
   uint32_t offset = 0;  // in the object; for a static field, its address
   uint16_t flags = 0;
   ValueKind kind = ValueKind::void_;
+  bool per_thread = false;  // a static field in the ThreadState
+  bool is_pinned = false;   // a static final field whose object compiled code names
 
   bool is_static() const { return flags & access::static_; }
   bool is_final() const { return flags & access::final_; }
   bool is_volatile() const { return flags & access::volatile_; }
   template <class T>
-  T& in(Object* object) const {  // a null object for a static field
-    return *from_address<T>(reinterpret_cast<uintptr_t>(object) + offset);
+  Stored<T>& in(Object* object) const {  // a null object for a static field
+    return *from_address<Stored<T>>(reinterpret_cast<uintptr_t>(object) + offset);
   }
 };
 
 struct JavaMethod {
   const void* entry = nullptr;  // called with the JavaMethod in eax; Engine::compile_stub() at first
   // If set, this SysV C function stands in for the bytecode. It takes the receiver first, passes kinds narrower than
-  // int as int32_t, and throws by setting VmState::pending_exception.
+  // int as int32_t, and throws by setting ThreadState::pending_exception.
   void* native = nullptr;
   void* compiled = nullptr;  // the engine's own
   Klass* holder = nullptr;
   std::string_view name, descriptor;
-  CodeAttribute code;         // empty if the method is abstract or declared native
-  int32_t vtable_index = -1;  // -1 for an interface's methods, and for those that can_bind_statically() only
-  uint32_t selector = 0;      // see selector_of()
+  CodeAttribute code;                  // empty if the method is abstract or declared native
+  int32_t vtable_index = -1;           // -1 for an interface's methods, and for those that can_bind_statically() only
+  std::atomic<uint32_t> selector = 0;  // see selector_of()
   uint16_t flags = 0;
   bool overridden = false;    // by a loaded class; not kept for an interface's methods
   bool hidden = false;        // generated, and left out of stack traces
@@ -48,6 +50,7 @@ struct JavaMethod {
   bool is_abstract() const { return flags & access::abstract; }
   bool is_synchronized() const { return flags & access::synchronized; }
   bool is_constructor() const { return name == "<init>"; }
+  bool initializes(const Klass& klass) const { return holder == &klass && name == "<clinit>"; }
   bool can_bind_statically() const;  // nothing can override it
   Signature signature() const { return {descriptor, !is_static()}; }
   std::vector<LineNumber> lines() const;
@@ -61,45 +64,51 @@ inline constexpr size_t display_size = 8;
 struct Klass {
   enum class State : uint8_t { loaded, initializing, initialized, failed };
   enum class Origin : uint8_t { jdk, user };  // an array or generated class has its element's or host's
+  enum class Strength : uint8_t { none, soft, weak, phantom };  // of a java.lang.ref.Reference
   enum Answer : uint32_t { unknown, no, yes };
 
   // S is a subtype of T iff the 32 bits at S + T.check_offset hold T's address. Where check_offset is 0 (interfaces,
   // arrays, deep classes), ask S.answers[T.selector].
   uint32_t check_offset = 0;
-  uint32_t selector = 0;
+  std::atomic<uint32_t> selector = 0;
   uint32_t display[display_size] = {};  // the superclass at each depth, from Object down
   // By selector: a JavaMethod address, or an Answer; 0 until select() or is_subtype() has filled it. answers[0] stays
   // 0.
-  uint32_t* answers = nullptr;
-  uint32_t answer_count = 0;
+  std::atomic<uint32_t*> answers = nullptr;
+  std::atomic<uint32_t> answer_count = 0;
   uint32_t instance_size = 0;             // 0 for arrays
-  Object* mirror = nullptr;               // null until mirror_of() has made it
+  uint32_t inline_size = 0;               // the same, but too large to fit where generated code must ask the VM
+  std::atomic<Object*> mirror = nullptr;  // null until mirror_of() has made it
   Klass* element = nullptr;               // set for arrays only, those of primitives too
   std::span<uint32_t> reference_offsets;  // of an instance's fields
   uint8_t element_size_log2 = 0;
   bool pointer_free = false;
-  State state = State::loaded;
+  bool has_finalizer = false;
+  Strength strength = Strength::none;
+  uint32_t referent_offset = 0;  // which is not among `reference_offsets`
+  std::atomic<State> state = State::loaded;
   Origin origin = Origin::jdk;
   ValueKind kind = ValueKind::reference;  // else this is the class of a primitive
   bool hidden = false;                    // generated, and not found by name
-  bool subclassed = false;                // by a loaded class
+
   uint16_t flags = 0;
   uint32_t depth = 0;
   uint32_t vtable_length = 0;
   uint32_t fields_end = 0;
-  int32_t modifiers = -1;  // as reflection reports them, once it has asked
+  std::atomic<int32_t> modifiers = -1;  // as reflection reports them, once it has asked
 
   std::string_view name;  // "java/lang/String", "[I", "int"
   Klass* super = nullptr;
-  Klass* array_class = nullptr;     // null until array_of() has made it
-  Klass* host = nullptr;            // the class on whose behalf a hidden class was generated
-  const ClassFile* file = nullptr;  // null for arrays and primitives
-  std::string_view location;        // the JDK's module, or the user's folder or jar
-  std::span<Klass*> interfaces;     // the direct ones
+  std::atomic<Klass*> array_class = nullptr;  // null until array_of() has made it
+  Klass* host = nullptr;                      // the class on whose behalf a hidden class was generated
+  const ClassFile* file = nullptr;            // null for arrays and primitives
+  std::string_view location;                  // the JDK's module, or the user's folder or jar
+  std::span<Klass*> interfaces;               // the direct ones
   std::span<Klass*> all_interfaces;
   std::span<JavaField> fields;  // the declared ones, in the order of `file`
   std::span<JavaMethod> methods;
   const std::vector<BootstrapMethod>* bootstraps = nullptr;  // parsed at the first invokedynamic
+  const void* initializer = nullptr;                         // the thread
   Object* failure = nullptr;                                 // why initialization failed
   std::span<void*> resolved;                                 // by pool index
 
@@ -122,6 +131,15 @@ struct Klass {
 inline constexpr size_t vtable_offset = sizeof(Klass);
 static_assert(std::is_standard_layout_v<Klass> && std::is_standard_layout_v<JavaMethod>);
 static_assert(offsetof(JavaMethod, entry) == 0);
+
+inline size_t array_size(const Klass& klass, int32_t length) {
+  return round_up(array_data_offset + (static_cast<size_t>(length) << klass.element_size_log2), array_granule);
+}
+inline size_t size_of(const Object& object) {
+  const Klass& klass = object.klass();
+  return klass.is_array() ? array_size(klass, static_cast<const Array&>(object).length) : klass.instance_size;
+}
+inline char* end_of(Object& object) { return reinterpret_cast<char*>(&object) + size_of(object); }
 
 inline bool JavaMethod::can_bind_statically() const {
   return (flags & (access::static_ | access::private_ | access::final_)) || holder->is_final() || is_constructor();

@@ -1,6 +1,7 @@
 // A bump allocator over one mapping, whose pages cost nothing until they are touched.
 #include <mda/jit/runtime/objects/low_memory.h>
 #include <mda/layout/error.h>
+#include <mda/profile/support/files.h>
 #include <sys/mman.h>
 
 #include <bit>
@@ -8,16 +9,27 @@
 
 namespace mda::jit {
 
-char* reserve_memory(size_t bytes, int extra_flags) {
+char* reserve_memory(size_t bytes, int extra_flags, void* at) {
   void* start =
-      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | extra_flags, -1, 0);
-  if (start == MAP_FAILED) throw IoError(std::string{"cannot reserve address space: "} + std::strerror(errno));
+      mmap(at, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | extra_flags, -1, 0);
+  if (start == MAP_FAILED) throw_io_error("reserve", "address space");
   return static_cast<char*>(start);
 }
 
-LowMemory::LowMemory(size_t capacity) : next_(reserve_memory(capacity, MAP_32BIT)), end_(next_ + capacity) {}
+LowMemory::LowMemory(size_t capacity)
+    : start_(reserve_memory(capacity, MAP_32BIT)), next_(start_), end_(next_ + capacity) {}
+
+std::span<char> LowMemory::used() {
+  const std::lock_guard lock{mutex_};
+  return {start_, next_};
+}
 
 void* LowMemory::allocate(size_t bytes, size_t alignment) {
+  const std::lock_guard lock{mutex_};
+  return bump(bytes, alignment);
+}
+
+void* LowMemory::bump(size_t bytes, size_t alignment) {
   const size_t padding = -reinterpret_cast<uintptr_t>(next_) & (alignment - 1);
   if (bytes + padding > static_cast<size_t>(end_ - next_))
     throw Unsupported("the program's classes and profiles fill the memory reserved for them");
@@ -26,14 +38,16 @@ void* LowMemory::allocate(size_t bytes, size_t alignment) {
 
 void* LowMemory::Lease::take(size_t bytes) {
   const auto log2 = static_cast<uint32_t>(std::bit_width(std::max(bytes, sizeof(void*)) - 1));
+  const std::lock_guard lock{memory_.mutex_};
   void*& returned = memory_.returned_.at(log2);
   void* start = returned != nullptr ? std::memset(std::exchange(returned, *static_cast<void**>(returned)), 0, bytes)
-                                    : memory_.allocate(size_t{1} << log2);
+                                    : memory_.bump(size_t{1} << log2, alignof(void*));
   taken_.emplace_back(low_address(start), log2);
   return start;
 }
 
 LowMemory::Lease::~Lease() {
+  const std::lock_guard lock{memory_.mutex_};
   for (const auto& [address, log2] : taken_)
     *from_address<void*>(address) = std::exchange(memory_.returned_[log2], from_address<void>(address));
 }

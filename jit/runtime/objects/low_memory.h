@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <utility>
 #include <vector>
@@ -12,13 +13,15 @@
 namespace mda::jit {
 
 // Maps zeroed pages, for good, without committing them.
-char* reserve_memory(size_t bytes, int extra_flags = 0);
+char* reserve_memory(size_t bytes, int extra_flags = 0, void* at = nullptr);
 
 // Zeroed, and not scanned by the collector. Only what a Lease took is ever given back.
 class LowMemory {
  public:
   explicit LowMemory(size_t capacity);
   void* allocate(size_t bytes, size_t alignment = 8);
+  char* start() const { return start_; }
+  std::span<char> used();
 
   template <class T, class... Args>
   T* make(Args&&... args) {
@@ -48,6 +51,13 @@ class LowMemory {
       return make_array<T>(1).data();
     }
 
+    // Visits all that it has handed out.
+    template <class Visit>
+    void for_each(Visit&& visit) const {
+      for (const auto& [address, log2] : taken_)
+        visit(std::span{reinterpret_cast<uint64_t*>(uintptr_t{address}), (size_t{1} << log2) / sizeof(uint64_t)});
+    }
+
    private:
     void* take(size_t bytes);
 
@@ -56,8 +66,12 @@ class LowMemory {
   };
 
  private:
+  void* bump(size_t bytes, size_t alignment);
+
+  std::mutex mutex_;
+  char* const start_;
   char* next_;
-  char* end_;
+  char* const end_;
   std::array<void*, 32> returned_{};  // by log2 of the size; each holds the next
 };
 

@@ -8,7 +8,15 @@ public class Ending {
     switch (how) {
       case "exit" -> System.exit(3);
       case "throw" -> throw new IllegalStateException("the end");
-      case "thread" -> new Thread().start();
+      case "thread" -> {
+        new Thread(() -> System.exit(4)).start();
+        Thread.currentThread().join();
+      }
+      case "hook" -> {
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("flushed")));
+        System.out.println("hooked");
+        System.in.read();
+      }
       case "read" -> System.in.read();
       case "spin" -> { while (spinning) {} }
       default -> {}

@@ -29,7 +29,7 @@ TEST_CASE_FIXTURE(TestGraph, "two counters give the four cells of a branch") {
   CHECK(count(Op::probe) == 2);
   count_runs(*this, [&](const Block& block) { return &block == one ? 3U : &block == other ? 7U : 10U; });
   for (int repeat = 0; repeat < 2; ++repeat) {
-    plan.publish({});
+    plan.publish({}, 0);
     CHECK(std::array{before, taken, not_taken, after} == std::array<uint64_t, 4>{10, 3, 7, 10});
   }
 }
@@ -47,14 +47,14 @@ TEST_CASE_FIXTURE(TestGraph, "a frame that leaves at a fused null check has coun
   const auto& nodes = graph.entry()->nodes;
   const bool counts_entries = nodes.front()->op == Op::probe;
   count_runs(*this, [&](const Block&) { return counts_entries ? 10U : 9U; });
-  plan.publish({{{0, used()->site->probes_before}, 1}});
+  plan.publish({{{0, used()->site->probes_before}, 1}}, 0);
   CHECK(before == 10);
   CHECK(after == 9);
 }
 
 TEST_CASE_FIXTURE(TestGraph, "a null check is not left to an access far from its object, or to another object's") {
   Node* far = non_null(parameter(Type::ref));
-  use(out.load(Width::i32, Alias::mirror, far, null_page_bytes));
+  use(out.load(Width::i32, Alias::any, far, null_page_bytes));
   non_null(parameter(Type::ref));
   use(get(far, int_box));
   run(drop_proofs);

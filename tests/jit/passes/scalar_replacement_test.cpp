@@ -47,11 +47,11 @@ TEST_CASE_FIXTURE(TestGraph, "the count of a removed allocation goes to its site
     out.at.bci = bci;
     Node* box = allocate(int_box);
     out.append(Op::probe, Type::none, {},
-               Probe{&counters.allocations_at({&profile().method, bci}).on_heap.objects, Probe::Of::site_counter});
+               Probe{&counters.allocations_at({&profile().method, bci}).on_heap.objects, Probe::Of::allocation});
     if (bci == 0) use(box);
   }
   run(remove_dead_code);
-  run(count_removed_allocations, counters);
+  run(count_removed_allocations);
   CHECK(all(Op::probe).at(0)->as<Probe>().counter == &counters.allocations_at({&profile().method, 0}).on_heap.objects);
   CHECK(all(Op::probe).at(1)->as<Probe>().counter == &counters.allocations_at({&profile().method, 1}).removed.objects);
 }

@@ -22,7 +22,7 @@ class TestGraph {
     static MethodProfile& shared = []() -> MethodProfile& {
       JavaMethod& method = method_named(load("java/lang/Integer"), "signum");
       MdoBuilder builder{native_layout()};
-      return *static_cast<MethodProfile*>(method.compiled = new MethodProfile{method, builder, bare_runtime().low()});
+      return *static_cast<MethodProfile*>(method.compiled = new MethodProfile{method, builder, threads().counters});
     }();
     return shared;
   }
@@ -123,7 +123,7 @@ class TestGraph {
 
   std::pmr::monotonic_buffer_resource arena;
   LowMemory::Lease data{bare_runtime().low()};
-  Graph graph{CodeKind::hot, &arena, data};
+  Graph graph{CodeKind::hot, &arena, data, data};
   GraphWriter out{graph, graph.new_block(1)};
   const Speculation speculation{CodeKind::hot, {}, &profile()};
 

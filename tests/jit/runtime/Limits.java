@@ -1,7 +1,6 @@
 // One case for each thing that the runtime does otherwise than java, or that needs files beside the classes.
 import java.lang.invoke.*;
 import java.util.*;
-import java.util.stream.IntStream;
 
 public class Limits {
   public static class Provider implements Runnable {
@@ -19,14 +18,11 @@ public class Limits {
 
   public static void main(String[] args) throws Throwable {
     switch (args[0]) {
-      case "thread" -> new Thread().start();
-      case "wait" -> new java.util.concurrent.CountDownLatch(1).await();
       case "jni" -> System.loadLibrary("sample");
       case "handle" -> MethodHandles.lookup().findStatic(Math.class, "random", MethodType.methodType(double.class));
       case "loader" -> new Loader().define(Limits.class.getResourceAsStream("Limits.class").readAllBytes());
       case "process" -> new ProcessBuilder("true").start();
       case "service" -> ServiceLoader.load(Runnable.class).forEach(Runnable::run);
-      case "parallel" -> System.out.println(IntStream.rangeClosed(1, 10000).parallel().sum());
       default -> System.out.println(System.getProperty(args[0]) + " " + Limits.class.desiredAssertionStatus());
     }
   }

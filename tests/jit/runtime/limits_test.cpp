@@ -31,8 +31,6 @@ void check_one_line_error(const RunResult& result, std::string_view cause) {
 }  // namespace
 
 TEST_CASE("what is out of scope ends the run with one line that names it") {
-  check_one_line_error(run_guest({"Limits", "thread"}), "starting a thread");
-  check_one_line_error(run_guest({"Limits", "wait"}), "waiting for another thread");
   check_one_line_error(run_guest({"Limits", "jni"}), "JNI");
   check_one_line_error(run_guest({"Limits", "handle"}), "method handles");
   check_one_line_error(run_guest({"Limits", "loader"}), "custom class loaders");
@@ -57,8 +55,6 @@ TEST_CASE("services are found on the class path") {
   limits_classes().write("META-INF/services/java.lang.Runnable", "Limits$Provider\n");
   CHECK(run_guest({"Limits", "service"}).out == "provided\n");
 }
-
-TEST_CASE("a parallel stream runs on the one thread") { CHECK(run_guest({"Limits", "parallel"}).out == "50005000\n"); }
 
 TEST_CASE("properties and assertions follow the command line") {
   CHECK(run_guest({"Limits", "key"}).out == "null false\n");

@@ -1,0 +1,51 @@
+// Recognizes counted loops.
+#include <mda/jit/ir/control_flow.h>
+#include <mda/jit/ir/counted_loop.h>
+
+namespace mda::jit::ir {
+namespace {
+
+constexpr int64_t largest_step = 1 << 16;
+
+std::optional<int64_t> step_of(const Node* phi, size_t entry) {
+  std::optional<int64_t> step;
+  for (size_t i = 0; i < phi->in.size(); ++i) {
+    const Node* next = phi->in[i];
+    if (i == entry) continue;
+    if (next->op != Op::add || next->in[0] != phi || !next->in[1]->is_constant() ||
+        step.value_or(next->in[1]->bits()) != next->in[1]->bits())
+      return std::nullopt;
+    step = next->in[1]->bits();
+  }
+  return step;
+}
+
+}  // namespace
+
+std::optional<CountedLoop> as_counted(const Loop& loop) {
+  const Block& header = *loop.header;
+  if (preheader(loop) == nullptr || header.last()->op != Op::branch ||
+      loop.contains(*header.succs[0]) == loop.contains(*header.succs[1]))
+    return std::nullopt;
+  const bool stays_if_true = loop.contains(*header.succs[0]);
+  Test stays = stays_if_true ? header.last()->test() : header.last()->test().negated();
+  if (is_invariant(stays.a, loop)) stays = stays.swapped();
+  if (stays.a->op != Op::phi || stays.a->block != &header || stays.a->type != Type::i32 || !is_invariant(stays.b, loop))
+    return std::nullopt;
+  const size_t entry = header.pred_index(preheader(loop));
+  const std::optional<int64_t> step = step_of(stays.a, entry);
+  const Relation relation = stays.cond.relation;
+  const bool rises = relation == Relation::lt || relation == Relation::le;
+  const bool falls = relation == Relation::gt || relation == Relation::ge;
+  if (!step || *step == 0 || std::abs(*step) > largest_step || !(*step > 0 ? rises : falls)) return std::nullopt;
+  return CountedLoop{stays.a,
+                     stays.a->in[entry],
+                     stays.b,
+                     *step,
+                     relation == Relation::lt   ? -1
+                     : relation == Relation::gt ? 1
+                                                : 0,
+                     header.succs[stays_if_true ? 0 : 1]};
+}
+
+}  // namespace mda::jit::ir

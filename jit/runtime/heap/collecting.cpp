@@ -1,0 +1,103 @@
+// One collection: its pause, its roots, and what it leaves to do.
+#include <mda/jit/runtime/heap/heap.h>
+#include <mda/jit/runtime/threads/monitors.h>
+#include <mda/profile/support/log.h>
+
+#include <ctime>
+
+namespace mda::jit {
+namespace {
+
+std::chrono::nanoseconds processor_time() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return std::chrono::seconds{now.tv_sec} + std::chrono::nanoseconds{now.tv_nsec};
+}
+
+// Stacks have gaps that a sanitizer would take for overflows.
+[[gnu::no_sanitize("address", "thread")]] void add_addresses(const Space& space, std::span<const uint64_t> words,
+                                                             std::vector<char*>& addresses) {
+  for (const uint64_t word : words)
+    if (space.holds(from_address<char>(word))) addresses.push_back(from_address<char>(word));
+}
+
+}  // namespace
+
+[[gnu::noinline]] void Heap::collect(Reach reach, size_t wanted) {
+  __builtin_unwind_init();  // puts the registers that callers rely on into this frame
+  collect_from_here(reach, wanted);
+  asm volatile("");  // which a tail call would pop first
+}
+
+std::vector<Object*> Heap::find_pinned(const void* own_top, bool whole) {
+  std::vector<char*> addresses;
+  const auto visit = [&](std::span<const uint64_t> words) { add_addresses(space_, words, addresses); };
+  for (const JavaThread* thread : threads().all()) {
+    const ThreadState& state = thread->state;
+    const auto address = [](const Object* object) { return reinterpret_cast<uint64_t>(object); };
+    visit(std::array{address(thread->object), address(thread->thrown), address(state.pending_exception)});
+    visit({thread->monitor_base, state.monitor_top});
+    visit(state.spilled);
+    if (const void* top = thread == JavaThread::current_or_null() ? own_top : thread->stack_top)
+      owner_.scan_stack(*thread, top, visit);
+  }
+  for (Object* object : std::span{pinned_}.subspan(whole ? 0 : old_pinned_))
+    addresses.push_back(reinterpret_cast<char*>(object));
+  if (!whole) std::erase_if(addresses, [&](const char* address) { return !is_young(space_.age_of(address)); });
+  return space_.objects_at(std::move(addresses));
+}
+
+[[gnu::noinline]] void Heap::collect_from_here(Reach reach, size_t wanted) {
+  const void* here = __builtin_frame_address(0);
+  const auto started = std::chrono::steady_clock::now();
+  threads().stop_the_world([&] {
+    const JavaThread::Busy busy{JavaThread::Task::collecting};
+    const auto work_before = processor_time();
+    const size_t used_before = space_.used_bytes();
+    for (JavaThread* thread : threads().all()) retire_buffer(*thread);
+    const size_t young_bytes = space_.bytes(Age::eden) + space_.bytes(Age::survivor);
+    const bool whole =
+        reach != Reach::as_needed || sizing_.needs_whole_collection(young_bytes - std::exchange(large_young_bytes_, 0));
+    Collection collection{find_pinned(here, whole),
+                          {roots_.first(root_count_), cleared_references_, unfinalized_},
+                          weak_tables_,
+                          finalizable_,
+                          old_finalizable_,
+                          reach == Reach::soft_references_too};
+    if (whole) {
+      collect_whole(space_, collection);
+      promoted_ = {};
+
+    } else {
+      collect_young(space_, collection, promoted_);
+    }
+    space_.find_free_ranges();
+    const auto is_old = [&](const Object* object) { return space_.age_of(object) == Age::old; };
+    old_pinned_ = static_cast<size_t>(
+        std::partition(pinned_.begin() + static_cast<ptrdiff_t>(old_pinned_), pinned_.end(), is_old) - pinned_.begin());
+
+    const auto now = std::chrono::steady_clock::now();
+    if (whole) {
+      sizing_.after_whole();
+      space_.release(sizing_.planned_bytes() - space_.used_bytes());
+    } else {
+      sizing_.after_young(processor_time() - work_before, now - started, started - last_collected_);
+    }
+    sizing_.plan(wanted);
+    last_collected_ = now;
+    MDA_LOG(gc, "{} collection: {} KiB to {} KiB in {:.3f} ms", whole ? "whole" : "young", used_before >> 10,
+            space_.used_bytes() >> 10, std::chrono::duration<double, std::milli>(now - started).count());
+    queue_dead_objects(collection);
+  });
+}
+
+void Heap::queue_dead_objects(const Collection& collection) {
+  const size_t before = cleared_references_.size() + unfinalized_.size();
+  std::copy_if(collection.cleared_references.begin(), collection.cleared_references.end(),
+               std::back_inserter(cleared_references_),
+               [&](Object* reference) { return owner_.needs_handling(*reference); });
+  unfinalized_.insert(unfinalized_.end(), collection.to_finalize.begin(), collection.to_finalize.end());
+  if (cleared_references_.size() + unfinalized_.size() != before) owner_.on_dead_objects();
+}
+
+}  // namespace mda::jit

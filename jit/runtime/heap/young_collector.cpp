@@ -1,0 +1,212 @@
+// Copies the young generation's survivors, depth first. One that survives a second time becomes old.
+#include <mda/jit/runtime/heap/collection.h>
+#include <mda/layout/error.h>
+
+#include <bit>
+#include <cstring>
+
+namespace mda::jit {
+namespace {
+
+// In the low bits of a header, which a class's address leaves free.
+constexpr uint32_t forwarded = 1, stays = 2;
+constexpr size_t copy_buffer_bytes = 32 << 10;
+constexpr size_t longest_slice = 256;  // of an array, so that the stack stays short
+
+uint64_t& header_of(Object* object) { return *reinterpret_cast<uint64_t*>(object); }
+
+class YoungCollector {
+ public:
+  YoungCollector(Space& space, Collection& collection, Extent& promoted)
+      : space_(space), collection_(collection), promoted_(promoted) {}
+
+  void run() {
+    for (Object* object : collection_.pinned)
+      if (is_young(space_.age_of(object))) leave_in_place(object);
+    scan_dirty_cards();
+    for (const std::span<Object*> slots : collection_.slots) keep(slots);
+    process_references(*this, collection_, collection_.old_finalizable);
+    for (Object* reference : discovered) update(slot_at(*reference, class_of(reference).referent_offset));
+    keep(std::span{collection_.finalizable}.subspan(collection_.old_finalizable));
+    const auto is_old = [&](Object* object) { return !fate_of(object).is_young; };
+    auto& finalizable = collection_.finalizable;
+    collection_.old_finalizable =
+        static_cast<size_t>(std::partition(finalizable.begin() + static_cast<ptrdiff_t>(collection_.old_finalizable),
+                                           finalizable.end(), is_old) -
+                            finalizable.begin());
+    for (WeakTable* table : collection_.weak_tables)
+      table->sweep(false, [&](Object* object) { return fate_of(object); });
+    free_young_cards();
+  }
+
+  bool is_live(Object* object) const { return fate_of(object).object != nullptr; }
+
+  void keep(std::span<Object*> slots) {
+    slices_.push_back(slots);
+    drain();
+  }
+
+  static const Klass& class_of(const Object* object) { return *from_address<Klass>(object->klass_address & ~stays); }
+
+  std::vector<Object*> discovered;
+
+ private:
+  Fate fate_of(Object* object) const {
+    const Age age = space_.age_of(object);
+    if (!is_young(age)) return {object, age == Age::next_survivor};
+    if ((object->klass_address & forwarded) != 0)
+      return {from_address<Object>(header_of(object) - forwarded), age == Age::eden};
+    return {is_staying(object) ? object : nullptr, age == Age::eden};
+  }
+
+  static bool is_staying(const Object* object) { return (object->klass_address & stays) != 0; }
+
+  void leave_in_place(Object* object) {
+    staying_.push_back(object);
+    scan(*object, object->klass());
+    object->klass_address |= stays;
+  }
+
+  [[gnu::always_inline]] void push(Object*& slot) {
+    if (slot == nullptr || space_.age_of(slot) == Age::old) return;
+    __builtin_prefetch(slot);
+    unscanned_.push_back(&slot);
+  }
+
+  [[gnu::always_inline]] void scan(Object& object, const Klass& klass) {
+    if (klass.pointer_free) return;
+    if (klass.is_array()) return void(slices_.push_back(slots_of(static_cast<Array&>(object))));
+    // The first field ends up on top, which tends to follow the order of use.
+    for (size_t i = klass.reference_offsets.size(); i-- > 0;) push(slot_at(object, klass.reference_offsets[i]));
+    if (klass.strength != Klass::Strength::none) [[unlikely]]
+      discover(object, klass);
+  }
+
+  void discover(Object& reference, const Klass& klass) {
+    if (klass.strength == Klass::Strength::soft) return push(slot_at(reference, klass.referent_offset));
+    discovered.push_back(&reference);
+  }
+
+  void drain() {
+    for (;;) {
+      while (!unscanned_.empty()) {
+        Object*& slot = *unscanned_.back();
+        unscanned_.pop_back();
+        update(slot);
+      }
+      if (slices_.empty()) return;
+      std::span<Object*>& rest = slices_.back();
+      const std::span<Object*> slice = rest.first(std::min(rest.size(), longest_slice));
+      if ((rest = rest.subspan(slice.size())).empty()) slices_.pop_back();
+      for (size_t i = slice.size(); i-- > 0;) push(slice[i]);
+    }
+  }
+
+  // The card of a slot whose object is still young must be found again next time.
+  [[gnu::always_inline]] void update(Object*& slot) {
+    Object* object = slot;
+    if (object == nullptr) return;
+    const Age age = space_.age_of(object);
+    if (is_young(age)) {
+      if ((object->klass_address & forwarded) != 0)
+        slot = from_address<Object>(header_of(object) - forwarded);
+      else if (!is_staying(object))
+        slot = evacuate(object, age);
+    }
+    if (age == Age::eden || age == Age::next_survivor) card_table.mark(&slot);
+  }
+
+  [[gnu::always_inline]] Object* evacuate(Object* object, Age age) {
+    const Klass& klass = object->klass();
+    const size_t bytes = size_of(*object);
+    if (bytes >= large_object_bytes) return leave_in_place(object), object;
+    Extent& buffer = age == Age::eden ? survivors_ : promoted_;
+    if (bytes > buffer.size()) refill(buffer, bytes, age == Age::eden ? Age::next_survivor : Age::old);
+    auto* copy = reinterpret_cast<Object*>(std::exchange(buffer.start, buffer.start + bytes));
+    copy_words(copy, object, bytes);
+    header_of(object) = reinterpret_cast<uintptr_t>(copy) + forwarded;
+    space_.note_start(copy);
+    scan(*copy, klass);
+    return copy;
+  }
+
+  void return_rest(Extent buffer) {
+    buffer.start = from_address<char>(round_up(reinterpret_cast<uintptr_t>(buffer.start), card_bytes));
+    space_.set_age(buffer, Age::stale);
+  }
+
+  void refill(Extent& buffer, size_t bytes, Age age) {
+    return_rest(buffer);
+    buffer = space_.take(bytes, std::max(bytes, copy_buffer_bytes), age);
+    if (buffer.size() == 0) throw Unsupported("the heap's address space is used up");
+    std::fill_n(space_.starts + space_.card_of(buffer.start), buffer.size() / card_bytes, 0);
+  }
+
+  void scan_dirty_cards() {
+    uint8_t* const dirty = card_table.dirty;
+    uint8_t* const end = dirty + space_.top();
+    Object* last = nullptr;  // to start before the card; a long array is searched for only once
+    for (uint8_t* next = dirty;
+         (next = static_cast<uint8_t*>(std::memchr(next, 1, static_cast<size_t>(end - next)))) != nullptr; ++next) {
+      const auto card = static_cast<size_t>(next - dirty);
+      *next = 0;
+      if (space_.ages[card] != Age::old) continue;
+      const Extent extent{space_.start_of(card), space_.start_of(card + 1)};
+      if (last == nullptr || end_of(*last) <= extent.start) last = space_.object_before(extent.start);
+      if (last != nullptr) scan_within(*last, extent);
+      for (uint64_t bits = space_.starts[card] & ~uint64_t{1}; bits != 0; bits &= bits - 1)
+        scan_within(*(last = reinterpret_cast<Object*>(extent.start + std::countr_zero(bits) * word_size)), extent);
+    }
+  }
+
+  void scan_within(Object& object, Extent card) {
+    const Klass& klass = object.klass();
+    if (klass.pointer_free) return;
+    const auto first = reinterpret_cast<Object**>(card.start), end = reinterpret_cast<Object**>(card.end);
+    if (klass.is_array()) {
+      const std::span<Object*> all = slots_of(static_cast<Array&>(object));
+      for (Object** slot = std::max(first, all.data()); slot < std::min(end, all.data() + all.size()); ++slot)
+        push(*slot);
+      return;
+    }
+    const auto is_within = [&](uint32_t offset) {
+      return &slot_at(object, offset) >= first && &slot_at(object, offset) < end;
+    };
+    for (const uint32_t offset : klass.reference_offsets)
+      if (is_within(offset)) push(slot_at(object, offset));
+    if (klass.strength != Klass::Strength::none && is_within(klass.referent_offset)) discover(object, klass);
+  }
+
+  void free_young_cards() {
+    return_rest(survivors_);
+    std::vector<Age> next_ages;
+    for (Object* object : staying_) {
+      object->klass_address &= ~stays;
+      next_ages.push_back(space_.age_of(object) == Age::eden ? Age::next_survivor : Age::old);
+      std::fill(space_.starts + space_.card_of(object), space_.starts + space_.card_of(end_of(*object) - 1) + 1, 0);
+    }
+    for (size_t i = 0; i < staying_.size(); ++i) {
+      space_.set_age({reinterpret_cast<char*>(staying_[i]), end_of(*staying_[i])}, next_ages[i]);
+      space_.note_start(staying_[i]);
+    }
+    space_.change_all(Age::eden, Age::stale);
+    space_.change_all(Age::survivor, Age::stale);
+    space_.change_all(Age::next_survivor, Age::survivor);
+  }
+
+  Space& space_;
+  Collection& collection_;
+  Extent& promoted_;
+  Extent survivors_;
+  std::vector<Object**> unscanned_;
+  std::vector<std::span<Object*>> slices_;
+  std::vector<Object*> staying_;
+};
+
+}  // namespace
+
+void collect_young(Space& space, Collection& collection, Extent& promoted) {
+  YoungCollector{space, collection, promoted}.run();
+}
+
+}  // namespace mda::jit

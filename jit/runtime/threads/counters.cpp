@@ -1,0 +1,31 @@
+// Sums the threads' copies.
+#include <mda/jit/runtime/threads/counters.h>
+
+#include <algorithm>
+#include <array>
+
+namespace mda::jit {
+
+ptrdiff_t Counters::add_copy() { return copies_.emplace_back(reserve_memory(capacity) - memory_.start()); }
+
+void Counters::sum(std::span<uint64_t> words) const {
+  constexpr size_t page_words = 512;
+  std::array<uint64_t, page_words> totals;
+  for (; !words.empty(); words = words.subspan(std::min(words.size(), page_words))) {
+    const size_t count = std::min(words.size(), page_words);
+    std::fill_n(totals.begin(), count, 0);
+    for (const ptrdiff_t copy : copies_)
+      for (size_t i = 0; i < count; ++i)
+        totals[i] += std::atomic_ref{in_copy(words[i], copy)}.load(std::memory_order_relaxed);
+    for (size_t i = 0; i < count; ++i)
+      if (totals[i] != 0) words[i] = totals[i];
+  }
+}
+
+void Counters::clear(std::span<uint64_t> words) const {
+  for (const ptrdiff_t copy : copies_)
+    for (uint64_t& word : words)
+      if (in_copy(word, copy) != 0) in_copy(word, copy) = 0;
+}
+
+}  // namespace mda::jit

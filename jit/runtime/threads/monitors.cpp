@@ -1,0 +1,192 @@
+// A word of the table is 0, or names one object and its owner, and an uncontended monitor costs one atomic exchange
+// each way. Where threads meet on a word, it counts full monitors instead, which lie in a map under a mutex.
+#include <mda/jit/runtime/threads/monitors.h>
+#include <mda/jit/runtime/threads/threads.h>
+
+#include <algorithm>
+#include <list>
+#include <unordered_map>
+
+namespace mda::jit {
+namespace {
+
+constexpr int table_bits = 14, owner_bits = 20;
+constexpr size_t stripe_count = 64;
+constexpr uint64_t inflated = 1, one_monitor = 2;
+constexpr uintptr_t reentered = 1;  // in a slot of a thread's stack: a lower one holds the monitor
+constexpr uint32_t nobody = UINT32_MAX;
+
+struct Monitor {
+  uint32_t owner = nobody;
+  uint32_t users = 0;  // its owner, and all that enter or wait
+  std::list<JavaThread*> entering{}, waiting{};
+};
+
+struct Stripe {
+  std::mutex mutex;
+  std::unordered_map<const Object*, Monitor> monitors;
+};
+
+std::atomic<uint64_t> lock_words[size_t{1} << table_bits];
+
+size_t index_of(const Object* object) {
+  return reinterpret_cast<uintptr_t>(object) * 0x9e3779b97f4a7c15 >> (64 - table_bits);
+}
+
+uint64_t thin_word(const Object* object, uint32_t owner) {
+  return reinterpret_cast<uintptr_t>(object) / word_size << owner_bits | owner << 1;
+}
+
+// One object's full monitor, under its stripe's mutex.
+class Inflated {
+ public:
+  explicit Inflated(const Object* object)
+      : object_(object), word_(lock_words[index_of(object)]), stripe_(stripe_of(object)), lock_(stripe_.mutex) {
+    uint64_t seen = word_;
+    while ((seen & inflated) == 0 && !word_.compare_exchange_weak(seen, inflated | (seen != 0 ? one_monitor : 0)))
+      continue;
+    if (seen != 0 && (seen & inflated) == 0)
+      stripe_.monitors[from_address<Object>((seen >> owner_bits) * word_size)] = {
+          static_cast<uint32_t>(seen % (1U << owner_bits) >> 1), 1};
+    const auto [entry, is_new] = stripe_.monitors.try_emplace(object);
+    if (is_new) word_ += one_monitor;
+    monitor_ = &entry->second;
+  }
+
+  ~Inflated() {
+    if (monitor_->users != 0) return;
+    stripe_.monitors.erase(object_);
+    word_ = word_ == inflated + one_monitor ? 0 : word_ - one_monitor;
+  }
+
+  void enter(JavaThread& thread) {
+    ++monitor_->users;
+    acquire(thread);
+  }
+
+  void exit() {
+    --monitor_->users;
+    release();
+  }
+
+  bool wait(JavaThread& thread, JavaThread::Deadline deadline) {
+    monitor_->waiting.push_back(&thread);
+    release();
+    sleep(
+        thread, deadline ? ThreadStatus::timed_waiting : ThreadStatus::waiting,
+        [&] { return thread.is_signalled || thread.is_interrupted(); }, deadline);
+    const bool was_notified = monitor_->waiting.remove(&thread) == 0;
+    if (!thread.is_signalled) monitor_->entering.remove(&thread);
+    acquire(thread);
+    return was_notified;
+  }
+
+  // They wake one at a time, as the monitor comes free.
+  void notify(bool all) {
+    auto& waiting = monitor_->waiting;
+    for (size_t left = all ? waiting.size() : std::min<size_t>(waiting.size(), 1); left > 0; --left) {
+      waiting.front()->show(ThreadStatus::blocked);
+      monitor_->entering.splice(monitor_->entering.end(), waiting, waiting.begin());
+    }
+  }
+
+ private:
+  static Stripe& stripe_of(const Object* object) {
+    static Stripe* const stripes = new Stripe[stripe_count];  // threads may wait here when the process ends
+    return stripes[index_of(object) % stripe_count];
+  }
+
+  void acquire(JavaThread& thread) {
+    while (monitor_->owner != nobody) {
+      monitor_->entering.push_back(&thread);
+      sleep(thread, ThreadStatus::blocked, [&] { return thread.is_signalled.load(); });
+    }
+    monitor_->owner = thread.index;
+  }
+
+  void release() {
+    monitor_->owner = nobody;
+    if (monitor_->entering.empty()) return;
+    JavaThread* next = monitor_->entering.front();
+    monitor_->entering.pop_front();
+    next->is_signalled = true;
+    next->wake();
+  }
+
+  void sleep(JavaThread& thread, ThreadStatus status, const std::function<bool()>& done,
+             JavaThread::Deadline deadline = {}) {
+    thread.is_signalled = false;
+    thread.show(status);
+    lock_.unlock();
+    thread.sleep_until(std::nullopt, done, deadline);
+    lock_.lock();
+  }
+
+  const Object* object_;
+  std::atomic<uint64_t>& word_;
+  Stripe& stripe_;
+  std::unique_lock<std::mutex> lock_;
+  Monitor* monitor_;
+};
+
+bool is_among(const Object* object, const uintptr_t* first, const uintptr_t* end) {
+  return std::any_of(std::make_reverse_iterator(end), std::make_reverse_iterator(first),
+                     [&](uintptr_t slot) { return monitor_in(slot) == object; });
+}
+
+// For the object in a slot of the thread's stack.
+void lock_slot(JavaThread& thread, uintptr_t& slot) {
+  constexpr int spins = 100;
+  const Object* object = monitor_in(slot);
+  std::atomic<uint64_t>& word = lock_words[index_of(object)];
+  const uint64_t mine = thin_word(object, thread.index);
+  uint64_t seen = word.load(std::memory_order_relaxed);
+  if (seen == 0 && word.compare_exchange_strong(seen, mine)) return;
+  if (seen == mine || ((seen & inflated) != 0 && is_among(object, thread.monitor_base, &slot)))
+    return void(slot |= reentered);
+  for (int i = 0; i < spins && (seen & inflated) == 0; ++i) {
+    for (int wait = 0; wait < 8; ++wait) __builtin_ia32_pause();
+    if (seen = word.load(std::memory_order_relaxed); seen == 0 && word.compare_exchange_strong(seen, mine)) return;
+  }
+  Inflated{object}.enter(thread);
+}
+
+}  // namespace
+
+void enter_monitor(Object* object) noexcept {
+  JavaThread& thread = JavaThread::current();
+  uintptr_t& slot = *thread.state.monitor_top++ = reinterpret_cast<uintptr_t>(object);
+  if (threads().is_parallel().load(std::memory_order_relaxed)) lock_slot(thread, slot);
+}
+
+void exit_monitor() noexcept {
+  JavaThread& thread = JavaThread::current();
+  const uintptr_t slot = *--thread.state.monitor_top;
+  if ((slot & reentered) != 0 || !threads().is_parallel().load(std::memory_order_relaxed)) return;
+  const Object* object = monitor_in(slot);
+  if (uint64_t mine = thin_word(object, thread.index); !lock_words[index_of(object)].compare_exchange_strong(mine, 0))
+    Inflated{object}.exit();
+}
+
+bool holds_monitor(const Object* object) {
+  const JavaThread& thread = JavaThread::current();
+  return is_among(object, thread.monitor_base, thread.state.monitor_top);
+}
+
+// The only thread may be joined by a second while it waits, so from here on it takes the table's part.
+bool wait_on_monitor(Object* object, JavaThread::Deadline deadline) {
+  threads().expect_others();
+  const JavaThread::WithoutNativeRoots held_by_the_stack;
+  return Inflated{object}.wait(JavaThread::current(), deadline);
+}
+
+void notify_monitor(Object* object, bool all) {
+  // A monitor that has waiters is inflated.
+  if ((lock_words[index_of(object)] & inflated) != 0) Inflated{object}.notify(all);
+}
+
+void adopt_monitors(JavaThread& thread) {
+  for (uintptr_t& slot : std::span{thread.monitor_base, thread.state.monitor_top}) lock_slot(thread, slot);
+}
+
+}  // namespace mda::jit

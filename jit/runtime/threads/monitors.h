@@ -1,0 +1,30 @@
+// Java's monitors. An object has no word for its lock, so each thread stacks the objects that it holds, which also
+// keeps them from moving, and a table that their addresses index says who holds which. One thread needs no table.
+#pragma once
+
+#include <mda/jit/runtime/threads/java_thread.h>
+
+namespace mda::jit {
+
+// Generated code calls these two. The first may block; the second leaves the monitor that was entered last.
+void enter_monitor(Object* object) noexcept;
+void exit_monitor() noexcept;
+
+bool holds_monitor(const Object* object);
+// The object in a slot of a thread's stack of monitors.
+inline Object* monitor_in(uintptr_t slot) { return from_address<Object>(slot & ~uintptr_t{1}); }
+
+// These need the monitor to be held. Waiting also ends at an interrupt, and returns whether it was notified.
+bool wait_on_monitor(Object* object, JavaThread::Deadline deadline);
+void notify_monitor(Object* object, bool all);
+
+// Enters into the table what a thread has locked while it was the only one.
+void adopt_monitors(JavaThread& thread);
+
+// As `synchronized`, for C++.
+struct Synchronized {
+  explicit Synchronized(Object* object) { enter_monitor(object); }
+  ~Synchronized() { exit_monitor(); }
+};
+
+}  // namespace mda::jit

@@ -1,0 +1,23 @@
+// What generated code reads and writes of the thread that runs it.
+#pragma once
+
+#include <mda/jit/runtime/objects/object.h>
+
+namespace mda::jit {
+
+// It lies among the Counters, so each thread has a copy, at the same address behind its segment base.
+struct ThreadState {
+  static constexpr size_t most_spilled = 256;
+
+  std::atomic<uintptr_t> stack_limit = 0;  // a prologue that finds rsp below this stops, if only for a safepoint
+  std::atomic<bool> must_stop = false;     // what a loop polls
+  int32_t stress_countdown = 0;
+  Object* pending_exception = nullptr;
+  void* last_java_sp = nullptr;      // while C++ runs: where the address is that it will return to
+  uintptr_t* monitor_top = nullptr;  // the first free slot of a rising stack of the objects whose monitors are held
+  char* allocation_top = nullptr;    // zeroed memory runs from here to the next
+  char* allocation_end = nullptr;
+  uint64_t spilled[most_spilled] = {};  // the arguments of a SpillingSite
+};
+
+}  // namespace mda::jit

@@ -1,0 +1,41 @@
+// A recursive lock whose waiters let a collection go ahead.
+#include <mda/jit/runtime/threads/threads.h>
+
+namespace mda::jit {
+namespace {
+
+std::mutex vm_mutex;
+[[gnu::tls_model("initial-exec")]] thread_local uint32_t vm_lock_depth = 0;
+
+void take_vm_mutex() {
+  JavaThread* thread = JavaThread::current_or_null();
+  if (thread == nullptr) return vm_mutex.lock();
+  if (vm_mutex.try_lock()) return;
+  thread->run_blocked([] {
+    vm_mutex.lock();
+    // This thread will never come back from being blocked.
+    if (threads().has_halted()) vm_mutex.unlock();
+  });
+}
+
+}  // namespace
+
+VmLock::VmLock() {
+  if (vm_lock_depth == 0) take_vm_mutex();
+  ++vm_lock_depth;
+}
+
+VmLock::~VmLock() {
+  if (--vm_lock_depth == 0) vm_mutex.unlock();
+}
+
+VmLock::Released::Released() : depth_(std::exchange(vm_lock_depth, 0)) {
+  if (depth_ != 0) vm_mutex.unlock();
+}
+
+VmLock::Released::~Released() {
+  if (depth_ != 0) take_vm_mutex();
+  vm_lock_depth = depth_;
+}
+
+}  // namespace mda::jit

@@ -1,0 +1,184 @@
+// Litmus tests of the Java memory model. Each prints how many outcomes it saw that the model forbids.
+import java.lang.invoke.*;
+import java.util.concurrent.*;
+import java.util.concurrent.atomic.*;
+import java.util.concurrent.locks.LockSupport;
+
+public class Litmus {
+  static final int BATCH = 1000;
+
+  static abstract class Trial {
+    abstract void left();
+    abstract void right();
+    abstract boolean isForbidden();
+  }
+
+  static class StoreBuffering extends Trial {
+    volatile int x, y;
+    int sawX, sawY;
+    void left() { x = 1; sawY = y; }
+    void right() { y = 1; sawX = x; }
+    boolean isForbidden() { return sawX == 0 && sawY == 0; }
+  }
+
+  static class FencedBuffering extends Trial {
+    static final VarHandle X, Y;
+    static {
+      try {
+        X = MethodHandles.lookup().findVarHandle(FencedBuffering.class, "x", int.class);
+        Y = MethodHandles.lookup().findVarHandle(FencedBuffering.class, "y", int.class);
+      } catch (ReflectiveOperationException e) {
+        throw new AssertionError(e);
+      }
+    }
+    int x, y, sawX, sawY;
+    void left() { X.setVolatile(this, 1); sawY = (int) Y.getVolatile(this); }
+    void right() { Y.setOpaque(this, 1); VarHandle.fullFence(); sawX = (int) X.getOpaque(this); }
+    boolean isForbidden() { return sawX == 0 && sawY == 0; }
+  }
+
+  // The first read of `data` invites the optimizer to reuse it.
+  static class MessagePassing extends Trial {
+    int data, before, after = 1;
+    volatile boolean ready;
+    void left() { data = 1; ready = true; }
+    void right() { before = data; if (ready) after = data; }
+    boolean isForbidden() { return after == 0; }
+  }
+
+  static class FinalFields extends Trial {
+    static final class Pair {
+      final int first;
+      final int[] rest;
+      Pair(int value) { first = value; rest = new int[] {value, value}; }
+    }
+    Pair shared;
+    int sum = 3;
+    void left() { shared = new Pair(1); }
+    void right() { Pair seen = shared; if (seen != null) sum = seen.first + seen.rest[0] + seen.rest[1]; }
+    boolean isForbidden() { return sum != 3; }
+  }
+
+  static class Exclusion extends Trial {
+    int locked;
+    final AtomicInteger atomic = new AtomicInteger();
+    synchronized void left() { locked++; atomic.incrementAndGet(); }
+    void right() { atomic.getAndUpdate(n -> n + 1); synchronized (this) { locked++; } }
+    boolean isForbidden() { return locked != 2 || atomic.get() != 2; }
+  }
+
+  static final AtomicLong arrivals = new AtomicLong();
+  static volatile Trial[] batch;
+
+  static void meet() {
+    long goal = (arrivals.getAndIncrement() | 1) + 1;
+    for (int spins = 0; arrivals.get() < goal; spins++) if (spins > 2000) Thread.yield();
+  }
+
+  static long race(Callable<Trial> fresh, long tries) throws Exception {
+    Thread other = new Thread(() -> {
+      for (long done = 0; done < tries; done += BATCH) {
+        meet();
+        for (Trial trial : batch) trial.right();
+        meet();
+      }
+    });
+    other.start();
+    long forbidden = 0;
+    for (long done = 0; done < tries; done += BATCH) {
+      Trial[] trials = new Trial[BATCH];
+      for (int i = 0; i < BATCH; i++) trials[i] = fresh.call();
+      batch = trials;
+      meet();
+      for (Trial trial : trials) trial.left();
+      meet();
+      for (Trial trial : trials) if (trial.isForbidden()) forbidden++;
+    }
+    other.join();
+    return forbidden;
+  }
+
+  // A lost wake-up hangs both threads, which the watch takes for one forbidden outcome.
+  static volatile long turn;
+  static long takeTurns(long turns, boolean parks) throws Exception {
+    Object monitor = new Object();
+    Thread[] players = new Thread[2];
+    turn = 0;
+    for (int p = 0; p < 2; p++) {
+      int self = p;
+      players[p] = new Thread(() -> {
+        try {
+          for (long mine = self; mine < turns; mine += 2) {
+            if (parks) {
+              while (turn != mine) LockSupport.park();
+              turn = mine + 1;
+              LockSupport.unpark(players[1 - self]);
+            } else {
+              synchronized (monitor) {
+                while (turn != mine) monitor.wait();
+                turn = mine + 1;
+                monitor.notify();
+              }
+            }
+          }
+        } catch (InterruptedException e) {
+          throw new AssertionError(e);
+        }
+      });
+      players[p].setDaemon(true);
+    }
+    for (Thread player : players) player.start();
+    for (long seen = -1; turn < turns; players[1].join(20_000)) {
+      if (turn == seen) return 1;
+      seen = turn;
+    }
+    return 0;
+  }
+
+  // A class is initialized once, so each try needs a process of its own.
+  static final AtomicInteger initializations = new AtomicInteger();
+  static class Slow {
+    static int value;
+    static int get() { return value; }
+    static {
+      initializations.incrementAndGet();
+      for (int i = 0; i < 50_000; i++) value = get() + 1;
+      Thread.yield();
+      value = -1;
+    }
+  }
+
+  static long raceInitializer() throws Exception {
+    AtomicInteger early = new AtomicInteger();
+    CyclicBarrier start = new CyclicBarrier(8);
+    Thread[] threads = new Thread[8];
+    for (int t = 0; t < 8; t++) {
+      boolean calls = t % 2 == 0;
+      (threads[t] = new Thread(() -> {
+        try {
+          start.await();
+        } catch (Exception e) {
+          throw new AssertionError(e);
+        }
+        if ((calls ? Slow.get() : Slow.value) != -1) early.incrementAndGet();
+      })).start();
+    }
+    for (Thread thread : threads) thread.join();
+    return early.get() + initializations.get() - 1;
+  }
+
+  public static void main(String[] args) throws Exception {
+    long tries = Long.parseLong(args[1]);
+    System.out.println(switch (args[0]) {
+      case "buffering" -> race(StoreBuffering::new, tries);
+      case "fences" -> race(FencedBuffering::new, tries);
+      case "message" -> race(MessagePassing::new, tries);
+      case "finals" -> race(FinalFields::new, tries);
+      case "exclusion" -> race(Exclusion::new, tries);
+      case "notify" -> takeTurns(tries, false);
+      case "unpark" -> takeTurns(tries, true);
+      case "initializer" -> raceInitializer();
+      default -> throw new IllegalArgumentException(args[0]);
+    });
+  }
+}

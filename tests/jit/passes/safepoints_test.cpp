@@ -1,0 +1,31 @@
+// The passes that serve the collector.
+#include <mda/tests/jit/passes/test_graph.h>
+
+namespace mda::jit::ir {
+
+TEST_CASE_FIXTURE(TestGraph, "a loop is polled, unless it is short and counts to an int") {
+  Node* limit = parameter(Type::i32);
+  loop(number(0), limit, [](Node*) {});
+  loop(number(0), limit, [&](Node*) { loop(number(0), limit, [](Node*) {}); });
+  run(drop_proofs);
+  run(add_polls);
+  REQUIRE(count(Op::poll) == 1);
+  CHECK(all(Op::poll)[0]->block->loop->size == 2);
+}
+
+TEST_CASE_FIXTURE(TestGraph, "a store marks no card until the next chance of a collection") {
+  constexpr std::string_view holder = "java/util/Optional";
+  Node* value = parameter(Type::ref);
+  Node* first = allocate(holder);
+  put(first, holder, value);
+  Node* second = allocate(holder);
+  put(first, holder, second);
+  put(second, holder, first);
+  run(drop_proofs);
+  run(skip_needless_cards);
+  std::vector<bool> marks;
+  for (Node* store : all(Op::store)) marks.push_back(store->as<Access>().marks_card);
+  CHECK(marks == std::vector{false, true, false});
+}
+
+}  // namespace mda::jit::ir

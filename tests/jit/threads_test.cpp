@@ -1,0 +1,69 @@
+// Counts and the memory model, with threads that run in parallel.
+#include <fmt/core.h>
+#include <mda/tests/jit/profiled_run.h>
+
+namespace mda::test {
+namespace {
+
+// For a longer hunt, set MDA_RACES to the number of runs, and MDA_TRIES to that of a litmus test's tries.
+uint64_t setting(const char* name, uint64_t usual) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? std::stoull(value) : usual;
+}
+
+void check_race(const std::string& options, uint64_t steps) {
+  INFO(options);
+  const ProfiledRun run{fmt::format("{} --tier baseline --allocations --specializations Racing {}", options, steps)};
+  const uint64_t all = 8 * steps, triangles = all / 4, squares = all - triangles;
+  CHECK(run.result.out == fmt::format("{}\n", 3 * triangles + 4 * squares));
+  CHECK(run.method("Racing::work").backedges == all);
+  CHECK(run.method("Racing::step").invocations == all);
+  CHECK(run.method("Racing$Triangle::corners").invocations == triangles);
+
+  std::vector<uint64_t> not_taken;
+  std::map<std::string, uint64_t> rows, allocated, specialized;
+  const MethodData data = run.snapshot.data(run.method("Racing::step"));
+  for (const Record& record : data.records()) {
+    if (record.kind() == Kind::branch) not_taken.push_back(record.not_taken());
+    for (uint32_t row = 0; row < record.row_count(); ++row)
+      rows[std::string{*run.snapshot.class_name(record.row(row).klass)}] += record.row(row).count;
+  }
+  for (const SiteAllocations& site : run.snapshot.events.allocations->sites)
+    if (site.where.site.method.qualified_name() == "Racing::step") allocated[site.where.type] += site.count;
+  for (const SpecializedNode& node : run.snapshot.events.specializations->nodes)
+    if (node.site.method.qualified_name() == "Racing::step" && data.find(node.site.bci).row_count() != 0)
+      for (const SpecializedExecutions& each : node.executions) specialized[each.types.at(0)] += each.count;
+
+  const std::map<std::string, uint64_t> shapes{{"Racing$Triangle", triangles}, {"Racing$Square", squares}};
+  CHECK(not_taken == std::vector{triangles, all / 16});
+  CHECK(rows == shapes);
+  CHECK(allocated == shapes);
+  CHECK(specialized == shapes);
+}
+
+}  // namespace
+
+TEST_CASE("eight racing threads lose no count") {
+  for (uint64_t seed = 1; seed <= setting("MDA_RACES", 2); ++seed) {
+    check_race("background", 320'000);
+    check_race("--probes plain", 160'000);
+    check_race("--eager", 160'000);
+    check_race(fmt::format("--eager --stress {}", seed), 160'000);
+    check_race("--eager --collect-every 1", 160);
+  }
+}
+
+TEST_CASE("no litmus test of the memory model has a forbidden outcome") {
+  const uint64_t tries = setting("MDA_TRIES", 200'000);
+  for (const char* options : {"background", "--tier baseline --eager"}) {
+    const auto check = [&](const char* name, uint64_t times) {
+      INFO(options, " ", name);
+      CHECK(run(mdarun_command(fmt::format("{} Litmus {} {}", options, name, times))).out == "0\n");
+    };
+    for (const char* name : {"buffering", "fences", "message", "finals", "exclusion", "initializer"})
+      check(name, tries);
+    for (const char* name : {"notify", "unpark"}) check(name, tries / 50);
+  }
+}
+
+}  // namespace mda::test
