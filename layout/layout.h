@@ -66,6 +66,8 @@ struct Layout {
   uint8_t trap_history_length = 0;
   bool has_osr_history = false;         // a second history follows the first
   bool history_has_exceptions = false;  // HotSpot's interpreter notes implicit exceptions as traps
+  // A sum of snapshots has more rows than its VMs had, so a call may have overflowed though a row is free.
+  bool has_spare_rows = false;
 
   bool operator==(const Layout&) const = default;
 

@@ -104,6 +104,7 @@ constexpr std::string_view name(Kind kind) { return record_kind(kind).name; }
 
 constexpr bool is_virtual_call(Kind kind) { return kind == Kind::virtual_call || kind == Kind::virtual_call_type; }
 constexpr bool is_direct_call(Kind kind) { return kind == Kind::counter || kind == Kind::call_type; }
+constexpr bool is_call(Kind kind) { return is_virtual_call(kind) || is_direct_call(kind); }
 constexpr bool has_receivers(Kind kind) { return kind == Kind::type_check || is_virtual_call(kind); }
 // A call is of one kind whether or not it also has type entries.
 constexpr Kind plain_kind(Kind kind) {

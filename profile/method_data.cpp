@@ -82,12 +82,6 @@ bool MethodData::is_handler(const Record& record) const {
   return first && record.kind() == Kind::bit && record.position() >= *first;
 }
 
-bool MethodData::counters_overflowed() const {
-  const uint64_t words =
-      start_value(layout_->header.invocations).value_or(0) | start_value(layout_->header.backedges).value_or(0);
-  return (words & (uint64_t{1} << layout_->counter_shift >> 1)) != 0;
-}
-
 bool MethodData::is_mature(const MaturityThresholds& thresholds) const {
   const uint64_t calls = invocations().value_or(0), loops = backedges().value_or(0);
   const auto reaches = [&](uint64_t count, uint64_t threshold) {

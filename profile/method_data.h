@@ -4,6 +4,7 @@
 #include <mda/layout/error.h>
 #include <mda/profile/record.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -56,7 +57,10 @@ class MethodData {
   std::optional<uint64_t> backedges() const { return counter(layout_->header.backedges); }
   std::optional<uint64_t> invocations_start() const { return start_value(layout_->header.invocations_start); }
   std::optional<uint64_t> backedges_start() const { return start_value(layout_->header.backedges_start); }
-  bool counters_overflowed() const;
+  // A counter that has overflowed may have wrapped any number of times, so its value is only a lower bound.
+  bool invocations_overflowed() const { return has_overflowed(layout_->header.invocations); }
+  bool backedges_overflowed() const { return has_overflowed(layout_->header.backedges); }
+  bool counters_overflowed() const { return invocations_overflowed() || backedges_overflowed(); }
   bool is_mature(const MaturityThresholds& thresholds = {}) const;
 
   // The trap history; 0 for a reason that the VM lacks. See traps.h for what the counts mean on HotSpot.
@@ -74,6 +78,7 @@ class MethodData {
   std::optional<uint32_t> field(std::optional<uint32_t> offset) const;
   std::optional<uint64_t> start_value(std::optional<uint32_t> offset) const;
   std::optional<uint64_t> counter(std::optional<uint32_t> offset) const;
+  bool has_overflowed(std::optional<uint32_t> offset) const;
 
   const uint8_t* data_;
   const Layout* layout_;
@@ -175,7 +180,14 @@ inline std::optional<uint64_t> MethodData::start_value(std::optional<uint32_t> o
 
 inline std::optional<uint64_t> MethodData::counter(std::optional<uint32_t> offset) const {
   const std::optional<uint64_t> word = start_value(offset);
-  return word ? std::optional{*word >> layout_->counter_shift} : std::nullopt;
+  if (!word) return std::nullopt;
+  // HotSpot sets the mark once a count has passed a quarter of its range.
+  const uint64_t marked_from = uint64_t{1} << (8 * layout_->counter_size - 2) >> layout_->counter_shift;
+  return std::max(*word >> layout_->counter_shift, has_overflowed(offset) ? marked_from : 0);
+}
+
+inline bool MethodData::has_overflowed(std::optional<uint32_t> offset) const {
+  return (start_value(offset).value_or(0) & (uint64_t{1} << layout_->counter_shift >> 1)) != 0;
 }
 
 inline MethodData::MethodData(std::span<const uint8_t> bytes, const Layout& layout) : layout_(&layout) {

@@ -79,7 +79,7 @@ std::optional<uint64_t> Record::execution_count() const {
     case Kind::branch: return saturating_add(taken(), not_taken());
     case Kind::virtual_call:
     case Kind::virtual_call_type: {
-      uint64_t total = count();
+      uint64_t total = saturating_add(count(), bound_in_sum());
       for (uint32_t i = 0; i < row_count(); ++i)
         if (const Receiver receiver = row(i); receiver.klass != 0) total = saturating_add(total, receiver.count);
       return total;
@@ -127,7 +127,12 @@ TypeProfile Record::type_profile() const {
     for (; at > 0 && profile.rows[at - 1].count < profile.rows[at].count; --at)
       std::swap(profile.rows[at - 1], profile.rows[at]);
   }
-  if (kind_ != Kind::type_check || layout_->type_check_overflow == TypeCheckOverflow::count_cell)
+  if (kind_ != Kind::type_check) {
+    // A call overflows only once the rows are full. Until then, what it counts are calls to a final method.
+    const bool overflows = layout_->has_spare_rows || used_rows == row_count();
+    profile.other = overflows ? count() : 0;
+    profile.bound = overflows ? bound_in_sum() : count();
+  } else if (layout_->type_check_overflow == TypeCheckOverflow::count_cell)
     profile.other = count();
   else if (layout_->type_check_overflow == TypeCheckOverflow::nonprofiled_cell)
     profile.other = cell(cell::nonprofiled);

@@ -27,6 +27,7 @@ struct TypeProfile {
   uint32_t size = 0;
   uint64_t recorded = 0;          // the sum of the rows
   std::optional<uint64_t> other;  // executions in no row; empty if the rows are full and the VM drops the rest
+  uint64_t bound = 0;  // calls whose class was not looked at, since they have one target; not part of total()
 
   std::span<const Receiver> receivers() const { return {rows.data(), size}; }
   uint64_t total() const { return saturating_add(recorded, other.value_or(0)); }
@@ -91,7 +92,7 @@ class Record {
     return load_signed_cell(bytes_, index, *layout_);
   }
 
-  // Counters and ret: executions. Virtual calls: executions in no row.
+  // Counters and ret: executions. Virtual calls: executions in no row, which type_profile() tells apart.
   uint64_t count() const { return cell(cell::count); }
 
   // Jumps and branches.
@@ -143,6 +144,10 @@ class Record {
         kind_(kind),
         native_(layout.word_size == 8 && layout.record_header_size == 8 && layout.order == std::endian::native) {}
 
+  // Where a call's count is all overflow, a sum of snapshots keeps its bound calls in a cell that calls leave unused.
+  uint64_t bound_in_sum() const {
+    return layout_->has_spare_rows && layout_->has_nonprofiled_count ? cell(cell::nonprofiled) : 0;
+  }
   int32_t displacement_in(uint32_t index) const { return static_cast<int32_t>(cell(index)); }
   SwitchArm arm(uint32_t index) const {
     return {cell(cell::arm_count(index)), displacement_in(cell::arm_displacement(index))};

@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace mda {
 
@@ -17,6 +18,10 @@ struct SourceOptions {
   std::string sysroot;          // cores: the folder under which the process's files are found
   std::optional<uint32_t> jdk;  // replay files: the feature release that wrote it
   Progress* progress = nullptr;
+  bool code = true;           // processes and cores: read compiled code too
+  double sample_seconds = 0;  // processes: observe for this long, and fill in Snapshot::activity
+  std::vector<std::string> methods =
+      {};  // processes and cores: also list the unprofiled methods that these globs match
 };
 
 bool is_pid(const std::string& source);  // all digits: write ./123 for a file of that name

@@ -237,16 +237,7 @@ bool MethodChange::counters_fell() const {
 }
 
 std::optional<int64_t> Diff::interval_ms() const {
-  int64_t interval = 0;
-  if (!same_process || !before->taken_ms || !after->taken_ms ||
-      __builtin_sub_overflow(*after->taken_ms, *before->taken_ms, &interval))
-    return std::nullopt;
-  return interval;
-}
-
-bool is_same_process(const Snapshot& a, const Snapshot& b) {
-  return a.process.pid && a.process.started_ms && a.process.pid == b.process.pid &&
-         a.process.started_ms == b.process.started_ms;
+  return same_process ? time_between_ms(*before, *after) : std::nullopt;
 }
 
 Diff diff(const Snapshot& a, const Snapshot& b, std::span<const std::string> globs) {

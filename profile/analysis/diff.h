@@ -64,8 +64,6 @@ struct Diff {
   std::optional<int64_t> interval_ms() const;  // within one process
 };
 
-bool is_same_process(const Snapshot& a, const Snapshot& b);
-
 // Two moments of one process are put in order of time. Throws Error if a glob matches in neither snapshot.
 Diff diff(const Snapshot& a, const Snapshot& b, std::span<const std::string> globs = {});
 

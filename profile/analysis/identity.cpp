@@ -123,10 +123,4 @@ bool constants_agree(const Method& a, const Method& b) {
   });
 }
 
-CallTarget CallTarget::of(std::string_view reference) {
-  const size_t colons = reference.find("::");
-  if (colons == reference.npos) return {reference, {}};
-  return {reference.substr(0, colons), reference.substr(colons + 2)};
-}
-
 }  // namespace mda::analysis

@@ -1,7 +1,7 @@
 // What makes a class or a method the same in two runs: names without addresses, and the shape of the code.
 #pragma once
 
-#include <mda/profile/snapshot/snapshot.h>
+#include <mda/profile/snapshot/description.h>
 
 #include <cstdint>
 #include <optional>
@@ -40,13 +40,5 @@ struct CodeShape {
 
 // Whether two methods of one shape load the same constants, as far as both sources know them.
 bool constants_agree(const Method& a, const Method& b);
-
-// The two halves of a Reference to a method: "pkg.Foo" and "bar(I)I".
-struct CallTarget {
-  std::string_view class_name, selector;
-
-  static CallTarget of(std::string_view reference);
-  std::string_view name() const { return selector.substr(0, selector.find('(')); }
-};
 
 }  // namespace mda::analysis

@@ -43,6 +43,7 @@ void write_outcomes(MethodDataWriter& mdo, const Record& record, const Outcomes&
       case Outcome::switch_default: mdo.set_cell(record, cell::arm_count(0), count); break;
       case Outcome::receiver: rows.push_back({klass_of[id], count}); break;
       case Outcome::other: other = count; break;
+      case Outcome::bound: mdo.set_cell(record, cell::nonprofiled, count); break;
       case Outcome::failed: mdo.count_failed_check(record, count); break;
     }
   }
@@ -87,6 +88,7 @@ void MergedLayout::add(const Layout& layout) {
 Layout MergedLayout::result(uint32_t rows_needed) const {
   Layout layout = hotspot17_layout(8, std::endian::little);
   layout.counter_size = 8;
+  layout.has_spare_rows = true;
   layout.type_profile_width = static_cast<uint8_t>(std::clamp<uint32_t>(rows_needed, width_, max_profile_width));
   if (lacks_failures_) layout.type_check_overflow = TypeCheckOverflow::count_cell;
   if (drops_others_) layout.type_check_overflow = TypeCheckOverflow::dropped;

@@ -27,6 +27,7 @@ void list_outcomes(const Record& record, Outcomes& out) {
       for (const Receiver& row : types.receivers()) out.push_back({Outcome::receiver, row.klass, row.count});
       if (types.other) out.push_back({Outcome::other, 0, *types.other});
       if (const std::optional<uint64_t> failed = record.failed_checks()) out.push_back({Outcome::failed, 0, *failed});
+      if (types.bound != 0) out.push_back({Outcome::bound, 0, types.bound});
       return;
     }
     default: return;
@@ -41,7 +42,8 @@ std::string outcome_label(const Snapshot& snapshot, const Method& method, const 
     case Outcome::not_taken: return "not taken";
     case Outcome::switch_default: return "default";
     case Outcome::receiver: return class_label(snapshot, outcome.id);
-    case Outcome::other: return record.type_profile().size == 0 ? "count" : "other";  // a final call fills no row
+    case Outcome::other: return "other";
+    case Outcome::bound: return "count";
     case Outcome::failed: return "failed";
     case Outcome::switch_case: break;
   }

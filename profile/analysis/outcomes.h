@@ -18,7 +18,7 @@ namespace mda::analysis {
 class StableNames;
 
 struct Outcome {
-  enum Way : uint8_t { executed, taken, not_taken, switch_case, switch_default, receiver, other, failed };
+  enum Way : uint8_t { executed, taken, not_taken, switch_case, switch_default, receiver, other, failed, bound };
 
   Way way;
   uint64_t id;  // a case's index, or a receiver's class; else 0

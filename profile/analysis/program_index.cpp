@@ -39,7 +39,7 @@ ProgramIndex::ProgramIndex(const Snapshot& snapshot) {
 
 void ProgramIndex::add_calls(const Snapshot& snapshot, const Method& caller) {
   for (const Record& record : snapshot.data(caller).records()) {
-    if (!is_virtual_call(record.kind()) && !is_direct_call(record.kind())) continue;
+    if (!is_call(record.kind())) continue;
     const uint64_t calls = record.execution_count().value_or(0);
     const std::optional<std::string_view> reference = calls == 0 ? std::nullopt : caller.reference_at(record.bci());
     if (!reference || record.bci() >= caller.bytecode.size()) continue;

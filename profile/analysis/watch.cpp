@@ -1,10 +1,9 @@
 // The sampling loop, which holds two snapshots at a time.
 #include <mda/profile/analysis/watch.h>
+#include <mda/profile/hotspot/process.h>
 #include <mda/profile/snapshot/selection.h>
 #include <mda/profile/source.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <thread>
 
 namespace mda::analysis {
@@ -17,7 +16,7 @@ WatchEnd watch(Snapshot first, const std::function<std::optional<Snapshot>()>& r
   for (uint64_t done = 0; done != options.count; ++done) {
     std::this_thread::sleep_for(options.interval);
     std::optional<Snapshot> next = read();
-    if (!next || next->process != last.process) return WatchEnd::process_ended;  // or its id has been given out again
+    if (!next || !is_same_process(*next, last)) return WatchEnd::process_ended;  // or its id has been given out again
     report(diff(last, *next, options.methods));
     last = std::move(*next);
   }
@@ -29,10 +28,9 @@ WatchEnd watch(const std::string& pid, const WatchOptions& options, const std::f
     try {
       return open_source(pid);
     } catch (const Error&) {
-      // An ending process fails in many ways, but soon has no program, even while it waits to be reaped.
+      // An ending process fails in many ways, but soon has no thread.
       std::this_thread::sleep_for(std::chrono::milliseconds{200});
-      if (::access(("/proc/" + pid + "/exe").c_str(), F_OK) != 0 && (errno == ENOENT || errno == ESRCH))
-        return std::nullopt;
+      if (hotspot::has_ended(static_cast<uint32_t>(std::stoul(pid)))) return std::nullopt;
       return open_source(pid);
     }
   };

@@ -204,9 +204,13 @@ class JfrChunk {
  public:
   void add(const Compilation& event) {
     JfrBytes body = jfr_record(JfrId::compilation);
+    constexpr uint64_t missing = uint64_t{1} << 63;  // which readers show as N/A
     body.number(event.start_ns).number(event.duration_ns).number(main_thread).number(event.compile_id);
     body.text(event.compiler).number(method_id(event.method)).number(event.level);
-    body.byte(event.succeeded).byte(event.is_osr()).number(event.code_size).number(event.inlined_bytes);
+    body.byte(event.succeeded)
+        .byte(event.is_osr())
+        .number(event.code_size)
+        .number(event.has_inlined_bytes ? event.inlined_bytes : missing);
     commit(body, event.start_ns + event.duration_ns);
   }
   void add(const CompilationFailure& event) {

@@ -34,6 +34,8 @@ struct Compilation {
   uint64_t start_ns = 0;
   uint64_t duration_ns = 0;
   std::optional<ContinuationEntry> continuation = std::nullopt;  // never together with osr_bci
+  // False for a compilation that is known only by the code that it left. The fields that they name are then 0.
+  bool is_timed = true, has_inlined_bytes = true;
 
   bool is_osr() const { return osr_bci.has_value(); }
   std::optional<uint32_t> entry_bci() const { return continuation ? continuation->bci : osr_bci; }
@@ -49,7 +51,7 @@ struct CompilationFailure {
 };
 
 struct Deoptimization {
-  uint32_t compile_id = 0;  // of the code that trapped
+  uint32_t compile_id = 0;  // of the code that trapped; 0 if unknown
   std::string compiler;
   CodeSite site;            // in the innermost inlined method
   std::string instruction;  // "ifne"

@@ -68,6 +68,14 @@ bool CoreMemory::read(Address address, std::span<uint8_t> out) const {
   return true;
 }
 
+std::optional<FilePlace> CoreMemory::file_at(Address address) const {
+  auto found = filled_.upper_bound(address);
+  if (found == filled_.begin()) return std::nullopt;
+  const auto& [start, extent] = *--found;
+  if (address - start >= extent.size) return std::nullopt;
+  return FilePlace{extent.file->path(), extent.offset + (address - start)};
+}
+
 // NT_FILE holds a count, a page size, then (start, end, offset in pages) for each mapping, then their paths.
 std::vector<Mapping> CoreMemory::file_mappings() const {
   const std::vector<uint8_t>& note = core_.mapped_files;
@@ -145,15 +153,12 @@ bool CoreMemory::ran(const ElfFile& library) const {
   if (library.word_size != core_.word_size || library.order != core_.order || library.machine != core_.machine)
     return false;
   const Address base = libjvm_.front().start;
-  constexpr size_t header = sizeof(Elf64_Ehdr);  // which stripping changes
-  std::vector<uint8_t> in_core(smallest_page - header), in_file(in_core.size());
-  if (read(base + header, in_core) && (!library.file.read(header, in_file) || in_core != in_file)) return false;
+  if (starts_alike(*this, base, library.file) == false) return false;
 
   const auto dynamic = std::find_if(library.segments.begin(), library.segments.end(),
                                     [](const Segment& segment) { return segment.type == PT_DYNAMIC; });
   if (dynamic == library.segments.end() || dynamic->file_size == 0) return false;
-  in_core.resize(static_cast<size_t>(dynamic->file_size));
-  in_file.resize(in_core.size());
+  std::vector<uint8_t> in_core(static_cast<size_t>(dynamic->file_size)), in_file(in_core.size());
   if (!read(base + dynamic->address, in_core) || !library.file.read(dynamic->offset, in_file)) return false;
   for (size_t at = 0; at + core_.word_size <= in_core.size(); at += core_.word_size) {
     const uint64_t loaded = load_word(&in_core[at], core_.word_size, core_.order);

@@ -17,6 +17,7 @@ class CoreMemory final : public Memory {
   CoreMemory(const std::string& path, const SourceOptions& options);
 
   bool read(Address address, std::span<uint8_t> out) const override;
+  std::optional<FilePlace> file_at(Address address) const override;
   const Library& libjvm() const { return libjvm_; }
   // Why pages could not be filled in, and what to do about it. Empty if every file was found.
   const std::string& missing_file() const { return missing_file_; }

@@ -60,4 +60,11 @@ ElfFile::ElfFile(const std::string& path) : file(path) {
   if (type == ET_CORE && notes != segments.end()) mapped_files = find_file_note(elf.get(), *notes);
 }
 
+std::optional<bool> starts_alike(const Memory& memory, Address library, const File& file) {
+  constexpr size_t header = sizeof(Elf64_Ehdr);  // which stripping changes
+  std::array<uint8_t, 4096 - header> loaded{}, stored{};
+  if (!memory.read(library + header, loaded)) return std::nullopt;
+  return file.read(header, stored) && loaded == stored;
+}
+
 }  // namespace mda::hotspot

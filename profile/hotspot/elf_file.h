@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mda/profile/hotspot/file.h>
+#include <mda/profile/hotspot/memory.h>
 
 #include <bit>
 #include <cstdint>
@@ -26,5 +27,8 @@ struct ElfFile {
   std::vector<Segment> segments;
   std::vector<uint8_t> mapped_files;  // the contents of a core's NT_FILE note; qemu writes none
 };
+
+// Whether the first page of a loaded library, which has its build id, is the file's. Empty if the memory lacks it.
+std::optional<bool> starts_alike(const Memory& memory, Address library, const File& file);
 
 }  // namespace mda::hotspot

@@ -11,7 +11,7 @@
 
 namespace mda::hotspot {
 
-File::File(const std::string& path) {
+File::File(const std::string& path) : path_(path) {
   // A core names the files to open, and opening a device or a pipe could block or have effects.
   struct stat status {};
   const bool exists = ::stat(path.c_str(), &status) == 0;

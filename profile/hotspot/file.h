@@ -15,12 +15,14 @@ class File {
   File(const File&) = delete;
   File& operator=(const File&) = delete;
 
+  const std::string& path() const { return path_; }
   int descriptor() const { return descriptor_; }
   uint64_t size() const { return size_; }
   // False if the file ends before `out` is full.
   bool read(uint64_t offset, std::span<uint8_t> out) const;
 
  private:
+  std::string path_;
   int descriptor_ = -1;
   uint64_t size_ = 0;
 };

@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 #include <mda/profile/hotspot/core_memory.h>
 #include <mda/profile/hotspot/hotspot.h>
+#include <mda/profile/hotspot/jit_health.h>
+#include <mda/profile/hotspot/observation.h>
 #include <mda/profile/hotspot/process.h>
 #include <mda/profile/hotspot/vm_reader.h>
 #include <mda/profile/support/files.h>
@@ -10,13 +12,11 @@ namespace mda::hotspot {
 
 Snapshot read_process(uint32_t pid, const SourceOptions& options) {
   const ProcessMemory process{pid};
-  const Library libjvm = process.libjvm();
-  const auto started_ms = process.started_ms();
   try {
-    Snapshot snapshot = read_vm(process, libjvm, options.progress);
-    snapshot.process.pid = pid;
-    snapshot.process.started_ms = started_ms;
-    snapshot.taken_ms = unix_time_ms();
+    AttachedVm vm{process, process.libjvm()};
+    Snapshot snapshot = options.sample_seconds > 0 ? observe_vm(vm, options) : read_vm_once(vm, options).snapshot;
+    process.describe(snapshot);
+    snapshot.health.warm = is_warm(snapshot);
     return snapshot;
   } catch (const NotStarted& error) {
     throw IoError(fmt::format("process {}: {}; try again", pid, error.what()));
@@ -30,7 +30,7 @@ Snapshot read_process(uint32_t pid, const SourceOptions& options) {
 Snapshot read_core(const std::string& path, const SourceOptions& options) {
   const CoreMemory core{path, options};
   try {
-    Snapshot snapshot = read_vm(core, core.libjvm(), options.progress);
+    Snapshot snapshot = read_vm(core, core.libjvm(), options);
     if (!snapshot.skipped.empty() && !core.missing_file().empty())
       snapshot.notes.push_back(fmt::format("The core may lack pages: {}.", core.missing_file()));
     return snapshot;

@@ -9,6 +9,11 @@ namespace mda::hotspot {
 Fault::Fault(std::string_view expected, Address at)
     : BadInput(fmt::format("no {} at {:#x}", expected, at)), address(at) {}
 
+void Memory::read_each(std::span<const Address> addresses, size_t size, std::span<uint8_t> out) const {
+  for (size_t i = 0; i < addresses.size(); ++i)
+    if (const std::span part = out.subspan(i * size, size); !read(addresses[i], part)) std::ranges::fill(part, 0);
+}
+
 Reader::Reader(const Memory& memory, uint8_t word_size, std::endian order)
     : memory_(memory),
       word_size_(word_size),

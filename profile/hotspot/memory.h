@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -20,11 +21,21 @@ struct Fault : BadInput {
   Address address;
 };
 
+struct FilePlace {
+  std::string path;  // as we can open it
+  uint64_t offset;
+};
+
 class Memory {
  public:
   virtual ~Memory() = default;
   // False unless every byte is there: missing memory is never passed off as zeros.
   virtual bool read(Address address, std::span<uint8_t> out) const = 0;
+  // `size` bytes from each address, one after another, in far less time. Here, what is missing does read as zeros.
+  virtual void read_each(std::span<const Address> addresses, size_t size, std::span<uint8_t> out) const;
+  virtual bool is_running() const { return false; }  // it may change between two reads
+  // Where the byte was mapped from, if that file is still to be had.
+  virtual std::optional<FilePlace> file_at(Address) const { return std::nullopt; }
 };
 
 // Reads in the target's word size and byte order, and throws Fault. HotSpot allocates a class's metadata together, so

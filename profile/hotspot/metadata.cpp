@@ -3,11 +3,12 @@
 #include <mda/layout/utf8.h>
 #include <mda/profile/hotspot/metadata.h>
 #include <mda/profile/snapshot/constants.h>
+#include <mda/profile/tiering/policy.h>
 
 namespace mda::hotspot {
 namespace {
 
-constexpr uint8_t utf8_tag = 1;
+constexpr uint8_t utf8_tag = 1, resolved_class_tag = 7;
 // HotSpot's tags for an entry that is not yet resolved, or that failed to resolve.
 constexpr uint8_t unresolved_class_tag = 100, failed_class_tag = 103, failed_handle_tag = 104, failed_type_tag = 105,
                   failed_dynamic_tag = 106;
@@ -44,11 +45,44 @@ std::string Metadata::class_name(Address klass) const {
   return java_class_name(symbol(reader.word(klass + at.klass.name)));
 }
 
-std::string Metadata::method_signature(Address method) const {
+bool is_jdk_class(const std::optional<std::string>& loader, std::string_view class_name) {
+  return loader == "bootstrap" || loader == "platform" || class_name.starts_with("jdk.internal.reflect.") ||
+         class_name.starts_with("sun.reflect.");
+}
+
+std::vector<Address> Metadata::methods_of(Address klass) const {
+  const Address array = reader.word(klass + at.klass.methods);
+  std::vector<Address> methods(array == 0 ? 0 : array_length(array));
+  for (size_t i = 0; i < methods.size(); ++i)
+    methods[i] = reader.word(array + at.pointer_array_data + i * reader.word_size());
+  std::erase(methods, 0);
+  return methods;
+}
+
+Address Metadata::holder_of(Address method) const {
+  return reader.word(reader.word(reader.word(method + at.method.const_method) + at.const_method.pool) + at.pool.holder);
+}
+
+MethodRef Metadata::method_names(Address method) const {
   const Address constant = reader.word(method + at.method.const_method);
   const ConstantPool pool{*this, reader.word(constant + at.const_method.pool)};
-  return class_name(pool.holder()) + "::" + pool.text(reader.u16(constant + at.const_method.name)) +
-         pool.text(reader.u16(constant + at.const_method.descriptor));
+  return {class_name(pool.holder()), pool.text(reader.u16(constant + at.const_method.name)),
+          pool.text(reader.u16(constant + at.const_method.descriptor))};
+}
+
+std::string Metadata::method_signature(Address method) const {
+  const MethodRef names = method_names(method);
+  return names.qualified_name() + names.descriptor;
+}
+
+uint32_t Metadata::access_flags(Address method) const {
+  return static_cast<uint32_t>(reader.sized(method + at.method.access_flags, at.method.access_flags_size)) & 0x1dff;
+}
+
+std::optional<uint32_t> Metadata::level_of(Address code, Address method) const {
+  if (reader.word(code + at.code.method) != method) return std::nullopt;
+  const uint64_t level = reader.sized(code + at.code.level, at.code.level_size);
+  return level <= tiering::optimized ? std::optional{static_cast<uint32_t>(level)} : std::nullopt;
 }
 
 uint32_t Metadata::array_length(Address array) const {
@@ -78,7 +112,7 @@ Address ConstantPool::text_symbol(uint32_t index) const {
 }
 
 Address ConstantPool::class_symbol(uint32_t index) const {
-  if (!at_.pool.class_slots_are_pointers) return text_symbol(reader_.u32(slot(index)) >> 16);
+  if (at_.pool.resolved_classes) return text_symbol(reader_.u32(slot(index)) >> 16);
   const Address target = reader_.word(slot(index));  // a tagged Symbol until the class is resolved
   return (target & 1) != 0 ? target - 1 : reader_.word(target + at_.klass.name);
 }
@@ -140,11 +174,22 @@ std::optional<uint32_t> ConstantPool::constant_digest(uint32_t index) const {
   return std::nullopt;
 }
 
-uint16_t ConstantPool::index_in(const VmOffsets::Entries& entries, uint32_t entry) const {
+Address ConstantPool::resolved_class(uint32_t index) const {
+  const Address entry = slot(index);
+  if (reader_.u8(tags_ + index) != resolved_class_tag) return 0;
+  if (!at_.pool.resolved_classes) return reader_.word(entry);
+  const Address classes = reader_.word(pool_ + *at_.pool.resolved_classes);
+  return reader_.word(classes + at_.pointer_array_data + uint64_t{reader_.u32(entry) & 0xffff} * reader_.word_size());
+}
+
+Address ConstantPool::cache_entry(const VmOffsets::Entries& entries, uint32_t entry) const {
   const Address start = entries.array ? reader_.word(cache_ + *entries.array) : cache_;
   if (entry >= reader_.u32(start)) throw Fault("such entry in the constant pool cache", cache_);  // both start so
-  const Address place = start + entries.first + uint64_t{entry} * entries.stride + entries.index;
-  return static_cast<uint16_t>(reader_.sized(place, entries.index_size));
+  return start + entries.first + uint64_t{entry} * entries.stride;
+}
+
+uint16_t ConstantPool::index_in(const VmOffsets::Entries& entries, uint32_t entry) const {
+  return static_cast<uint16_t>(reader_.sized(cache_entry(entries, entry) + entries.index, entries.index_size));
 }
 
 uint16_t ConstantPool::index_of_reference(uint32_t reference) const {

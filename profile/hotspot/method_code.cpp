@@ -1,6 +1,7 @@
 // Undoes HotSpot's rewriting of bytecode, and unpacks its line tables.
 #include <mda/layout/bytecode.h>
 #include <mda/profile/hotspot/method_code.h>
+#include <mda/profile/hotspot/varint.h>
 
 #include <algorithm>
 
@@ -8,7 +9,7 @@ namespace mda::hotspot {
 namespace {
 
 // HotSpot's private opcodes have the same numbers in JDK 8 to 27.
-constexpr uint8_t breakpoint_opcode = 202, fast_ldc_opcode = 230, fast_ldc_w_opcode = 231;
+constexpr uint8_t breakpoint_opcode = 202, final_call_opcode = 227, fast_ldc_opcode = 230, fast_ldc_w_opcode = 231;
 struct Rewritten {
   uint8_t last;  // each row starts after the one before
   Opcode original;
@@ -25,6 +26,11 @@ constexpr uint32_t has_line_table = 1, max_breakpoints = 1u << 16;
 // JDK 28 puts a getfield and a putfield for flat fields among them, at 204 and 213.
 uint8_t without_flat_field_opcodes(uint8_t opcode) {
   return static_cast<uint8_t>(opcode - (opcode >= 204) - (opcode >= 213));
+}
+
+uint8_t stored_opcode_at(const Metadata& metadata, Address instruction) {
+  const uint8_t opcode = metadata.reader.u8(instruction);
+  return metadata.at.const_method.has_flat_field_opcodes ? without_flat_field_opcodes(opcode) : opcode;
 }
 
 uint8_t standard_opcode(uint8_t opcode) {
@@ -80,12 +86,7 @@ std::optional<std::string> operand_name(const ConstantPool& pool, const Instruct
 // Each byte is a step in bci and line. Byte 255 is followed by two longer steps, and byte 0 ends the table.
 std::vector<LineEntry> read_line_table(Reader& reader, Address next, bool bytes_exclude_zero, size_t code_size) {
   const auto long_step = [&] {
-    uint32_t zigzag = 0;
-    for (int shift = 0; shift <= 24; shift += 6) {
-      const uint32_t byte = reader.u8(next++);
-      zigzag += (byte - bytes_exclude_zero) << shift;
-      if (byte < 192) break;
-    }
+    const uint32_t zigzag = read_varint(bytes_exclude_zero, [&] { return reader.u8(next++); });
     return (zigzag >> 1) ^ (0 - (zigzag & 1));
   };
   std::vector<LineEntry> lines;
@@ -103,6 +104,29 @@ std::vector<LineEntry> read_line_table(Reader& reader, Address next, bool bytes_
 }
 
 }  // namespace
+
+Address linked_method(const Metadata& metadata, Address caller, uint32_t bci) {
+  auto& [reader, at] = metadata;
+  const Address constant = reader.word(caller + at.method.const_method),
+                instruction = constant + at.const_method.size + bci;
+  const uint8_t opcode = stored_opcode_at(metadata, instruction);
+  const bool is_final = opcode == final_call_opcode;
+  if (!is_final && Opcode{opcode} != Opcode::invokestatic && Opcode{opcode} != Opcode::invokespecial) return 0;
+  const ConstantPool pool{metadata, reader.word(constant + at.const_method.pool)};
+  const Address entry = pool.cache_entry(at.cache.methods, reader.u16(instruction + 1));
+  return reader.word(entry + (is_final ? at.cache.final_method : at.cache.direct_method));
+}
+
+bool is_getter_or_empty(const Metadata& metadata, Address method) {
+  auto& [reader, at] = metadata;
+  const Address constant = reader.word(method + at.method.const_method);
+  const auto opcode = [&](uint32_t bci) {
+    return Opcode{standard_opcode(stored_opcode_at(metadata, constant + metadata.at.const_method.size + bci))};
+  };
+  const uint32_t size = reader.u16(constant + at.const_method.code_size);
+  return size == 1 ? opcode(0) == Opcode::return_
+                   : size == 5 && opcode(0) == Opcode::aload_0 && opcode(1) == Opcode::getfield;
+}
 
 void read_method_code(const Metadata& metadata, const ConstantPool& pool, Address const_method, Method& method) {
   auto& [reader, at] = metadata;

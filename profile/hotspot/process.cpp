@@ -10,7 +10,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
+#include <climits>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 
@@ -31,8 +33,8 @@ std::string first_line_of(const std::string& path) {
 }
 
 // Numbered as in proc(5). The command, field 2, may itself hold spaces and brackets.
-std::string stat_field(uint32_t pid, int number) {
-  const std::string line = first_line_of(fmt::format("/proc/{}/stat", pid));
+std::string stat_field(const std::string& folder, int number) {
+  const std::string line = first_line_of(folder + "/stat");
   std::istringstream fields{line.substr(line.rfind(')') + 1)};
   std::string field;
   for (int i = 3; i <= number; ++i)
@@ -40,30 +42,49 @@ std::string stat_field(uint32_t pid, int number) {
   return field;
 }
 
-struct JvmLibraries {
+// A process lives on after its first thread has exited, but its memory can then be reached only through another.
+std::optional<uint32_t> living_thread(const std::string& process_folder, uint32_t pid) {
+  const auto is_alive = [](const std::string& folder) {
+    const std::string state = stat_field(folder, 3);
+    return !state.empty() && state != "Z" && state != "X";
+  };
+  if (is_alive(process_folder)) return pid;
+  std::error_code error;
+  for (std::filesystem::directory_iterator task{process_folder + "/task", error}, end; task != end;
+       task.increment(error))
+    if (is_alive(task->path())) return static_cast<uint32_t>(std::stoul(task->path().filename()));
+  return std::nullopt;
+}
+
+struct MappedFiles {
   int error = 0;
-  Library libjvm;
-  bool has_launcher = false;
+  std::vector<Mapping> mappings;
 };
 
-JvmLibraries find_jvm_libraries(const std::string& process_folder) {
-  JvmLibraries found;
-  std::ifstream maps{process_folder + "/maps"};
+MappedFiles find_mapped_files(const std::string& thread_folder) {
+  MappedFiles found;
+  std::ifstream maps{thread_folder + "/maps"};
   if (!maps) found.error = errno;
-  std::vector<Mapping> mappings;
   for (std::string line; std::getline(maps, line);) {
     const size_t path = line.find('/');
     if (path == std::string::npos) continue;
-    found.has_launcher |= line.ends_with("/libjli.so");
-    if (!is_libjvm(line)) continue;
-    Mapping& mapping = mappings.emplace_back();
+    Mapping& mapping = found.mappings.emplace_back();
     char dash = 0;
     std::string permissions;
     std::istringstream{line} >> std::hex >> mapping.start >> dash >> mapping.end >> permissions >> mapping.offset;
     mapping.path = line.substr(path);
   }
-  found.libjvm = find_libjvm(mappings);
   return found;
+}
+
+std::string proc_folder(uint32_t id) { return fmt::format("/proc/{}", id); }
+
+// The last of its ids is the one that it has in its own container.
+std::string innermost_pid(uint32_t pid) {
+  std::ifstream status{proc_folder(pid) + "/status"};
+  for (std::string line; std::getline(status, line);)
+    if (line.starts_with("NSpid:")) return line.substr(line.rfind('\t') + 1);
+  return std::to_string(pid);
 }
 
 std::optional<std::string> find_main_argument(const std::string& process_folder) {
@@ -96,39 +117,83 @@ std::optional<std::string> find_main_argument(const std::string& process_folder)
 
 }  // namespace
 
-bool ProcessMemory::read(Address address, std::span<uint8_t> out) const {
-  const iovec local{out.data(), out.size()};
-  const iovec remote{reinterpret_cast<void*>(static_cast<uintptr_t>(address)), out.size()};
-  const ssize_t size = process_vm_readv(static_cast<pid_t>(pid_), &local, 1, &remote, 1, 0);
-  if (size >= 0 || errno == EFAULT) return size == std::ssize(out);
-  if (errno == ESRCH) throw IoError(fmt::format("process {} exited while it was being read", pid_));
-  if (errno == EPERM) throw permission_denied(pid_);
-  throw IoError(fmt::format("cannot read process {}: {}", pid_, std::strerror(errno)));
-}
-
-Library ProcessMemory::libjvm() const {
-  const std::string folder = fmt::format("/proc/{}", pid_);
-  const JvmLibraries found = find_jvm_libraries(folder);
-  if (!found.libjvm.empty()) return found.libjvm;
-  const std::string state = stat_field(pid_, 3);
-  if (state.empty()) throw IoError(fmt::format("no process has pid {}; `mdadump ps` lists the JVMs", pid_));
-  if (state == "Z") throw IoError(fmt::format("process {} has exited", pid_));
-  if (found.error != 0) throw permission_denied(pid_);
-  if (found.has_launcher) throw IoError(fmt::format("process {}: the JVM is still starting; try again", pid_));
+ProcessMemory::ProcessMemory(uint32_t pid) : pid_(pid), thread_(pid), start_ticks_(stat_field(proc_folder(pid), 22)) {
+  const std::string folder = proc_folder(pid);
+  if (start_ticks_.empty()) throw IoError(fmt::format("no process has pid {}; `mdadump ps` lists the JVMs", pid));
+  thread_ = living_thread(folder, pid).value_or(pid);
+  MappedFiles found = find_mapped_files(proc_folder(thread_));
+  mappings_ = std::move(found.mappings);
+  libjvm_ = find_libjvm(mappings_);
+  // The launcher starts a second thread only when libjvm.so has filled in its tables.
+  if (!libjvm_.empty() && stat_field(folder, 20) != "1") return;
+  if (has_ended(pid)) throw IoError(fmt::format("process {} has exited", pid));
+  if (found.error != 0) throw permission_denied(pid);
+  if (!libjvm_.empty() || std::ranges::any_of(mappings_, [](auto& each) { return each.path.ends_with("/libjli.so"); }))
+    throw IoError(fmt::format("process {}: the JVM is still starting; try again", pid));
   throw BadInput(fmt::format("process {} ({}) is not a JVM: it has not loaded libjvm.so; `mdadump ps` lists the JVMs",
-                             pid_, first_line_of(folder + "/comm")));
+                             pid, first_line_of(folder + "/comm")));
 }
 
-std::optional<int64_t> ProcessMemory::started_ms() const {
-  const std::string ticks = stat_field(pid_, 22);
+size_t ProcessMemory::read_parts(std::span<const iovec> parts, std::span<uint8_t> out) const {
+  const iovec local{out.data(), out.size()};
+  for (;;) {
+    const ssize_t size = process_vm_readv(static_cast<pid_t>(thread_), &local, 1, parts.data(), parts.size(), 0);
+    if (size >= 0 || errno == EFAULT) return static_cast<size_t>(std::max<ssize_t>(size, 0));
+    if (errno == EPERM) throw permission_denied(pid_);
+    if (errno != ESRCH) throw IoError(fmt::format("cannot read process {}: {}", pid_, std::strerror(errno)));
+    const uint32_t other = living_thread(proc_folder(pid_), pid_).value_or(thread_);
+    if (std::exchange(thread_, other) == other)
+      throw IoError(fmt::format("process {} exited while it was being read", pid_));
+  }
+}
+
+bool ProcessMemory::read(Address address, std::span<uint8_t> out) const {
+  const iovec part{reinterpret_cast<void*>(static_cast<uintptr_t>(address)), out.size()};
+  return read_parts({&part, 1}, out) == out.size();
+}
+
+void ProcessMemory::read_each(std::span<const Address> addresses, size_t size, std::span<uint8_t> out) const {
+  std::vector<iovec> parts;
+  parts.reserve(addresses.size());
+  for (const Address address : addresses)
+    parts.push_back({reinterpret_cast<void*>(static_cast<uintptr_t>(address)), size});
+  for (size_t next = 0; next < parts.size();) {
+    const size_t count = std::min<size_t>(parts.size() - next, IOV_MAX);
+    const size_t whole =
+        read_parts(std::span{parts}.subspan(next, count), out.subspan(next * size, count * size)) / size;
+    next += whole;
+    if (whole < count) std::ranges::fill(out.subspan(next++ * size, size), 0);  // the kernel stops at a missing one
+  }
+}
+
+std::optional<FilePlace> ProcessMemory::file_at(Address address) const {
+  const auto at = std::ranges::partition_point(mappings_, [&](const Mapping& each) { return each.end <= address; });
+  if (at == mappings_.end() || address < at->start || at->path.ends_with(" (deleted)")) return std::nullopt;
+  return FilePlace{proc_folder(thread_) + "/root" + at->path, at->offset + (address - at->start)};
+}
+
+void ProcessMemory::describe(Snapshot& snapshot) const {
+  const int64_t after_boot_ms = std::stoll(start_ticks_) * 1000 / sysconf(_SC_CLK_TCK);
+  timespec now{};
+  clock_gettime(CLOCK_BOOTTIME, &now);
+  snapshot.uptime_ms = int64_t{now.tv_sec} * 1000 + now.tv_nsec / 1'000'000 - after_boot_ms;
+  snapshot.taken_ms = unix_time_ms();
+  snapshot.process.pid = pid_;
   std::ifstream system{"/proc/stat"};
-  for (std::string line; !ticks.empty() && std::getline(system, line);)
+  for (std::string line; std::getline(system, line);)
     if (constexpr std::string_view boot = "btime "; line.starts_with(boot))
-      return std::stoll(line.substr(boot.size())) * 1000 + std::stoll(ticks) * 1000 / sysconf(_SC_CLK_TCK);
-  return std::nullopt;
+      snapshot.process.started_ms = std::stoll(line.substr(boot.size())) * 1000 + after_boot_ms;
+
+  // FNV-1a, since snapshots outlive a standard library's hash.
+  uint64_t identity = 0xcbf29ce484222325;
+  for (const char c : fmt::format("{} {} {} {}", first_line_of("/proc/sys/kernel/random/boot_id"), start_ticks_,
+                                  innermost_pid(pid_), libjvm_.front().start))
+    identity = (identity ^ static_cast<uint8_t>(c)) * 0x100000001b3;
+  snapshot.process.identity = identity;
 }
 
-bool is_jvm(uint32_t pid) { return !find_jvm_libraries(fmt::format("/proc/{}", pid)).libjvm.empty(); }
+bool has_ended(uint32_t pid) { return !living_thread(proc_folder(pid), pid); }
+bool is_jvm(uint32_t pid) { return !find_libjvm(find_mapped_files(proc_folder(pid)).mappings).empty(); }
 
 std::vector<RunningJvm> list_jvms(const std::string& proc) {
   const std::unique_ptr<DIR, int (*)(DIR*)> listing{opendir(proc.c_str()), closedir};
@@ -141,9 +206,11 @@ std::vector<RunningJvm> list_jvms(const std::string& proc) {
     struct stat status {};
     if (std::from_chars(name.begin(), name.end(), pid).ec != std::errc{} || ::stat(folder.c_str(), &status) != 0)
       continue;
-    const JvmLibraries found = find_jvm_libraries(folder);
-    if (!found.libjvm.empty())
-      jvms.push_back({pid, status.st_uid, found.libjvm.front().path, find_main_argument(folder)});
+    const uint32_t thread = living_thread(folder, pid).value_or(pid);
+    const std::string thread_folder = thread == pid ? folder : fmt::format("{}/task/{}", folder, thread);
+    const MappedFiles found = find_mapped_files(thread_folder);
+    if (const Library libjvm = find_libjvm(found.mappings); !libjvm.empty())
+      jvms.push_back({pid, status.st_uid, libjvm.front().path, find_main_argument(thread_folder)});
     else if (found.error == EACCES && first_line_of(folder + "/comm") == "java")
       jvms.push_back({pid, status.st_uid, std::nullopt, find_main_argument(folder)});
   }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <mda/profile/hotspot/loaded_library.h>
+#include <mda/profile/snapshot/snapshot.h>
+#include <sys/uio.h>
 
 #include <cstdint>
 #include <optional>
@@ -12,19 +14,30 @@ namespace mda::hotspot {
 
 class ProcessMemory final : public Memory {
  public:
-  explicit ProcessMemory(uint32_t pid) : pid_(pid) {}
+  // Throws, with the cause, unless the process has loaded a libjvm.so.
+  explicit ProcessMemory(uint32_t pid);
 
-  // Throws IoError if the process is gone or may not be read.
+  // Both throw IoError if the process is gone or may not be read.
   bool read(Address address, std::span<uint8_t> out) const override;
-  // Throws, with the cause, if the process has not loaded a libjvm.so.
-  Library libjvm() const;
-  std::optional<int64_t> started_ms() const;
+  void read_each(std::span<const Address> addresses, size_t size, std::span<uint8_t> out) const override;
+  bool is_running() const override { return true; }
+  std::optional<FilePlace> file_at(Address address) const override;
+
+  const Library& libjvm() const { return libjvm_; }
+  void describe(Snapshot& snapshot) const;  // sets its pid, identity and times
 
  private:
+  size_t read_parts(std::span<const iovec> parts, std::span<uint8_t> out) const;  // returns the bytes read
+
   uint32_t pid_;
+  mutable uint32_t thread_;  // one that is alive, through which the memory is read
+  std::vector<Mapping> mappings_;
+  Library libjvm_;
+  std::string start_ticks_;
 };
 
-bool is_jvm(uint32_t pid);  // it has loaded a libjvm.so
+bool is_jvm(uint32_t pid);     // it has loaded a libjvm.so
+bool has_ended(uint32_t pid);  // even if it waits to be reaped
 
 struct RunningJvm {
   uint32_t pid;

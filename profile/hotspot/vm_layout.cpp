@@ -159,6 +159,9 @@ VmOffsets::VmOffsets(const VmTables& tables, int release) {
            at("Klass::_next_link"),
            at("InstanceKlass::_methods"),
            at("InstanceKlass::_osr_nmethods_head"),
+           at("Klass::_access_flags"),
+           at("Klass::_super_check_offset"),
+           at("Klass::_primary_supers[0]"),
            tables.find_offset("InstanceKlass::_source_file_name_index"),
            tables.find_offset("InstanceKlass::_breakpoints")};
   symbol = {at("Symbol::_length"), at("Symbol::_body")};
@@ -172,7 +175,17 @@ VmOffsets::VmOffsets(const VmTables& tables, int release) {
             at("Method::_access_flags"),
             tables.size("AccessFlags"),
             at(status_in_access_flags ? "Method::_access_flags" : "Method::_flags._status"),
-            status_in_access_flags ? 1u << 25 : 1u << 8};
+            status_in_access_flags ? 1u << 25 : 1u << 8,
+            status_in_access_flags ? 1u << 27 : 1u << 10,
+            0,
+            4,
+            0};
+  // JDK 8 does not say where it keeps @DontInline.
+  if (const auto bit = tables.constant("Method::_dont_inline"); bit && tables.find_offset("Method::_flags"))
+    std::tie(method.hints, method.hints_size, method.dont_inline) =
+        std::tuple{at("Method::_flags"), 2u, static_cast<uint32_t>(*bit)};
+  else if (!status_in_access_flags)
+    std::tie(method.hints, method.dont_inline) = std::pair{method.status, 1u << 12};
   const std::string_view flags =
       tables.find_offset("ConstMethod::_flags") ? "ConstMethod::_flags" : "ConstMethod::_flags._flags";
   const_method = {tables.size("ConstMethod"),
@@ -195,11 +208,14 @@ VmOffsets::VmOffsets(const VmTables& tables, int release) {
           at("ConstantPool::_cache"),
           tables.find_offset("ConstantPool::_source_file_name_index"),
           tables.find_offset("ConstantPool::_reference_map"),
-          !tables.find_offset("ConstantPool::_resolved_klasses")};
+          tables.find_offset("ConstantPool::_resolved_klasses")};
   cache = {cache_entries(tables, "ConstantPoolCache::_resolved_field_entries", "ResolvedFieldEntry"),
            cache_entries(tables, "ConstantPoolCache::_resolved_method_entries", "ResolvedMethodEntry"),
            cache_entries(tables, "ConstantPoolCache::_resolved_indy_entries", "ResolvedIndyEntry"),
-           tables.find_offset("ConstantPoolCache::_reference_map")};
+           tables.find_offset("ConstantPoolCache::_reference_map"),
+           // From JDK 22 on, an entry starts with its method.
+           tables.find_offset("ConstantPoolCacheEntry::_f1").value_or(0),
+           tables.find_offset("ConstantPoolCacheEntry::_f2").value_or(0)};
 
   code = {either_offset(tables, "nmethod::_method", "CompiledMethod::_method"), at("nmethod::_comp_level"),
           size_of("nmethod::_comp_level"), at("nmethod::_osr_link")};

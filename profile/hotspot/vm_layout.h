@@ -21,13 +21,16 @@ struct VmOffsets {
   struct {
     Address object_class;
     uint32_t name, layout_helper, loader, next, methods, osr_code;
+    uint32_t access_flags, super_check_offset, primary_supers;
     std::optional<uint32_t> source_file, breakpoints;
   } klass;
   struct {
     uint32_t length, body;
   } symbol;
   struct {
-    uint32_t const_method, mdo, counters, code, access_flags, access_flags_size, status, not_optimizable;
+    uint32_t const_method, mdo, counters, code, access_flags, access_flags_size, status, not_optimizable,
+        not_osr_optimizable;
+    uint32_t hints, hints_size, dont_inline;
   } method;
   struct {
     uint32_t size, pool, flags, flags_size, code_size, name, descriptor, parameter_slots;
@@ -41,7 +44,7 @@ struct VmOffsets {
   struct {
     uint32_t size, holder, length, tags, cache;
     std::optional<uint32_t> source_file, reference_map;
-    bool class_slots_are_pointers;  // JDK 8
+    std::optional<uint32_t> resolved_classes;  // JDK 8 has pointers in the slots instead
   } pool;
 
   // How a rewritten operand leads back to a pool index: through an array of entries, each holding one.
@@ -52,6 +55,7 @@ struct VmOffsets {
   struct {
     Entries fields, methods, dynamic_calls;
     std::optional<uint32_t> reference_map;
+    uint32_t direct_method, final_method;  // in an entry for a call
   } cache;
   struct {
     uint32_t method, level, level_size, next_osr;

@@ -7,13 +7,13 @@
 #include <mda/profile/support/log.h>
 
 #include <algorithm>
+#include <set>
 #include <unordered_set>
 
 namespace mda::hotspot {
 namespace {
 
-constexpr uint32_t method_access_mask = 0x1dff;  // the bits that a class file may set
-constexpr uint64_t highest_level = 4;
+constexpr uint32_t interface_flag = 0x200, primary_super_count = 8;
 constexpr int max_osr_list = 4096;
 
 // Only an array load is told by its tag, since flags can put a plainer kind of record at the other instructions.
@@ -59,12 +59,13 @@ class VmWalk {
     std::vector<Address> classes;
     attempt("class loaders", [&] { classes = loaders.classes_of(loader); });
     if (classes.empty()) return;
-    loader_name_ = loaders.name_of(loader);
+    loader_name_ = walked_.loader_names[loader] = loaders.name_of(loader);
     MDA_LOG(read, "{} classes of loader {}", classes.size(), loader_name_.value_or("?"));
     std::sort(classes.begin(), classes.end());
     found_.clear();
     for (const Address klass : classes) {
-      if (seen_classes_.insert(klass).second) attempt("classes", [&] { read_class(klass); });
+      if (seen_classes_.insert(klass).second && attempt("classes", [&] { read_class(klass); }))
+        walked_.classes.push_back(klass);
       if (progress != nullptr) progress->update("Reading profiles", out_.methods.size());
     }
     in_order_of(&Found::mdo, &VmWalk::read_mdo);
@@ -73,9 +74,22 @@ class VmWalk {
     in_order_of(&Found::code, &VmWalk::read_level);
   }
 
-  // A race spoils a method now and then, while a wrong offset spoils a large share of them.
-  std::optional<std::string> finish() {
+  Walked finish() {
+    for (std::vector<Address>* places : {&walked_.methods, &walked_.mdos}) {
+      size_t kept = 0;
+      for (size_t i = 0; i < out_.methods.size(); ++i)
+        if (!out_.methods[i].mdo.empty()) (*places)[kept++] = (*places)[i];
+      places->resize(kept);
+    }
     std::erase_if(out_.methods, [](const Method& method) { return method.mdo.empty(); });
+    read_checked_types();
+    walked_.error = layout_error();
+    return std::move(walked_);
+  }
+
+ private:
+  // A race spoils a method now and then, while a wrong offset spoils a large share of them.
+  std::optional<std::string> layout_error() {
     if (!seen_classes_.contains(reader_.word(at_.klass.object_class))) return "java.lang.Object is on no loader's list";
     const auto many = [&](size_t count) { return count * 20 > out_.methods.size() + undecodable_; };
     if (many(undecodable_)) return fmt::format("{} profiles do not decode, such as {}", undecodable_, first_error_);
@@ -83,7 +97,6 @@ class VmWalk {
     return std::nullopt;
   }
 
- private:
   struct Found {
     size_t index;  // in the snapshot
     Address method, mdo, counters, code;
@@ -124,13 +137,8 @@ class VmWalk {
   }
 
   void read_class(Address klass) {
-    const Address methods = reader_.word(klass + at_.klass.methods);
-    if (methods == 0) return;  // still being defined
-    profiled_.clear();
-    for (uint64_t i = 0, count = metadata_.array_length(methods); i < count; ++i) {
-      const Address method = reader_.word(methods + at_.pointer_array_data + i * reader_.word_size());
-      if (method != 0 && reader_.word(method + at_.method.mdo) != 0) profiled_.push_back(method);
-    }
+    profiled_ = metadata_.methods_of(klass);
+    std::erase_if(profiled_, [&](Address method) { return reader_.word(method + at_.method.mdo) == 0; });
     if (profiled_.empty()) return;
     const std::string class_name = metadata_.class_name(klass);
     for (const Address method : profiled_) attempt("methods", [&] { read_method(klass, class_name, method); });
@@ -153,21 +161,44 @@ class VmWalk {
     method.name = pool.text(reader_.u16(constant + at_.const_method.name));
     method.descriptor = pool.text(reader_.u16(constant + at_.const_method.descriptor));
     method.loader = loader_name_;
-    method.is_jdk = loader_name_ == "bootstrap" || loader_name_ == "platform" ||
-                    class_name.starts_with("jdk.internal.reflect.") || class_name.starts_with("sun.reflect.");
+    method.is_jdk = is_jdk_class(loader_name_, class_name);
     const Address source_file =
         at_.klass.source_file ? klass + *at_.klass.source_file : pool_address + at_.pool.source_file.value_or(0);
     if (const uint16_t index = reader_.u16(source_file)) method.source_file = pool.text(index);
-    const auto access_flags = reader_.sized(address + at_.method.access_flags, at_.method.access_flags_size);
-    method.access_flags = static_cast<uint32_t>(access_flags) & method_access_mask;
-    method.barred_from_optimizer = (reader_.u32(address + at_.method.status) & at_.method.not_optimizable) != 0;
+    method.access_flags = metadata_.access_flags(address);
+    const uint32_t status = reader_.u32(address + at_.method.status);
+    method.barred_from_optimizer = (status & at_.method.not_optimizable) != 0;
+    method.barred_from_osr = (status & (at_.method.not_optimizable | at_.method.not_osr_optimizable)) != 0;
     decode_part(method, [&] { read_method_code(metadata_, pool, constant, method); });
+    note_checked_types(pool, method);
     method.osr_level = osr_level(klass, address);
 
     found_.push_back({out_.methods.size(), address, reader_.word(address + at_.method.mdo),
                       reader_.word(address + at_.method.counters), reader_.word(address + at_.method.code),
                       reader_.u16(constant + at_.const_method.parameter_slots)});
+    walked_.methods.push_back(address);
+    walked_.mdos.push_back(found_.back().mdo);
     out_.methods.push_back(std::move(method));
+  }
+
+  void note_checked_types(const ConstantPool& pool, const Method& method) {
+    for (const Reference& reference : method.references)
+      if (opcode_table[method.bytecode[reference.bci]].record == Kind::type_check)
+        checked_classes_.insert(pool.resolved_class(decode(method.bytecode, reference.bci).u2()));
+  }
+
+  // A shallow class is found at a fixed place in each subclass's list of primary supers.
+  void read_checked_types() {
+    checked_classes_.erase(0);
+    for (const Address klass : checked_classes_) {
+      attempt("class names", [&] {
+        const uint64_t flags = reader_.sized(klass + at_.klass.access_flags, at_.method.access_flags_size);
+        const uint32_t place = reader_.u32(klass + at_.klass.super_check_offset) - at_.klass.primary_supers;
+        out_.checked_types.push_back({metadata_.class_name(klass), (flags & interface_flag) != 0,
+                                      place >= primary_super_count * reader_.word_size()});
+      });
+    }
+    std::ranges::stable_sort(out_.checked_types, {}, &CheckedType::name);
   }
 
   // Leaves the method's MDO empty if it has to be skipped.
@@ -205,7 +236,10 @@ class VmWalk {
     attempt("invocation counts", [&] {
       method.backedges = mdo.backedges().value_or(0) + count(at_.counters.backedges, out_.layout.counter_shift);
       method.invocations = mdo.invocations().value_or(0) + count(at_.counters.invocations, out_.layout.counter_shift);
-      if (!counts_by_mileage_) return;
+      // Only the MDO's own counters can say that they are lower bounds.
+      if (count(at_.counters.backedges, out_.layout.counter_shift - 1) % 2 != 0) method.backedges.reset();
+      if (count(at_.counters.invocations, out_.layout.counter_shift - 1) % 2 != 0) method.invocations.reset();
+      if (!counts_by_mileage_ || !method.invocations || !method.backedges) return;
       method.invocations = std::max(*method.invocations, count(at_.counters.interpreted_calls.value_or(0), 0));
       const auto mileage = static_cast<int64_t>(std::max(*method.invocations, *method.backedges));
       const int64_t at_creation = reader_.u32(found.mdo + at_.mdo.creation_mileage);
@@ -215,15 +249,9 @@ class VmWalk {
     });
   }
 
-  // Compiled code may be freed at any moment. Its level is then unknown, and the profile is still good.
-  std::optional<uint32_t> level_of(Address code, Address method) {
-    if (reader_.word(code + at_.code.method) != method) return std::nullopt;
-    const uint64_t level = reader_.sized(code + at_.code.level, at_.code.level_size);
-    return level <= highest_level ? std::optional{static_cast<uint32_t>(level)} : std::nullopt;
-  }
-
   void read_level(const Found& found, Method& method) {
-    attempt("compilation levels", [&] { method.level = found.code == 0 ? 0 : level_of(found.code, found.method); });
+    attempt("compilation levels",
+            [&] { method.level = found.code == 0 ? 0 : metadata_.level_of(found.code, found.method); });
   }
 
   std::optional<uint32_t> osr_level(Address klass, Address method) {
@@ -231,7 +259,7 @@ class VmWalk {
     attempt("compilation levels", [&] {
       Address code = reader_.word(klass + at_.klass.osr_code);
       for (int i = 0; code != 0 && i < max_osr_list; ++i, code = reader_.word(code + at_.code.next_osr))
-        highest = std::max(highest, level_of(code, method));
+        highest = std::max(highest, metadata_.level_of(code, method));
     });
     return highest;
   }
@@ -270,6 +298,8 @@ class VmWalk {
   std::optional<ConstantPool> pool_;  // of the present class
   std::vector<Found> found_;          // of the present loader
   std::unordered_set<Address> seen_classes_;
+  std::set<Address> checked_classes_;
+  Walked walked_;
   uint64_t bytes_read_ = 0;
   size_t undecodable_ = 0, implausible_counters_ = 0;
   std::string suspect_, first_error_;
@@ -277,7 +307,7 @@ class VmWalk {
 
 }  // namespace
 
-std::optional<std::string> walk_vm(const Metadata& metadata, Loaders loaders, Snapshot& snapshot, Progress* progress) {
+Walked walk_vm(const Metadata& metadata, Loaders loaders, Snapshot& snapshot, Progress* progress) {
   VmWalk walk{metadata, snapshot};
   for (const Address loader : loaders.list()) walk.read_loader(loaders, loader, progress);
   return walk.finish();

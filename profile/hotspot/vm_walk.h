@@ -10,8 +10,15 @@
 
 namespace mda::hotspot {
 
-// Adds every profiled method to a snapshot that has its Layout and flags. Returns what shows the Layout to be wrong,
-// if anything does.
-std::optional<std::string> walk_vm(const Metadata& metadata, Loaders loaders, Snapshot& snapshot, Progress* progress);
+// Where a walk found things, for the readers that come after it.
+struct Walked {
+  std::vector<Address> methods, mdos;  // for each of the snapshot's methods
+  std::vector<Address> classes;
+  std::unordered_map<Address, std::optional<std::string>> loader_names;
+  std::optional<std::string> error;  // what shows the Layout to be wrong, if anything does
+};
+
+// Adds every profiled method to a snapshot that has its Layout and flags.
+Walked walk_vm(const Metadata& metadata, Loaders loaders, Snapshot& snapshot, Progress* progress);
 
 }  // namespace mda::hotspot

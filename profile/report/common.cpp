@@ -1,7 +1,10 @@
 // The parts that reports share.
 #include <mda/profile/report/common.h>
+#include <mda/profile/report/health.h>
 #include <mda/profile/support/text.h>
 #include <mda/profile/traps.h>
+
+#include <algorithm>
 
 namespace mda {
 
@@ -17,6 +20,7 @@ void write_source_fields(Json& json, const Snapshot& snapshot) {
     json.field("pid", process.pid).field("started_ms", process.started_ms).field("command", process.command);
   });
   json.field("taken_ms", snapshot.taken_ms);
+  write_health_json(json, snapshot);
   json.array("notes", [&] {
     for (const std::string& note : snapshot.notes) json.value(note);
   });
@@ -35,6 +39,7 @@ void write_method_fields(Json& json, const Snapshot& snapshot, const Method& met
   json.field("loader", method.loader).field("jdk", method.is_jdk).field("source_file", method.source_file);
   json.field("invocations", method.invocations).field("backedges", method.backedges);
   json.field("level", method.level).field("osr_level", method.osr_level).field("mature", snapshot.is_mature(method));
+  json.field("trained", method.mdo_with_training.has_value());
   json.field("compiled_ir_size", mdo.compiled_ir_size()).field("decompiles", mdo.decompile_count());
   json.field("overflow_traps", mdo.overflow_trap_count()).field("overflow_recompiles", mdo.overflow_recompile_count());
 
@@ -48,11 +53,16 @@ void write_method_fields(Json& json, const Snapshot& snapshot, const Method& met
     });
   };
   write_traps("deopts", has_history, false, false);
-  write_traps("osr_deopts", has_history && snapshot.layout.has_osr_history, true, false);
+  // HotSpot has room for a second history, but only a JVMCI compiler's code writes to it.
+  const bool counts_osr = !snapshot.layout.history_has_exceptions || snapshot.flag("UseJVMCICompiler") == 1 ||
+                          std::ranges::any_of(traps, &TrapCount::osr);
+  write_traps("osr_deopts", has_history && snapshot.layout.has_osr_history && counts_osr, true, false);
   write_traps("deopts_or_exceptions", has_history, false, true);
   json.array("at_least", [&] {
     for (const TrapCount& trap : traps)
       if (trap.at_least) json.value(trap.reason);
+    if (mdo.invocations_overflowed()) json.value("invocations");
+    if (mdo.backedges_overflowed()) json.value("backedges");
   });
 }
 

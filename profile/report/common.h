@@ -9,7 +9,7 @@ namespace mda {
 
 inline constexpr int json_schema = 1;
 
-// The members that open a JSON report: schema, vm, process, taken_ms, notes and skipped.
+// The members that open a JSON report: schema, vm, process, taken_ms, jit, sample, notes and skipped.
 void write_source_fields(Json& json, const Snapshot& snapshot);
 // The members class, name and descriptor.
 void write_name_fields(Json& json, const Method& method);

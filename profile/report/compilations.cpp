@@ -20,6 +20,11 @@ struct ChosenEvents {
   std::vector<const Deoptimization*> deoptimizations;
 };
 
+bool is_partial(const CompilerEvents& events) {
+  return std::any_of(events.compilations.begin(), events.compilations.end(),
+                     [](auto& each) { return !each.has_inlined_bytes; });
+}
+
 // The chosen compilations with what befell them, and the deoptimizations that were chosen for their own sake.
 ChosenEvents with_consequences(const CompilerEvents& events, std::vector<const Compilation*> compilations,
                                const std::vector<bool>& chosen_deoptimizations) {
@@ -52,8 +57,10 @@ ChosenEvents matching_events(const CompilerEvents& events, std::span<const std::
 }
 
 ChosenEvents slowest_events(const CompilerEvents& events, std::vector<const Compilation*> compilations, size_t top) {
-  std::stable_sort(compilations.begin(), compilations.end(),
-                   [](const auto* a, const auto* b) { return a->duration_ns > b->duration_ns; });
+  const bool by_id = is_partial(events);
+  std::stable_sort(compilations.begin(), compilations.end(), [&](const auto* a, const auto* b) {
+    return by_id ? a->compile_id > b->compile_id : a->duration_ns > b->duration_ns;
+  });
   compilations.resize(top);
   std::sort(compilations.begin(), compilations.end());  // back into the log's order
   return with_consequences(events, std::move(compilations), std::vector<bool>(events.deoptimizations.size()));
@@ -69,17 +76,19 @@ void write_event_timeline(Output& out, const ChosenEvents& events) {
   };
   std::vector<Row> rows;
   const auto add_mishap = [&](uint64_t time_ns, uint32_t id, std::string event, std::string what, Style style) {
-    rows.push_back({time_ns,
-                    {as_milliseconds(time_ns), std::to_string(id), std::move(event), "", "", "", std::move(what)},
-                    style});
+    rows.push_back(
+        {time_ns,
+         {as_milliseconds(time_ns), id == 0 ? "?" : std::to_string(id), std::move(event), "", "", "", std::move(what)},
+         style});
   };
   for (const Compilation* each : events.compilations)
     rows.push_back(
         {each->start_ns,
-         {as_milliseconds(each->start_ns), std::to_string(each->compile_id),
+         {each->is_timed ? as_milliseconds(each->start_ns) : "?", std::to_string(each->compile_id),
           fmt::format("level {}{}", each->level, each->entry_bci() ? " " + describe_entry(*each) : ""),
-          as_milliseconds(each->duration_ns), each->succeeded ? grouped(each->code_size) : "failed",
-          grouped(each->inlined_bytes),
+          each->is_timed ? as_milliseconds(each->duration_ns) : "?",
+          each->succeeded ? grouped(each->code_size) : "failed",
+          each->has_inlined_bytes ? grouped(each->inlined_bytes) : "?",
           each->method.qualified_name() + (each->entry_bci() ? fmt::format(" @{}", *each->entry_bci()) : "")},
          Style::plain});
   for (const CompilationFailure* each : events.failures)
@@ -103,6 +112,7 @@ void write_event_timeline(Output& out, const ChosenEvents& events) {
 void write_totals_by_level(Output& out, const ChosenEvents& events) {
   struct Totals {
     uint64_t count = 0, osr = 0, continuations = 0, failed = 0, duration_ns = 0, code_size = 0;
+    bool is_timed = true;
   };
   std::map<uint16_t, Totals> by_level;
   for (const Compilation* each : events.compilations) {
@@ -110,6 +120,7 @@ void write_totals_by_level(Output& out, const ChosenEvents& events) {
     ++totals.count;
     totals.osr += each->is_osr();
     totals.continuations += each->continuation.has_value();
+    totals.is_timed &= each->is_timed;
     totals.failed += !each->succeeded;
     totals.duration_ns = saturating_add(totals.duration_ns, each->duration_ns);
     totals.code_size = saturating_add(totals.code_size, each->code_size);
@@ -123,7 +134,8 @@ void write_totals_by_level(Output& out, const ChosenEvents& events) {
                {"Code bytes", Table::right}}};
   for (const auto& [level, totals] : by_level)
     table.add({std::to_string(level), grouped(totals.count), grouped(totals.osr), grouped(totals.continuations),
-               grouped(totals.failed), as_milliseconds(totals.duration_ns), grouped(totals.code_size)});
+               grouped(totals.failed), totals.is_timed ? as_milliseconds(totals.duration_ns) : "?",
+               grouped(totals.code_size)});
   if (table.empty()) return out.paragraph("No compilations.");
   out.write("\n");
   table.write(out);
@@ -143,7 +155,10 @@ void write_totals_by_reason(Output& out, const ChosenEvents& events) {
 void write_events_json(Output& out, const CompilerEvents& all, const ChosenEvents& events) {
   Json json{out};
   json.object([&] {
-    json.field("schema", json_schema).field("start_epoch_ns", all.start_epoch_ns).field("dropped", all.dropped);
+    json.field("schema", json_schema)
+        .field("start_epoch_ns", all.start_epoch_ns)
+        .field("dropped", all.dropped)
+        .field("partial", is_partial(all));
     json.array("compilations", [&] {
       for (const Compilation* each : events.compilations)
         json.object([&] {
@@ -154,8 +169,12 @@ void write_events_json(Output& out, const CompilerEvents& all, const ChosenEvent
           const std::optional<ContinuationEntry>& entry = each->continuation;
           json.field("continuation", entry ? std::optional{entry->cause_name()} : std::nullopt);
           json.field("continuation_bci", entry ? std::optional{entry->bci} : std::nullopt);
-          json.field("inlined_bytes", each->inlined_bytes);
-          json.field("start_ns", each->start_ns).field("duration_ns", each->duration_ns);
+          const auto known_if = [](bool is_known, uint64_t value) {
+            return is_known ? std::optional{value} : std::nullopt;
+          };
+          json.field("inlined_bytes", known_if(each->has_inlined_bytes, each->inlined_bytes));
+          json.field("start_ns", known_if(each->is_timed, each->start_ns));
+          json.field("duration_ns", known_if(each->is_timed, each->duration_ns));
         });
     });
     json.array("failures", [&] {
@@ -167,7 +186,7 @@ void write_events_json(Output& out, const CompilerEvents& all, const ChosenEvent
     json.array("deoptimizations", [&] {
       for (const Deoptimization* each : events.deoptimizations)
         json.object([&] {
-          json.field("compile_id", each->compile_id);
+          json.field("compile_id", each->compile_id == 0 ? std::nullopt : std::optional{each->compile_id});
           write_site_fields(json, each->site);
           json.field("compiler", each->compiler).field("instruction", each->instruction).field("reason", each->reason);
           json.field("action", each->action).field("time_ns", each->time_ns);
@@ -186,9 +205,15 @@ void write_compilations(Output& out, const CompilerEvents& events, const ReportO
   if (options.format == Format::json) return write_events_json(out, events, listed);
 
   write_event_timeline(out, listed);
-  if (is_cut) out.paragraph(fmt::format("These are the slowest {}. The totals are of all.", top));
+  if (is_cut)
+    out.paragraph(
+        fmt::format("These are the {} {}. The totals are of all.", is_partial(events) ? "latest" : "slowest", top));
   write_totals_by_level(out, matching);
   write_totals_by_reason(out, matching);
+  if (is_partial(events))
+    out.paragraph(
+        "HotSpot keeps no log. These are the compilations whose code is left, and the last few events that it "
+        "remembers.");
   if (events.dropped != 0) out.paragraph(counted(events.dropped, "later event") + " did not fit in the log.");
 }
 

@@ -4,6 +4,7 @@
 #include <mda/profile/report/raw.h>
 #include <mda/profile/report/show.h>
 #include <mda/profile/report/show_json.h>
+#include <mda/profile/snapshot/code_index.h>
 #include <mda/profile/snapshot/description.h>
 #include <mda/profile/snapshot/selection.h>
 #include <mda/profile/support/text.h>
@@ -18,12 +19,13 @@ constexpr size_t raw_indent = 12, instruction_column = 15, profile_column = 33;
 void write_heading(Output& out, const Snapshot& snapshot, const Method& method) {
   const MethodData mdo = snapshot.data(method);
   out.print("{}\n", out.styled(Style::bold, printable(method.signature())));
-  std::string facts = fmt::format("invocations {}, backedges {}, level {}", grouped(method.invocations),
-                                  grouped(method.backedges), grouped(std::optional<uint64_t>{method.level}));
+  std::string facts = fmt::format("invocations {}, backedges {}, level {}", describe_invocations(snapshot, method),
+                                  describe_backedges(snapshot, method), grouped(std::optional<uint64_t>{method.level}));
   if (method.osr_level.value_or(0) != 0) facts += fmt::format(" (OSR {})", *method.osr_level);
   if (const std::optional<bool> mature = snapshot.is_mature(method)) facts += *mature ? ", mature" : ", not mature";
   if (const uint32_t size = mdo.compiled_ir_size().value_or(0)) facts += ", IR size " + grouped(size);
   if (const uint32_t count = mdo.decompile_count().value_or(0)) facts += ", decompiled " + counted(count, "time");
+  if (method.mdo_with_training) facts += ", profile begun by a training run";
   if (method.source_file) facts += ", " + *method.source_file;
   if (method.loader) facts += ", loader " + *method.loader;
   out.paragraph(facts, 2);
@@ -42,6 +44,10 @@ std::string fitted_instruction(const Method& method, const Instruction& instruct
   return text.substr(0, operand) + elide_start(text.substr(operand), width - operand);
 }
 
+void write_below_row(Output& out, std::string_view text, Style style) {
+  out.paragraph(text, out.terminal().width < 100 ? instruction_column + 2 : profile_column, style);
+}
+
 // The profile stands beside the instruction if both fit, else below it.
 void write_listing_row(Output& out, const Method& method, uint32_t bci, std::string_view profile, Style style) {
   const std::optional<Instruction> instruction = instruction_at(method, bci);
@@ -56,10 +62,23 @@ void write_listing_row(Output& out, const Method& method, uint32_t bci, std::str
     return;
   }
   out.write(row + "\n");
-  out.paragraph(profile, out.terminal().width < 100 ? instruction_column + 2 : profile_column, style);
+  write_below_row(out, profile, style);
 }
 
-void write_listing(Output& out, const Snapshot& snapshot, const Method& method, ShowOptions show) {
+// What the compiler sees at a site, and what it made of a call.
+void write_compiler_rows(Output& out, const Snapshot& snapshot, const CodeIndex& index, const Method& method,
+                         const Record& record) {
+  if (method.mdo_with_training && record.position() < snapshot.data(method).normal_data_size())
+    if (const Record sum = snapshot.compiler_data(method).find(record.bci());
+        sum && !std::ranges::equal(sum.bytes(), record.bytes()))
+      write_below_row(out, "with the training run: " + describe_record(snapshot, method, sum), Style::dim);
+  if (!snapshot.code || !is_call(record.kind())) return;
+  const SiteFate fate = index.fate_of(method, record);
+  write_below_row(out, describe_fate(*snapshot.code, fate), fate.calls.empty() ? Style::green : Style::yellow);
+}
+
+void write_listing(Output& out, const Snapshot& snapshot, const CodeIndex& index, const Method& method,
+                   ShowOptions show) {
   const MethodData mdo = snapshot.data(method);
   std::vector<Record> at_instructions, others;
   for (const Record& record : mdo.records()) at_instructions.push_back(record);
@@ -83,6 +102,7 @@ void write_listing(Output& out, const Snapshot& snapshot, const Method& method, 
     if (profile.empty() && mdo.is_handler(record)) profile = "handler not entered";
     const Style style = record.trap_state() ? Style::yellow : record.execution_count() == 0u ? Style::dim : Style::cyan;
     write_listing_row(out, method, record.bci(), profile, style);
+    write_compiler_rows(out, snapshot, index, method, record);
     if (show.raw) write_raw_text(out, record, raw_indent);
   }
   list_instructions_before(UINT32_MAX);
@@ -100,12 +120,13 @@ void write_show(Output& out, const Snapshot& snapshot, const ReportOptions& opti
   methods.resize(options.limit(matches));
   if (options.format == Format::json) return write_show_json(out, snapshot, methods, show.raw);
 
+  const CodeIndex index{snapshot};
   write_notes(out, snapshot);
   if (matches == 0) out.write("No method has a profile.\n");
   for (const Method* method : methods) {
     if (method != methods.front()) out.write("\n");
     write_heading(out, snapshot, *method);
-    write_listing(out, snapshot, *method, show);
+    write_listing(out, snapshot, index, *method, show);
   }
   if (methods.size() < matches) out.print("\n{} left out by --top.\n", counted(matches - methods.size(), "method"));
 }

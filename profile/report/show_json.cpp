@@ -1,4 +1,5 @@
 // The JSON form of each kind of record.
+#include <mda/profile/report/code_json.h>
 #include <mda/profile/report/common.h>
 #include <mda/profile/report/raw.h>
 #include <mda/profile/report/show_json.h>
@@ -14,8 +15,8 @@ std::optional<bool> known_truth(TriState state) {
 
 class MethodJson {
  public:
-  MethodJson(Json& json, const Snapshot& snapshot, const Method& method, bool raw)
-      : json_(json), snapshot_(snapshot), method_(method), mdo_(snapshot.data(method)), raw_(raw) {}
+  MethodJson(Json& json, const Snapshot& snapshot, const CodeIndex& index, const Method& method, bool raw)
+      : json_(json), snapshot_(snapshot), index_(index), method_(method), mdo_(snapshot.data(method)), raw_(raw) {}
 
   void write() {
     write_method_fields(json_, snapshot_, method_);
@@ -37,6 +38,7 @@ class MethodJson {
     json_.object([&] {
       write_place(record);
       write_counts(record);
+      if (is_call(record.kind())) write_fate(record);
       if (record.type_entry_count() != 0) write_type_entries(record);
       if (!record.operands().empty()) write_operands(record);
       if (record.exception_seen() == TriState::yes) json_.field("exception_seen", true);
@@ -70,7 +72,10 @@ class MethodJson {
       case Kind::multi_branch: write_switch(record); break;
       case Kind::ret: write_returns(record); break;
       case Kind::virtual_call:
-      case Kind::virtual_call_type: write_receivers(record); break;
+      case Kind::virtual_call_type:
+        write_receivers(record);
+        json_.field("count", record.type_profile().bound);
+        break;
       case Kind::type_check:
         json_.field("null_seen", known_truth(record.null_seen()));
         write_receivers(record);
@@ -111,6 +116,20 @@ class MethodJson {
     json_.field("other", profile.other);
   }
 
+  void write_fate(const Record& record) {
+    const SiteFate fate = index_.fate_of(method_, record);
+    if (!snapshot_.code || fate.copies == 0) return void(json_.field("compiled", std::nullopt));
+    const CompiledCode& code = *snapshot_.code;
+    json_.object("compiled", [&] {
+      json_.field("level", fate.level).field("copies", fate.copies).field("inlined", fate.inlined);
+      json_.field("no_call", fate.no_call).field("left_out", fate.left_out).array("calls", [&] {
+        for (const SiteFate::Call& each : fate.calls)
+          json_.object(
+              [&] { write_call_fields(json_.field("id", each.code->id), code, index_, *each.code, *each.call); });
+      });
+    });
+  }
+
   void write_type(const TypeEntry& entry) {
     json_.field("class", snapshot_.class_name(entry.klass));
     json_.field("null_seen", entry.null_seen).field("many_seen", entry.many_seen);
@@ -145,6 +164,7 @@ class MethodJson {
 
   Json& json_;
   const Snapshot& snapshot_;
+  const CodeIndex& index_;
   const Method& method_;
   MethodData mdo_;
   bool raw_;
@@ -153,11 +173,13 @@ class MethodJson {
 }  // namespace
 
 void write_show_json(Output& out, const Snapshot& snapshot, std::span<const Method* const> methods, bool raw) {
+  const CodeIndex index{snapshot};
   Json json{out};
   json.object([&] {
     write_source_fields(json, snapshot);
     json.array("methods", [&] {
-      for (const Method* method : methods) json.object([&] { MethodJson{json, snapshot, *method, raw}.write(); });
+      for (const Method* method : methods)
+        json.object([&] { MethodJson{json, snapshot, index, *method, raw}.write(); });
     });
   });
 }

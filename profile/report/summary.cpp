@@ -1,6 +1,7 @@
 // The one-screen summary: the VM, the user's hottest methods, then the JDK's, and where code was thrown away.
 #include <fmt/core.h>
 #include <mda/profile/report/common.h>
+#include <mda/profile/report/health.h>
 #include <mda/profile/report/show.h>
 #include <mda/profile/report/table.h>
 #include <mda/profile/snapshot/description.h>
@@ -14,7 +15,7 @@ namespace mda {
 namespace {
 
 // With headings, these fill a terminal of 24 lines.
-constexpr size_t summary_rows = 11, summary_jdk_rows = 3, summary_deopt_rows = 2;
+constexpr size_t summary_rows = 9, summary_jdk_rows = 3, summary_deopt_rows = 2;
 
 struct DeoptTotal {
   uint64_t count = 0;
@@ -56,7 +57,7 @@ void write_hottest(Output& out, const Snapshot& snapshot, std::string_view title
       return other != method && other->name == method->name && other->class_name == method->class_name;
     };
     const bool ambiguous = methods.size() > summary_rows || std::any_of(methods.begin(), methods.end(), is_overload);
-    table.add({grouped(method->invocations), grouped(method->backedges),
+    table.add({describe_invocations(snapshot, *method), describe_backedges(snapshot, *method),
                grouped(std::optional<uint64_t>{method->level}),
                has_history ? total_deopts(snapshot.data(*method)).text() : "?",
                ambiguous ? method->signature() : method->qualified_name()});
@@ -102,6 +103,7 @@ void write_summary(Output& out, const Snapshot& snapshot, const ReportOptions& o
   }
 
   write_vm_line(out, snapshot);
+  write_health(out, snapshot);
   std::string counts = counted(methods.size(), "profiled method");
   if (!options.methods.empty()) counts += " selected";
   if (!jdk.empty())

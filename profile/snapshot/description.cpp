@@ -49,10 +49,9 @@ void describe_receivers(Phrases& text, const Snapshot& snapshot, const Record& r
   }
   if (!profile.other)
     text.add("others not counted");
-  else if (profile.size == 0)  // a call to a final method fills no row
-    text.add("count " + grouped(profile.other));
   else if (profile.other != 0u)
     text.add_share("other", *profile.other, profile.total());
+  if (profile.bound != 0 || (profile.size == 0 && profile.other == 0u)) text.add("count " + grouped(profile.bound));
   if (record.failed_checks().value_or(0) != 0) text.add("failed " + grouped(record.failed_checks()));
 }
 
@@ -97,6 +96,12 @@ void describe_cells(Phrases& text, const Snapshot& snapshot, const Method& metho
 
 }  // namespace
 
+CallTarget CallTarget::of(std::string_view reference) {
+  const size_t colons = reference.find("::");
+  if (colons == reference.npos) return {reference, {}};
+  return {reference.substr(0, colons), reference.substr(colons + 2)};
+}
+
 std::optional<Switch> switch_of(const Method& method, const Record& record) {
   if (record.kind() != Kind::multi_branch) return std::nullopt;
   const std::optional<Instruction> instruction = instruction_at(method, record.bci());
@@ -123,6 +128,34 @@ std::optional<std::string_view> trap_method_name(const Snapshot& snapshot, const
 std::string class_label(const Snapshot& snapshot, uint64_t klass) {
   const std::optional<std::string_view> name = snapshot.class_name(klass);
   return name ? std::string{*name} : fmt::format("{:#x}", klass);
+}
+
+std::string describe_invocations(const Snapshot& snapshot, const Method& method) {
+  return grouped(method.invocations) + (snapshot.data(method).invocations_overflowed() ? "+" : "");
+}
+
+std::string describe_backedges(const Snapshot& snapshot, const Method& method) {
+  return grouped(method.backedges) + (snapshot.data(method).backedges_overflowed() ? "+" : "");
+}
+
+std::string describe_unprofiled(const Snapshot& snapshot, const UnprofiledMethod& method) {
+  constexpr uint32_t native_method = 0x100, abstract_method = 0x400;
+  if ((method.access_flags & native_method) != 0) return "is native, so it has no bytecode to profile";
+  if ((method.access_flags & abstract_method) != 0) return "is abstract, so it has no bytecode to profile";
+  if (method.is_trivial || method.level == tiering::unprofiled) return "is so simple that the VM does not profile it";
+  if (method.invocations == 0) return "is loaded, but has never been called";
+  const tiering::Thresholds flags = tiering::Thresholds::from_flags(snapshot.flags);
+  const std::string counts =
+      fmt::format("has had {} and {}", counted(method.invocations, "call"), counted(method.backedges, "backedge"));
+  if (method.invocations >= flags.Tier3InvocationThreshold)
+    return counts + fmt::format(
+                        ". That is past Tier3InvocationThreshold={}, and the VM looks only every {}, or less often "
+                        "when its compilers are busy",
+                        flags.Tier3InvocationThreshold,
+                        counted(uint64_t{1} << flags.Tier0InvokeNotifyFreqLog % 32, "call"));
+  return counts +
+         fmt::format(", under the threshold for a profile: Tier3InvocationThreshold={}, or Tier3BackEdgeThreshold={}",
+                     flags.Tier3InvocationThreshold, flags.Tier3BackEdgeThreshold);
 }
 
 std::string describe_traps(const MethodData& mdo) {

@@ -1,6 +1,5 @@
 // Converts between EventSections and its tables in snapshot.fbs.
 #include <mda/profile/snapshot/event_packing.h>
-#include <mda/profile/snapshot_file.h>
 #include <snapshot_generated.h>
 
 namespace mda {
@@ -35,10 +34,10 @@ class EventPacker {
   Offset<schema::Compilation> pack(const Compilation& from) {
     const auto method = pack(from.method);
     const ContinuationEntry entry = from.continuation.value_or(ContinuationEntry{});
-    return schema::CreateCompilation(out_, from.compile_id, method, pack(from.compiler), from.level, from.succeeded,
-                                     from.osr_bci, from.code_size, from.inlined_bytes, from.start_ns, from.duration_ns,
-                                     static_cast<uint8_t>(entry.cause),
-                                     from.continuation ? std::optional{entry.bci} : std::nullopt);
+    return schema::CreateCompilation(
+        out_, from.compile_id, method, pack(from.compiler), from.level, from.succeeded, from.osr_bci, from.code_size,
+        from.inlined_bytes, from.start_ns, from.duration_ns, static_cast<uint8_t>(entry.cause),
+        from.continuation ? std::optional{entry.bci} : std::nullopt, from.is_timed, from.has_inlined_bytes);
   }
   Offset<schema::CompilationFailure> pack(const CompilationFailure& from) {
     return schema::CreateCompilationFailure(out_, from.compile_id, pack(from.message), from.time_ns);
@@ -89,14 +88,7 @@ class EventPacker {
   }
   template <class T>
   auto list(const std::vector<T>& from) -> Offset<flatbuffers::Vector<decltype(pack(from[0]))>> {
-    std::vector<decltype(pack(from[0]))> offsets;
-    offsets.reserve(from.size());
-    for (const T& each : from) {
-      if (out_.GetSize() > max_snapshot_size)
-        throw Unsupported("the events would exceed the limit on a snapshot's size");
-      offsets.push_back(pack(each));
-    }
-    return out_.CreateVector(offsets);
+    return pack_tables(out_, from, [&](const T& each) { return pack(each); });
   }
 
   flatbuffers::FlatBufferBuilder& out_;
@@ -122,7 +114,7 @@ class EventUnpacker {
       continuation = {ContinuationEntry::Cause{from.continuation_cause()}, *bci};
     return {from.compile_id(), unpack(*from.method()), in_.text(from.compiler()), from.level(),    from.succeeded(),
             from.osr_bci(),    from.code_size(),       from.inlined_bytes(),      from.start_ns(), from.duration_ns(),
-            continuation};
+            continuation,      from.is_timed(),        from.has_inlined_bytes()};
   }
   CompilationFailure unpack(const schema::CompilationFailure& from) {
     return {from.compile_id(), in_.text(from.message()), from.time_ns()};

@@ -12,7 +12,12 @@ namespace mda {
 // The methods that match, the user's before the JDK's and then hottest first.
 // Throws Error, with near names, if a glob matches nothing.
 std::vector<const Method*> select_methods(const Snapshot& snapshot, std::span<const std::string> globs);
-// Drops the other methods, and throws likewise.
+// The loaded methods with no profile that match, as far as the source was searched for them.
+std::vector<const UnprofiledMethod*> select_unprofiled(const Snapshot& snapshot, std::span<const std::string> globs);
+// The compilations of the methods that match, then those that inlined one. Each group starts with the user's largest
+// optimized code. Throws likewise.
+std::vector<const CompiledMethod*> select_compilations(const Snapshot& snapshot, std::span<const std::string> globs);
+// Drops the other methods and their code, and throws likewise.
 void keep_methods(Snapshot& snapshot, std::span<const std::string> globs);
 
 }  // namespace mda

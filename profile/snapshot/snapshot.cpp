@@ -19,6 +19,7 @@ const Entry* entry_at(const std::vector<Entry>& entries, uint32_t bci) {
 
 void check_method(const Method& method, const Layout& layout) {
   MethodData{method.mdo, layout}.check();
+  if (method.mdo_with_training) MethodData{*method.mdo_with_training, layout}.check();
   if (method.bytecode.size() > max_code_size) throw BadInput("the bytecode is longer than 65535 bytes");
   for ([[maybe_unused]] const Instruction& instruction : Instructions{method.bytecode}) continue;
   if (!std::is_sorted(method.lines.begin(), method.lines.end(), by_bci)) throw BadInput("the lines are out of order");
@@ -49,10 +50,21 @@ std::optional<uint32_t> Method::constant_at(uint32_t bci) const {
   return constant ? std::optional{constant->digest} : std::nullopt;
 }
 
+uint64_t RecentCounts::at(uint32_t bci) const {
+  const auto site = std::partition_point(sites.begin(), sites.end(), [&](const auto& e) { return e.bci < bci; });
+  return site != sites.end() && site->bci == bci ? site->count : 0;
+}
+
 std::optional<std::string_view> Snapshot::class_name(uint64_t klass) const {
   const auto found = classes.find(klass);
   if (found == classes.end()) return std::nullopt;
   return found->second;
+}
+
+const CheckedType* Snapshot::checked_type(std::string_view name) const {
+  const auto at =
+      std::partition_point(checked_types.begin(), checked_types.end(), [&](auto& t) { return t.name < name; });
+  return at != checked_types.end() && at->name == name ? &*at : nullptr;
 }
 
 std::optional<int64_t> Snapshot::flag(std::string_view name) const {
@@ -75,7 +87,7 @@ MaturityThresholds Snapshot::maturity_thresholds() const {
 
 std::optional<bool> Snapshot::is_mature(const Method& method) const {
   if (method.mature || !layout.header.invocations) return method.mature;
-  return data(method).is_mature(maturity_thresholds());
+  return compiler_data(method).is_mature(maturity_thresholds());
 }
 
 void Snapshot::check() const {
@@ -87,6 +99,21 @@ void Snapshot::check() const {
       throw BadInput(fmt::format("{}: {}", method.signature(), error.what()));
     }
   }
+  if (code) code->check();
+}
+
+bool is_same_process(const Snapshot& a, const Snapshot& b) {
+  const ProcessInfo &first = a.process, &second = b.process;
+  if (first.identity && second.identity) return first.identity == second.identity;
+  return first.pid && first.started_ms && first.pid == second.pid && first.started_ms == second.started_ms;
+}
+
+std::optional<int64_t> time_between_ms(const Snapshot& a, const Snapshot& b) {
+  const auto clock = a.uptime_ms && b.uptime_ms ? &Snapshot::uptime_ms : &Snapshot::taken_ms;
+  const std::optional<int64_t> start = a.*clock, end = b.*clock;
+  int64_t between = 0;
+  if (!start || !end || __builtin_sub_overflow(*end, *start, &between)) return std::nullopt;
+  return between;
 }
 
 int64_t unix_time_ms() {

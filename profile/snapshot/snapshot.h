@@ -4,6 +4,8 @@
 #include <mda/layout/layout.h>
 #include <mda/profile/events/records.h>
 #include <mda/profile/method_data.h>
+#include <mda/profile/snapshot/activity.h>
+#include <mda/profile/snapshot/compiled_code.h>
 
 #include <cstdint>
 #include <functional>
@@ -57,6 +59,12 @@ struct Method {
   std::optional<uint32_t> level, osr_level;        // of the present code, as HotSpot numbers tiers
   std::optional<bool> barred_from_optimizer;       // the VM gave up compiling it at level 4
   std::optional<bool> mature;                      // only where the source states it; ask Snapshot::is_mature()
+  std::optional<bool> barred_from_osr = {};        // it gave up replacing the method's loops with level 4 code
+
+  // Where the profile began in an AOT cache's training run: the sum of both runs, which is what the compiler sees.
+  // All else holds this run's own counts, unless they could not be told apart, and the totals are then unknown.
+  std::optional<std::vector<uint8_t>> mdo_with_training = {};
+  RecentCounts recent = {};  // only where the Snapshot has an Activity
 
   std::string qualified_name() const;  // pkg.Class::name
   std::string signature() const;       // pkg.Class::name(I)I
@@ -68,17 +76,34 @@ struct Method {
   bool operator==(const Method&) const = default;
 };
 
+// A loaded method that has no profile.
+struct UnprofiledMethod : MethodRef {
+  uint32_t access_flags = 0;
+  uint64_t invocations = 0, backedges = 0;
+  std::optional<uint32_t> level = {};
+  bool is_trivial = false;  // a getter, or empty: the VM neither counts nor profiles it
+  bool operator==(const UnprofiledMethod&) const = default;
+};
+
+// A type that a profiled cast or instanceof tests for.
+struct CheckedType {
+  std::string name;
+  bool is_interface = false;
+  bool needs_search = false;  // one comparison cannot settle the test: an interface, or a very deep class
+  bool operator==(const CheckedType&) const = default;
+};
+
 struct VmInfo {
   std::string name;
   std::optional<std::string> version;  // 17.0.15
   bool operator==(const VmInfo&) const = default;
 };
 
-// Two snapshots are of one process if both have the same pid and start time.
 struct ProcessInfo {
   std::optional<uint32_t> pid;
   std::optional<int64_t> started_ms;  // since the Unix epoch
   std::optional<std::string> command;
+  std::optional<uint64_t> identity = {};  // the same from inside and outside a container, and after a clock step
   bool operator==(const ProcessInfo&) const = default;
 };
 
@@ -86,6 +111,7 @@ struct Snapshot {
   VmInfo vm;
   ProcessInfo process;
   std::optional<int64_t> taken_ms;                    // since the Unix epoch
+  std::optional<int64_t> uptime_ms;                   // by a clock that is never set
   std::map<std::string, int64_t, std::less<>> flags;  // under HotSpot's names; a boolean is 0 or 1
   std::optional<std::string> policy;      // Policy::name() of the tier-up policy; with none, reports assume HotSpot's
   std::optional<uint64_t> merged_weight;  // of a sum of snapshots: its inputs' weights, in thousandths of a VM
@@ -95,22 +121,40 @@ struct Snapshot {
   std::unordered_map<uint64_t, std::string> classes;       // the names of the class pointers in cells
   std::unordered_map<uint64_t, std::string> trap_methods;  // the signatures of those in speculative traps
 
+  std::vector<CheckedType> checked_types;  // by name
+
+  // Methods with no profile are far too many to keep, so a source holds only those that match the globs it was given.
+  std::vector<std::string> searched;
+  std::vector<UnprofiledMethod> unprofiled;
+
   EventSections events;
+  std::optional<CompiledCode> code;
+  JitHealth health;
+  std::optional<Activity> activity;  // if the VM was observed for a while before this moment
 
   std::vector<std::string> notes;           // sentences that every report passes on, such as that counts may lag
   std::map<std::string, uint64_t> skipped;  // what could not be read, by plural noun: {"classes", 3}
 
   MethodData data(const Method& method) const { return {method.mdo, layout}; }
+  MethodData compiler_data(const Method& method) const {
+    return {method.mdo_with_training ? *method.mdo_with_training : method.mdo, layout};
+  }
   std::optional<std::string_view> class_name(uint64_t klass) const;
+  const CheckedType* checked_type(std::string_view name) const;  // null if unknown
   std::optional<int64_t> flag(std::string_view name) const;
   MaturityThresholds maturity_thresholds() const;  // from the flags, with HotSpot's defaults for those missing
   std::optional<bool> is_mature(const Method& method) const;
 
-  // Throws BadInput, naming the method, unless the Layout and every MDO and bytecode array are sound.
+  // Throws BadInput, naming the method, unless the Layout and every MDO, bytecode array and compilation are sound.
   void check() const;
 
   bool operator==(const Snapshot&) const = default;
 };
+
+// By identity, or where either lacks that, by pid and start time.
+bool is_same_process(const Snapshot& a, const Snapshot& b);
+// How long after `a` it was that `b` was taken.
+std::optional<int64_t> time_between_ms(const Snapshot& a, const Snapshot& b);
 
 int64_t unix_time_ms();
 

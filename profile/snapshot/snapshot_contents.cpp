@@ -1,5 +1,5 @@
 // Converts between a Snapshot and the FlatBuffer of snapshot.fbs.
-#include <fmt/core.h>
+#include <mda/profile/snapshot/code_packing.h>
 #include <mda/profile/snapshot/event_packing.h>
 #include <mda/profile/snapshot/unpacker.h>
 #include <mda/profile/snapshot_file.h>
@@ -14,10 +14,6 @@ using flatbuffers::FlatBufferBuilder;
 using flatbuffers::Offset;
 using NamedValues = flatbuffers::Vector<Offset<schema::Named>>;
 
-Offset<flatbuffers::String> pack_maybe(FlatBufferBuilder& out, const std::optional<std::string>& text) {
-  return text ? out.CreateString(*text) : 0;
-}
-
 // A little too much, so that the buffer seldom has to grow: the pages that stay unused cost nothing.
 size_t likely_packed_size(const Snapshot& snapshot) {
   size_t size = (1 << 18) + 128 * snapshot.classes.size();
@@ -25,12 +21,12 @@ size_t likely_packed_size(const Snapshot& snapshot) {
     size += 512 + method.mdo.size() + method.bytecode.size() + sizeof(schema::Line) * method.lines.size();
     for (const Reference& reference : method.references) size += sizeof(schema::Reference) + reference.text.size();
   }
+  if (snapshot.code) {
+    size += 256 * snapshot.code->methods.size();
+    for (const CompiledMethod& code : snapshot.code->compilations)
+      size += 128 + sizeof(schema::CompiledCall) * (code.scopes.size() + code.calls.size() + code.traps.size());
+  }
   return std::min<size_t>(size, max_snapshot_size) / 8 * 8;
-}
-
-void check_packed_size(const FlatBufferBuilder& out) {
-  if (out.GetSize() > max_snapshot_size)
-    throw Unsupported(fmt::format("the snapshot would exceed the limit of {} MiB", max_snapshot_size >> 20));
 }
 
 Offset<schema::Layout> pack_layout(FlatBufferBuilder& out, const Layout& layout) {
@@ -46,7 +42,7 @@ Offset<schema::Layout> pack_layout(FlatBufferBuilder& out, const Layout& layout)
       layout.trap_bits, layout.type_profile_width, layout.bci_profile_width, layout.method_profile_width,
       layout.has_nonprofiled_count, static_cast<uint8_t>(layout.type_check_overflow), layout.null_seen_flag,
       layout.exception_seen_flag, layout.handler_entered_flag, layout.counter_size, layout.counter_shift, reasons,
-      layout.trap_history_length, layout.has_osr_history, layout.history_has_exceptions);
+      layout.trap_history_length, layout.has_osr_history, layout.history_has_exceptions, layout.has_spare_rows);
 }
 
 Layout unpack_layout(Unpacker& in, const schema::Layout& from) {
@@ -73,6 +69,7 @@ Layout unpack_layout(Unpacker& in, const schema::Layout& from) {
       .trap_history_length = from.trap_history_length(),
       .has_osr_history = from.has_osr_history(),
       .history_has_exceptions = from.history_has_exceptions(),
+      .has_spare_rows = from.has_spare_rows(),
   };
   for (uint32_t tag = 0; tag < from.kind_of_tag()->size() && tag < layout.kind_of_tag.size(); ++tag)
     layout.kind_of_tag[tag] = static_cast<Kind>(from.kind_of_tag()->Get(tag));
@@ -89,9 +86,9 @@ Offset<schema::Method> pack_method(FlatBufferBuilder& out, const Method& method)
   const auto mdo = out.CreateVector(method.mdo);
   const auto bytecode = out.CreateVector(method.bytecode);
 
-  schema::Line* line = nullptr;
-  const auto lines = out.CreateUninitializedVectorOfStructs(method.lines.size(), &line);
-  for (const LineEntry& entry : method.lines) *line++ = {entry.bci, entry.line};
+  const auto lines = pack_structs(out, method.lines, [](const LineEntry& entry) {
+    return schema::Line{entry.bci, entry.line};
+  });
 
   std::string text;
   schema::Reference* reference = nullptr;
@@ -101,16 +98,16 @@ Offset<schema::Method> pack_method(FlatBufferBuilder& out, const Method& method)
     *reference++ = {entry.bci, static_cast<uint32_t>(text.size())};
   }
   const auto reference_text = out.CreateString(text);
+  const auto mdo_with_training = method.mdo_with_training ? out.CreateVector(*method.mdo_with_training) : 0;
+  const auto recent = method.recent.any() ? pack_recent(out, method.recent) : 0;
 
-  schema::Constant* constant = nullptr;
-  const auto constants = out.CreateUninitializedVectorOfStructs(method.constants.size(), &constant);
-  for (const Constant& entry : method.constants) *constant++ = {entry.bci, entry.digest};
-
-  check_packed_size(out);
+  const auto constants = pack_structs(out, method.constants, [](const Constant& entry) {
+    return schema::Constant{entry.bci, entry.digest};
+  });
   return schema::CreateMethod(out, class_name, name, descriptor, loader, method.is_jdk, source_file,
                               method.access_flags, mdo, bytecode, lines, references, reference_text, method.invocations,
                               method.backedges, method.level, method.osr_level, method.barred_from_optimizer,
-                              method.mature, constants);
+                              method.mature, constants, method.barred_from_osr, mdo_with_training, recent);
 }
 
 Method unpack_method(Unpacker& in, const schema::Method& from, const Layout& layout) {
@@ -147,7 +144,26 @@ Method unpack_method(Unpacker& in, const schema::Method& from, const Layout& lay
       .osr_level = from.osr_level(),
       .barred_from_optimizer = from.barred_from_optimizer(),
       .mature = from.mature(),
+      .barred_from_osr = from.barred_from_osr(),
+      .mdo_with_training = from.mdo_with_training() ? std::optional{in.bytes(from.mdo_with_training())} : std::nullopt,
+      .recent = from.recent() ? unpack_recent(in, *from.recent()) : RecentCounts{},
   };
+}
+
+Offset<schema::UnprofiledMethod> pack_unprofiled(FlatBufferBuilder& out, const UnprofiledMethod& method) {
+  const auto class_name = out.CreateString(method.class_name);
+  const auto name = out.CreateString(method.name);
+  return schema::CreateUnprofiledMethod(out, class_name, name, out.CreateString(method.descriptor), method.access_flags,
+                                        method.invocations, method.backedges, method.level, method.is_trivial);
+}
+
+UnprofiledMethod unpack_unprofiled(Unpacker& in, const schema::UnprofiledMethod& from) {
+  return {{in.text(from.class_name()), in.text(from.name()), in.text(from.descriptor())},
+          from.access_flags(),
+          from.invocations(),
+          from.backedges(),
+          from.level(),
+          from.is_trivial()};
 }
 
 template <typename Map>
@@ -176,10 +192,7 @@ std::vector<std::pair<std::string, uint64_t>> unpack_named(Unpacker& in, const N
 
 SnapshotContents encode_snapshot_contents(const Snapshot& snapshot) {
   FlatBufferBuilder out{likely_packed_size(snapshot)};
-  std::vector<Offset<schema::Method>> packed;
-  packed.reserve(snapshot.methods.size());
-  for (const Method& method : snapshot.methods) packed.push_back(pack_method(out, method));
-  const auto methods = out.CreateVector(packed);
+  const auto methods = pack_tables(out, snapshot.methods, [&](const Method& each) { return pack_method(out, each); });
   const auto vm_name = out.CreateString(snapshot.vm.name);
   const auto vm_version = pack_maybe(out, snapshot.vm.version);
   const auto command = pack_maybe(out, snapshot.process.command);
@@ -191,9 +204,19 @@ SnapshotContents encode_snapshot_contents(const Snapshot& snapshot) {
   const auto skipped = pack_by_name(out, snapshot.skipped);
   const auto events = pack_events(out, snapshot.events);
   const auto policy = pack_maybe(out, snapshot.policy);
-  out.Finish(schema::CreateSnapshot(out, vm_name, vm_version, snapshot.process.pid, snapshot.process.started_ms,
-                                    command, snapshot.taken_ms, flags, layout, methods, classes, trap_methods, notes,
-                                    skipped, events, policy, snapshot.merged_weight));
+  const auto code = snapshot.code ? pack_code(out, *snapshot.code) : 0;
+  const auto health = pack_health(out, snapshot.health);
+  const auto activity = snapshot.activity ? pack_activity(out, *snapshot.activity) : 0;
+  const auto checked_types = pack_tables(out, snapshot.checked_types, [&](const CheckedType& type) {
+    return schema::CreateCheckedType(out, out.CreateString(type.name), type.is_interface, type.needs_search);
+  });
+  const auto searched = out.CreateVectorOfStrings(snapshot.searched);
+  const auto unprofiled =
+      pack_tables(out, snapshot.unprofiled, [&](const UnprofiledMethod& each) { return pack_unprofiled(out, each); });
+  out.Finish(schema::CreateSnapshot(
+      out, vm_name, vm_version, snapshot.process.pid, snapshot.process.started_ms, command, snapshot.taken_ms, flags,
+      layout, methods, classes, trap_methods, notes, skipped, events, policy, snapshot.merged_weight, code, health,
+      activity, checked_types, searched, unprofiled, snapshot.process.identity, snapshot.uptime_ms));
   check_packed_size(out);
   size_t capacity = 0, start = 0;
   uint8_t* storage = out.ReleaseRaw(capacity, start);
@@ -211,7 +234,8 @@ Snapshot decode_snapshot_contents(std::span<const uint8_t> contents) {
   Unpacker in{contents.size()};
   Snapshot snapshot;
   snapshot.vm = {in.text(from.vm_name()), in.maybe_text(from.vm_version())};
-  snapshot.process = {from.pid(), from.started_ms(), in.maybe_text(from.command())};
+  snapshot.process = {from.pid(), from.started_ms(), in.maybe_text(from.command()), from.identity()};
+  snapshot.uptime_ms = from.uptime_ms();
   snapshot.taken_ms = from.taken_ms();
   snapshot.policy = in.maybe_text(from.policy());
   snapshot.merged_weight = from.merged_weight();
@@ -225,6 +249,14 @@ Snapshot decode_snapshot_contents(std::span<const uint8_t> contents) {
   for (auto& [name, address] : unpack_named(in, from.trap_methods())) snapshot.trap_methods[address] = std::move(name);
   snapshot.notes = in.texts(from.notes());
   snapshot.events = unpack_events(in, from.events());
+  if (from.code()) snapshot.code = unpack_code(in, *from.code());
+  if (from.health()) snapshot.health = unpack_health(*from.health());
+  if (from.activity()) snapshot.activity = unpack_activity(in, *from.activity());
+  snapshot.checked_types = in.list(from.checked_types(), [&](const schema::CheckedType* type) {
+    return CheckedType{in.text(type->name()), type->is_interface(), type->needs_search()};
+  });
+  snapshot.searched = in.texts(from.searched());
+  snapshot.unprofiled = in.list(from.unprofiled(), [&](auto* method) { return unpack_unprofiled(in, *method); });
   snapshot.check();
   return snapshot;
 }

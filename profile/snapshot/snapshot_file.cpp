@@ -1,5 +1,6 @@
 // The frame around a snapshot's contents: a label with the format's number, then zstd with a checksum.
 #include <fmt/core.h>
+#include <mda/profile/method_data_writer.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/support/files.h>
 #include <mda/profile/support/log.h>
@@ -55,6 +56,18 @@ void upgrade_from_format_1(Snapshot& snapshot) {
   if (snapshot.flags.erase("CostBenefitPolicy") != 0) snapshot.policy = "cost-benefit";
   if (const auto weight = snapshot.flags.extract("MergedWeightThousandths"))
     snapshot.merged_weight = saturate<uint64_t>(weight.mapped());
+  if (!snapshot.merged_weight || !snapshot.layout.has_nonprofiled_count) return;
+
+  // Its sums kept a call to a final method in the cell for overflow.
+  snapshot.layout.has_spare_rows = true;
+  for (Method& method : snapshot.methods) {
+    MethodDataWriter mdo{method.mdo, snapshot.layout};
+    for (const Record& record : mdo.records()) {
+      if (!is_virtual_call(record.kind()) || record.type_profile().size != 0) continue;
+      mdo.set_cell(record, cell::nonprofiled, record.count());
+      mdo.set_cell(record, cell::count, 0);
+    }
+  }
 }
 
 }  // namespace

@@ -1,14 +1,44 @@
-// Copies strings and vectors out of a verified FlatBuffer. Internal to the snapshot reader.
+// Copies strings and vectors into a FlatBuffer, and out of a verified one. Internal to the snapshot reader and writer.
 #pragma once
 
 #include <flatbuffers/flatbuffers.h>
 #include <mda/layout/error.h>
+#include <mda/profile/snapshot_file.h>
 
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace mda {
+
+inline void check_packed_size(const flatbuffers::FlatBufferBuilder& out) {
+  if (out.GetSize() > max_snapshot_size)
+    throw Unsupported("the snapshot would exceed the limit of " + std::to_string(max_snapshot_size >> 20) + " MiB");
+}
+
+inline flatbuffers::Offset<flatbuffers::String> pack_maybe(flatbuffers::FlatBufferBuilder& out,
+                                                           const std::optional<std::string>& text) {
+  return text ? out.CreateString(*text) : 0;
+}
+
+template <typename T, typename Convert>
+auto pack_structs(flatbuffers::FlatBufferBuilder& out, const std::vector<T>& from, Convert convert) {
+  std::vector<decltype(convert(from[0]))> structs;
+  structs.reserve(from.size());
+  for (const T& each : from) structs.push_back(convert(each));
+  return out.CreateVectorOfStructs(structs);
+}
+
+template <typename T, typename Pack>
+auto pack_tables(flatbuffers::FlatBufferBuilder& out, const std::vector<T>& from, Pack pack) {
+  std::vector<decltype(pack(from[0]))> offsets;
+  offsets.reserve(from.size());
+  for (const T& each : from) {
+    offsets.push_back(pack(each));
+    check_packed_size(out);
+  }
+  return out.CreateVector(offsets);
+}
 
 // Many offsets in a FlatBuffer may point at one object, so a small file could unpack into any amount of memory.
 // Our writer shares nothing, and so the reader refuses to copy more bytes than the buffer holds.

@@ -150,6 +150,7 @@ TEST_CASE("the policy and the weight of a sum, which format 1 kept among the fla
   snapshot.flags = {{"MaxInlineSize", 35}};
   snapshot.policy = "cost-benefit";
   snapshot.merged_weight = 2500;
+  snapshot.layout.has_spare_rows = true;
   CHECK((decode_snapshot(file) == snapshot));
   CHECK((decode_snapshot(encode_snapshot(snapshot)) == snapshot));
 }

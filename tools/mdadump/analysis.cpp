@@ -1,5 +1,5 @@
 // mdadump findings, diff, watch and merge.
-#include <mda/profile/analysis/merge.h>
+#include <mda/profile/analysis/merge_sources.h>
 #include <mda/profile/analysis/watch.h>
 #include <mda/profile/report/diff.h>
 #include <mda/profile/report/findings.h>
@@ -8,6 +8,9 @@
 #include <mda/profile/support/progress.h>
 #include <mda/tools/common/program.h>
 #include <mda/tools/mdadump/page.h>
+
+#include <filesystem>
+#include <map>
 
 namespace mda::dump {
 namespace {
@@ -64,13 +67,14 @@ int run_watch(const Invocation& call) {
 
 int run_merge(const Invocation& call) {
   const std::vector<double> weights = merge_weights(call);
-  analysis::Merger merger;
   Progress progress;
-  for (size_t i = 0; i < call.sources.size(); ++i) {
+  std::map<size_t, Snapshot> read_once;  // pipes and processes
+  Snapshot merged = analysis::merge_sources(weights, [&](size_t i) {
     progress.update("Merging", i, call.sources.size());
-    merger.add(call.open(i), weights[i]);
-  }
-  Snapshot merged = merger.result();
+    if (!is_pid(call.sources[i]) && std::filesystem::is_regular_file(call.sources[i])) return call.open(i);
+    if (!read_once.contains(i)) read_once.emplace(i, call.open(i));
+    return read_once.at(i);
+  });
   keep_methods(merged, call.report.methods);
   write_snapshot(merged, call.output_path);
   return 0;

@@ -26,6 +26,12 @@ std::string needs_positive(const std::string& text) {
   const double number = std::strtod(text.c_str(), nullptr);
   return std::isfinite(number) && number > 0 ? "" : fmt::format("needs a number above 0, not '{}'", text);
 }
+std::string needs_seconds(const std::string& text) {
+  char* end = nullptr;
+  const double number = std::strtod(text.c_str(), &end);
+  const bool is_sound = !text.empty() && *end == '\0' && number >= 0 && number <= longest_interval;
+  return is_sound ? "" : fmt::format("needs from 0 to {} seconds, not '{}'", longest_interval, text);
+}
 std::string needs_pid(const std::string& text) {
   return is_pid(text) ? "" : fmt::format("needs a process id, not '{}'", text);
 }
@@ -57,6 +63,10 @@ void add_sources(CLI::App& command, Invocation& call, int count = 1) {
       add_operands(command, call, "SOURCE", "A process id, a core, a replay file or a .mda snapshot");
   if (count != 0) sources->expected(count)->allow_extra_args(false);
   SourceOptions& options = call.source_options;
+  option(command, "--sample", call.sample, "SECONDS",
+         "For a process: watch it for this long, to tell what is active (default: 3 for findings and HTML, else 0)")
+      ->check(needs_seconds);
+  command.add_flag("!--no-code", options.code, "For a process or a core: leave compiled code out");
   option(command, "--libjvm", options.libjvm, "FILE", "For a core: the libjvm.so that it ran");
   option(command, "--sysroot", options.sysroot, "DIR", "For a core: where its files are found");
   option(command, "--jdk", options.jdk, "N", "For a replay file: the JDK that wrote it")->check(needs_count);
@@ -99,6 +109,13 @@ void show_options(CLI::App& command, Invocation& call) {
   add_page_report(command, call);
 }
 
+void code_options(CLI::App& command, Invocation& call) {
+  command.add_flag("--traps", call.code.traps, "Also list each trap in the tree");
+  add_method(command, call);
+  add_report(command, call);
+  add_sources(command, call);
+}
+
 void snapshot_options(CLI::App& command, Invocation& call) {
   add_snapshot_output(command, call);
   add_sources(command, call);
@@ -112,6 +129,7 @@ void record_options(CLI::App& command, Invocation& call) {
 void ps_options(CLI::App& command, Invocation& call) { add_report(command, call); }
 
 void findings_options(CLI::App& command, Invocation& call) {
+  call.samples_by_default = true;
   std::vector<std::string> kinds = analysis::finding_kind_names();
   kinds.emplace_back("any");
   choice(command, "--fail-on", call.findings.fail_on, "KIND", "Exit with status 3 if there is a finding of this kind",
@@ -189,6 +207,8 @@ constexpr Command commands[] = {
      run_findings},
     {"show", "List every record beside its instruction and line", "show app.mda --method 'pkg.Parser::next*'",
      show_options, run_show},
+    {"code", "Show what each compilation inlined, and why the other calls stayed",
+     "code 4242 --method 'pkg.Parser::next'", code_options, run_code},
     {"explain", "Say why a method is at its tier", "explain 4242 --method 'pkg.Parser::next'", explain_options,
      run_explain},
     {"watch", "Show what a running JVM counts in each interval", "watch 4242 --interval 5", watch_options, run_watch},
@@ -280,6 +300,8 @@ std::optional<Invocation> parse_command_line(std::vector<std::string> words) {
   if (call.run == run_record && call.record.command.empty())
     throw UsageError("record needs -- and then a command; see mdadump record --help");
   if (call.writes_snapshot && call.output_path.empty()) throw UsageError("-o needs a file");
+  if (call.sample > 0 && std::none_of(call.sources.begin(), call.sources.end(), is_pid))
+    throw UsageError("--sample needs a running JVM's pid");
   if (!call.source_path.empty() && call.report.format != Format::html)
     throw UsageError("--source-path needs --format html");
   if (call.output_path == "-") call.output_path = call.writes_snapshot ? "/dev/stdout" : "";

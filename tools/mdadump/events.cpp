@@ -4,6 +4,7 @@
 #include <mda/profile/report/allocations.h>
 #include <mda/profile/report/compilations.h>
 #include <mda/profile/report/specializations.h>
+#include <mda/profile/snapshot/code_index.h>
 #include <mda/tools/mdadump/page.h>
 #include <unistd.h>
 
@@ -35,7 +36,8 @@ Snapshot open_allocations(const Invocation& call) {
 
 int run_compilations(const Invocation& call) {
   const Snapshot snapshot = call.open();
-  const auto& events = recorded(call, snapshot.events.compiler, "compilation events", "--profile");
+  const std::optional<CompilerEvents> known = known_compiler_events(snapshot);
+  const auto& events = recorded(call, known, "compilation events", "--profile");
   if (const auto& path = call.compilations.jfr) write_jfr(events, *path);
   write_page_or(call, snapshot, PageTab::timeline, [&](Output& out) { write_compilations(out, events, call.report); });
   return 0;

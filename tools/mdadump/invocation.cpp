@@ -9,6 +9,8 @@
 
 namespace mda::dump {
 
+constexpr double default_sample_seconds = 3;
+
 void Invocation::check_output() const {
   if (output_path.empty()) return;
   if (writes_snapshot && output_path == "/dev/stdout" && ::isatty(STDOUT_FILENO))
@@ -27,6 +29,9 @@ Snapshot Invocation::open(size_t source) const {
   Progress progress;
   SourceOptions options = source_options;
   options.progress = &progress;
+  options.methods = report.methods;
+  options.sample_seconds =
+      sample.value_or(samples_by_default || report.format == Format::html ? default_sample_seconds : 0);
   return open_source(sources.at(source), options);
 }
 

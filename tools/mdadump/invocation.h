@@ -18,6 +18,8 @@ struct Invocation {
 
   std::vector<std::string> sources;
   SourceOptions source_options;
+  std::optional<double> sample;  // if given
+  bool samples_by_default = false;
   ReportOptions report;
   std::string output_path;  // empty for stdout
   bool writes_snapshot = false;
@@ -26,6 +28,9 @@ struct Invocation {
   struct {
     bool raw = false, bytecode = false;
   } show;
+  struct {
+    bool traps = false;
+  } code;
   struct {
     std::vector<std::string> fail_on;
     std::optional<uint64_t> min_count;

@@ -1,0 +1,13 @@
+// The state of a VM's compilers and code cache.
+#pragma once
+
+#include <mda/profile/hotspot/code_cache.h>
+
+namespace mda::hotspot {
+
+// All but JitHealth::warm.
+JitHealth read_health(AttachedVm& vm, const CodeCache& cache);
+// From the rate of compilation: in the snapshot's Activity, else among its recent events.
+std::optional<bool> is_warm(const Snapshot& snapshot);
+
+}  // namespace mda::hotspot
