@@ -18,11 +18,17 @@ struct SourceOptions {
   std::string sysroot;          // cores: the folder under which the process's files are found
   std::optional<uint32_t> jdk;  // replay files: the feature release that wrote it
   Progress* progress = nullptr;
-  bool code = true;           // processes and cores: read compiled code too
-  double sample_seconds = 0;  // processes: observe for this long, and fill in Snapshot::activity
+  bool code = true;               // processes and cores: read compiled code too
+  double sample_seconds = 0;      // processes: observe for this long, and fill in Snapshot::activity
+  uint32_t sample_rate = 250;     // meanwhile, take this many CPU samples for each second of CPU time; 0 for none
+  bool guess_inlined = false;     // see LeafDetail
+  std::string samples_file = {};  // any source: take the CPU samples from these collapsed stacks instead
   std::vector<std::string> methods =
       {};  // processes and cores: also list the unprofiled methods that these globs match
 };
+
+// How a note begins that says why a process has no CPU samples.
+inline constexpr std::string_view unsampled_note = "CPU time was not sampled: ";
 
 bool is_pid(const std::string& source);  // all digits: write ./123 for a file of that name
 // Files are told apart by content, never by name.

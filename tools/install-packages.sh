@@ -5,7 +5,7 @@ set -euo pipefail
 build=(
   g++ cmake ninja-build pkg-config openjdk-17-jdk-headless
   libfmt-dev libspdlog-dev libcli11-dev nlohmann-json3-dev
-  libflatbuffers-dev flatbuffers-compiler libzstd-dev libelf-dev
+  libflatbuffers-dev flatbuffers-compiler libzstd-dev libelf-dev libprotozero-dev
   libxbyak-dev libcapstone-dev libzip-dev zlib1g-dev
 )
 test=(
@@ -13,7 +13,10 @@ test=(
   libjzlib-java libcommons-math3-java libcommons-codec-java libcommons-lang3-java
   libgoogle-gson-java libguava-java libasm-java libjgrapht-java
 )
-ci=(git chromium clang-format clang-tidy mypy shellcheck dpkg-dev file man-db zstd g++-s390x-linux-gnu g++-aarch64-linux-gnu qemu-user)
+ci=(
+  git chromium firefox-esr golang-go clang-format clang-tidy mypy shellcheck dpkg-dev file man-db zstd
+  g++-s390x-linux-gnu g++-aarch64-linux-gnu qemu-user
+)
 
 case ${1:-build} in
   build) packages=("${build[@]}") ;;

@@ -16,6 +16,12 @@ std::vector<bool> jump_targets(std::span<const uint8_t> code) {
 
 }  // namespace
 
+std::optional<uint64_t> CheckCounts::outside_rows() const {
+  if (!executions) return std::nullopt;
+  const uint64_t explained = saturating_add(record.type_profile().recorded, record.failed_checks().value_or(0));
+  return *executions - std::min(*executions, explained);
+}
+
 std::vector<CheckCounts> check_counts(const Snapshot& snapshot, const Method& method) {
   const MethodData mdo = snapshot.data(method);
   const std::vector<bool> is_target = jump_targets(method.bytecode);

@@ -13,6 +13,9 @@ struct CheckCounts {
   Record record;
   std::optional<uint64_t> executions;  // of its basic block, so nulls are included
   std::optional<uint64_t> said_no;     // of an instanceof that a branch tests at once; nulls are included
+
+  // The executions that neither a row nor the failures account for: other classes, and nulls.
+  std::optional<uint64_t> outside_rows() const;
 };
 
 // One for each type check, by rising bci.

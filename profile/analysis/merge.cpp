@@ -24,6 +24,7 @@ struct Merger::Sums {
   NameTable classes;
   MergedLayout layout;
   EventSums events;
+  SampleSums samples;
   uint64_t weight = 0;
 
   std::set<std::string> vm_names, notes;
@@ -57,6 +58,7 @@ struct Merger::Sums {
     std::set<std::string> all_notes = notes;
     all_notes.emplace(merged_note);
     if (layout.loses_failures()) all_notes.emplace("Failed type checks are those of the VMs that count them.");
+    if (samples.are_left_out()) all_notes.emplace("CPU samples were left out of the sum, as some inputs have none.");
     merged.notes.assign(all_notes.begin(), all_notes.end());
   }
 };
@@ -84,6 +86,7 @@ void Merger::add(const Snapshot& snapshot, double weight) {
   }
   sums_->layout.add(snapshot.layout);
   sums_->events.add(snapshot.events, names, scale);
+  sums_->samples.add(snapshot.samples, names, scale);
   sums_->add_description(snapshot);
   scale.add(sums_->weight, snapshot.merged_weight.value_or(weight_of_one_vm));
 }
@@ -92,6 +95,7 @@ Snapshot Merger::result() const {
   Snapshot merged;
   sums_->describe(merged);
   merged.events = sums_->events.result();
+  merged.samples = sums_->samples.result();
 
   // Classes and methods are put in order of name, as the order in which they arrived must not show.
   const std::deque<std::string>& names = sums_->classes.names();

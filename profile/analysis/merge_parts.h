@@ -95,4 +95,18 @@ class EventSums {
   std::optional<std::map<KindKey, std::map<std::pair<CodeSite, std::optional<MethodRef>>, Executions>>> nodes_;
 };
 
+class SampleSums {
+ public:
+  void add(const std::optional<CpuSamples>& input, const StableNames& names, Weight weight);
+  std::optional<CpuSamples> result() const;
+  bool are_left_out() const { return any_ && lacking_; }  // a part of the fleet would pass for the whole
+
+ private:
+  SampleTree tree_;
+  std::vector<uint64_t> nanoseconds_;  // for each node
+  bool any_ = false, lacking_ = false;
+  LeafDetail detail_ = LeafDetail::exact;
+  std::optional<uint64_t> period_ns_ = UINT64_MAX, user_ns_ = 0, kernel_ns_ = 0;
+};
+
 }  // namespace mda::analysis

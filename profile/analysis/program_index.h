@@ -32,6 +32,7 @@ class ProgramIndex {
   // The sites that made at least `min_calls`. One in the JDK gives way to the program's own sites, if any are a few
   // calls above it: HashMap::hash is reached from where the program calls HashMap::get.
   std::vector<CallSite> callers_of(const Method& method, uint64_t min_calls) const;
+  std::vector<CallSite> direct_callers(const Method& method, uint64_t min_calls) const;
   const Method* only_method_for(const CallTarget& target) const;  // null if none or several have its selector
   bool is_interface(std::string_view class_name) const { return interfaces_.contains(class_name); }  // as far as known
   bool is_program_class(std::string_view class_name) const;
@@ -45,7 +46,6 @@ class ProgramIndex {
   using Implementations = std::unordered_map<std::string_view, const Method*>;  // by class
   using MethodKey = std::tuple<std::string_view, std::string_view, std::string_view>;
 
-  std::vector<CallSite> direct_callers(const Method& method, uint64_t min_calls) const;
   std::vector<CallSite> program_sites_above(const Method& method, uint64_t min_calls) const;
   void add_calls(const Snapshot& snapshot, const Method& caller);
 

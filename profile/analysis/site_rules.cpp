@@ -217,10 +217,7 @@ class SiteRules {
     const TypeProfile profile = record.type_profile();
     std::optional<uint64_t> estimate;
     // What the rows lack of the block's count is other classes, unless it may be nulls or failures.
-    if (!profile.other && check.executions && record.null_seen() == TriState::no) {
-      const uint64_t explained = saturating_add(profile.recorded, record.failed_checks().value_or(0));
-      estimate = *check.executions - std::min(*check.executions, explained);
-    }
+    if (!profile.other && record.null_seen() == TriState::no) estimate = check.outside_rows();
     const uint64_t total = saturating_add(profile.total(), estimate.value_or(0));
     uint64_t guarded = 0;
     for (size_t i = 0; i < std::min<size_t>(profile.size, max_guards); ++i)

@@ -112,13 +112,13 @@ NmethodHeader CodeLayout::parse_nmethod(std::span<const uint8_t> bytes, Address 
   header.frame_words = static_cast<uint32_t>(value(frame_words_));
   header.code = {address(code_begin_, start, code_offset_), start + value(code_end_)};
   header.content = address(content_begin_, start, content_offset_);
+  header.verified_entry = address(verified_entry_, header.code.begin, verified_entry_offset_);
   if (header.level > highest_code_level || header.osr_bci > 0xffffu || header.code.begin < start + nmethod_size ||
       header.code.begin > header.code.end || header.code.end > start + value(blob.size))
     throw Fault("compiled method", start);
   if (header.level == 0) return header;
 
-  const uint64_t instructions =
-      start + value(stubs_) - address(verified_entry_, header.code.begin, verified_entry_offset_);
+  const uint64_t instructions = start + value(stubs_) - header.verified_entry;
   const uint64_t skipped = skipped_bytes_ ? value(*skipped_bytes_) : 0;
   header.inlining_size = saturate<uint32_t>(instructions - (skipped <= instructions ? skipped : 0));
   place_parts(bytes, header);

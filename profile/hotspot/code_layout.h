@@ -25,6 +25,7 @@ struct NmethodHeader {
   uint32_t frame_words = 0;  // return address included
 
   AddressRange code;           // instructions, then stubs
+  Address verified_entry = 0;  // past the check of an inline cache
   Address content = 0;         // where relocations count from
   uint32_t inlining_size = 0;  // what C2 holds against InlineSmallCode
   AddressRange relocations, metadata, scopes, pc_descs;

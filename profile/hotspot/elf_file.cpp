@@ -60,6 +60,23 @@ ElfFile::ElfFile(const std::string& path) : file(path) {
   if (type == ET_CORE && notes != segments.end()) mapped_files = find_file_note(elf.get(), *notes);
 }
 
+void for_each_symbol(const File& file, int type,
+                     const std::function<void(std::string_view, uint64_t, uint64_t)>& visit) {
+  elf_version(EV_CURRENT);
+  const std::unique_ptr<Elf, int (*)(Elf*)> elf{elf_begin(file.descriptor(), ELF_C_READ_MMAP, nullptr), elf_end};
+  GElf_Shdr header;
+  GElf_Sym symbol;
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf.get(), section)) != nullptr;) {
+    if (!gelf_getshdr(section, &header) || (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM)) continue;
+    Elf_Data* data = elf_getdata(section, nullptr);
+    for (int i = 0; gelf_getsym(data, i, &symbol) != nullptr; ++i) {
+      if (GELF_ST_TYPE(symbol.st_info) != type || symbol.st_shndx == SHN_UNDEF) continue;
+      if (const char* name = elf_strptr(elf.get(), header.sh_link, symbol.st_name))
+        visit(name, symbol.st_value, symbol.st_size);
+    }
+  }
+}
+
 std::optional<bool> starts_alike(const Memory& memory, Address library, const File& file) {
   constexpr size_t header = sizeof(Elf64_Ehdr);  // which stripping changes
   std::array<uint8_t, 4096 - header> loaded{}, stored{};

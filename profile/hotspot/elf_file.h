@@ -6,6 +6,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,10 @@ struct ElfFile {
   std::vector<Segment> segments;
   std::vector<uint8_t> mapped_files;  // the contents of a core's NT_FILE note; qemu writes none
 };
+
+// Calls visit(name, address, size) for each symbol of this type, such as STT_FUNC, that the file defines.
+void for_each_symbol(const File& file, int type,
+                     const std::function<void(std::string_view, uint64_t, uint64_t)>& visit);
 
 // Whether the first page of a loaded library, which has its build id, is the file's. Empty if the memory lacks it.
 std::optional<bool> starts_alike(const Memory& memory, Address library, const File& file);

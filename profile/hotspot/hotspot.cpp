@@ -14,7 +14,7 @@ Snapshot read_process(uint32_t pid, const SourceOptions& options) {
   const ProcessMemory process{pid};
   try {
     AttachedVm vm{process, process.libjvm()};
-    Snapshot snapshot = options.sample_seconds > 0 ? observe_vm(vm, options) : read_vm_once(vm, options).snapshot;
+    Snapshot snapshot = options.sample_seconds > 0 ? observe_vm(vm, pid, options) : read_vm_once(vm, options).snapshot;
     process.describe(snapshot);
     snapshot.health.warm = is_warm(snapshot);
     return snapshot;

@@ -1,4 +1,5 @@
 // Compares two reads of one process.
+#include <mda/profile/hotspot/cpu_sampler.h>
 #include <mda/profile/hotspot/observation.h>
 #include <mda/profile/hotspot/stack_glances.h>
 #include <mda/profile/hotspot/super_caches.h>
@@ -6,7 +7,6 @@
 #include <algorithm>
 #include <chrono>
 #include <random>
-#include <thread>
 
 namespace mda::hotspot {
 namespace {
@@ -93,25 +93,29 @@ void compare_compilers(const Snapshot& first, const Snapshot& second, Activity& 
 
 }  // namespace
 
-Snapshot observe_vm(AttachedVm& vm, const SourceOptions& options) {
+Snapshot observe_vm(AttachedVm& vm, uint32_t pid, const SourceOptions& options) {
   const Clock::time_point start = Clock::now();
   const VmRead first = read_vm_once(vm, options);
   std::optional<StackGlances> glances;
   if (first.snapshot.code && first.snapshot.code->lists_calls) glances.emplace(vm, first.code_bounds);
   SuperCacheWatch super_caches{vm, first.walked.classes};
+  CpuSampler cpu{vm, pid, options};
 
   // Each poll comes at a random moment of its turn, so as not to fall in step with the program.
   std::minstd_rand random{std::random_device{}()};
   const Clock::time_point polls_start = Clock::now();
   const std::chrono::duration<double> turn{options.sample_seconds / polls_in_a_sample};
   for (int poll = 0; poll < polls_in_a_sample; ++poll) {
-    std::this_thread::sleep_until(polls_start + turn * (poll + std::uniform_real_distribution{}(random)));
+    cpu.work_until(polls_start +
+                   std::chrono::round<Clock::duration>(turn * (poll + std::uniform_real_distribution{}(random))));
     if (glances) glances->glance();
     super_caches.poll();
     if (options.progress != nullptr)
       options.progress->update("Sampling", static_cast<uint64_t>(poll), polls_in_a_sample);
     if (poll > 0 && Clock::now() > polls_start + turn * polls_in_a_sample) break;
   }
+
+  cpu.stop();
 
   Activity activity;
   activity.interval_ms =
@@ -122,6 +126,7 @@ Snapshot observe_vm(AttachedVm& vm, const SourceOptions& options) {
   if (glances && second.snapshot.code) glances->report(second.return_sites, activity);
   activity.super_caches = super_caches.report();
   second.snapshot.activity = std::move(activity);
+  cpu.report(second.walked, second.snapshot);
   return std::move(second.snapshot);
 }
 

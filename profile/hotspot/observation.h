@@ -5,7 +5,7 @@
 
 namespace mda::hotspot {
 
-// The second read, with its Activity and each method's RecentCounts. It takes options.sample_seconds.
-Snapshot observe_vm(AttachedVm& vm, const SourceOptions& options);
+// The second read, with its Activity, CPU samples and each method's RecentCounts. It takes options.sample_seconds.
+Snapshot observe_vm(AttachedVm& vm, uint32_t pid, const SourceOptions& options);
 
 }  // namespace mda::hotspot

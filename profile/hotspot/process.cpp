@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <mda/profile/hotspot/loaded_library.h>
 #include <mda/profile/hotspot/process.h>
+#include <mda/profile/hotspot/sampling/task_status.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -32,21 +33,11 @@ std::string first_line_of(const std::string& path) {
   return line;
 }
 
-// Numbered as in proc(5). The command, field 2, may itself hold spaces and brackets.
-std::string stat_field(const std::string& folder, int number) {
-  const std::string line = first_line_of(folder + "/stat");
-  std::istringstream fields{line.substr(line.rfind(')') + 1)};
-  std::string field;
-  for (int i = 3; i <= number; ++i)
-    if (!(fields >> field)) return {};
-  return field;
-}
-
 // A process lives on after its first thread has exited, but its memory can then be reached only through another.
 std::optional<uint32_t> living_thread(const std::string& process_folder, uint32_t pid) {
   const auto is_alive = [](const std::string& folder) {
-    const std::string state = stat_field(folder, 3);
-    return !state.empty() && state != "Z" && state != "X";
+    const std::optional<TaskStatus> status = task_status(folder);
+    return status && !status->has_ended();
   };
   if (is_alive(process_folder)) return pid;
   std::error_code error;
@@ -117,15 +108,17 @@ std::optional<std::string> find_main_argument(const std::string& process_folder)
 
 }  // namespace
 
-ProcessMemory::ProcessMemory(uint32_t pid) : pid_(pid), thread_(pid), start_ticks_(stat_field(proc_folder(pid), 22)) {
+ProcessMemory::ProcessMemory(uint32_t pid) : pid_(pid), thread_(pid) {
   const std::string folder = proc_folder(pid);
-  if (start_ticks_.empty()) throw IoError(fmt::format("no process has pid {}; `mdadump ps` lists the JVMs", pid));
+  const std::optional<TaskStatus> status = task_status(folder);
+  if (!status) throw IoError(fmt::format("no process has pid {}; `mdadump ps` lists the JVMs", pid));
+  start_ticks_ = status->start_ticks;
   thread_ = living_thread(folder, pid).value_or(pid);
   MappedFiles found = find_mapped_files(proc_folder(thread_));
   mappings_ = std::move(found.mappings);
   libjvm_ = find_libjvm(mappings_);
   // The launcher starts a second thread only when libjvm.so has filled in its tables.
-  if (!libjvm_.empty() && stat_field(folder, 20) != "1") return;
+  if (!libjvm_.empty() && status->threads != 1) return;
   if (has_ended(pid)) throw IoError(fmt::format("process {} has exited", pid));
   if (found.error != 0) throw permission_denied(pid);
   if (!libjvm_.empty() || std::ranges::any_of(mappings_, [](auto& each) { return each.path.ends_with("/libjli.so"); }))
@@ -173,7 +166,7 @@ std::optional<FilePlace> ProcessMemory::file_at(Address address) const {
 }
 
 void ProcessMemory::describe(Snapshot& snapshot) const {
-  const int64_t after_boot_ms = std::stoll(start_ticks_) * 1000 / sysconf(_SC_CLK_TCK);
+  const int64_t after_boot_ms = static_cast<int64_t>(start_ticks_) * 1000 / sysconf(_SC_CLK_TCK);
   timespec now{};
   clock_gettime(CLOCK_BOOTTIME, &now);
   snapshot.uptime_ms = int64_t{now.tv_sec} * 1000 + now.tv_nsec / 1'000'000 - after_boot_ms;

@@ -33,7 +33,7 @@ class ProcessMemory final : public Memory {
   mutable uint32_t thread_;  // one that is alive, through which the memory is read
   std::vector<Mapping> mappings_;
   Library libjvm_;
-  std::string start_ticks_;
+  uint64_t start_ticks_ = 0;
 };
 
 bool is_jvm(uint32_t pid);     // it has loaded a libjvm.so

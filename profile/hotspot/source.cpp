@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <mda/layout/utf8.h>
 #include <mda/profile/hotspot/hotspot.h>
+#include <mda/profile/hotspot/sampling/collapsed_stacks.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/source.h>
 #include <mda/profile/support/files.h>
@@ -93,7 +94,11 @@ Snapshot open_source(const std::string& source, const SourceOptions& options) {
   constexpr std::string_view kind_names[] = {"process", "core", "snapshot", "replay file"};  // in SourceKind's order
   const SourceKind kind = source_kind(source);
   MDA_LOG(read, "opening {} {}", kind_names[static_cast<size_t>(kind)], source);
+  const std::string& stacks_file = options.samples_file;
+  const std::string stacks = stacks_file.empty() ? "" : read_file(stacks_file, hotspot::max_collapsed_size);
   Snapshot snapshot = read_source(kind, source, options);
+  if (!stacks_file.empty())
+    snapshot.samples = with_context(stacks_file, [&] { return hotspot::parse_collapsed_stacks(stacks, snapshot); });
   MDA_LOG(read, "{}: {} profiles and {} class names, from {} {}", source, snapshot.methods.size(),
           snapshot.classes.size(), snapshot.vm.name, snapshot.vm.version.value_or("of unknown version"));
   for (const auto& [what, count] : snapshot.skipped) MDA_LOG(skip, "{}: {} {} in all", source, count, what);

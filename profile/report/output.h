@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fmt/core.h>
+#include <mda/profile/snapshot/own_code.h>
 #include <mda/profile/support/terminal.h>
 
 #include <cstdint>
@@ -13,12 +14,13 @@
 
 namespace mda {
 
-enum class Format : uint8_t { text, json, html };
+enum class Format : uint8_t { text, json, html, collapsed, pprof };
 
 struct ReportOptions {
   Format format = Format::text;
   std::vector<std::string> methods = {};  // globs; none means every method
   std::optional<size_t> top = {};
+  OwnCode own = {};
 
   // How many of `size` items to list: `top` if given, else all in JSON and `text_default` elsewhere.
   size_t limit(size_t size, size_t text_default = SIZE_MAX) const;

@@ -10,7 +10,7 @@
 
 namespace mda {
 
-enum class PageTab : uint8_t { findings, methods, timeline, allocations, specializations };
+enum class PageTab : uint8_t { findings, time, methods, timeline, allocations, specializations };
 
 struct PageOptions {
   PageTab first_tab = PageTab::findings;

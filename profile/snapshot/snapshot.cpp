@@ -100,6 +100,7 @@ void Snapshot::check() const {
     }
   }
   if (code) code->check();
+  if (samples) samples->check();
 }
 
 bool is_same_process(const Snapshot& a, const Snapshot& b) {

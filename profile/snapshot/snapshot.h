@@ -6,6 +6,7 @@
 #include <mda/profile/method_data.h>
 #include <mda/profile/snapshot/activity.h>
 #include <mda/profile/snapshot/compiled_code.h>
+#include <mda/profile/snapshot/cpu_samples.h>
 
 #include <cstdint>
 #include <functional>
@@ -131,6 +132,7 @@ struct Snapshot {
   std::optional<CompiledCode> code;
   JitHealth health;
   std::optional<Activity> activity;  // if the VM was observed for a while before this moment
+  std::optional<CpuSamples> samples;
 
   std::vector<std::string> notes;           // sentences that every report passes on, such as that counts may lag
   std::map<std::string, uint64_t> skipped;  // what could not be read, by plural noun: {"classes", 3}

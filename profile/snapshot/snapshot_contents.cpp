@@ -1,6 +1,7 @@
 // Converts between a Snapshot and the FlatBuffer of snapshot.fbs.
 #include <mda/profile/snapshot/code_packing.h>
 #include <mda/profile/snapshot/event_packing.h>
+#include <mda/profile/snapshot/sample_packing.h>
 #include <mda/profile/snapshot/unpacker.h>
 #include <mda/profile/snapshot_file.h>
 #include <snapshot_generated.h>
@@ -213,10 +214,11 @@ SnapshotContents encode_snapshot_contents(const Snapshot& snapshot) {
   const auto searched = out.CreateVectorOfStrings(snapshot.searched);
   const auto unprofiled =
       pack_tables(out, snapshot.unprofiled, [&](const UnprofiledMethod& each) { return pack_unprofiled(out, each); });
+  const auto samples = snapshot.samples ? pack_samples(out, *snapshot.samples) : 0;
   out.Finish(schema::CreateSnapshot(
       out, vm_name, vm_version, snapshot.process.pid, snapshot.process.started_ms, command, snapshot.taken_ms, flags,
       layout, methods, classes, trap_methods, notes, skipped, events, policy, snapshot.merged_weight, code, health,
-      activity, checked_types, searched, unprofiled, snapshot.process.identity, snapshot.uptime_ms));
+      activity, checked_types, searched, unprofiled, snapshot.process.identity, snapshot.uptime_ms, samples));
   check_packed_size(out);
   size_t capacity = 0, start = 0;
   uint8_t* storage = out.ReleaseRaw(capacity, start);
@@ -252,6 +254,7 @@ Snapshot decode_snapshot_contents(std::span<const uint8_t> contents) {
   if (from.code()) snapshot.code = unpack_code(in, *from.code());
   if (from.health()) snapshot.health = unpack_health(*from.health());
   if (from.activity()) snapshot.activity = unpack_activity(in, *from.activity());
+  if (from.samples()) snapshot.samples = unpack_samples(in, *from.samples());
   snapshot.checked_types = in.list(from.checked_types(), [&](const schema::CheckedType* type) {
     return CheckedType{in.text(type->name()), type->is_interface(), type->needs_search()};
   });

@@ -19,6 +19,7 @@ import compiling
 import live
 import reading
 import running
+import sampling
 from measure import Failure, Setup
 
 SECTIONS: dict[str, Callable[[Setup], None]] = {
@@ -29,6 +30,9 @@ SECTIONS: dict[str, Callable[[Setup], None]] = {
     "scaling": compiling.scaling,
     "mdadump": reading.commands,
     "jhsdb": live.beside_jhsdb,
+    "sampling": sampling.accuracy,
+    "findings": sampling.priced_findings,
+    "page": sampling.page_opening,
     "library": reading.library,
 }
 

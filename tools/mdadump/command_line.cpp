@@ -14,6 +14,7 @@ namespace mda::dump {
 namespace {
 
 constexpr double longest_interval = 86'400;
+constexpr uint32_t highest_sample_rate = 10'000;
 
 // Validators, which return what is wrong.
 std::string needs_count(const std::string& text) {
@@ -63,9 +64,17 @@ void add_sources(CLI::App& command, Invocation& call, int count = 1) {
       add_operands(command, call, "SOURCE", "A process id, a core, a replay file or a .mda snapshot");
   if (count != 0) sources->expected(count)->allow_extra_args(false);
   SourceOptions& options = call.source_options;
-  option(command, "--sample", call.sample, "SECONDS",
-         "For a process: watch it for this long, to tell what is active (default: 3 for findings and HTML, else 0)")
+  option(
+      command, "--sample", call.sample, "SECONDS",
+      "For a process: watch it for this long, and sample its CPU time (default: 3 for findings, time and HTML, else 0)")
       ->check(needs_seconds);
+  option(command, "--rate", options.sample_rate, "N",
+         "CPU samples for each second of CPU time; 0 for none (default: 250)")
+      ->check(CLI::Range(0u, highest_sample_rate));
+  command.add_flag("--guess-inlined", options.guess_inlined,
+                   "Split compiled code's time by the nearest safepoint, as JFR does");
+  option(command, "--samples", call.sample_files, "FILE",
+         "Take CPU time from these collapsed stacks; one for each source");
   command.add_flag("!--no-code", options.code, "For a process or a core: leave compiled code out");
   option(command, "--libjvm", options.libjvm, "FILE", "For a core: the libjvm.so that it ran");
   option(command, "--sysroot", options.sysroot, "DIR", "For a core: where its files are found");
@@ -76,9 +85,19 @@ void add_method(CLI::App& command, Invocation& call) {
   option(command, "--method", call.report.methods, "GLOB", "Only these methods, as in 'pkg.Class::name*'");
 }
 
+void add_own(CLI::App& command, Invocation& call) {
+  option(command, "--own", call.report.own.globs, "GLOB",
+         "Your own code, as in 'com.acme.*' (default: all but the JDK)")
+      ->delimiter(',');
+}
+
 void add_report(CLI::App& command, Invocation& call, const std::vector<std::string>& formats = {"text", "json"}) {
   const auto choose = [&call](const std::string& name) {
-    const std::map<std::string, Format> by_name{{"text", Format::text}, {"json", Format::json}, {"html", Format::html}};
+    const std::map<std::string, Format> by_name{{"text", Format::text},
+                                                {"json", Format::json},
+                                                {"html", Format::html},
+                                                {"collapsed", Format::collapsed},
+                                                {"pprof", Format::pprof}};
     call.report.format = by_name.at(name);
   };
   command.add_option_function<std::string>("--format", choose, "The form of the report")
@@ -89,13 +108,16 @@ void add_report(CLI::App& command, Invocation& call, const std::vector<std::stri
 }
 
 // For a report of one source that is also a tab of the HTML page.
-void add_page_report(CLI::App& command, Invocation& call) {
+void add_page_report(CLI::App& command, Invocation& call, const std::vector<std::string>& formats) {
   add_method(command, call);
-  add_report(command, call, {"text", "json", "html"});
+  add_own(command, call);
+  add_report(command, call, formats);
   option(command, "--source-path", call.source_path, "DIRS", "For HTML: roots of source trees, with colons between")
       ->delimiter(':');
   add_sources(command, call);
 }
+
+void add_page_report(CLI::App& command, Invocation& call) { add_page_report(command, call, {"text", "json", "html"}); }
 
 void add_snapshot_output(CLI::App& command, Invocation& call) {
   call.writes_snapshot = true;
@@ -114,6 +136,11 @@ void code_options(CLI::App& command, Invocation& call) {
   add_method(command, call);
   add_report(command, call);
   add_sources(command, call);
+}
+
+void time_options(CLI::App& command, Invocation& call) {
+  call.samples_by_default = true;
+  add_page_report(command, call, {"text", "json", "html", "collapsed", "pprof"});
 }
 
 void snapshot_options(CLI::App& command, Invocation& call) {
@@ -200,11 +227,12 @@ struct Command {
 };
 
 constexpr Command commands[] = {
-    {"summary", "Show the VM and its hottest methods on one screen (the default)", "4242 --top 20", add_page_report,
+    {"summary", "Show the VM and its main methods on one screen (the default)", "4242 --top 20", add_page_report,
      run_summary},
     {"ps", "List the JVMs that are running", "ps", ps_options, run_ps},
     {"findings", "List what is wrong, worst first", "findings 4242 --fail-on repeated_deopt", findings_options,
      run_findings},
+    {"time", "Show where the CPU time goes", "time 4242 --sample 10", time_options, run_time},
     {"show", "List every record beside its instruction and line", "show app.mda --method 'pkg.Parser::next*'",
      show_options, run_show},
     {"code", "Show what each compilation inlined, and why the other calls stayed",
@@ -302,6 +330,8 @@ std::optional<Invocation> parse_command_line(std::vector<std::string> words) {
   if (call.writes_snapshot && call.output_path.empty()) throw UsageError("-o needs a file");
   if (call.sample > 0 && std::none_of(call.sources.begin(), call.sources.end(), is_pid))
     throw UsageError("--sample needs a running JVM's pid");
+  if (!call.sample_files.empty() && call.sample_files.size() != call.sources.size())
+    throw UsageError("give one --samples for each source, or none");
   if (!call.source_path.empty() && call.report.format != Format::html)
     throw UsageError("--source-path needs --format html");
   if (call.output_path == "-") call.output_path = call.writes_snapshot ? "/dev/stdout" : "";

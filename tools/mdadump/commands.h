@@ -8,6 +8,7 @@ namespace mda::dump {
 int run_summary(const Invocation& call);
 int run_show(const Invocation& call);
 int run_code(const Invocation& call);
+int run_time(const Invocation& call);
 int run_snapshot(const Invocation& call);
 int run_record(const Invocation& call);
 int run_ps(const Invocation& call);

@@ -12,6 +12,8 @@ namespace mda::dump {
 constexpr double default_sample_seconds = 3;
 
 void Invocation::check_output() const {
+  if (output_path.empty() && report.format == Format::pprof && ::isatty(STDOUT_FILENO))
+    throw UsageError("pprof's format is binary, and will not be written to a terminal; give -o FILE");
   if (output_path.empty()) return;
   if (writes_snapshot && output_path == "/dev/stdout" && ::isatty(STDOUT_FILENO))
     throw UsageError("a snapshot is binary, and will not be written to a terminal");
@@ -22,6 +24,9 @@ void Invocation::check_output() const {
         std::filesystem::equivalent(source, output_path, missing) &&
         (!writes_snapshot || source_kind(source) != SourceKind::snapshot))
       throw UsageError(fmt::format("-o {} would overwrite a source", output_path));
+  for (const std::string& input : sample_files)
+    if (std::filesystem::is_regular_file(input, missing) && std::filesystem::equivalent(input, output_path, missing))
+      throw UsageError(fmt::format("-o {} would overwrite the samples", output_path));
   check_writable(output_path);
 }
 
@@ -30,6 +35,7 @@ Snapshot Invocation::open(size_t source) const {
   SourceOptions options = source_options;
   options.progress = &progress;
   options.methods = report.methods;
+  if (!sample_files.empty()) options.samples_file = sample_files.at(source);
   options.sample_seconds =
       sample.value_or(samples_by_default || report.format == Format::html ? default_sample_seconds : 0);
   return open_source(sources.at(source), options);

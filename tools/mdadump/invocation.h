@@ -18,7 +18,8 @@ struct Invocation {
 
   std::vector<std::string> sources;
   SourceOptions source_options;
-  std::optional<double> sample;  // if given
+  std::optional<double> sample;           // if given
+  std::vector<std::string> sample_files;  // none, or one for each source
   bool samples_by_default = false;
   ReportOptions report;
   std::string output_path;  // empty for stdout
