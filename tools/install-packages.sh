@@ -14,7 +14,7 @@ test=(
   libgoogle-gson-java libguava-java libasm-java libjgrapht-java
 )
 ci=(
-  git chromium firefox-esr golang-go clang-format clang-tidy mypy shellcheck dpkg-dev file man-db zstd
+  git chromium firefox-esr golang-go clang-format clang-tidy gcovr mypy shellcheck dpkg-dev file man-db zstd
   g++-s390x-linux-gnu g++-aarch64-linux-gnu qemu-user
 )
 

@@ -18,8 +18,10 @@ add_custom_command(OUTPUT classes/stamp
   COMMENT "Compiling the Java test programs" VERBATIM)
 add_custom_target(test_programs ALL DEPENDS classes/stamp)
 
-add_executable(test_oracle oracle.cpp oracle_test.cpp)
+add_executable(test_oracle counts.cpp oracle.cpp oracle_test.cpp)
 set_target_properties(test_oracle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+# It words every record of every run, which takes longer than compiling it well.
+set_source_files_properties(counts.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_link_libraries(test_oracle PRIVATE mda_test_support)
 get_target_property(benchmarks_jar benchmarks JAR_FILE)
 target_compile_definitions(test_oracle PRIVATE

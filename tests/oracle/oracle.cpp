@@ -13,25 +13,29 @@
 namespace mda::test {
 namespace {
 
+// The plain mode is held to HotSpot's profile, and the other baseline modes to the plain one's. Level 4 has no probes.
+constexpr char plain_mode[] = "--tier baseline --probes plain --stats";
 struct Mode {
-  const char* options;
-  bool counts_everything;  // the optimizing tier has no probes
+  std::string_view options;
+  bool for_batches = true;
 };
-
-constexpr Mode modes[] = {
-    {"--tier baseline --probes plain", true},
-    {"--tier baseline", true},
-    {"--tier baseline --eager --verify-ir", true},
-    {"--tier baseline --eager --stress 1", true},
-    {"--tier tiered", false},
+constexpr Mode other_modes[] = {
+    {"--tier baseline"},
+    {"--tier baseline {warm} --verify-ir"},
+    {"--tier baseline --eager --verify-ir", false},
+    {"--tier baseline --eager --stress 1 --allocations --specializations"},
+    {"--tier tiered"},
+    {"--tier tiered {warm} --verify-ir --collect-every {interval}"},
     {"--tier tiered --eager --verify-ir", false},
-    {"--tier tiered --eager --stress 2", false},
+    {"--tier tiered --eager --stress 2 -XX:ReservedCodeCacheSize=1m"},
 };
 
 constexpr char hotspot_options[] =
     "-XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:+PrintMethodData -XX:+DisplayVMOutputToStderr "
     // Nothing is compiled, since C1 loses counts.
     "-XX:CompileCommand=quiet -XX:CompileCommand=exclude,*::* "
+    // Otherwise each back edge calls into the VM.
+    "-XX:-UseOnStackReplacement "
     // JVMCI makes a type check with full rows count the rest.
     "-XX:+UnlockExperimentalVMOptions -XX:+EnableJVMCI -XX:TypeProfileLevel=0 "
     // A method gets its MDO when it first notifies the VM: at once in the program, and never in the JDK.
@@ -98,7 +102,47 @@ void check_output(const std::string& expected, const std::string& actual) {
   }
 }
 
+// Spreads the collections over the run, whose size --stats has printed.
+uint64_t collection_interval(const RunResult& plain, uint64_t collections) {
+  constexpr uint64_t usual_object_bytes = 32;
+  const size_t end = plain.err.rfind(" bytes allocated");
+  if (end == std::string::npos) return 1;
+  return 1 + std::stoull(plain.err.substr(plain.err.rfind('\n', end) + 1)) / usual_object_bytes / collections;
+}
+
+// Whether the run took HotSpot's path, without which its counts mean nothing.
+bool check_run(const JavaProgram& program, const ProfiledRun& run, const RunResult& answer) {
+  CHECK(run.status == answer.status);
+  check_output(answer.out, run.out);
+  if (run.status != answer.status || run.out != answer.out) return false;
+  REQUIRE(run.snapshot);
+  // A method that the optimizer fails on stays in first code, which the output does not show.
+  for (const CompilationFailure& failure : run.snapshot->events.compiler->failures)
+    if (!program.has_bad_bytecode) CHECK(failure.message == "the code cache is full");
+  return true;
+}
+
 }  // namespace
+
+ProfiledRun run_on_mdarun(const JavaProgram& program, const std::string& options) {
+  const TempDir scratch;
+  const std::string path = scratch / "profile.mda";
+  // Hot code allocates less, so it would collect at other moments, and the JDK's weak caches would show it.
+  const char* heap = program.repeats == Repeats::all_classes ? "-Xms1g" : "";
+  ProfiledRun run{launch(program_path("mdarun"), fmt::format("{} {} --profile {}", heap, options, path), program), {}};
+  if (::access(path.c_str(), R_OK) == 0) run.snapshot = read_snapshot(path);
+  return run;
+}
+
+Counts repeating_counts(const JavaProgram& program, const Snapshot& snapshot) {
+  if (program.repeats == Repeats::nothing) return {};
+  if (program.repeats == Repeats::own_classes) return counts_of(snapshot, belongs_to_program);
+  return counts_of(snapshot, [](std::string_view) { return true; });
+}
+
+void check_counts(const Counts& plain, const Counts& counts) {
+  for (const std::string& difference : differences(plain, counts)) FAIL_CHECK(difference);
+}
 
 RunResult ask_hotspot(const JavaProgram& program) {
   RunResult answer = launch(MDA_JAVA, hotspot_options, program);
@@ -117,17 +161,22 @@ RunResult ask_hotspot_once(const JavaProgram& program, const std::string& stem) 
 }
 
 void check_every_mode(const JavaProgram& program, const RunResult& answer) {
-  const std::vector<PrintedMethod> printed = printed_profile(answer);
-  for (const Mode& mode : modes) {
-    const TempDir scratch;
-    const std::string snapshot = scratch / "profile.mda";
-    const RunResult result =
-        launch(program_path("mdarun"), fmt::format("{} --profile {}", mode.options, snapshot), program);
-    INFO("mdarun ", std::string{mode.options}, "\n", result.err.substr(0, 1000));
-    CHECK(result.status == answer.status);
-    check_output(answer.out, result.out);
-    const bool same_run = result.status == answer.status && result.out == answer.out;
-    if (same_run && mode.counts_everything && program.counts_repeat) check_profile(read_snapshot(snapshot), printed);
+  const ProfiledRun plain = run_on_mdarun(program, plain_mode);
+  {
+    INFO("mdarun ", plain_mode, "\n", plain.err.substr(0, 1000));
+    if (!check_run(program, plain, answer)) return;
+    if (program.repeats != Repeats::nothing) check_profile(*plain.snapshot, printed_profile(answer));
+  }
+  const Counts plain_counts = repeating_counts(program, *plain.snapshot);
+  const uint64_t interval = collection_interval(plain, program.is_batch ? 2000 : 200);
+  for (const auto& [mode, for_batches] : other_modes) {
+    if (program.is_batch && !for_batches) continue;
+    const std::string options =
+        fmt::format(fmt::runtime(mode), fmt::arg("warm", warm_options), fmt::arg("interval", interval));
+    const ProfiledRun run = run_on_mdarun(program, options);
+    INFO("mdarun ", options, "\n", run.err.substr(0, 1000));
+    if (check_run(program, run, answer) && contains(mode, "baseline"))
+      check_counts(plain_counts, repeating_counts(program, *run.snapshot));
   }
 }
 

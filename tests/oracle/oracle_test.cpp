@@ -29,13 +29,38 @@ JavaProgram describe_program(const std::string& stem, const std::string& name) {
   program.arguments.push_back(name);
   if (contains(source, "extends Benchmark")) program.arguments.insert(program.arguments.end(), {"2", "1"});
   if (::access((stem + ".in").c_str(), R_OK) == 0) program.input = contents_of(stem + ".in");
-  program.counts_repeat = !contains(source, "// Counts vary:");
+  if (contains(source, "// Counts vary:")) program.repeats = Repeats::nothing;
+  program.has_bad_bytecode = ::access((stem + ".jasm").c_str(), R_OK) == 0;
   return program;
 }
 
 int number_from_environment(const char* name, int otherwise) {
   const char* text = std::getenv(name);
   return text ? std::stoi(text) : otherwise;
+}
+
+// Generates and compiles, unless an earlier run has left the classes and HotSpot's answer in the folder.
+void check_random_batch(const std::string& folder, int first, int count) {
+  if (::access((folder + "/answer.status").c_str(), R_OK) != 0) {
+    run_tool(
+        {"python3", source_path("tests/oracle/generate.py"), folder, std::to_string(first), std::to_string(count)});
+    run_tool({MDA_JAVAC, "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "--release", "17", "-cp", folder,
+              folder + "/Batch.java"});
+  }
+  const JavaProgram batch{.arguments = {"-Xmx16m", "-cp", folder, "Batch"}, .is_batch = true};
+  const RunResult answer = ask_hotspot_once(batch, folder + "/answer");
+  INFO("the batch from seed ", first);
+  REQUIRE_MESSAGE(answer.status == 0, answer.err.substr(0, 1000));
+  check_every_mode(batch, answer);
+}
+
+// javac, compiling the test programs that need no library.
+JavaProgram javac_run(const TempDir& classes) {
+  JavaProgram javac{.arguments = {"com.sun.tools.javac.Main", "-nowarn", "-d", classes.path()},
+                    .repeats = Repeats::all_classes};
+  for (const char* name : {"Lambdas", "Records", "Switches", "Streams", "Finally"})
+    javac.arguments.push_back(source_path(fmt::format("tests/programs/{}.java", name)));
+  return javac;
 }
 
 }  // namespace
@@ -51,20 +76,14 @@ TEST_CASE("program gives HotSpot's output, status and profile") {
 }
 
 TEST_CASE("random programs give HotSpot's output and profile") {
-  constexpr int batch_size = 50;
+  constexpr int batch_size = 250, usual_seeds = 500;
   const int first = number_from_environment("MDA_FIRST_SEED", 0);
-  const int end = first + number_from_environment("MDA_SEEDS", batch_size);
+  const int end = first + number_from_environment("MDA_SEEDS", usual_seeds);
+  const char* kept = std::getenv("MDA_KEEP");
   for (int seed = first; seed < end; seed += batch_size) {
-    const TempDir folder;
-    run_tool({"python3", source_path("tests/oracle/generate.py"), folder.path(), std::to_string(seed),
-              std::to_string(std::min(batch_size, end - seed))});
-    run_tool({MDA_JAVAC, "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "--release", "17", "-sourcepath",
-              folder.path(), folder / "Batch.java"});
-    const JavaProgram batch{.arguments = {"-cp", folder.path(), "Batch"}};
-    const RunResult answer = ask_hotspot(batch);
-    INFO("the batch from seed ", seed);
-    REQUIRE(answer.status == 0);
-    check_every_mode(batch, answer);
+    const int count = std::min(batch_size, end - seed);
+    const TempDir scratch;
+    check_random_batch(kept != nullptr ? fmt::format("{}/{}+{}", kept, seed, count) : scratch.path(), seed, count);
   }
 }
 
@@ -96,6 +115,22 @@ TEST_CASE("packaged programs are found through a manifest and through a wildcard
     const RunResult answer = ask_hotspot(program);
     REQUIRE(answer.status == 0);
     check_every_mode(program, answer);
+  }
+}
+
+TEST_CASE("java.base is inlined and hoisted under javac in both tiers, with the IR verified") {
+  for (const std::string tier : {"baseline", "tiered"}) {
+    const TempDir classes;
+    const ProfiledRun run = run_on_mdarun(
+        javac_run(classes), fmt::format("--tier {} {} --verify-ir --print-ir java.util.*", tier, warm_options));
+    INFO(tier, ": ", run.err.substr(run.err.size() - std::min<size_t>(run.err.size(), 1000)));
+    REQUIRE(run.status == 0);
+    const CompilerEvents& events = *run.snapshot->events.compiler;
+    CHECK(events.failures.empty());
+    CHECK(std::count_if(events.compilations.begin(), events.compilations.end(), [](const Compilation& compilation) {
+            return compilation.method.class_name.starts_with("java.") && compilation.inlined_bytes > 0;
+          }) > 100);
+    CHECK(contains(run.err, "(predicate)"));  // only a guard that has left its loop has this reason
   }
 }
 

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Measures which branches of the compiler the random programs take. MDA_SEEDS says how many to run; arguments go to gcovr.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+build='build-coverage'
+cmake --preset default -B $build -DCMAKE_BUILD_TYPE=Coverage -DCMAKE_CXX_FLAGS_COVERAGE=--coverage >/dev/null
+cmake --build $build --target mdarun test_oracle
+find $build -name '*.gcda' -delete
+ctest --test-dir $build --output-on-failure -R oracle.random
+
+# No valid program can fail an assertion or be rejected, the verifier is all assertions, and listings make no code.
+gcovr $build/jit --root . --filter 'jit/(ir|frontend|passes|x64)/' --exclude '.*/(verifier|printer|disassembler)\.cpp' \
+  --exclude-throw-branches --exclude-unreachable-branches --exclude-lines-by-pattern '.*\b(ensure|reject)\(.*' \
+  --branches --fail-under-branch 95 "$@"
