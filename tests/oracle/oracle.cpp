@@ -34,6 +34,8 @@ constexpr char hotspot_options[] =
     "-XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:+PrintMethodData -XX:+DisplayVMOutputToStderr "
     // Nothing is compiled, since C1 loses counts.
     "-XX:CompileCommand=quiet -XX:CompileCommand=exclude,*::* "
+    // Racing threads would lose counts too; see generator/Harness.java.
+    "-DthreadsAtOnce=1 "
     // Otherwise each back edge calls into the VM.
     "-XX:-UseOnStackReplacement "
     // JVMCI makes a type check with full rows count the rest.
@@ -128,7 +130,7 @@ ProfiledRun run_on_mdarun(const JavaProgram& program, const std::string& options
   const TempDir scratch;
   const std::string path = scratch / "profile.mda";
   // Hot code allocates less, so it would collect at other moments, and the JDK's weak caches would show it.
-  const char* heap = program.repeats == Repeats::all_classes ? "-Xms1g" : "";
+  const char* heap = program.repeats == Repeats::all_classes ? "-Xms1g -Xmx1g -Xbatch" : "";
   ProfiledRun run{launch(program_path("mdarun"), fmt::format("{} {} --profile {}", heap, options, path), program), {}};
   if (::access(path.c_str(), R_OK) == 0) run.snapshot = read_snapshot(path);
   return run;

@@ -26,7 +26,7 @@ struct JavaProgram {
 inline constexpr char warm_options[] =
     "--set Tier4InvocationThreshold=32 --set Tier4MinInvocationThreshold=16 --set Tier4CompileThreshold=400 "
     "--set Tier4BackEdgeThreshold=1000 --set Tier3InvokeNotifyFreqLog=4 --set Tier3BackedgeNotifyFreqLog=7 "
-    "--set MinBranchSamples=16";
+    "--set MinBranchSamples=16 -Xbatch";
 
 struct ProfiledRun : RunResult {
   std::optional<Snapshot> snapshot;  // none after a crash

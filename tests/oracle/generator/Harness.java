@@ -1,5 +1,6 @@
 // What the random programs share: the loop that drives them, and small helpers for the compiler to inline.
 import java.lang.reflect.Field;
+import java.util.concurrent.Semaphore;
 import sun.misc.Unsafe;
 
 abstract class Harness {
@@ -97,11 +98,38 @@ abstract class Harness {
     renew(0, 0);  // lets go of all that the program has linked together
   }
 
+  // The copies share their code and no state, so the counts are the same however they interleave. HotSpot's counters
+  // lose updates in a race, so there the threads take turns.
+  private static void playOnThreads(int rounds, Harness[] copies) {
+    Semaphore turns = new Semaphore(Integer.getInteger("threadsAtOnce", copies.length));
+    Thread[] threads = new Thread[copies.length];
+    for (int i = 0; i < copies.length; i++) {
+      Harness copy = copies[i];
+      threads[i] = new Thread() {
+        public void run() {
+          turns.acquireUninterruptibly();
+          try {
+            copy.play(rounds);
+          } finally {
+            turns.release();
+          }
+        }
+      };
+      threads[i].start();
+    }
+    try {
+      for (Thread thread : threads) thread.join();
+    } catch (InterruptedException e) {
+      throw new AssertionError(e);
+    }
+  }
+
   // The name comes first, so that a crash shows it.
   static void run(String name, int rounds, Harness... copies) {
     System.out.print(name);
     System.out.flush();
-    for (Harness copy : copies) copy.play(rounds);
+    if (copies.length == 1) copies[0].play(rounds);
+    else playOnThreads(rounds, copies);
     StringBuilder line = new StringBuilder();
     for (Harness copy : copies) line.append(' ').append(copy.checksum);
     System.out.println(line);

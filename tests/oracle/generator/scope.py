@@ -33,7 +33,7 @@ class World:
         self.seed = seed
         self.dice = Dice(random.Random(seed))
         self.risk = self.dice.pick(0.0, 0.0, 0.01, 0.04, 0.12)  # how often an operation is left free to throw
-        # Otherwise all state is in an instance, and Harness runs several.
+        # Otherwise all state is in an instance, and Harness runs several on threads.
         self.is_static = self.dice.chance(0.85)
         self.classes: list[Type] = []
         self.late_classes: list[Type] = []  # first loaded when the code is hot
