@@ -27,7 +27,7 @@ constexpr Mode other_modes[] = {
     {"--tier tiered"},
     {"--tier tiered {warm} --verify-ir --collect-every {interval}"},
     {"--tier tiered --eager --verify-ir", false},
-    {"--tier tiered --eager --stress 2 -XX:ReservedCodeCacheSize=1m"},
+    {"--tier tiered --eager --stress 2 -XX:ReservedCodeCacheSize=4m"},
 };
 
 constexpr char hotspot_options[] =
