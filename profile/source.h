@@ -1,4 +1,4 @@
-// Opens any source of profiles: a live JVM, a core, a replay file or a snapshot.
+// Opens any source of profiles: a live JVM, a core, a replay file, an AOT cache or a snapshot.
 #pragma once
 
 #include <mda/profile/snapshot/snapshot.h>
@@ -11,7 +11,7 @@ namespace mda {
 
 class Progress;
 
-enum class SourceKind : uint8_t { process, core, snapshot, replay };
+enum class SourceKind : uint8_t { process, core, snapshot, replay, aot_cache };
 
 struct SourceOptions {
   std::string libjvm;           // cores: the libjvm.so that the process ran

@@ -1,9 +1,8 @@
 // Learns a VM's identity and flags from its tables, once it has started.
 #include <mda/profile/hotspot/attached_vm.h>
+#include <mda/profile/hotspot/jdk_releases.h>
 #include <mda/profile/hotspot/private_symbols.h>
 #include <mda/profile/support/log.h>
-
-#include <charconv>
 
 namespace mda::hotspot {
 namespace {
@@ -17,13 +16,6 @@ VmInfo read_vm_info(Reader& reader, const VmTables& tables) {
   if (!tables.find_address("Abstract_VM_Version::_vm_security_version") && version.starts_with("25."))
     version.replace(0, 3, "1.8.0_");
   return {description.substr(0, description.find(" (")), version};
-}
-
-int feature_release(std::string_view version) {
-  if (version.starts_with("1.")) version.remove_prefix(2);
-  int release = 0;
-  std::from_chars(version.begin(), version.end(), release);
-  return release;
 }
 
 // By the time that a second Java thread starts, the flags are final and the first classes are on their lists.

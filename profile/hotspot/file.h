@@ -1,6 +1,8 @@
 // An open file that is read at given offsets and closed with its owner.
 #pragma once
 
+#include <mda/profile/hotspot/memory.h>
+
 #include <cstdint>
 #include <span>
 #include <string>
@@ -25,6 +27,16 @@ class File {
   std::string path_;
   int descriptor_ = -1;
   uint64_t size_ = 0;
+};
+
+// Its addresses are offsets in the file.
+class FileMemory final : public Memory {
+ public:
+  explicit FileMemory(const std::string& path) : file_(path) {}
+  bool read(Address address, std::span<uint8_t> out) const override { return file_.read(address, out); }
+
+ private:
+  File file_;
 };
 
 }  // namespace mda::hotspot

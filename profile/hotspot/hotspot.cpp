@@ -1,6 +1,7 @@
 // Opens each HotSpot source, and adds to an error what only that source knows.
 #include <fmt/core.h>
 #include <mda/profile/hotspot/core_memory.h>
+#include <mda/profile/hotspot/file.h>
 #include <mda/profile/hotspot/hotspot.h>
 #include <mda/profile/hotspot/jit_health.h>
 #include <mda/profile/hotspot/observation.h>
@@ -42,6 +43,11 @@ Snapshot read_core(const std::string& path, const SourceOptions& options) {
   } catch (const Unsupported& error) {
     throw Unsupported(fmt::format("{}: {}", path, error.what()));
   }
+}
+
+Snapshot read_aot_cache(const std::string& path) {
+  const FileMemory file{path};
+  return with_context(path, [&] { return parse_aot_cache(file); });
 }
 
 Snapshot read_replay(const std::string& path, const SourceOptions& options) {

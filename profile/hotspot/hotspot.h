@@ -1,4 +1,4 @@
-// Profiles from real HotSpot JVMs, JDK 8 to 28: a running process, a core file or a compiler replay file.
+// Profiles from real HotSpot JVMs, JDK 8 to 28: a running process, a core, a replay file or an AOT cache.
 #pragma once
 
 #include <mda/profile/snapshot/snapshot.h>
@@ -17,5 +17,9 @@ Snapshot read_core(const std::string& path, const SourceOptions& options = {});
 inline constexpr uint64_t max_replay_size = 256u << 20;
 Snapshot read_replay(const std::string& path, const SourceOptions& options = {});
 Snapshot parse_replay(std::string_view text, const SourceOptions& options = {});
+
+class Memory;
+Snapshot read_aot_cache(const std::string& path);  // or the configuration file that one is made from
+Snapshot parse_aot_cache(const Memory& file);      // whose addresses are offsets
 
 }  // namespace mda::hotspot

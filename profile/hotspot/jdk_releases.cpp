@@ -2,6 +2,8 @@
 #include <mda/profile/hotspot/jdk_releases.h>
 #include <mda/profile/hotspot/vm_layout.h>
 
+#include <charconv>
+
 namespace mda::hotspot {
 namespace {
 
@@ -47,6 +49,13 @@ constexpr ReasonLife reason_lives[] = {{"none"},
                                        {"jsr_mismatch", {}, true}};
 
 }  // namespace
+
+int feature_release(std::string_view version) {
+  if (version.starts_with("1.")) version.remove_prefix(2);
+  int release = 0;
+  std::from_chars(version.begin(), version.end(), release);
+  return release;
+}
 
 Layout layout_of_release(uint32_t jdk, uint8_t word_size, bool jvmci_build) {
   Layout layout = hotspot17_layout(word_size);

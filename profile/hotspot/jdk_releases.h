@@ -13,6 +13,8 @@ struct Releases {
 };
 inline constexpr Releases jvmci_releases = {9, 26};
 
+int feature_release(std::string_view version);  // 8 for 1.8.0_472; 0 if it is no version
+
 // Its records and trap reasons, behind a header with no fields.
 Layout layout_of_release(uint32_t jdk, uint8_t word_size, bool jvmci_build);
 

@@ -33,7 +33,7 @@ class Memory {
   virtual bool read(Address address, std::span<uint8_t> out) const = 0;
   // `size` bytes from each address, one after another, in far less time. Here, what is missing does read as zeros.
   virtual void read_each(std::span<const Address> addresses, size_t size, std::span<uint8_t> out) const;
-  virtual bool is_running() const { return false; }  // it may change between two reads
+  virtual bool is_running() const { return false; }  // it may change between reads, and two threads may read it
   // Where the byte was mapped from, if that file is still to be had.
   virtual std::optional<FilePlace> file_at(Address) const { return std::nullopt; }
 };
@@ -44,6 +44,7 @@ class Reader {
  public:
   Reader(const Memory& memory, uint8_t word_size, std::endian order);
 
+  const Memory& memory() const { return memory_; }
   uint8_t word_size() const { return word_size_; }
   std::endian order() const { return order_; }
 

@@ -5,6 +5,8 @@
 #include <mda/profile/snapshot/constants.h>
 #include <mda/profile/tiering/policy.h>
 
+#include <algorithm>
+
 namespace mda::hotspot {
 namespace {
 
@@ -43,6 +45,11 @@ std::string Metadata::symbol(Address symbol) const {
 
 std::string Metadata::class_name(Address klass) const {
   return java_class_name(symbol(reader.word(klass + at.klass.name)));
+}
+
+bool is_jdk_package(std::string_view class_name) {
+  constexpr std::string_view packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
+  return std::any_of(std::begin(packages), std::end(packages), [&](auto p) { return class_name.starts_with(p); });
 }
 
 bool is_jdk_class(const std::optional<std::string>& loader, std::string_view class_name) {

@@ -130,12 +130,12 @@ ProcessMemory::ProcessMemory(uint32_t pid) : pid_(pid), thread_(pid) {
 size_t ProcessMemory::read_parts(std::span<const iovec> parts, std::span<uint8_t> out) const {
   const iovec local{out.data(), out.size()};
   for (;;) {
-    const ssize_t size = process_vm_readv(static_cast<pid_t>(thread_), &local, 1, parts.data(), parts.size(), 0);
+    const uint32_t thread = thread_;
+    const ssize_t size = process_vm_readv(static_cast<pid_t>(thread), &local, 1, parts.data(), parts.size(), 0);
     if (size >= 0 || errno == EFAULT) return static_cast<size_t>(std::max<ssize_t>(size, 0));
     if (errno == EPERM) throw permission_denied(pid_);
     if (errno != ESRCH) throw IoError(fmt::format("cannot read process {}: {}", pid_, std::strerror(errno)));
-    const uint32_t other = living_thread(proc_folder(pid_), pid_).value_or(thread_);
-    if (std::exchange(thread_, other) == other)
+    if ((thread_ = living_thread(proc_folder(pid_), pid_).value_or(thread)) == thread)
       throw IoError(fmt::format("process {} exited while it was being read", pid_));
   }
 }

@@ -5,6 +5,7 @@
 #include <mda/profile/snapshot/snapshot.h>
 #include <sys/uio.h>
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -30,7 +31,7 @@ class ProcessMemory final : public Memory {
   size_t read_parts(std::span<const iovec> parts, std::span<uint8_t> out) const;  // returns the bytes read
 
   uint32_t pid_;
-  mutable uint32_t thread_;  // one that is alive, through which the memory is read
+  mutable std::atomic<uint32_t> thread_;  // one that is alive, through which the memory is read
   std::vector<Mapping> mappings_;
   Library libjvm_;
   uint64_t start_ticks_ = 0;

@@ -1,6 +1,7 @@
 // Turns a replay file into a Snapshot. The file states neither its JDK nor its layout, so every known one is tried.
 #include <fmt/core.h>
 #include <mda/profile/hotspot/hotspot.h>
+#include <mda/profile/hotspot/metadata.h>
 #include <mda/profile/hotspot/replay_releases.h>
 #include <mda/profile/support/log.h>
 
@@ -169,9 +170,28 @@ ReplayFit fit_releases(const ReplayText& text, std::optional<uint32_t> given) {
   return fit;
 }
 
-bool is_jdk_package(std::string_view class_name) {
-  constexpr std::string_view packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
-  return std::any_of(std::begin(packages), std::end(packages), [&](auto p) { return class_name.starts_with(p); });
+// The compiler lists what it has inlined in the order of a walk from the root.
+CompiledCode replay_code(const ReplayCompilation& compilation) {
+  CompiledCode code;
+  code.lists_calls = false;
+  std::map<MethodRef, uint32_t> numbers;
+  const auto number_of = [&](const MethodRef& method) {
+    const auto [entry, is_new] = numbers.try_emplace(method, static_cast<uint32_t>(code.methods.size()));
+    if (is_new) code.methods.push_back({method, std::nullopt, is_jdk_package(method.class_name)});
+    return entry->second;
+  };
+  CompiledMethod& compiled = code.compilations.emplace_back(CompiledMethod{
+      .method = number_of(compilation.method), .level = compilation.level, .osr_bci = compilation.osr_bci});
+  if (!compilation.inlined) return code;
+  compiled.scopes.push_back({compiled.method});
+  std::vector<uint32_t> callers{0};  // by depth
+  for (const auto& [method, depth, bci] : *compilation.inlined) {
+    callers.resize(depth);
+    compiled.scopes.push_back({number_of(method), callers.back(), bci});
+    callers.push_back(static_cast<uint32_t>(compiled.scopes.size() - 1));
+  }
+  code.check();
+  return code;
 }
 
 Snapshot replay_snapshot(const ReplayText& text, const Layout& layout) {
@@ -191,6 +211,7 @@ Snapshot replay_snapshot(const ReplayText& text, const Layout& layout) {
     for (const auto& [cell, name] : profile.classes) snapshot.classes[profile.cells[cell] & ~type_entry_flags] = name;
     for (const auto& [cell, name] : profile.trap_methods) snapshot.trap_methods[profile.cells[cell]] = name;
   }
+  if (text.compilation) snapshot.code = replay_code(*text.compilation);
   if (text.unloaded_profiles != 0) snapshot.skipped["empty profiles"] = text.unloaded_profiles;
   return snapshot;
 }

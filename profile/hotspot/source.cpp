@@ -1,6 +1,7 @@
 // Tells the kinds of source apart, and hands each to its reader.
 #include <fmt/format.h>
 #include <mda/layout/utf8.h>
+#include <mda/profile/hotspot/aot_archive.h>
 #include <mda/profile/hotspot/hotspot.h>
 #include <mda/profile/hotspot/sampling/collapsed_stacks.h>
 #include <mda/profile/snapshot_file.h>
@@ -59,6 +60,7 @@ Snapshot read_source(SourceKind kind, const std::string& source, const SourceOpt
     case SourceKind::process: return hotspot::read_process(parse_pid(source), options);
     case SourceKind::core: return hotspot::read_core(source, options);
     case SourceKind::replay: return hotspot::read_replay(source, options);
+    case SourceKind::aot_cache: return hotspot::read_aot_cache(source);
     case SourceKind::snapshot: break;
   }
   return read_snapshot(source);
@@ -80,6 +82,7 @@ SourceKind source_kind(const std::string& source) {
   if (start.empty()) throw BadInput(fmt::format("{}: the file is empty", source));
   if (looks_like_snapshot(as_bytes(start))) return SourceKind::snapshot;
   if (start.starts_with("\177ELF")) return SourceKind::core;
+  if (hotspot::looks_like_archive(start)) return SourceKind::aot_cache;
   if (looks_like_utf16(start)) throw BadInput(fmt::format("{}: {}", source, utf16_advice));
   const std::optional<std::string_view> prefix = replay_prefix(without_bom(start));
   if (prefix && prefix->find_first_not_of(" \t") == std::string_view::npos) return SourceKind::replay;
@@ -87,11 +90,13 @@ SourceKind source_kind(const std::string& source) {
   if (prefix && (start.find("JvmtiExport can_") != start.npos || start.find(" orig ") != start.npos))
     throw BadInput(fmt::format("{}: it looks like a replay file with a prefix such as {:?} on each line: remove that",
                                source, prefix->substr(0, 80)));
-  throw BadInput(fmt::format("{}: not a snapshot, a core or a replay file{}", source, foreign_file_hint(start)));
+  throw BadInput(
+      fmt::format("{}: not a snapshot, a core or a replay file, nor an AOT cache{}", source, foreign_file_hint(start)));
 }
 
 Snapshot open_source(const std::string& source, const SourceOptions& options) {
-  constexpr std::string_view kind_names[] = {"process", "core", "snapshot", "replay file"};  // in SourceKind's order
+  constexpr std::string_view kind_names[] = {"process", "core", "snapshot", "replay file",
+                                             "AOT cache"};  // in SourceKind's order
   const SourceKind kind = source_kind(source);
   MDA_LOG(read, "opening {} {}", kind_names[static_cast<size_t>(kind)], source);
   const std::string& stacks_file = options.samples_file;

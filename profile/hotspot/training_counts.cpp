@@ -66,8 +66,11 @@ void subtract_training(const Layout& layout, const File& file, uint64_t offset, 
 
 void separate_training_counts(AttachedVm& vm, const Walked& walked, Snapshot& snapshot) {
   if (vm.flag("AOTReplayTraining") != 1) return;
-  const Address first = vm.reader.word(vm.tables.address("MetaspaceObj::_shared_metaspace_base"));
-  const Address end = vm.reader.word(vm.tables.address("MetaspaceObj::_shared_metaspace_top"));
+  const auto bound = [&](std::string_view which) {
+    return vm.reader.word(
+        vm.tables.address(fmt::format("MetaspaceObj::_{}_metaspace_{}", vm.release >= 26 ? "aot" : "shared", which)));
+  };
+  const Address first = bound("base"), end = bound("top");
   std::optional<File> file;
   uint64_t trained = 0, mixed = 0;
   for (size_t i = 0; i < walked.mdos.size(); ++i) {

@@ -159,7 +159,7 @@ VmOffsets::VmOffsets(const VmTables& tables, int release) {
            at("Klass::_next_link"),
            at("InstanceKlass::_methods"),
            at("InstanceKlass::_osr_nmethods_head"),
-           at("Klass::_access_flags"),
+           either_offset(tables, "InstanceKlass::_access_flags", "Klass::_access_flags"),
            at("Klass::_super_check_offset"),
            at("Klass::_primary_supers[0]"),
            tables.find_offset("InstanceKlass::_source_file_name_index"),

@@ -12,6 +12,7 @@ using Flags = VmTables::ByName<int64_t>;
 
 // An offset that is optional belongs to some JDKs only.
 struct VmOffsets {
+  VmOffsets() = default;
   VmOffsets(const VmTables& tables, int release);
 
   struct {

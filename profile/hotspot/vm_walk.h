@@ -2,7 +2,7 @@
 #pragma once
 
 #include <mda/profile/hotspot/loaders.h>
-#include <mda/profile/snapshot/snapshot.h>
+#include <mda/profile/hotspot/profile_reader.h>
 #include <mda/profile/support/progress.h>
 
 #include <optional>
@@ -20,5 +20,8 @@ struct Walked {
 
 // Adds every profiled method to a snapshot that has its Layout and flags.
 Walked walk_vm(const Metadata& metadata, Loaders loaders, Snapshot& snapshot, Progress* progress);
+// The same for an AOT cache, whose methods are listed. Returns what shows the Layout to be wrong, if anything does.
+std::optional<std::string> walk_archive(const Metadata& metadata, std::vector<ArchivedMethod> methods,
+                                        Snapshot& snapshot);
 
 }  // namespace mda::hotspot

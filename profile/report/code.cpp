@@ -58,7 +58,8 @@ class CodeTree {
   void add_scope(uint32_t scope) {
     const CodeMethod& method = all_.method_in(code_, scope);
     rows_[code_.scopes[scope].caller].push_back({code_.scopes[scope].bci, "inlined", method.qualified_name(),
-                                                 counted(method.bytecode_size, "byte"), Style::green, scope});
+                                                 is_under_way(all_) ? "" : counted(method.bytecode_size, "byte"),
+                                                 Style::green, scope});
   }
 
   void add_call(const CompiledCall& call) {
@@ -82,10 +83,11 @@ class CodeTree {
   }
 
   std::string describe_compilation() const {
-    std::string text =
-        fmt::format("id {}, {}", code_.id, code_.level == 0 ? "native wrapper" : fmt::format("level {}", code_.level));
+    std::string text = code_.level == 0 ? "native wrapper" : fmt::format("level {}", code_.level);
     if (code_.osr_bci) text += fmt::format(", OSR at bci {}", *code_.osr_bci);
-    text += fmt::format(", {}, {}", code_.in_use ? "in use" : "no longer entered", counted(code_.size, "byte"));
+    text = is_under_way(all_) ? text + ", being compiled"
+                              : fmt::format("id {}, {}, {}, {}", code_.id, text,
+                                            code_.in_use ? "in use" : "no longer entered", counted(code_.size, "byte"));
     if (code_.scopes.empty()) return text;
     text += ": " + counted(code_.scopes.size() - 1, "inlined scope");
     return all_.lists_calls ? text + fmt::format(", {}, {}", counted(code_.calls.size(), "call"),
@@ -132,6 +134,8 @@ class CodeTree {
 };
 
 void write_code_legend(Output& out, const CompiledCode& code, bool has_inferred) {
+  if (is_under_way(code))
+    return out.paragraph("A replay file holds what was inlined so far, but no calls or traps.", 0, Style::dim);
   if (!code.lists_calls)
     return out.paragraph("Calls and traps are unknown: mda decodes them only on x86-64.", 0, Style::dim);
   std::string text = "A trap is a guard, which need never have failed.";

@@ -14,8 +14,9 @@ class CompilationJson {
     const CodeMethod& method = all_.methods[code_.method];
     write_names(method);
     json_.field("loader", method.loader).field("jdk", method.is_jdk);
-    json_.field("id", code_.id).field("level", code_.level).field("osr_bci", code_.osr_bci);
-    json_.field("in_use", code_.in_use).field("size", code_.size).field("address", fmt::format("{:#x}", code_.address));
+    json_.field("id", if_finished(code_.id)).field("level", code_.level).field("osr_bci", code_.osr_bci);
+    json_.field("in_use", if_finished(code_.in_use)).field("size", if_finished(code_.size));
+    json_.field("address", if_finished(fmt::format("{:#x}", code_.address)));
     const bool has_tree = !code_.scopes.empty();
     write_list("scopes", has_tree, code_.scopes);
     write_list("calls", has_tree && all_.lists_calls, code_.calls);
@@ -23,6 +24,11 @@ class CompilationJson {
   }
 
  private:
+  template <typename T>
+  std::optional<T> if_finished(T value) const {
+    return is_under_way(all_) ? std::nullopt : std::optional{std::move(value)};
+  }
+
   void write_list(std::string_view key, bool is_known, const auto& items) {
     if (!is_known) return void(json_.field(key, std::nullopt));
     json_.array(key, [&] {
@@ -43,7 +49,8 @@ class CompilationJson {
       return &scope == code_.scopes.data() ? std::nullopt : std::optional{value};
     };
     write_names(all_.methods[scope.method]);
-    json_.field("bytecode_size", all_.methods[scope.method].bytecode_size).field("caller", unless_root(scope.caller));
+    json_.field("bytecode_size", if_finished(all_.methods[scope.method].bytecode_size))
+        .field("caller", unless_root(scope.caller));
     json_.field("bci", unless_root(scope.bci));
     json_.field("line", &scope == code_.scopes.data() ? std::nullopt : index_.line_at(code_, scope.caller, scope.bci));
   }

@@ -1,5 +1,6 @@
 // Writes a snapshot's JitHealth, and counts its methods by level.
 #include <mda/profile/report/health.h>
+#include <mda/profile/snapshot/code_index.h>
 #include <mda/profile/support/text.h>
 
 #include <algorithm>
@@ -15,7 +16,8 @@ std::optional<LevelCounts> methods_by_level(const Snapshot& snapshot) {
   LevelCounts counts{};
   for (const Method& method : snapshot.methods)
     if (const auto level = std::max(method.level, method.osr_level); level && *level < counts.size()) ++counts[*level];
-  if (!snapshot.code) return counts == LevelCounts{} ? std::nullopt : std::optional{counts};
+  if (!snapshot.code || is_under_way(*snapshot.code))
+    return counts == LevelCounts{} ? std::nullopt : std::optional{counts};
 
   std::vector<uint32_t> levels(snapshot.code->methods.size());
   for (const CompiledMethod& code : snapshot.code->compilations)

@@ -123,7 +123,7 @@ Compilation as_event(const Snapshot& snapshot, const CompiledCode& code, const C
 }
 
 std::optional<CompilerEvents> known_compiler_events(const Snapshot& snapshot) {
-  if (snapshot.events.compiler || !snapshot.code) return snapshot.events.compiler;
+  if (snapshot.events.compiler || !snapshot.code || is_under_way(*snapshot.code)) return snapshot.events.compiler;
   CompilerEvents events = snapshot.code->recent_events;
   events.start_epoch_ns = saturate<uint64_t>(snapshot.process.started_ms.value_or(0)) * 1'000'000;
   const std::vector<Compilation> timed = std::exchange(events.compilations, {});

@@ -69,4 +69,7 @@ Compilation as_event(const Snapshot& snapshot, const CompiledCode& code, const C
 // The snapshot's log, else what its compiled code tells: every compilation that is left, and the last few events.
 std::optional<CompilerEvents> known_compiler_events(const Snapshot& snapshot);
 
+// A replay file has one compilation, caught before it had an id or code. Sizes of bytecode are unknown too.
+inline bool is_under_way(const CompiledCode& code) { return code.from_compiler && !code.lists_calls; }
+
 }  // namespace mda

@@ -20,6 +20,7 @@ Layout chosen_layout(uint8_t bits, uint8_t widths) {
     layout.has_nonprofiled_count = false;
     layout.type_check_overflow = bits & 16 ? TypeCheckOverflow::count_cell : TypeCheckOverflow::dropped;
   }
+  add_operand_records(layout);
   layout.history_has_exceptions = bits & 32;
   layout.method_profile_width = bits >> 6;
   layout.type_profile_width = (widths & 15) % (max_profile_width + 1);

@@ -4,7 +4,7 @@
 #include <mda/profile/support/files.h>
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  for (const std::optional<uint32_t> jdk : {std::optional<uint32_t>{}, {17}, {25}}) {
+  for (const std::optional<uint32_t> jdk : {std::optional<uint32_t>{}, {28}}) {
     mda::Snapshot snapshot;
     try {
       snapshot = mda::hotspot::parse_replay(mda::as_text({data, size}), {.libjvm = "", .sysroot = "", .jdk = jdk});

@@ -31,6 +31,19 @@ mode_t mode_of(const std::string& path) {
 
 }  // namespace
 
+TEST_CASE("a large snapshot is compressed in two halves, and needs both") {
+  Snapshot large = test::sample_snapshot();
+  large.methods.resize(5000, large.methods.front());
+  const std::vector<uint8_t> file = encode_snapshot(large);
+  CHECK(decode_snapshot(file) == large);
+  const size_t second = as_text(file).rfind("\x28\xb5\x2f\xfd");
+  REQUIRE(second > 16);
+  for (const size_t size : {second, second + 2, second + 9, file.size() - 1})
+    CHECK_THROWS_AS(decode_snapshot(std::span{file}.first(size)), BadInput);
+  large.methods.back().mdo.resize(3);
+  CHECK_THROWS_AS(encode_snapshot(large), BadInput);
+}
+
 TEST_CASE("a snapshot reads back the same, and unknown stays apart from zero") {
   Snapshot snapshot = test::sample_snapshot();
   snapshot.process = {0, -5, ""};

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from measure import HERE, Command, Failure, Setup, figure, peak_mib, print_table, progress, run, wall_ms
 from reading import wide_program
 
+PROFILE_AT_ONCE = ["-XX:Tier0InvokeNotifyFreqLog=0", "-XX:Tier0ProfilingStartPercentage=0"]
+
 
 def longest_gap_ms(jvm: "subprocess.Popen[str]", action: Callable[[], object]) -> float:
     def ask() -> float:
@@ -38,12 +40,15 @@ def read_target(setup: Setup, name: str, java: Command, with_peer: bool) -> list
             raise Failure("the JVM to be read did not start")
         time.sleep(3)  # the compilers empty their queues
         file = setup.scratch / "live.mda"
-        snapshot: Command = [setup.mdadump, "snapshot", str(jvm.pid), "-o", file]
+        with_code: Command = [setup.mdadump, "snapshot", str(jvm.pid), "-o", file]
+        snapshot = [*with_code, "--no-code"]
+        code_ms, code_mib = wall_ms(with_code, 5 * setup.runs), peak_mib(with_code)
         ms, mib = wall_ms(snapshot, 5 * setup.runs), peak_mib(snapshot)
         gap = longest_gap_ms(jvm, lambda: wall_ms(snapshot, 10))
         idle_gap = longest_gap_ms(jvm, lambda: time.sleep(11 * ms / 1000))
-        count = len(json.loads(run([setup.mdadump, "show", file, "--format", "json"]).stdout)["methods"])
+        count = json.loads(run([setup.mdadump, "summary", file, "--format", "json"]).stdout)["method_count"]
         rows = [[name, f"{count:,}", "mdadump", f"{ms:.1f}", "1", f"{mib:.0f}", f"{gap:.1f} (idle {idle_gap:.1f})"]]
+        rows.append(["", "", "mdadump, with code", f"{code_ms:.1f}", f"{code_ms / ms:.2f}", f"{code_mib:.0f}", ""])
         if with_peer:
             peer: list[tuple[float, float]] = []
             gap = longest_gap_ms(jvm, lambda: peer.extend(jhsdb(jvm.pid) for _ in range(setup.runs)))
@@ -57,9 +62,12 @@ def beside_jhsdb(setup: Setup) -> None:
     sources = sorted((HERE / "programs").rglob("*.java"))
     javac: Command = ["javac", "-nowarn", "-cp", setup.class_path, "-d", setup.scratch, *sources]
     rows = read_target(setup, "javac", ["java", "-XX:+UseSerialGC", "-cp", heartbeat, "Heartbeat", *javac], True)
-    for size in (5000, 50000):
-        classes = f"{heartbeat}:{setup.compile_java('Wide', wide_program(size))}"
-        java = ["java", "-XX:+UseSerialGC", "-Xbatch", "-cp", classes, "Heartbeat", "Wide"]
-        rows += read_target(setup, "generated", java, size == 5000)
+    wide = setup.compile_java("Wide", wide_program(5000))
+    java: Command = ["java", "-XX:+UseSerialGC", "-Xbatch", "-cp", f"{heartbeat}:{wide}", "Heartbeat", "Wide"]
+    rows += read_target(setup, "generated", java, True)
+    classes = f"{heartbeat}:{setup.compile_java('Copies', (HERE / 'peer/Copies.java').read_text())}"
+    for copies in (4, 40):
+        java = ["java", "-XX:+UseSerialGC", *PROFILE_AT_ONCE, "-cp", classes, "Heartbeat", "Copies", wide, str(copies)]
+        rows += read_target(setup, f"{copies} copies", java, False)
     headings = ["Program", "MDOs", "Reader", "ms", "Ratio", "Peak MiB", "Longest heartbeat gap, ms"]
     print_table("Reading a live JVM", headings, rows)

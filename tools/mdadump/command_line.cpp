@@ -61,7 +61,7 @@ CLI::Option* add_operands(CLI::App& command, Invocation& call, const char* name,
 // A `count` of 0 is any number.
 void add_sources(CLI::App& command, Invocation& call, int count = 1) {
   CLI::Option* sources =
-      add_operands(command, call, "SOURCE", "A process id, a core, a replay file or a .mda snapshot");
+      add_operands(command, call, "SOURCE", "A process id, a core, a replay file, an AOT cache or a .mda snapshot");
   if (count != 0) sources->expected(count)->allow_extra_args(false);
   SourceOptions& options = call.source_options;
   option(
@@ -304,7 +304,8 @@ std::optional<Invocation> parse_command_line(std::vector<std::string> words) {
   if (!words.empty() && words[0] == "record") call.record.command = take_words_after_dashes(words);
   if (std::count(words.begin(), words.end(), "--version") != 0) words = {"--version"};
 
-  CLI::App app{"Reads JIT profiles from a SOURCE: a running JVM, a core, a replay file or a .mda snapshot.", program};
+  CLI::App app{"Reads JIT profiles from a SOURCE: a JVM, a core, a replay file, an AOT cache or a .mda snapshot.",
+               program};
   app.set_version_flag("--version", "mdadump " MDA_VERSION, "Print the version");
   app.footer("Example:\n  mdadump 4242\n  mdadump show app.mda --method 'Foo::bar'");
   app.get_formatter()->label("Positionals", "Operands");

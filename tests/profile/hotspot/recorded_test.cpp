@@ -174,6 +174,23 @@ TEST_CASE("replay files: trap counts, escaped names and hidden classes") {
   CHECK(snapshot.class_name(snapshot.data(method).find(1).row(0).klass) == "p.Main$$Lambda/0x1f");
 }
 
+TEST_CASE("a replay file's compile line is a tree of what was inlined") {
+  for (const char* name : {"jdk8", "jdk17", "jdk28"}) {
+    const RunResult result = mdadump({"code", Recording{name, 0}.path(".replay")});
+    for (const char* part : {"Known::optimized(ILKnown$Shape;)I\n  level 4, being compiled: 2 inlined scopes\n",
+                             "29  inlined Known$A::area\n", "29  inlined Known$B::area\n"})
+      CHECK_MESSAGE(contains(result.out, part), result.out);
+  }
+  CHECK(contains(mdadump({"code", Recording{"jdk17", 0}.path(".replay"), "--format", "json"}).out, R"("id":null)"));
+
+  const std::string start = replay_line(80, {}) + "compile p/A f ()V 7 4 inline 4 0 -1 p/A f ()V ";
+  const Snapshot snapshot = parse_replay(start + "1 2 p/B g ()V 2 5 p/A f ()V 1 9 p/B g ()V\n");
+  const CompiledMethod& code = snapshot.code.value().compilations.at(0);
+  CHECK(code.osr_bci == 7u);
+  CHECK(code.scopes == std::vector<InlinedScope>{{0, 0, 0}, {1, 0, 2}, {0, 1, 5}, {1, 0, 9}});
+  CHECK_THROWS_WITH(parse_replay(start + "2 2 p/B g ()V\n"), "line 2: an inlined method has no caller");
+}
+
 TEST_CASE("a cut replay file is refused") {
   const std::string whole = profile_lines(recorded_replay("jdk17"));
   const size_t start = whole.find("ciMethodData Known optimized");

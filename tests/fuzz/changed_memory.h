@@ -1,0 +1,56 @@
+// A real core or archive is far too large to mutate, so a fuzzer's input is a list of changes to the parts of one that
+// its reader visits.
+#pragma once
+
+#include <mda/profile/hotspot/memory.h>
+#include <mda/profile/snapshot/snapshot.h>
+
+#include <functional>
+#include <map>
+#include <vector>
+
+namespace mda::test {
+
+class ChangedMemory final : public hotspot::Memory {
+ public:
+  using Read = std::function<Snapshot(const Memory&)>;
+  ChangedMemory(const Memory& original, Read read_all) : original_(original), read_all_(std::move(read_all)) {
+    read_all_(*this);
+    learning_ = false;
+  }
+
+  // Whatever the reader accepts must be a sound snapshot.
+  void read_with(std::span<const uint8_t> input) {
+    constexpr size_t change_size = 8;  // which word, and its new 32 bits
+    changes_.clear();
+    for (; input.size() >= change_size; input = input.subspan(change_size)) {
+      const hotspot::Address word = visited_[load_ordered<uint32_t>(&input[0], std::endian::little) % visited_.size()];
+      for (size_t i = 0; i < 4; ++i) changes_[word + i] = input[4 + i];
+    }
+    Snapshot snapshot;
+    try {
+      snapshot = read_all_(*this);
+    } catch (const Error&) {
+      return;
+    }
+    snapshot.check();
+  }
+
+  bool read(hotspot::Address address, std::span<uint8_t> out) const override {
+    if (!original_.read(address, out)) return false;
+    for (size_t at = 0; learning_ && at + 4 <= out.size(); at += 4)
+      if (load_ordered<uint32_t>(&out[at], std::endian::native) != 0) visited_.push_back(address + at);
+    for (auto at = changes_.lower_bound(address); at != changes_.end() && at->first - address < out.size(); ++at)
+      out[static_cast<size_t>(at->first - address)] = at->second;
+    return true;
+  }
+
+ private:
+  const Memory& original_;
+  Read read_all_;
+  bool learning_ = true;
+  mutable std::vector<hotspot::Address> visited_;  // the words that are in use
+  std::map<hotspot::Address, uint8_t> changes_;
+};
+
+}  // namespace mda::test
