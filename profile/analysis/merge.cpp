@@ -4,7 +4,6 @@
 #include <mda/profile/analysis/merge.h>
 #include <mda/profile/analysis/merge_parts.h>
 
-#include <numeric>
 #include <set>
 #include <unordered_map>
 
@@ -14,6 +13,7 @@ namespace {
 // Weights are kept in thousandths, so that their sum is exact in any order.
 constexpr uint64_t weight_of_one_vm = 1000;
 
+constexpr std::string_view name_separator = " and ";
 constexpr std::string_view merged_note =
     "This is a sum of snapshots: a site may list classes that no one VM saw together, and a level is the highest seen.";
 
@@ -34,12 +34,16 @@ struct Merger::Sums {
   std::optional<int64_t> taken_ms;
 
   void add_description(const Snapshot& snapshot) {
-    vm_names.insert(snapshot.vm.name);
+    std::string_view names = snapshot.vm.name;
+    for (size_t at = 0; snapshot.merged_weight && (at = names.find(name_separator)) != names.npos;) {
+      vm_names.emplace(names.substr(0, at));
+      names.remove_prefix(at + name_separator.size());
+    }
+    vm_names.emplace(names);
     versions.insert(snapshot.vm.version);
     commands.insert(snapshot.process.command);
     policies.insert(snapshot.policy);
     notes.insert(snapshot.notes.begin(), snapshot.notes.end());
-    if (snapshot.events.compiler) notes.emplace("Compilation events were left out of the sum.");
     for (const auto& [what, count] : snapshot.skipped) skipped[what] = saturating_add(skipped[what], count);
     taken_ms = std::max(taken_ms, snapshot.taken_ms);
     if (!flags) flags = snapshot.flags;
@@ -47,7 +51,7 @@ struct Merger::Sums {
   }
 
   void describe(Snapshot& merged) const {
-    merged.vm.name = fmt::format("{}", fmt::join(vm_names, " and "));
+    merged.vm.name = fmt::format("{}", fmt::join(vm_names, name_separator));
     if (versions.size() == 1) merged.vm.version = *versions.begin();
     if (commands.size() == 1) merged.process.command = *commands.begin();
     merged.taken_ms = taken_ms;
@@ -99,11 +103,16 @@ Snapshot Merger::result() const {
 
   // Classes and methods are put in order of name, as the order in which they arrived must not show.
   const std::deque<std::string>& names = sums_->classes.names();
-  std::vector<size_t> by_name(names.size());
-  std::iota(by_name.begin(), by_name.end(), 0);
+  std::vector<bool> is_used(names.size());
+  for (const auto& [key, method] : sums_->methods) method.mark_classes(is_used);
+  std::vector<size_t> by_name;
+  for (size_t id = 0; id < names.size(); ++id)
+    if (is_used[id]) by_name.push_back(id);
   std::sort(by_name.begin(), by_name.end(), [&](size_t a, size_t b) { return names[a] < names[b]; });
   std::vector<uint64_t> klass_of(names.size());
-  for (size_t i = 0; i < by_name.size(); ++i) merged.classes[klass_of[by_name[i]] = i + 1] = names[by_name[i]];
+  constexpr uint64_t class_alignment = 8;  // a type entry keeps flags in the low bits
+  for (size_t i = 0; i < by_name.size(); ++i)
+    merged.classes[klass_of[by_name[i]] = (i + 1) * class_alignment] = names[by_name[i]];
 
   std::vector<const std::pair<const std::string, MethodSum>*> methods;
   uint32_t rows_needed = 0;

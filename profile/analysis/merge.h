@@ -9,7 +9,7 @@
 namespace mda::analysis {
 
 // Keeps only the sums, so memory follows the result and not the number of inputs. The inputs may be of any VMs and
-// layouts, and their order does not change the result.
+// layouts, and neither their order nor their grouping into earlier sums changes the result.
 class Merger {
  public:
   Merger();

@@ -9,6 +9,7 @@ void EventSums::add(const EventSections& events, const StableNames& names, Weigh
     site.method.class_name = std::string{names.of(site.method.class_name)};
     return site;
   };
+  if (events.compiler) (timeline_ ? *timeline_ : timeline_.emplace()).add(*events.compiler, names);
   if (events.allocations) {
     auto& sums = allocations_ ? *allocations_ : allocations_.emplace();
     for (const SiteAllocations& each : events.allocations->sites) {
@@ -35,6 +36,7 @@ void EventSums::add(const EventSections& events, const StableNames& names, Weigh
 
 EventSections EventSums::result() const {
   EventSections events;
+  if (timeline_) events.compiler = timeline_->result();
   if (allocations_) {
     AllocationProfile& profile = events.allocations.emplace();
     for (const auto& [where, sum] : *allocations_) profile.sites.push_back(sum);

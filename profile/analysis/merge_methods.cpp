@@ -1,6 +1,7 @@
 // Adds up the records and headers of a method, and writes the sums as a new MDO.
 #include <mda/layout/builder.h>
 #include <mda/profile/analysis/merge_parts.h>
+#include <mda/profile/cell_rules.h>
 #include <mda/profile/method_data_writer.h>
 #include <mda/profile/snapshot/description.h>
 
@@ -8,19 +9,18 @@ namespace mda::analysis {
 namespace {
 
 // Rows of classes beyond the layout's width go to the overflow.
-void write_rows(MethodDataWriter& mdo, const Record& record, std::vector<Receiver> rows, uint64_t other,
-                bool others_unknown) {
+void write_rows(MethodDataWriter& mdo, const Record& record, const MergedSite& site) {
   const Layout& layout = mdo.layout();
-  std::sort(rows.begin(), rows.end(),
-            [](auto& a, auto& b) { return std::tie(b.count, a.klass) < std::tie(a.count, b.klass); });
+  std::vector<Receiver> rows = site.receivers;
+  uint64_t other = site.other;
   for (size_t i = record.row_count(); i < rows.size(); ++i) other = saturating_add(other, rows[i].count);
   rows.resize(std::min<size_t>(rows.size(), record.row_count()));
 
-  if (record.kind() != Kind::type_check || layout.type_check_overflow == TypeCheckOverflow::count_cell)
-    mdo.set_cell(record, cell::count, other);
-  else if (layout.type_check_overflow == TypeCheckOverflow::nonprofiled_cell)
-    mdo.set_cell(record, cell::nonprofiled, other);
-  else if ((others_unknown || other != 0) && !rows.empty())  // only full rows say that checks were dropped
+  mdo.count_failed_check(record, site.failed);
+  if (site.bound != 0) mdo.set_cell(record, cell::nonprofiled, site.bound);
+  if (const std::optional<uint32_t> overflow = cell_rules::overflow_cell(record.kind(), layout))
+    mdo.set_cell(record, *overflow, other);
+  else if ((site.others_unknown || other != 0) && !rows.empty())  // only full rows say that checks were dropped
     rows.resize(record.row_count(), {rows.front().klass, 0});
   for (uint32_t i = 0; i < rows.size(); ++i) {
     mdo.set_cell(record, layout.receiver_cell(i), rows[i].klass);
@@ -28,10 +28,10 @@ void write_rows(MethodDataWriter& mdo, const Record& record, std::vector<Receive
   }
 }
 
-void write_outcomes(MethodDataWriter& mdo, const Record& record, const Outcomes& outcomes, bool others_unknown,
-                    std::span<const uint64_t> klass_of) {
-  std::vector<Receiver> rows;
-  uint64_t other = 0;
+// Writes the plain counts, and returns what belongs to the rows.
+MergedSite write_counts(MethodDataWriter& mdo, const Record& record, const Outcomes& outcomes,
+                        std::span<const uint64_t> klass_of) {
+  MergedSite site{record.bci()};
   for (const auto& [way, id, count] : outcomes) {
     switch (way) {
       case Outcome::executed:
@@ -41,13 +41,25 @@ void write_outcomes(MethodDataWriter& mdo, const Record& record, const Outcomes&
       case Outcome::not_taken: mdo.set_cell(record, cell::not_taken, count); break;
       case Outcome::switch_case: mdo.set_cell(record, cell::arm_count(static_cast<uint32_t>(id) + 1), count); break;
       case Outcome::switch_default: mdo.set_cell(record, cell::arm_count(0), count); break;
-      case Outcome::receiver: rows.push_back({klass_of[id], count}); break;
-      case Outcome::other: other = count; break;
-      case Outcome::bound: mdo.set_cell(record, cell::nonprofiled, count); break;
-      case Outcome::failed: mdo.count_failed_check(record, count); break;
+      case Outcome::receiver: site.receivers.push_back({klass_of[id], count}); break;
+      case Outcome::other: site.other = count; break;
+      case Outcome::bound: site.bound = count; break;
+      case Outcome::failed: site.failed = count; break;
     }
   }
-  if (has_receivers(record.kind())) write_rows(mdo, record, std::move(rows), other, others_unknown);
+  std::sort(site.receivers.begin(), site.receivers.end(),
+            [](auto& a, auto& b) { return std::tie(b.count, a.klass) < std::tie(a.count, b.klass); });
+  return site;
+}
+
+bool leaves_others_unknown(const Record& record) {
+  return has_receivers(record.kind()) && !record.type_profile().other;
+}
+
+bool holds_all_of(const Record& record, const MergedSite& site) {
+  const TypeProfile held = record.type_profile();
+  return held.size == site.receivers.size() && held.other.value_or(0) == site.other && held.bound == site.bound &&
+         record.failed_checks().value_or(0) == site.failed && leaves_others_unknown(record) == site.others_unknown;
 }
 
 void add_outcomes(Outcomes& sums, const Outcomes& more, Weight weight) {
@@ -89,7 +101,8 @@ Layout MergedLayout::result(uint32_t rows_needed) const {
   Layout layout = hotspot17_layout(8, std::endian::little);
   layout.counter_size = 8;
   layout.has_spare_rows = true;
-  layout.type_profile_width = static_cast<uint8_t>(std::clamp<uint32_t>(rows_needed, width_, max_profile_width));
+  const uint32_t most_rows = width_ == 0 ? 0 : max_profile_width;  // a free row would say that nothing was dropped
+  layout.type_profile_width = static_cast<uint8_t>(std::clamp<uint32_t>(rows_needed, width_, most_rows));
   if (lacks_failures_) layout.type_check_overflow = TypeCheckOverflow::count_cell;
   if (drops_others_) layout.type_check_overflow = TypeCheckOverflow::dropped;
   if (lacks_exception_flag_) layout.exception_seen_flag = 0;
@@ -122,9 +135,12 @@ void MethodSum::Marks::add(const Record& record) {
   trap = reason;
 }
 
-MethodSum::MethodSum(const Snapshot& snapshot, const Method& method, std::string_view class_name) : method_(method) {
+MethodSum::MethodSum(const Snapshot& snapshot, const Method& method, std::string_view class_name) {
   method_.class_name = class_name;
-  method_.mdo = std::vector<uint8_t>{};
+  method_.name = method.name;
+  method_.descriptor = method.descriptor;
+  method_.loader = method.loader;
+  method_.constants = method.constants;
   method_.invocations = method_.backedges = 0;
   for (const Record& record : snapshot.data(method).records())
     if (record.stored_kind() != Kind::array_load) sites_.push_back({record.bci(), plain_kind(record.kind())});
@@ -149,6 +165,7 @@ void MethodSum::add_description(const Method& method) {
   keep_greater(method_.level, method.level);
   keep_greater(method_.osr_level, method.osr_level);
   keep_greater(method_.barred_from_optimizer, method.barred_from_optimizer);
+  keep_greater(method_.barred_from_osr, method.barred_from_osr);
   keep_greater(method_.mature, method.mature);
 }
 
@@ -173,8 +190,10 @@ void MethodSum::add(const Snapshot& snapshot, const Method& method, ComparableOu
   add_header(mdo, weight);
   weight.add(method_.invocations, method.invocations);
   weight.add(method_.backedges, method.backedges);
+  parameters_.add(mdo.parameters(), outcomes);
 
   auto site = sites_.begin();
+  auto exact = method.merged_sites.begin();
   for (const Record& record : mdo.records()) {
     if (record.stored_kind() == Kind::array_load) {  // older JDKs keep its traps in a spare slot
       if (record.trap_state()) extra_sites_[record.bci()].add(record);
@@ -183,8 +202,11 @@ void MethodSum::add(const Snapshot& snapshot, const Method& method, ComparableOu
     if (site == sites_.end() || site->kind != plain_kind(record.kind()))
       throw BadInput(method.signature() + ": its records do not fit those of the other snapshots");
     site->marks.add(record);
-    site->others_unknown |= record.kind() == Kind::type_check && !record.type_profile().other;
-    add_outcomes(site->outcomes, outcomes.of(record), weight);
+    const bool is_inexact =
+        exact != method.merged_sites.end() && exact->bci == record.bci() && has_receivers(record.kind());
+    site->others_unknown |= is_inexact ? exact->others_unknown : leaves_others_unknown(record);
+    add_outcomes(site->outcomes, is_inexact ? outcomes.of(*exact++) : outcomes.of(record), weight);
+    if (is_call(record.kind())) site->types.add(record, outcomes);
     ++site;
   }
   for (const Record& record : mdo.extra_records())
@@ -197,16 +219,26 @@ uint32_t MethodSum::rows_needed() const {
     const auto rows = std::count_if(site.outcomes.begin(), site.outcomes.end(),
                                     [](auto& each) { return each.way == Outcome::receiver; });
     // A type check that dropped nothing needs a free row to say so.
-    const bool needs_free_row = site.kind == Kind::type_check && !site.others_unknown;
-    most = std::max(most, static_cast<uint32_t>(rows) + needs_free_row);
+    most = std::max(most, static_cast<uint32_t>(rows) + (site.kind == Kind::type_check));
   }
   return most;
+}
+
+void MethodSum::mark_classes(std::vector<bool>& is_used) const {
+  parameters_.mark_classes(is_used);
+  for (const Site& site : sites_) {
+    site.types.mark_classes(is_used);
+    for (const Outcome& outcome : site.outcomes)
+      if (outcome.way == Outcome::receiver) is_used[outcome.id] = true;
+  }
 }
 
 std::vector<uint8_t> MethodSum::empty_mdo(const Layout& layout) const {
   std::vector<RecordSite> plan;
   plan.reserve(sites_.size());
+  TypePlan types{.parameter_slots = parameters_.plan(0).argument_slots};
   for (const Site& site : sites_) {
+    if (!site.types.empty()) types.calls.push_back(site.types.plan(site.bci));
     // Kinds that no instruction has, in a damaged input, hold no counts.
     RecordSite& planned =
         plan.emplace_back(RecordSite{site.bci, site.kind > Kind::multi_branch ? Kind::bit : site.kind});
@@ -219,6 +251,7 @@ std::vector<uint8_t> MethodSum::empty_mdo(const Layout& layout) const {
   }
   MdoBuilder builder{layout};
   builder.plan(plan, 0, static_cast<uint32_t>(extra_sites_.size()) + 1);  // a free slot says that no trap was lost
+  builder.add_types(std::move(types));
   return builder.build();
 }
 
@@ -233,16 +266,24 @@ Method MethodSum::result(const Layout& layout, std::span<const uint64_t> klass_o
   };
   auto site = sites_.begin();
   for (const Record& record : mdo.records()) {
-    write_outcomes(mdo, record, site->outcomes, site->others_unknown, klass_of);
+    MergedSite rows = write_counts(mdo, record, site->outcomes, klass_of);
+    if (has_receivers(record.kind())) {
+      rows.others_unknown = site->others_unknown;
+      write_rows(mdo, record, rows);
+      if (!holds_all_of(record, rows)) method.merged_sites.push_back(std::move(rows));
+    }
+    site->types.write(mdo, record, klass_of);
     write_marks(record, site++->marks);
   }
+  parameters_.write(mdo, mdo.parameters(), klass_of);
   for (const auto& [bci, marks] : extra_sites_)
     if (const Record record = mdo.find_or_claim(bci); record.kind() == Kind::bit) write_marks(record, marks);
 
   uint64_t overflow_traps = overflow_traps_;
   for (const auto& [key, count] : traps_) {
     mdo.set_trap_count(static_cast<uint32_t>(key.first), key.second, count);
-    overflow_traps = saturating_add(overflow_traps, count - std::min<uint64_t>(count, max_trap_count));
+    if (layout.header.trap_history)
+      overflow_traps = saturating_add(overflow_traps, count - std::min<uint64_t>(count, max_trap_count));
   }
   mdo.set_overflow_trap_count(overflow_traps);
   mdo.set_invocations(invocations_);

@@ -1,7 +1,10 @@
 // The sums that a Merger keeps for methods and for events. Not for use outside this folder.
 #pragma once
 
+#include <mda/layout/builder.h>
+#include <mda/profile/analysis/merge_timeline.h>
 #include <mda/profile/analysis/outcomes.h>
+#include <mda/profile/method_data_writer.h>
 #include <mda/profile/snapshot/snapshot.h>
 
 #include <algorithm>
@@ -43,6 +46,24 @@ class MergedLayout {
   bool lacks_exception_flag_ = false;
 };
 
+// The classes of a call's arguments and result, or of a method's parameters, in the inputs that profile them.
+class TypeSums {
+ public:
+  void add(const Record& record, ComparableOutcomes& outcomes);
+  bool empty() const { return entries_.empty(); }
+  TypePlan::Call plan(uint32_t bci) const;
+  void mark_classes(std::vector<bool>& is_used) const;
+  void write(MethodDataWriter& mdo, const Record& record, std::span<const uint64_t> klass_of) const;
+
+ private:
+  struct Entry {
+    std::optional<uint32_t> id;  // of the one class seen
+    bool null_seen = false, many_seen = false;
+  };
+  static constexpr uint64_t result_slot = UINT64_MAX;
+  std::map<uint64_t, Entry> entries_;  // by slot
+};
+
 // One version of one method.
 class MethodSum {
  public:
@@ -51,6 +72,7 @@ class MethodSum {
   // The method must have the same CodeShape as the first.
   void add(const Snapshot& snapshot, const Method& method, ComparableOutcomes& outcomes, Weight weight);
   uint32_t rows_needed() const;
+  void mark_classes(std::vector<bool>& is_used) const;  // by id in the NameTable
   // `klass_of` gives the class word for each id in the Merger's NameTable, in the order of the names.
   Method result(const Layout& layout, std::span<const uint64_t> klass_of) const;
 
@@ -67,6 +89,7 @@ class MethodSum {
     Marks marks = {};
     bool others_unknown = false;
     Outcomes outcomes = {};  // by rising key
+    TypeSums types = {};
   };
 
   void add_description(const Method& method);
@@ -75,13 +98,14 @@ class MethodSum {
 
   Method method_;  // with no MDO
   std::vector<Site> sites_;
+  TypeSums parameters_;
   std::map<uint32_t, Marks> extra_sites_;
   std::map<std::pair<DeoptReason, bool>, uint64_t> traps_;  // by reason and OSR
   uint64_t invocations_ = 0, backedges_ = 0, invocations_start_ = 0, backedges_start_ = 0;
   uint64_t decompiles_ = 0, overflow_recompiles_ = 0, overflow_traps_ = 0, ir_size_ = 0;
 };
 
-// Allocations and specializations. Compilations are one VM's timeline, and have no sum.
+// Allocations and specializations are added up, and compiler events are put on one timeline.
 class EventSums {
  public:
   void add(const EventSections& events, const StableNames& names, Weight weight);
@@ -91,6 +115,7 @@ class EventSums {
   using Executions = std::map<std::pair<uint32_t, std::vector<std::string>>, uint64_t>;
   using KindKey = std::pair<std::string, std::vector<std::string>>;
 
+  std::optional<MergedTimeline> timeline_;
   std::optional<std::map<AllocationSite, SiteAllocations>> allocations_;
   std::optional<std::map<KindKey, std::map<std::pair<CodeSite, std::optional<MethodRef>>, Executions>>> nodes_;
 };

@@ -66,15 +66,26 @@ uint32_t NameTable::id_of(std::string_view name) {
 
 const Outcomes& ComparableOutcomes::of(const Record& record) {
   list_outcomes(record, outcomes_);
-  if (!has_receivers(record.kind())) return outcomes_;
-  for (Outcome& outcome : outcomes_) {
-    if (outcome.way != Outcome::receiver) continue;
-    const auto [known, is_new] = ids_.try_emplace(outcome.id);
-    if (is_new)
-      known->second = names_ ? table_.id_of(names_->of(snapshot_.class_name(outcome.id).value_or("(unloaded class)")))
-                             : table_.id_of(class_label(snapshot_, outcome.id));
-    outcome.id = known->second;
-  }
+  return has_receivers(record.kind()) ? with_classes_as_ids() : outcomes_;
+}
+
+const Outcomes& ComparableOutcomes::of(const MergedSite& site) {
+  outcomes_ = {{Outcome::other, 0, site.other}, {Outcome::failed, 0, site.failed}, {Outcome::bound, 0, site.bound}};
+  for (const Receiver& row : site.receivers) outcomes_.push_back({Outcome::receiver, row.klass, row.count});
+  return with_classes_as_ids();
+}
+
+uint32_t ComparableOutcomes::id_of(uint64_t klass) {
+  const auto [known, is_new] = ids_.try_emplace(klass);
+  if (is_new)
+    known->second = names_ ? table_.id_of(names_->of(snapshot_.class_name(klass).value_or("(unloaded class)")))
+                           : table_.id_of(class_label(snapshot_, klass));
+  return known->second;
+}
+
+const Outcomes& ComparableOutcomes::with_classes_as_ids() {
+  for (Outcome& outcome : outcomes_)
+    if (outcome.way == Outcome::receiver) outcome.id = id_of(outcome.id);
   std::sort(outcomes_.begin(), outcomes_.end(), [](const Outcome& a, const Outcome& b) { return a.key() < b.key(); });
   // Two classes may have one name.
   for (size_t i = outcomes_.size(); i-- > 1;) {

@@ -52,8 +52,12 @@ class ComparableOutcomes {
   ComparableOutcomes(const Snapshot& snapshot, const StableNames* names, NameTable& table)
       : snapshot_(snapshot), names_(names), table_(table) {}
   const Outcomes& of(const Record& record);  // valid until the next call
+  const Outcomes& of(const MergedSite& site);
+  uint32_t id_of(uint64_t klass);
 
  private:
+  const Outcomes& with_classes_as_ids();
+
   const Snapshot& snapshot_;
   const StableNames* names_;
   NameTable& table_;

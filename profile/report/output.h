@@ -14,7 +14,7 @@
 
 namespace mda {
 
-enum class Format : uint8_t { text, json, html, collapsed, pprof };
+enum class Format : uint8_t { text, json, html, collapsed, pprof, metrics };
 
 struct ReportOptions {
   Format format = Format::text;

@@ -43,6 +43,16 @@ struct Constant {
   bool operator==(const Constant&) const = default;
 };
 
+// The whole truth of a site in a sum of snapshots, where its record cannot hold it: with more classes than rows, say.
+// Only a further merge reads it.
+struct MergedSite {
+  uint32_t bci = 0;
+  std::vector<Receiver> receivers = {};
+  uint64_t other = 0, bound = 0, failed = 0;
+  bool others_unknown = false;
+  bool operator==(const MergedSite&) const = default;
+};
+
 struct Method {
   std::string class_name, name, descriptor;
   std::optional<std::string> loader;       // "bootstrap", "platform", "app", or the loader's name or class
@@ -65,7 +75,8 @@ struct Method {
   // Where the profile began in an AOT cache's training run: the sum of both runs, which is what the compiler sees.
   // All else holds this run's own counts, unless they could not be told apart, and the totals are then unknown.
   std::optional<std::vector<uint8_t>> mdo_with_training = {};
-  RecentCounts recent = {};  // only where the Snapshot has an Activity
+  RecentCounts recent = {};                   // only where the Snapshot has an Activity
+  std::vector<MergedSite> merged_sites = {};  // by rising bci
 
   std::string qualified_name() const;  // pkg.Class::name
   std::string signature() const;       // pkg.Class::name(I)I

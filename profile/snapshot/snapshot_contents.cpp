@@ -77,6 +77,28 @@ Layout unpack_layout(Unpacker& in, const schema::Layout& from) {
   return layout;
 }
 
+Offset<flatbuffers::Vector<Offset<schema::MergedSite>>> pack_merged_sites(FlatBufferBuilder& out,
+                                                                          const Method& method) {
+  std::vector<Offset<schema::MergedSite>> sites;
+  for (const MergedSite& site : method.merged_sites) {
+    const auto receivers = pack_structs(out, site.receivers, [](const Receiver& row) {
+      return schema::Receiver{row.klass, row.count};
+    });
+    sites.push_back(
+        schema::CreateMergedSite(out, site.bci, receivers, site.other, site.bound, site.failed, site.others_unknown));
+  }
+  return sites.empty() ? 0 : out.CreateVector(sites);
+}
+
+std::vector<MergedSite> unpack_merged_sites(Unpacker& in, const schema::Method& from) {
+  const auto unpack_receiver = [](const schema::Receiver* row) { return Receiver{row->klass(), row->count()}; };
+  return in.list(from.merged_sites(), [&](const schema::MergedSite* site) {
+    return MergedSite{site->bci(),    in.list(site->receivers(), unpack_receiver),
+                      site->other(),  site->bound(),
+                      site->failed(), site->others_unknown()};
+  });
+}
+
 Offset<schema::Method> pack_method(FlatBufferBuilder& out, const Method& method) {
   // Each part is made in a statement of its own, so that every compiler writes the same file.
   const auto class_name = out.CreateString(method.class_name);
@@ -105,10 +127,12 @@ Offset<schema::Method> pack_method(FlatBufferBuilder& out, const Method& method)
   const auto constants = pack_structs(out, method.constants, [](const Constant& entry) {
     return schema::Constant{entry.bci, entry.digest};
   });
+  const auto merged_sites = pack_merged_sites(out, method);
   return schema::CreateMethod(out, class_name, name, descriptor, loader, method.is_jdk, source_file,
                               method.access_flags, mdo, bytecode, lines, references, reference_text, method.invocations,
                               method.backedges, method.level, method.osr_level, method.barred_from_optimizer,
-                              method.mature, constants, method.barred_from_osr, mdo_with_training, recent);
+                              method.mature, constants, method.barred_from_osr, mdo_with_training, recent,
+                              merged_sites);
 }
 
 Method unpack_method(Unpacker& in, const schema::Method& from, const Layout& layout) {
@@ -148,6 +172,7 @@ Method unpack_method(Unpacker& in, const schema::Method& from, const Layout& lay
       .barred_from_osr = from.barred_from_osr(),
       .mdo_with_training = from.mdo_with_training() ? std::optional{in.bytes(from.mdo_with_training())} : std::nullopt,
       .recent = from.recent() ? unpack_recent(in, *from.recent()) : RecentCounts{},
+      .merged_sites = unpack_merged_sites(in, from),
   };
 }
 

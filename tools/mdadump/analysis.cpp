@@ -7,6 +7,7 @@
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/support/progress.h>
 #include <mda/tools/common/program.h>
+#include <mda/tools/mdadump/metrics.h>
 #include <mda/tools/mdadump/page.h>
 
 #include <filesystem>
@@ -24,6 +25,20 @@ std::vector<double> merge_weights(const Invocation& call) {
     throw UsageError(fmt::format("give one --weight for each source, or none: there are {} for {}", weights.size(),
                                  call.sources.size()));
   return weights;
+}
+
+analysis::WatchEnd watch_intervals(const Invocation& call, const analysis::WatchOptions& options) {
+  if (!call.output_path.empty() && !options.count)
+    throw UsageError("-o writes its file at the end, so it needs --count; to append as it goes, redirect stdout");
+  analysis::WatchEnd end{};
+  call.write([&](Output& out) {
+    const auto report = [&](const analysis::Diff& interval) {
+      write_watch_frame(out, interval, call.report);
+      out.flush();
+    };
+    end = analysis::watch(call.sources[0], options, report);
+  });
+  return end;
 }
 
 }  // namespace
@@ -52,16 +67,9 @@ int run_diff(const Invocation& call) {
 int run_watch(const Invocation& call) {
   analysis::WatchOptions options{.count = call.watch.count, .methods = call.report.methods};
   if (call.watch.interval) options.interval = std::chrono::duration<double>{*call.watch.interval};
-  if (!call.output_path.empty() && !options.count)
-    throw UsageError("-o writes its file at the end, so it needs --count; to append as it goes, redirect stdout");
-  call.write([&](Output& out) {
-    const auto report = [&](const analysis::Diff& interval) {
-      write_watch_frame(out, interval, call.report);
-      out.flush();
-    };
-    if (analysis::watch(call.sources[0], options, report) == analysis::WatchEnd::process_ended)
-      complain(program, fmt::format("process {} has ended", call.sources[0]));
-  });
+  if ((call.report.format == Format::metrics ? watch_metrics : watch_intervals)(call, options) ==
+      analysis::WatchEnd::process_ended)
+    complain(program, fmt::format("process {} has ended", call.sources[0]));
   return 0;
 }
 

@@ -93,11 +93,9 @@ void add_own(CLI::App& command, Invocation& call) {
 
 void add_report(CLI::App& command, Invocation& call, const std::vector<std::string>& formats = {"text", "json"}) {
   const auto choose = [&call](const std::string& name) {
-    const std::map<std::string, Format> by_name{{"text", Format::text},
-                                                {"json", Format::json},
-                                                {"html", Format::html},
-                                                {"collapsed", Format::collapsed},
-                                                {"pprof", Format::pprof}};
+    const std::map<std::string, Format> by_name{{"text", Format::text},   {"json", Format::json},
+                                                {"html", Format::html},   {"collapsed", Format::collapsed},
+                                                {"pprof", Format::pprof}, {"metrics", Format::metrics}};
     call.report.format = by_name.at(name);
   };
   command.add_option_function<std::string>("--format", choose, "The form of the report")
@@ -173,13 +171,25 @@ void diff_options(CLI::App& command, Invocation& call) {
   add_sources(command, call, 2);
 }
 
+void add_label(CLI::App& command, Invocation& call) {
+  option(command, "--label", call.metrics.labels, "NAME=VALUE", "For metrics: add this label to every series");
+}
+
+void metrics_options(CLI::App& command, Invocation& call) {
+  add_label(command, call);
+  add_method(command, call);
+  add_report(command, call, {"metrics"});
+  add_sources(command, call);
+}
+
 void watch_options(CLI::App& command, Invocation& call) {
   option(command, "--interval", call.watch.interval, "SECONDS", "The pause between samples (default: 2)")
       ->check(needs_positive)
       ->check(CLI::Range(0.0, longest_interval));
   option(command, "--count", call.watch.count, "N", "Stop after N intervals")->check(needs_count);
   add_method(command, call);
-  add_report(command, call);
+  add_report(command, call, {"text", "json", "metrics"});
+  add_label(command, call);
   add_operands(command, call, "PID", "The process id of a running JVM")
       ->expected(1)
       ->allow_extra_args(false)
@@ -240,6 +250,8 @@ constexpr Command commands[] = {
     {"explain", "Say why a method is at its tier", "explain 4242 --method 'pkg.Parser::next'", explain_options,
      run_explain},
     {"watch", "Show what a running JVM counts in each interval", "watch 4242 --interval 5", watch_options, run_watch},
+    {"metrics", "Print health, deoptimizations and findings for Prometheus", "metrics 4242 --label app=shop",
+     metrics_options, run_metrics},
     {"snapshot", "Save a source as a .mda file, which opens anywhere", "snapshot 4242 -o app.mda", snapshot_options,
      run_snapshot},
     {"record", "Run a command, and save its JVM's last profile", "record -o test.mda -- java -jar app.jar",
@@ -333,6 +345,8 @@ std::optional<Invocation> parse_command_line(std::vector<std::string> words) {
     throw UsageError("--sample needs a running JVM's pid");
   if (!call.sample_files.empty() && call.sample_files.size() != call.sources.size())
     throw UsageError("give one --samples for each source, or none");
+  if (!call.metrics.labels.empty() && call.run == run_watch && call.report.format != Format::metrics)
+    throw UsageError("--label needs --format metrics");
   if (!call.source_path.empty() && call.report.format != Format::html)
     throw UsageError("--source-path needs --format html");
   if (call.output_path == "-") call.output_path = call.writes_snapshot ? "/dev/stdout" : "";

@@ -15,6 +15,7 @@ int run_ps(const Invocation& call);
 int run_findings(const Invocation& call);
 int run_diff(const Invocation& call);
 int run_watch(const Invocation& call);
+int run_metrics(const Invocation& call);
 int run_merge(const Invocation& call);
 int run_explain(const Invocation& call);
 int run_compilations(const Invocation& call);

@@ -42,6 +42,9 @@ struct Invocation {
     std::optional<uint64_t> count;
   } watch;
   struct {
+    std::vector<std::string> labels;
+  } metrics;
+  struct {
     std::vector<double> weights;
   } merge;
   struct {

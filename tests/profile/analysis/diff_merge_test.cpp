@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 #include <mda/profile/analysis/identity.h>
 #include <mda/profile/analysis/merge.h>
+#include <mda/profile/analysis/merge_timeline.h>
 #include <mda/profile/analysis/watch.h>
 #include <mda/profile/report/diff.h>
 #include <mda/profile/snapshot/description.h>
@@ -19,6 +20,26 @@ using analysis::diff;
 
 uint32_t any_below(uint32_t limit) { return *rc::gen::resize(100, rc::gen::inRange(0u, limit)); }
 
+// The virtual call of pkg.Foo::work gets entries for an argument and its result, and the method for two parameters.
+void give_types(Snapshot& snapshot) {
+  MdoBuilder builder{snapshot.layout};
+  builder.plan(work_of(snapshot).bytecode, 2);
+  builder.add_types({{{call_bci, {1}, true}}, {0, 1}});
+  work_of(snapshot).mdo = builder.build();
+}
+
+CompilerEvents any_compiler_events() {
+  const MethodRef work{"pkg.Foo", "work", "()V"};
+  CompilerEvents events;
+  events.start_epoch_ns = 1000 + any_below(4);
+  for (uint32_t id = any_below(4); id > 0; --id)
+    events.compilations.push_back({id, work, "c2", 4, true, {}, any_below(2), 0, any_below(4), 1});
+  for (uint32_t left = any_below(3); left > 0; --left)
+    events.deoptimizations.push_back(
+        {any_below(5), "c2", {work, any_below(2), {}}, "ifeq", "unstable_if", "none", any_below(4)});
+  return events;
+}
+
 // Any layout, with classes at any addresses, and two versions of a method.
 Snapshot any_snapshot() {
   Layout layout = hotspot17_layout(any_below(2) ? 8 : 4, any_below(2) ? std::endian::big : std::endian::little);
@@ -35,7 +56,12 @@ Snapshot any_snapshot() {
   work.lines[0].line = any_below(3);
   work.bytecode[35] = static_cast<uint8_t>(any_below(3));  // a pool index
   work.bytecode[44] = any_below(4) ? 0x2e : 0x33;          // iaload or baload
+  const bool has_types = any_below(2);
+  if (has_types) give_types(snapshot);
   MethodDataWriter mdo = work_profile(snapshot);
+  for (uint32_t notes = has_types ? any_below(4) : 0; notes > 0; --notes)
+    mdo.note_type(any_below(2) ? mdo.find(call_bci) : mdo.parameters(), any_below(2),
+                  any_below(3) ? base + 8 * uint64_t{any_below(2)} : 0);
   for (uint32_t events = any_below(30); events > 0; --events) {
     const uint32_t count = 1 + any_below(100'000);
     switch (any_below(8)) {
@@ -135,6 +161,99 @@ TEST_CASE("the order of a merge does not matter") {
     for (size_t i = inputs.size(); i > 1; --i) std::swap(inputs[i - 1], inputs[any_below(static_cast<uint32_t>(i))]);
     RC_ASSERT(bool{merged(inputs) == first});
   }));
+}
+
+TEST_CASE("a merge of merges equals one merge") {
+  CHECK(rc::check([] {
+    std::vector<std::pair<Snapshot, double>> all, parts;
+    for (uint32_t groups = 1 + any_below(4); groups > 0; --groups) {
+      std::vector<std::pair<Snapshot, double>> group;
+      for (uint32_t size = 1 + any_below(4); size > 0; --size) {
+        Snapshot& snapshot = group.emplace_back(any_snapshot(), 1 + any_below(2)).first;
+        snapshot.vm.name = any_below(2) ? "One VM" : "Another";
+        if (any_below(2)) snapshot.events.compiler = any_compiler_events();
+      }
+      all.insert(all.end(), group.begin(), group.end());
+      parts.emplace(parts.begin(), merged(group), 1);
+    }
+    const Snapshot whole = merged(all), folded = merged(parts);
+    RC_ASSERT(bool{folded.events == whole.events});
+    RC_ASSERT(bool{folded.methods == whole.methods});
+    RC_ASSERT(folded.notes == whole.notes);
+    RC_ASSERT(bool{folded == whole});
+  }));
+}
+
+TEST_CASE("a fleet of 1,000 folds by tens into the file that one merge gives") {
+  const TempDir folder;
+  std::vector<std::string> files;
+  for (uint64_t vm = 0; vm < 1000; ++vm) {
+    Snapshot snapshot = blank_sample();
+    // A class of each VM's own outweighs the common one there, and in any ten VMs, but not in the fleet.
+    snapshot.classes[class_b] = "pkg.Own" + std::to_string(vm);
+    MethodDataWriter mdo = work_profile(snapshot);
+    mdo.count_receiver(mdo.find(call_bci), class_a, 1);
+    mdo.count_receiver(mdo.find(call_bci), class_b, 500);
+    mdo.record_trap(branch_bci, DeoptReason::unstable_if);
+    snapshot.events.compiler.emplace().compilations = {
+        {1, {"pkg.Foo", "work", "()V"}, "c2", 4, true, {}, 64, 0, vm, 1}};
+    files.push_back(saved(folder, std::to_string(vm) + ".mda", snapshot));
+  }
+  size_t sums = 0;
+  const auto merge_files = [&](std::span<const std::string> inputs) {
+    const std::string output = folder / ("sum" + std::to_string(++sums));
+    std::vector<std::string> arguments{"merge", "-o", output};
+    arguments.insert(arguments.end(), inputs.begin(), inputs.end());
+    REQUIRE(mdadump(arguments).status == 0);
+    return output;
+  };
+  const std::string whole = merge_files(files);
+  while (files.size() > 1) {
+    std::vector<std::string> next;
+    for (size_t first = 0; first < files.size(); first += 10)
+      next.push_back(merge_files(std::span{files}.subspan(first, 10)));
+    files = next;
+  }
+  CHECK((contents_of(files[0]) == contents_of(whole)));
+  const Snapshot fleet = read_snapshot(files[0]);
+  CHECK(counts_in(fleet)["work@36 pkg.A"] == 1000u);
+  CHECK(counts_in(fleet)["work@36 other"] == 993 * 500u);
+  CHECK(fleet.events.compiler.value().compilations.size() == 1000);
+}
+
+TEST_CASE("merge keeps an argument's class until two inputs disagree") {
+  const auto seeing = [](uint64_t argument, uint64_t result) {
+    Snapshot snapshot = blank_sample();
+    give_types(snapshot);
+    MethodDataWriter mdo = work_profile(snapshot);
+    mdo.note_type(mdo.find(call_bci), 0, argument);
+    mdo.note_type(mdo.find(call_bci), 1, result);
+    mdo.note_type(mdo.parameters(), 1, argument);
+    return snapshot;
+  };
+  Snapshot sum = merged({{seeing(class_a, class_a), 1}, {blank_sample(), 1}, {seeing(0, class_b), 1}});
+  const MethodDataWriter mdo = work_profile(sum);
+  for (const TypeEntry& entry : {mdo.find(call_bci).type_entry(0), mdo.parameters().type_entry(1)}) {
+    CHECK(sum.class_name(entry.klass) == "pkg.A");
+    CHECK((entry.slot == 1u && entry.null_seen && !entry.many_seen));
+  }
+  CHECK(mdo.find(call_bci).type_entry(1).many_seen);
+}
+
+TEST_CASE("a merged timeline follows the wall clock, and when full keeps what trapped") {
+  const MethodRef work{"pkg.Foo", "work", "()V"};
+  const auto compiled_at = [&](uint32_t id, uint64_t start_ns) {
+    return Compilation{id, work, "c2", 4, true, {}, 64, 0, start_ns, 1};
+  };
+  const CompilerEvents early{100, {compiled_at(7, 1), compiled_at(8, 2)}, {}, {}};
+  const CompilerEvents late{200, {compiled_at(7, 5)}, {}, {{7, "c2", {work, 1, {}}, "ifeq", "unstable_if", "none", 9}}};
+  analysis::MergedTimeline timeline{2};
+  for (const CompilerEvents& events : {late, early}) timeline.add(events, analysis::StableNames{blank_sample()});
+  CHECK(timeline.result() == CompilerEvents{100,
+                                            {compiled_at(1, 1), compiled_at(2, 105)},
+                                            {},
+                                            {{2, "c2", {work, 1, {}}, "ifeq", "unstable_if", "none", 109}},
+                                            1});
 }
 
 TEST_CASE("diff sees a changed constant, unless one side does not know it, and merge then forgets it") {

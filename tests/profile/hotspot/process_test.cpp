@@ -11,7 +11,9 @@
 
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
 #include <functional>
+#include <thread>
 
 namespace mda::test {
 namespace {
@@ -110,6 +112,26 @@ TEST_CASE("a fresh replay file holds what the JVM holds, whatever the row count"
     const Snapshot replay = open_source(*by_c2);
     CHECK(replay.layout.type_profile_width == 3);
     check_replay_against_jvm(replay, read_process(jvm.process.pid()));
+  }
+}
+
+TEST_CASE("watch keeps a file of metrics fresh, and says there when the JVM has ended") {
+  for (const Jdk& jdk : first_jdk()) {
+    KnownJvm jvm{jdk};
+    const std::string file = jvm.folder / "jvm.prom";
+    Child watch{mdadump_command(
+        {"watch", std::to_string(jvm.process.pid()), "--interval", "0.05", "--format", "metrics", "-o", file})};
+    const auto next_version = [&](const std::string& last) {
+      for (int tries = 0; tries < 3000; ++tries, std::this_thread::sleep_for(std::chrono::milliseconds{20}))
+        if (std::filesystem::exists(file) && contents_of(file) != last) return contents_of(file);
+      throw Error("the file did not change");
+    };
+    const std::string second = next_version(next_version(""));
+    CHECK(contains(second, "\nmda_up 1\n"));
+    CHECK(contains(second, "\nmda_code_cache_reserved_bytes 16777216\n"));  // as known.options sets it
+    jvm.process.kill(SIGKILL);
+    CHECK(contains(watch.finish(), "has ended"));
+    CHECK(contents_of(file).ends_with("gauge\nmda_up 0\n"));
   }
 }
 
