@@ -181,9 +181,11 @@ inline std::optional<uint64_t> MethodData::start_value(std::optional<uint32_t> o
 inline std::optional<uint64_t> MethodData::counter(std::optional<uint32_t> offset) const {
   const std::optional<uint64_t> word = start_value(offset);
   if (!word) return std::nullopt;
+  const uint64_t count = *word >> layout_->counter_shift;
+  if (!has_overflowed(offset)) [[likely]]
+    return count;
   // HotSpot sets the mark once a count has passed a quarter of its range.
-  const uint64_t marked_from = uint64_t{1} << (8 * layout_->counter_size - 2) >> layout_->counter_shift;
-  return std::max(*word >> layout_->counter_shift, has_overflowed(offset) ? marked_from : 0);
+  return std::max(count, uint64_t{1} << (8 * layout_->counter_size - 2) >> layout_->counter_shift);
 }
 
 inline bool MethodData::has_overflowed(std::optional<uint32_t> offset) const {

@@ -96,13 +96,15 @@ double blocks_run(const MethodData& profile) {
 
 }  // namespace
 
-bool HotSpotPolicy::earns_optimizer(const MethodState& method, Trigger trigger, std::vector<Route>* tried) const {
+[[gnu::flatten]] bool HotSpotPolicy::earns_optimizer(const MethodState& method, Trigger trigger,
+                                                     std::vector<Route>* tried) const {
   const double scale = load_scale(method.optimizer_queue, thresholds().Tier4LoadFeedback);
   return passes_a_route<optimized>(thresholds(), trigger, counts_since_start(*method.profile), 100 * scale, tried);
 }
 
 // The level that the counts have earned, before any limit.
-HotSpotPolicy::Step HotSpotPolicy::climb(const MethodState& method, Trigger trigger, std::vector<Route>* tried) const {
+[[gnu::always_inline]] inline HotSpotPolicy::Step HotSpotPolicy::climb(const MethodState& method, Trigger trigger,
+                                                                       std::vector<Route>* tried) const {
   const Thresholds& flags = thresholds();
   const bool has_middle_levels = flags.TieredCompilation != 0;
   if (method.trivial && has_middle_levels) return {unprofiled, Why::trivial};
@@ -112,7 +114,12 @@ HotSpotPolicy::Step HotSpotPolicy::climb(const MethodState& method, Trigger trig
     if (earns_optimizer(method, trigger, tried)) return {optimized, Why::hot};
   }
   if (method.level == profiled || !has_middle_levels) return {method.level, Why::not_hot};
+  return climb_to_profiling(method, trigger, tried);
+}
 
+HotSpotPolicy::Step HotSpotPolicy::climb_to_profiling(const MethodState& method, Trigger trigger,
+                                                      std::vector<Route>* tried) const {
+  const Thresholds& flags = thresholds();
   const double scale =
       load_scale(method.baseline_queue, flags.Tier3LoadFeedback) * code_cache_scale(flags, method.code_cache_used);
   if (!passes_a_route<profiled>(flags, trigger, {method.invocations, method.backedges}, 100 * scale, tried))
@@ -144,13 +151,15 @@ Decision HotSpotPolicy::decide(const MethodState& method, Trigger trigger) const
   if (method.level == unprofiled || method.level >= optimized) return decision;
   Step step{method.level, Why::osr_disabled};
   if (trigger == Trigger::call || thresholds().UseOnStackReplacement != 0)
-    step = within_limits(method, trigger, climb(method, trigger, method.wants_routes ? &decision.routes : nullptr));
+    step = climb(method, trigger, method.wants_routes ? &decision.routes : nullptr);
+  if (step.level != method.level || method.osr_level > step.level) step = within_limits(method, trigger, step);
   decision.level = step.level;
   decision.why = step.why;
   return decision;
 }
 
-bool CostBenefitPolicy::earns_optimizer(const MethodState& method, Trigger trigger, std::vector<Route>* tried) const {
+[[gnu::flatten]] bool CostBenefitPolicy::earns_optimizer(const MethodState& method, Trigger trigger,
+                                                         std::vector<Route>* tried) const {
   const Thresholds& flags = thresholds();
   const MethodData& profile = *method.profile;
 

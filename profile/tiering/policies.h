@@ -28,6 +28,7 @@ class HotSpotPolicy : public Policy {
     Why why;
   };
   Step climb(const MethodState& method, Trigger trigger, std::vector<Route>* tried) const;
+  Step climb_to_profiling(const MethodState& method, Trigger trigger, std::vector<Route>* tried) const;
   Step within_limits(const MethodState& method, Trigger trigger, Step earned) const;
 };
 
