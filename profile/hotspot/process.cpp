@@ -117,8 +117,9 @@ ProcessMemory::ProcessMemory(uint32_t pid) : pid_(pid), thread_(pid) {
   MappedFiles found = find_mapped_files(proc_folder(thread_));
   mappings_ = std::move(found.mappings);
   libjvm_ = find_libjvm(mappings_);
-  // The launcher starts a second thread only when libjvm.so has filled in its tables.
-  if (!libjvm_.empty() && status->threads != 1) return;
+  // The launcher starts a second thread only when libjvm.so has filled in its tables. A JVM that watch_exits() holds
+  // at its end is back to one thread, in a tracing stop.
+  if (!libjvm_.empty() && (status->threads != 1 || status->state == 't')) return;
   if (has_ended(pid)) throw IoError(fmt::format("process {} has exited", pid));
   if (found.error != 0) throw permission_denied(pid);
   if (!libjvm_.empty() || std::ranges::any_of(mappings_, [](auto& each) { return each.path.ends_with("/libjli.so"); }))
