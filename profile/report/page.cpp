@@ -96,7 +96,7 @@ void PageWriter::write(const analysis::Findings& findings) {
         json_.array([&] { write_finding(finding); });
     });
     write_heading(findings);
-    if (snapshot_.code) write_code(*snapshot_.code);
+    if (snapshot_.code && !is_under_way(*snapshot_.code)) write_code(*snapshot_.code);
     if (time_ && time_->total() != 0) write_time(*time_);
     if (snapshot_.events.compiler) write_timeline(*snapshot_.events.compiler);
     if (snapshot_.events.allocations) write_allocations(*snapshot_.events.allocations);

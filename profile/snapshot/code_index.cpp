@@ -24,6 +24,7 @@ CodeIndex::CodeIndex(const Snapshot& snapshot) : snapshot_(snapshot) {
     });
     profiles_.push_back(found == end ? nullptr : found->second);
   }
+  if (is_under_way(*snapshot.code)) return;  // no method has code from it
   for (const CompiledMethod& code : snapshot.code->compilations) {
     if (const Method* method = profile_of(code.method)) uses_[method].compilations.push_back(&code);
     for (uint32_t scope = 0; code.in_use && scope < code.scopes.size(); ++scope)

@@ -1,6 +1,7 @@
 // Snapshots and replay files recorded from each JDK and machine by record.sh.
 #include <doctest/doctest.h>
 #include <mda/profile/hotspot/hotspot.h>
+#include <mda/profile/snapshot/code_index.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/support/files.h>
 #include <mda/profile/traps.h>
@@ -187,6 +188,7 @@ TEST_CASE("a replay file's compile line is a tree of what was inlined") {
   const Snapshot snapshot = parse_replay(start + "1 2 p/B g ()V 2 5 p/A f ()V 1 9 p/B g ()V\n");
   const CompiledMethod& code = snapshot.code.value().compilations.at(0);
   CHECK(code.osr_bci == 7u);
+  CHECK(CodeIndex{snapshot}.compilations_of(snapshot.methods[0]).empty());  // it was never installed
   CHECK(code.scopes == std::vector<InlinedScope>{{0, 0, 0}, {1, 0, 2}, {0, 1, 5}, {1, 0, 9}});
   CHECK_THROWS_WITH(parse_replay(start + "2 2 p/B g ()V\n"), "line 2: an inlined method has no caller");
 }
