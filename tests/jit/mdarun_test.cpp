@@ -143,7 +143,7 @@ TEST_CASE("TypeProfileWidth sets the number of receiver rows") {
 
 TEST_CASE("the log says what was compiled, inlined, deoptimized and collected") {
   const std::string log = run(mdarun_command("--log all --collect-every 100 Guessing class_check 2")).err;
-  for (const std::string part : {"[optimized]: ", ": yes\n", ": class_check at bci 1  ", "young collection: "})
+  for (const std::string part : {"[optimized]: ", ": yes\n", ": class_check at bci 1 ", "young collection: "})
     CHECK_MESSAGE(contains(log, part), part);
   CHECK(run(mdarun_command("Guessing unstable_if 2")).err.empty());
 }

@@ -1,0 +1,22 @@
+// A class loader of the program's own. The JDK's three have no record: one name space serves them, and null names it.
+#pragma once
+
+#include <mda/jit/runtime/objects/klass.h>
+
+#include <unordered_map>
+
+namespace mda::jit {
+
+struct ClassLoader {
+  // The record of a java.lang.ClassLoader, which it keeps alive for ever.
+  static ClassLoader* of(Object* loader);
+
+  // Calls loadClass. Throws JavaException, but leaves a ClassNotFoundException in `absence` and returns null.
+  Klass* ask_for(std::string_view name, Object*& absence) const;
+
+  Object* object;
+  std::string label;                                     // in profiles: its name or class, made unique
+  std::unordered_map<std::string_view, Klass*> classes;  // those that it has defined, or has been asked for
+};
+
+}  // namespace mda::jit
