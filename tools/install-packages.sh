@@ -11,7 +11,7 @@ build=(
 test=(
   doctest-dev librapidcheck-dev python3 gdb time
   libjzlib-java libcommons-math3-java libcommons-codec-java libcommons-lang3-java
-  libgoogle-gson-java libguava-java libasm-java libjgrapht-java
+  libgoogle-gson-java libguava-java libasm-java libjgrapht-java libh2-java libderby-java
 )
 ci=(
   git chromium firefox-esr golang-go clang-format clang-tidy gcovr mypy shellcheck dpkg-dev file man-db zstd

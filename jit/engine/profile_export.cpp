@@ -1,6 +1,7 @@
 // Copies the VM's profiles into a Snapshot.
 #include <mda/jit/engine/machine.h>
 #include <mda/jit/engine/profile_export.h>
+#include <mda/jit/profiling/method_names.h>
 #include <mda/jit/profiling/specializations.h>
 #include <mda/layout/bytecode.h>
 #include <mda/layout/class_names.h>
@@ -72,7 +73,7 @@ Method export_method(const MethodRecord& record) {
   out.name = method.name;
   out.descriptor = method.descriptor;
   out.is_jdk = holder.origin == Klass::Origin::jdk;
-  out.loader = out.is_jdk ? "bootstrap" : "app";
+  out.loader = loader_label(holder);
   if (const auto source = holder.file->attribute("SourceFile"))
     out.source_file = holder.pool().utf8(ByteReader{*source}.u2());
   out.access_flags = method.flags;

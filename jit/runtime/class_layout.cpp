@@ -171,12 +171,13 @@ Klass& derive_class(Klass* super, std::span<Klass* const> interfaces, size_t own
   return klass;
 }
 
-Klass& lay_out_class(const ClassFile& file, Klass* super, std::span<Klass* const> interfaces) {
+Klass& lay_out_class(const ClassFile& file, Klass* super, std::span<Klass* const> interfaces, ClassLoader* loader) {
   const auto methods = make_methods(file);
   const bool adds_slots = !(file.flags & (access::interface | access::final_));
   const auto own_slots = adds_slots ? std::count_if(methods.begin(), methods.end(), is_virtual) : 0;
   Klass& klass = derive_class(super, interfaces, static_cast<size_t>(own_slots));
   klass.file = &file;
+  klass.loader = loader;
   klass.name = file.name;
   klass.flags = file.flags;
   klass.methods = methods;

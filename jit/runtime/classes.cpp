@@ -49,17 +49,19 @@ struct Classes::Source {
   std::string_view name;  // empty if only the bytes know it
   std::string_view location;
   Klass::Origin origin;
+  ClassLoader* loader = nullptr;
   Klass* host = nullptr;
+  bool is_from_image = false;
 };
 
 Klass& Classes::add(Klass& klass) {
-  if (!klass.hidden) by_name_.emplace(klass.name, &klass);
+  if (!klass.hidden) table_of(klass.loader).emplace(klass.name, &klass);
   all_.push_back(&klass);
   return klass;
 }
 
-Klass& Classes::load_super(const ClassFile& file, std::string_view name, bool is_interface) {
-  Klass& super = load(name);
+Klass& Classes::load_super(const ClassFile& file, std::string_view name, bool is_interface, ClassLoader* loader) {
+  Klass& super = load(name, loader);
   const auto refuse = [&](std::string_view error, std::string_view problem) {
     throw_java(error, fmt::format("class {} {} {}", dotted(file.name), problem, super.java_name()));
   };
@@ -76,39 +78,57 @@ Klass& Classes::load_super(const ClassFile& file, std::string_view name, bool is
 }
 
 Klass& Classes::define(const Source& source) {
-  thread_local std::vector<std::string_view> being_loaded;
+  thread_local std::vector<std::pair<std::string_view, ClassLoader*>> being_loaded;
   const VmLock lock;
-  const bool from_image = source.origin == Klass::Origin::jdk && !source.name.empty();
-  const ClassFile& file = parse_class(source.bytes, source.name, from_image || source.host);
+
+  const ClassFile& file = parse_class(source.bytes, source.name, source.is_from_image || source.host);
   if (!source.name.empty() && file.name != source.name)
     throw_java("java/lang/NoClassDefFoundError", fmt::format("{} (wrong name: {})", source.name, file.name));
-  if (std::find(being_loaded.begin(), being_loaded.end(), file.name) != being_loaded.end())
+  if (std::find(being_loaded.begin(), being_loaded.end(), std::pair{file.name, source.loader}) != being_loaded.end())
     throw_java("java/lang/ClassCircularityError", file.name);
   if (being_loaded.size() > max_hierarchy_depth) throw JavaException(make_stack_overflow());
 
-  being_loaded.push_back(file.name);
+  being_loaded.emplace_back(file.name, source.loader);
   const Finally pop{[&] { being_loaded.pop_back(); }};
   std::vector<Klass*> interfaces;
   interfaces.reserve(file.interfaces.size());
-  for (const std::string_view name : file.interfaces) interfaces.push_back(&load_super(file, name, true));
-  Klass* super = file.super_name.empty() ? nullptr : &load_super(file, file.super_name, false);
+  for (const std::string_view name : file.interfaces)
+    interfaces.push_back(&load_super(file, name, true, source.loader));
+  Klass* super = file.super_name.empty() ? nullptr : &load_super(file, file.super_name, false, source.loader);
 
-  Klass& klass = lay_out_class(file, super, interfaces);
+  if (source.host == nullptr && table_of(source.loader).contains(file.name))
+    throw_java("java/lang/LinkageError", fmt::format("attempted duplicate class definition for {}", dotted(file.name)));
+  Klass& klass = lay_out_class(file, super, interfaces, source.loader);
   klass.origin = source.origin;
   klass.location = source.location;
   klass.host = source.host;
   klass.hidden = source.host != nullptr;
   for (JavaMethod& method : klass.methods) method.hidden = klass.hidden;
-  if (from_image) runtime().library().bind_natives(klass);
+  if (source.is_from_image) runtime().library().bind_natives(klass);
+  if (!klass.hidden) constraints.check(klass.loader, klass);
+  if (klass.loader != nullptr) constrain_overrides(klass);
   return add(klass);
 }
 
-Klass& Classes::define_hidden(Bytes bytes, Klass& host) {
-  return define({keep(bytes), {}, host.location, host.origin, &host});
+void Classes::constrain_overrides(const Klass& klass) {
+  for (const JavaMethod& method : klass.methods) {
+    if (method.is_static() || method.is_private() || method.is_constructor()) continue;
+    const auto constrain_in = [&](Klass* type) {
+      const JavaMethod* inherited = type != nullptr ? find_method(*type, method.name, method.descriptor) : nullptr;
+      if (inherited != nullptr && can_override(method, *inherited))
+        constraints.add(method.descriptor, klass, *inherited->holder);
+    };
+    constrain_in(klass.super);
+    std::ranges::for_each(klass.interfaces, constrain_in);
+  }
 }
 
-Klass& Classes::define(Bytes bytes, Klass::Origin origin) {
-  return define({keep(bytes), {}, origin == Klass::Origin::jdk ? "java.base" : "", origin});
+Klass& Classes::define_hidden(Bytes bytes, Klass& host) {
+  return define({keep(bytes), {}, host.location, host.origin, host.loader, &host});
+}
+
+Klass& Classes::define(Bytes bytes, std::string_view name, Klass::Origin origin, ClassLoader* loader) {
+  return define({keep(bytes), name, origin == Klass::Origin::jdk ? "java.base" : "", origin, loader});
 }
 
 std::string Classes::hidden_name(const Klass& host, std::string_view purpose) {
@@ -116,30 +136,46 @@ std::string Classes::hidden_name(const Klass& host, std::string_view purpose) {
   return fmt::format("{}$${}${}", host.name, purpose, ++hidden_count_);
 }
 
-Klass* Classes::find_array(std::string_view name, Klass* (Classes::*find)(std::string_view)) {
+Klass* Classes::find_array(std::string_view name, const std::function<Klass*(std::string_view)>& find) {
   if (!is_field_descriptor(name)) return nullptr;
   const ValueKind kind = kind_of(name.substr(1));
-  Klass* element = kind == ValueKind::reference ? (this->*find)(class_name_of(name.substr(1))) : &primitive(kind);
+  Klass* element = kind == ValueKind::reference ? find(class_name_of(name.substr(1))) : &primitive(kind);
   return element ? &array_of(*element) : nullptr;
 }
 
-Klass* Classes::peek(std::string_view name) {
+Klass* Classes::peek(std::string_view name, ClassLoader* loader) {
   const VmLock lock;
-  if (const auto found = by_name_.find(name); found != by_name_.end()) return found->second;
-  return name.starts_with('[') ? find_array(name, &Classes::peek) : nullptr;
+  const Table& table = table_of(loader);
+  if (const auto found = table.find(name); found != table.end()) return found->second;
+  return name.starts_with('[') ? find_array(name, [&](auto element) { return peek(element, loader); }) : nullptr;
 }
 
-Klass* Classes::try_load(std::string_view name) {
+Klass* Classes::try_load(std::string_view name, ClassLoader* loader) {
+  Object* absence = nullptr;
+  return try_load(name, loader, absence);
+}
+
+Klass* Classes::try_load(std::string_view name, ClassLoader* loader, Object*& absence) {
   const VmLock lock;
-  if (Klass* loaded = peek(name)) return loaded;
-  if (name.starts_with('[')) return find_array(name, &Classes::try_load);
+  if (Klass* loaded = peek(name, loader)) return loaded;
+  if (name.starts_with('[')) return find_array(name, [&](auto element) { return try_load(element, loader, absence); });
   if (!is_class_name(name)) return nullptr;
+  if (loader == nullptr) return find_built_in(name);
+  Klass* found = loader->ask_for(name, absence);
+  if (found == nullptr) return nullptr;
+  constraints.check(loader, *found);
+  return loader->classes.emplace(found->name, found).first->second;
+}
+
+Klass* Classes::find_built_in(std::string_view name) {
   const std::string file = std::string{name} + ".class";
   if (const size_t slash = name.rfind('/'); slash != name.npos) {
     std::string_view module = "java.base";
     auto bytes = jdk_.find(module, file);
     if (!bytes && !(module = jdk_.module_of(name.substr(0, slash))).empty()) bytes = jdk_.find(module, file);
-    if (bytes) return &define({*bytes, name, module, Klass::Origin::jdk});
+    if (bytes)
+      return &define(
+          {.bytes = *bytes, .name = name, .location = module, .origin = Klass::Origin::jdk, .is_from_image = true});
   }
   if (name.starts_with("java/")) return nullptr;
   try {
@@ -150,16 +186,17 @@ Klass* Classes::try_load(std::string_view name) {
   }
 }
 
-Klass& Classes::load(std::string_view name) {
-  if (Klass* klass = try_load(name)) return *klass;
+Klass& Classes::load(std::string_view name, ClassLoader* loader) {
+  Object* absence = nullptr;
+  if (Klass* klass = try_load(name, loader, absence)) return *klass;
   const std::string_view element = name.starts_with('[') ? class_name_of(name.substr(name.rfind('[') + 1)) : name;
   throw_with_cause("java/lang/NoClassDefFoundError", name,
-                   make_exception("java/lang/ClassNotFoundException", dotted(element)));
+                   absence != nullptr ? absence : make_exception("java/lang/ClassNotFoundException", dotted(element)));
 }
 
-Klass& Classes::load_type(std::string_view descriptor) {
+Klass& Classes::load_type(std::string_view descriptor, ClassLoader* loader) {
   const ValueKind kind = kind_of(descriptor);
-  return kind == ValueKind::reference ? load(class_name_of(descriptor)) : primitive(kind);
+  return kind == ValueKind::reference ? load(class_name_of(descriptor), loader) : primitive(kind);
 }
 
 Klass& Classes::array_of(Klass& element) {
@@ -177,6 +214,7 @@ Klass& Classes::make_array_class(Klass& element) {
   klass.pointer_free = element.is_primitive();
   klass.state = Klass::State::initialized;
   klass.origin = element.origin;
+  klass.loader = element.loader;
   klass.location = element.location;
   klass.hidden = element.hidden;
 

@@ -1,8 +1,10 @@
-// The table of loaded classes. The JDK's and the user's share one name space, and the JDK's are found first.
+// The loaded classes. The JDK's and the class path's share one name space, in which the JDK's are found first.
 #pragma once
 
-#include <mda/jit/runtime/objects/klass.h>
+#include <mda/jit/runtime/class_loader.h>
+#include <mda/jit/runtime/loader_constraints.h>
 
+#include <functional>
 #include <unordered_map>
 
 namespace mda::jit {
@@ -15,10 +17,13 @@ class Classes {
   Classes(const JdkImage& jdk, ClassPath& class_path) : jdk_(jdk), class_path_(class_path) {}
 
   // Names are as in class files: "java/lang/String", "[I". The first two throw JavaException for a bad class.
-  Klass& load(std::string_view name);      // NoClassDefFoundError if there is none
-  Klass* try_load(std::string_view name);  // null if there is none
-  Klass* peek(std::string_view name);      // null unless it, or an array's innermost element, is loaded
-  Klass& load_type(std::string_view descriptor);
+  Klass& load(std::string_view name, ClassLoader* loader = nullptr);      // NoClassDefFoundError if there is none
+  Klass* try_load(std::string_view name, ClassLoader* loader = nullptr);  // null if there is none
+  Klass* try_load(std::string_view name, ClassLoader* loader,
+                  Object*& absence);  // with what the loader threw, if anything
+  // Null unless the loader has answered for it, or for an array's innermost element.
+  Klass* peek(std::string_view name, ClassLoader* loader = nullptr);
+  Klass& load_type(std::string_view descriptor, ClassLoader* loader);
 
   // These never throw or run Java.
   Klass& array_of(Klass& element);
@@ -27,24 +32,31 @@ class Classes {
 
   // Defines a class from bytes that the VM or the JDK generated. A hidden one has its host's access rights.
   Klass& define_hidden(Bytes bytes, Klass& host);
-  Klass& define(Bytes bytes, Klass::Origin origin);
+  // `name`, if not empty, is what it must be called.
+  Klass& define(Bytes bytes, std::string_view name, Klass::Origin origin, ClassLoader* loader);
   // A name for a hidden class that no other has: "Host$$Lambda$7".
   std::string hidden_name(const Klass& host, std::string_view purpose);
 
   // In the order of loading, with arrays and hidden classes. It needs the VM's lock, which all the others take.
   std::span<Klass* const> all() const { return all_; }
 
+  LoaderConstraints constraints{*this};
+
  private:
   struct Source;
+  using Table = std::unordered_map<std::string_view, Klass*>;
+  Table& table_of(ClassLoader* loader) { return loader != nullptr ? loader->classes : by_name_; }
+  Klass* find_built_in(std::string_view name);
+  void constrain_overrides(const Klass& klass);
   Klass& define(const Source& source);
-  Klass& load_super(const ClassFile& file, std::string_view name, bool is_interface);
+  Klass& load_super(const ClassFile& file, std::string_view name, bool is_interface, ClassLoader* loader);
   Klass& add(Klass& klass);
   Klass& make_array_class(Klass& element);
-  Klass* find_array(std::string_view name, Klass* (Classes::*find)(std::string_view));
+  Klass* find_array(std::string_view name, const std::function<Klass*(std::string_view)>& find);
 
   const JdkImage& jdk_;
   ClassPath& class_path_;
-  std::unordered_map<std::string_view, Klass*> by_name_;
+  Table by_name_;
   std::vector<Klass*> all_;
   size_t hidden_count_ = 0;
 

@@ -92,7 +92,7 @@ bool is_subtype(Klass& klass, Klass& target) {
   return found;
 }
 
-bool same_package(const Klass& a, const Klass& b) { return a.package() == b.package(); }
+bool same_package(const Klass& a, const Klass& b) { return a.loader == b.loader && a.package() == b.package(); }
 
 bool can_override(const JavaMethod& method, const JavaMethod& inherited) {
   if (inherited.flags & (access::public_ | access::protected_)) return true;

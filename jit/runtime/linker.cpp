@@ -22,7 +22,9 @@ class Link {
     if (void* known = from_.resolved[index]) return static_cast<Klass*>(known);
     const std::string_view name = from_.pool().class_name(index);
     Classes& classes = runtime().classes();
-    Klass* found = name == from_.name ? &from_ : resolving_ ? &classes.load(name) : classes.peek(name);
+    // What the VM generates must not be seen to ask a loader for the JDK's classes.
+    ClassLoader* loader = from_.hidden && name.starts_with("java/") ? nullptr : from_.loader;
+    Klass* found = name == from_.name ? &from_ : resolving_ ? &classes.load(name, loader) : classes.peek(name, loader);
     if (!found) return nullptr;
     if (!may_access(*found))
       return fail(illegal_access, [&] {
@@ -158,7 +160,7 @@ class Link {
     if (!found) return fail("java/lang/NoSuchFieldError", [&] { return ref.name; });
     if (!may_access(*found->holder, found->flags))
       return deny(*found->holder, found->flags, fmt::format("field {}.{}", found->holder->java_name(), ref.name));
-    return remember(index, found);
+    return constrain(ref, *found->holder) ? remember(index, found) : nullptr;
   }
 
   JavaMethod* look_up_method(uint16_t index) {
@@ -184,7 +186,14 @@ class Link {
                   [&] { return fmt::format("'{}'", source_signature(named->name, ref.name, ref.descriptor)); });
     if (!named->is_array() && !may_access(*found->holder, found->flags))
       return deny(*found->holder, found->flags, fmt::format("method '{}'", found->java_name()));
-    return remember(index, found);
+    return constrain(ref, *found->holder) ? remember(index, found) : nullptr;
+  }
+
+  // A constraint may fail, so only resolving may add one.
+  bool constrain(const MemberRef& member, const Klass& holder) const {
+    if (holder.loader == from_.loader) return true;
+    if (resolving_) runtime().classes().constraints.add(member.descriptor, from_, holder);
+    return resolving_;
   }
 
   // A call that names a superclass is looked up afresh from the direct one.

@@ -12,7 +12,9 @@ void LoaderConstraints::add(std::string_view descriptor, const Klass& user, cons
     const std::string_view name = descriptor.substr(start + 1, end - start - 1);
     if (name.starts_with("java/")) continue;  // only the JDK may define these
     std::vector<Group>& groups = groups_[std::string{name}];
-    const auto is_touched = [&](const Group& group) { return group.contains(user.loader) || group.contains(holder.loader); };
+    const auto is_touched = [&](const Group& group) {
+      return group.contains(user.loader) || group.contains(holder.loader);
+    };
     Group joined{user.loader, holder.loader};
     for (const Group& group : groups)
       if (is_touched(group)) joined.insert(group.begin(), group.end());

@@ -1,8 +1,9 @@
 // Reads the Module attribute (JVMS 4.7.25).
 #include <fmt/core.h>
 #include <mda/jit/classfile/jdk_image.h>
+#include <mda/jit/runtime/java.h>
 #include <mda/jit/runtime/modules.h>
-#include <mda/jit/runtime/runtime.h>
+#include <mda/jit/runtime/strings.h>
 
 #include <algorithm>
 
@@ -32,6 +33,9 @@ ModuleInfo read_module_info(Bytes bytes) {
 }
 
 std::string describe_module(const Klass& klass) {
+  if (klass.loader != nullptr)
+    return "unnamed module of loader " +
+           to_utf8(known_field<Object*, "java/lang/ClassLoader", "nameAndId">(klass.loader->object));
   if (klass.origin == Klass::Origin::user) return "unnamed module of loader 'app'";
   return fmt::format("module {} of loader 'bootstrap'", klass.location);
 }

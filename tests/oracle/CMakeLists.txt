@@ -5,7 +5,8 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 file(GLOB_RECURSE programs CONFIGURE_DEPENDS ../programs/*.java)
 file(GLOB listings CONFIGURE_DEPENDS ../programs/*.jasm)
 file(GLOB inputs CONFIGURE_DEPENDS ../programs/*.in)
-file(GLOB benchmarks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/bench/programs/*/*.java)
+file(GLOB benchmarks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/bench/programs/tuning/*.java
+  ${PROJECT_SOURCE_DIR}/tools/bench/programs/set_aside/*.java)
 
 # HotSpot's answers are kept beside the classes, and go when those are rebuilt.
 add_custom_command(OUTPUT classes/stamp

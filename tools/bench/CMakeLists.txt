@@ -14,7 +14,7 @@ include(UseJava)
 
 # The libraries that benchmarks and test programs drive, as one class path.
 set(jars)
-foreach(name jzlib commons-math3 commons-codec commons-lang3 gson guava asm-all jgrapht-core jheaps)
+foreach(name jzlib commons-math3 commons-codec commons-lang3 gson guava asm-all jgrapht-core jheaps h2 derby)
   find_jar(MDA_JAR_${name} NAMES ${name})
   if(NOT MDA_JAR_${name})
     message(FATAL_ERROR "${name}.jar is missing: run `tools/install-packages.sh test`, or set MDA_TESTS=OFF")

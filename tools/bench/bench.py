@@ -19,6 +19,7 @@ import compiling
 import live
 import reading
 import running
+import runtime
 import sampling
 from measure import Failure, Setup
 
@@ -26,6 +27,8 @@ SECTIONS: dict[str, Callable[[Setup], None]] = {
     "steady": running.steady_state,
     "process": running.whole_process,
     "overhead": running.event_overhead,
+    "threads": runtime.threads,
+    "heap": runtime.large_heap,
     "compile": compiling.rate,
     "scaling": compiling.scaling,
     "mdadump": reading.commands,

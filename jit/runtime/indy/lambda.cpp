@@ -110,7 +110,7 @@ class LambdaClass {
 
   void add_serialization() {
     constexpr std::string_view form = "java/lang/invoke/SerializedLambda";
-    if (!is_subtype(runtime().classes().load(interface_), known<"java/io/Serializable">()))
+    if (!is_subtype(runtime().classes().load(interface_, bootstrap_.host.loader), known<"java/io/Serializable">()))
       writer_.add_interface("java/io/Serializable");
     writer_.add_method(access::private_ | access::final_, "writeReplace", "()Ljava/lang/Object;", 18);
     writer_.type_op(Opcode::new_, form);

@@ -57,7 +57,7 @@ Object* new_handle(const Variable& variable) {
 Object* field_handle(Klass& receiver, const JavaField& field) {
   if (field.is_static()) initialize(*field.holder);
   return new_handle({field.is_static() ? VariableShape::static_field : VariableShape::instance_field,
-                     &runtime().classes().load_type(field.descriptor), &receiver, &field});
+                     &runtime().classes().load_type(field.descriptor, field.holder->loader), &receiver, &field});
 }
 
 Object* find_field_handle(Object* holder, Object* name, Object* type, bool is_static) {
@@ -147,10 +147,10 @@ Value in_view_order(const Variable& variable, Value value) {
   return value_from_bits(value.kind, __builtin_bswap64(value.bits) >> (64 - (8 << info(value.kind).size_log2)));
 }
 
-bool is_always_a(std::string_view descriptor, Klass& type) {
-  if (kind_of(descriptor) != ValueKind::reference || descriptor == "Ljava/lang/Void;")
+bool is_always_a(const JavaField& argument, Klass& type) {
+  if (argument.kind != ValueKind::reference || argument.descriptor == "Ljava/lang/Void;")
     return true;  // Void is null's type
-  Klass* klass = runtime().classes().peek(class_name_of(descriptor));
+  Klass* klass = runtime().classes().peek(class_name_of(argument.descriptor), argument.holder->loader);
   return klass && is_subtype(*klass, type);
 }
 
@@ -159,9 +159,9 @@ void consider_direct_access(AccessSite& site, Object* handle, const Variable& va
   const VmLock lock;
   site.considered = &variable;
   if (variable.shape != site.direct.shape() || variable.type->kind != site.direct.kind()) return;
-  if (!is_always_a(site.arguments[1].descriptor, *variable.holder)) return;
+  if (!is_always_a(site.arguments[1], *variable.holder)) return;
   for (const JavaField& operand : site.arguments.last(site.mode.operands))
-    if (!is_always_a(operand.descriptor, *variable.type)) return;
+    if (!is_always_a(operand, *variable.type)) return;
   if (!site.result->is_primitive() && !is_subtype(*variable.type, *site.result)) return;
   // Other threads may be in the stub, so this happens once, and the handle comes last.
   if (site.is_direct.exchange(true)) return;
@@ -223,7 +223,7 @@ void* access_entry() {
 }  // namespace
 
 JavaMethod& link_var_handle_call(Klass& host, std::string_view access_mode, std::string_view descriptor) {
-  Klass& result = runtime().classes().load_type(result_type(descriptor));
+  Klass& result = runtime().classes().load_type(result_type(descriptor), host.loader);
   const AccessMode mode = *find_access_mode(access_mode);
   const std::string stub_descriptor = fmt::format("(Ljava/lang/invoke/VarHandle;{}", descriptor.substr(1));
   AccessSite& site =

@@ -10,10 +10,10 @@ namespace {
 class JdkLibrary final : public Library {
  public:
   JdkLibrary() {
-    for (const auto add_all :
-         {add_object_natives, add_system_natives, add_thread_natives, add_throwable_natives, add_reference_natives,
-          add_class_natives, add_reflection_natives, add_loader_natives, add_unsafe_natives, add_var_handle_natives,
-          add_math_natives, add_string_natives, add_io_natives, add_nio_natives, add_zip_natives})
+    for (const auto add_all : {add_object_natives, add_system_natives, add_thread_natives, add_throwable_natives,
+                               add_reference_natives, add_class_natives, add_reflection_natives, add_loader_natives,
+                               add_unsafe_natives, add_management_natives, add_var_handle_natives, add_math_natives,
+                               add_string_natives, add_io_natives, add_nio_natives, add_zip_natives})
       add_all(natives);
   }
 

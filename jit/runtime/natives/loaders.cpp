@@ -1,5 +1,5 @@
-// Class loaders and modules, as far as programs can see them. The VM loads every class itself; the JDK's application
-// loader is made on first use and serves resources. All of the JDK's classes appear to be the boot loader's.
+// Class loaders and modules, as far as programs can see them. The VM itself loads from the JDK and the class path; the
+// JDK's application loader is made on first use. All of the JDK's classes appear to be the boot loader's.
 #include <fmt/core.h>
 #include <mda/jit/classfile/jdk_image.h>
 #include <mda/jit/classfile/search_path.h>
@@ -34,8 +34,9 @@ bool is_jdk_module(Object* module) {
 }
 
 Object* app_loader() { return static_field<Object*>(initialized_class(loaders_class), "APP_LOADER"); }
-Object* loader_of(const Klass& klass) { return klass.origin == Klass::Origin::user ? app_loader() : nullptr; }
-bool is_builtin(Object* loader) { return !loader || is_instance(loader, "jdk/internal/loader/BuiltinClassLoader"); }
+Object* loader_of(const Klass& klass) {
+  return klass.loader != nullptr ? klass.loader->object : klass.origin == Klass::Origin::user ? app_loader() : nullptr;
+}
 
 void make_builtin_loaders() {
   call<void>(original<"jdk/internal/loader/ClassLoaders", "<clinit>">());
@@ -43,33 +44,55 @@ void make_builtin_loaders() {
   field<Object*>(module_object({}), "loader") = app_loader();
 }
 
-Object* find_class(Object* name, bool user_too) {
+std::string internal_name(Object* name) {
   const std::string text = to_modified_utf8(name);
-  Klass* klass = text.find('/') == text.npos ? runtime().classes().try_load(slashed(text)) : nullptr;
+  return text.find('/') == text.npos ? slashed(text) : "";
+}
+
+Object* find_class(Object* name, bool user_too) {
+  Klass* klass = runtime().classes().try_load(internal_name(name));
   return klass && (user_too || klass->origin == Klass::Origin::jdk) ? mirror_of(*klass) : nullptr;
 }
 
 Object* class_for_name(Object* name, bool initialize_it, Object* loader) {
-  const bool ask_loader = !is_builtin(loader) && !to_utf8(name).starts_with('[');
-  Object* mirror =
-      ask_loader ? call_virtual(loader, "loadClass(Ljava/lang/String;)", name) : find_class(name, loader != nullptr);
-  if (!mirror) throw_java("java/lang/ClassNotFoundException", to_utf8(name));
-  if (initialize_it) initialize(klass_of(mirror));
-  return mirror;
+  Object* absence = nullptr;
+  ClassLoader* own = ClassLoader::of(loader);
+  Klass* klass = runtime().classes().try_load(internal_name(name), own, absence);
+  if (absence != nullptr) throw JavaException(absence);
+  if (klass == nullptr || (own == nullptr && klass->origin == Klass::Origin::user && loader != app_loader()))
+    throw_java("java/lang/ClassNotFoundException", to_utf8(name));
+  if (initialize_it) initialize(*klass);
+  return mirror_of(*klass);
 }
 
-Object* define_for_loader(Object* loader, Array* bytes, int32_t offset, int32_t length) {
-  if (!is_builtin(loader))
-    runtime().unsupported(fmt::format("custom class loaders, such as {}", loader->klass().java_name()));
-  return mirror_of(
-      runtime().classes().define(byte_range(bytes, offset, length), loader ? Klass::Origin::user : Klass::Origin::jdk));
+Object* find_loaded_class(Object* loader, Object* name) {
+  Klass* klass = runtime().classes().peek(internal_name(name), ClassLoader::of(loader));
+  const bool is_visible = klass != nullptr && (ClassLoader::of(loader) != nullptr || loader_of(*klass) == loader);
+  return is_visible ? mirror_of(*klass) : nullptr;
+}
+
+Object* define_for_loader(Object* loader, Object* name, Bytes bytes, Object* domain) {
+  Klass& klass = runtime().classes().define(bytes, name != nullptr ? slashed(to_modified_utf8(name)) : "",
+                                            loader ? Klass::Origin::user : Klass::Origin::jdk, ClassLoader::of(loader));
+  if (domain != nullptr) klass.protection_domain = runtime().heap().pin(domain);
+  return mirror_of(klass);
 }
 
 Object* protection_domain(const Klass& klass) {
-  if (klass.origin == Klass::Origin::jdk || klass.location.empty()) return nullptr;
+  if (klass.host != nullptr) return protection_domain(*klass.host);
+  if (klass.origin == Klass::Origin::jdk || klass.location.empty()) return klass.protection_domain;
   Object* url = call_static(loaders_class, "toFileURL", new_string(klass.location));
   Object* source = construct("java/security/CodeSource", "(Ljava/net/URL;[Ljava/security/CodeSigner;)", url, nullptr);
   return call_virtual(app_loader(), "getProtectionDomain(Ljava/security/CodeSource;)", source);
+}
+
+Object* nearest_user_loader() {
+  const Klass* nearest = nullptr;
+  runtime().engine().walk_stack(JavaThread::current(), [&](const JavaMethod& method, int) {
+    if (method.holder->origin == Klass::Origin::user) nearest = method.holder;
+    return nearest == nullptr;
+  });
+  return nearest != nullptr ? loader_of(*nearest) : nullptr;
 }
 
 Object* jdk_resource_stream(Object* module, Object* name) {
@@ -202,19 +225,28 @@ void add_loader_natives(Natives& natives) {
         const Klass& klass = klass_of(self);
         if (!module) {
           initialize(known<"java/lang/Module">());
-          module = module_object(klass.origin == Klass::Origin::jdk ? klass.location : "");
+          const bool is_users = klass.origin == Klass::Origin::user;
+          module = is_users && klass.loader != nullptr ? call_virtual(klass.loader->object, "getUnnamedModule")
+                                                       : module_object(is_users ? "" : klass.location);
         }
         return module;
       });
-  natives.in("jdk/internal/misc/VM").add("latestUserDefinedLoader0", [] { return app_loader(); });
+  natives.in("jdk/internal/misc/VM").add("latestUserDefinedLoader0", [] { return nearest_user_loader(); });
   natives.in(loaders_class).wrap("<clinit>", [] { make_builtin_loaders(); });
   natives.in("java/lang/ClassLoader")
       .add("getSystemClassLoader", [] { return app_loader(); })
       .add("findBootstrapClass", [](Object* name) { return find_class(name, false); })
-      .no_op("findLoadedClass0")
-      .add("defineClass1", [](Object* loader, Object*, Array* bytes, int32_t offset,
-                              int32_t length) { return define_for_loader(loader, bytes, offset, length); })
-      .add("defineClass2", [] { runtime().unsupported("custom class loaders"); })
+      .add("findLoadedClass0", [](Object* self, Object* name) { return find_loaded_class(self, name); })
+      .add("defineClass1",
+           [](Object* loader, Object* name, Array* bytes, int32_t offset, int32_t length, Object* domain) {
+             return define_for_loader(loader, name, byte_range(bytes, offset, length), domain);
+           })
+      .add("defineClass2",
+           [](Object* loader, Object* name, Object* buffer, int32_t offset, int32_t length, Object* domain) {
+             const auto* start =
+                 from_address<uint8_t>(static_cast<uintptr_t>(field<int64_t>(buffer, "address") + offset));
+             return define_for_loader(loader, name, {start, static_cast<size_t>(length)}, domain);
+           })
       .add("defineClass0", [] { runtime().unsupported("defining classes through a Lookup"); });
   natives.in("jdk/internal/loader/BuiltinClassLoader").add("loadClassOrNull", [](Object* self, Object* name) {
     return to_utf8(name).starts_with('[') ? nullptr : find_class(name, self == app_loader());

@@ -28,13 +28,13 @@ int32_t modifiers_of(const Klass& klass) {
 }
 
 Object* mirror_at(const Klass& klass, uint16_t index) {
-  return index == 0 ? nullptr : mirror_of(runtime().classes().load(klass.pool().class_name(index)));
+  return index == 0 ? nullptr : mirror_of(runtime().classes().load(klass.pool().class_name(index), klass.loader));
 }
 
 Klass& nest_host_of(Klass& klass) {
   if (klass.host) return nest_host_of(*klass.host);
-  Klass* host = klass.file ? runtime().classes().try_load(klass.file->nest_host()) : nullptr;
-  return host ? *host : klass;
+  Klass* host = klass.file ? runtime().classes().try_load(klass.file->nest_host(), klass.loader) : nullptr;
+  return host && same_package(*host, klass) ? *host : klass;
 }
 
 Array* enclosing_method(Klass& klass, const ClassFile& file) {
@@ -55,7 +55,7 @@ Array* member_classes(const Klass& klass) {
     for (const InnerClass& row : klass.file->inner_classes())
       if (row.outer != 0 && klass.pool().class_name(row.outer) == klass.name)
         names.push_back(klass.pool().class_name(row.inner));
-  return load_mirror_array(names);
+  return load_mirror_array(names, klass);
 }
 
 Array* record_components(Klass& klass, const ClassFile& file) {
@@ -66,7 +66,7 @@ Array* record_components(Klass& klass, const ClassFile& file) {
     JavaMethod* accessor = klass.declared_method(component.name, "()" + std::string{component.descriptor});
     field<Object*>(object, "clazz") = mirror_of(klass);
     field<Object*>(object, "name") = intern(component.name);
-    field<Object*>(object, "type") = mirror_of(runtime().classes().load_type(component.descriptor));
+    field<Object*>(object, "type") = mirror_of(runtime().classes().load_type(component.descriptor, klass.loader));
     field<Object*>(object, "accessor") = accessor ? reflect_method(*accessor) : nullptr;
     field<Object*>(object, "signature") = string_or_null(file.text_attribute(component.attributes, "Signature"));
     field<Object*>(object, "annotations") = attribute_bytes(klass, component.attributes, "RuntimeVisibleAnnotations");
@@ -172,12 +172,12 @@ void add_class_natives(Natives& natives) {
              const ClassFile& host = *nest_host_of(klass_of(self)).file;
              auto names = host.class_list(host.attributes, "NestMembers");
              names.insert(names.begin(), host.name);
-             return load_mirror_array(names);
+             return load_mirror_array(names, klass_of(self));
            })
       .add("getPermittedSubclasses0", [](Object* self) {
-        return from_file(self, [](Klass&, const ClassFile& file) {
+        return from_file(self, [](Klass& klass, const ClassFile& file) {
           const auto names = file.class_list(file.attributes, "PermittedSubclasses");
-          return names.empty() ? nullptr : load_mirror_array(names);
+          return names.empty() ? nullptr : load_mirror_array(names, klass);
         });
       });
   natives.in("jdk/internal/reflect/Reflection")

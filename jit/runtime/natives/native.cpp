@@ -86,9 +86,10 @@ Array* new_mirror_array(std::span<Klass* const> classes) {
   return new_object_array(known<"java/lang/Class">(), classes, [](Klass* klass) { return mirror_of(*klass); });
 }
 
-Array* load_mirror_array(std::span<const std::string_view> class_names) {
-  return new_object_array(known<"java/lang/Class">(), class_names,
-                          [](std::string_view name) { return mirror_of(runtime().classes().load(name)); });
+Array* load_mirror_array(std::span<const std::string_view> class_names, const Klass& user) {
+  return new_object_array(known<"java/lang/Class">(), class_names, [&](std::string_view name) {
+    return mirror_of(runtime().classes().load(name, user.loader));
+  });
 }
 
 Array* new_string_array(std::span<const std::string> strings) {

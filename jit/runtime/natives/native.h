@@ -123,6 +123,7 @@ void add_class_natives(Natives& natives);
 void add_reflection_natives(Natives& natives);
 void add_loader_natives(Natives& natives);
 void add_unsafe_natives(Natives& natives);
+void add_management_natives(Natives& natives);
 
 void add_math_natives(Natives& natives);
 void add_string_natives(Natives& natives);
@@ -139,7 +140,7 @@ Object* reflect_method(JavaMethod& method);
 Object* string_or_null(std::string_view text);                                                // null if it is empty
 Object* attribute_bytes(const Klass& klass, const Attributes& table, std::string_view name);  // null if absent
 Array* new_mirror_array(std::span<Klass* const> classes);
-Array* load_mirror_array(std::span<const std::string_view> class_names);
+Array* load_mirror_array(std::span<const std::string_view> class_names, const Klass& user);
 Array* new_string_array(std::span<const std::string> strings);
 std::string null_pointer_message(const JavaMethod& method, uint32_t bci);  // empty if that instruction did not raise it
 

@@ -10,7 +10,9 @@ constexpr uint16_t field_modifiers = 0x50df, method_modifiers = 0x1dff;
 
 size_t slot_of(Object* member) { return static_cast<size_t>(field<int32_t>(member, "slot")); }
 Klass& holder_of(Object* member) { return klass_of(field<Object*>(member, "clazz")); }
-Object* type_mirror(std::string_view descriptor) { return mirror_of(runtime().classes().load_type(descriptor)); }
+Object* type_mirror(std::string_view descriptor, const Klass& user) {
+  return mirror_of(runtime().classes().load_type(descriptor, user.loader));
+}
 
 // The fields that Field, Method and Constructor have in common.
 Object* new_member(std::string_view class_name, Klass& holder, size_t slot, const MemberInfo& member,
@@ -29,7 +31,7 @@ Object* reflect_field(const JavaField& target) {
   const auto slot = static_cast<size_t>(&target - holder.fields.data());
   Object* object = new_member("java/lang/reflect/Field", holder, slot, holder.file->fields[slot], field_modifiers);
   field<Object*>(object, "name") = intern(target.name);
-  field<Object*>(object, "type") = type_mirror(target.descriptor);
+  field<Object*>(object, "type") = type_mirror(target.descriptor, holder);
   field<bool>(object, "trustedFinal") =
       target.is_final() && (target.is_static() || holder.hidden || holder.file->attribute("Record"));
   return object;
@@ -102,14 +104,15 @@ Object* reflect_method(JavaMethod& method) {
   Object* object = new_member(method.is_constructor() ? "java/lang/reflect/Constructor" : "java/lang/reflect/Method",
                               holder, slot, member, method_modifiers);
   field<Object*>(object, "parameterTypes") =
-      new_object_array(known<"java/lang/Class">(), parameter_types(method.descriptor), type_mirror);
+      new_object_array(known<"java/lang/Class">(), parameter_types(method.descriptor),
+                       [&](std::string_view type) { return type_mirror(type, holder); });
   field<Object*>(object, "exceptionTypes") =
-      load_mirror_array(holder.file->class_list(member.attributes, "Exceptions"));
+      load_mirror_array(holder.file->class_list(member.attributes, "Exceptions"), holder);
   field<Object*>(object, "parameterAnnotations") =
       attribute_bytes(holder, member.attributes, "RuntimeVisibleParameterAnnotations");
   if (method.is_constructor()) return object;
   field<Object*>(object, "name") = intern(method.name);
-  field<Object*>(object, "returnType") = type_mirror(result_type(method.descriptor));
+  field<Object*>(object, "returnType") = type_mirror(result_type(method.descriptor), holder);
   field<Object*>(object, "annotationDefault") = attribute_bytes(holder, member.attributes, "AnnotationDefault");
   return object;
 }
@@ -156,8 +159,9 @@ void add_reflection_natives(Natives& natives) {
       });
   // Reflection generates an accessor for a much-used method, and would define it in a class loader of its own.
   natives.in("jdk/internal/reflect/ClassDefiner")
-      .add("defineClass", [](Object*, Array* bytes, int32_t offset, int32_t length) {
-        return mirror_of(runtime().classes().define(byte_range(bytes, offset, length), Klass::Origin::jdk));
+      .add("defineClass", [](Object*, Array* bytes, int32_t offset, int32_t length, Object* loader) {
+        return mirror_of(runtime().classes().define(byte_range(bytes, offset, length), {}, Klass::Origin::jdk,
+                                                    ClassLoader::of(loader)));
       });
 }
 

@@ -54,7 +54,11 @@ Object* new_trace_element(TraceFrame frame) {
   field<int32_t>(element, "lineNumber") =
       method.native || method.code.bytes.empty() ? native_line : method.line_at(frame.bci);
   field<int8_t>(element, "format") = without_loader_or_version;
-  if (holder.origin == Klass::Origin::user) {
+  if (holder.origin == Klass::Origin::user && holder.loader != nullptr) {
+    field<Object*>(element, "classLoaderName") =
+        known_field<Object*, "java/lang/ClassLoader", "name">(holder.loader->object);
+    field<int8_t>(element, "format") = 0;
+  } else if (holder.origin == Klass::Origin::user) {
     field<Object*>(element, "classLoaderName") = intern("app");
   } else {
     field<Object*>(element, "moduleName") = intern(holder.location);

@@ -10,6 +10,8 @@
 
 namespace mda::jit {
 
+struct ClassLoader;
+
 struct JavaField {
   Klass* holder = nullptr;
   std::string_view name, descriptor;
@@ -101,6 +103,8 @@ struct Klass {
   Klass* super = nullptr;
   std::atomic<Klass*> array_class = nullptr;  // null until array_of() has made it
   Klass* host = nullptr;                      // the class on whose behalf a hidden class was generated
+  ClassLoader* loader = nullptr;              // the one that defined it, unless that is one of the JDK's
+  Object* protection_domain = nullptr;        // if its loader gave one
   const ClassFile* file = nullptr;            // null for arrays and primitives
   std::string_view location;                  // the JDK's module, or the user's folder or jar
   std::span<Klass*> interfaces;               // the direct ones

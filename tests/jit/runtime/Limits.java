@@ -10,17 +10,10 @@ public class Limits {
     }
   }
 
-  static class Loader extends ClassLoader {
-    Class<?> define(byte[] bytes) {
-      return defineClass(null, bytes, 0, bytes.length);
-    }
-  }
-
   public static void main(String[] args) throws Throwable {
     switch (args[0]) {
       case "jni" -> System.loadLibrary("sample");
       case "handle" -> MethodHandles.lookup().findStatic(Math.class, "random", MethodType.methodType(double.class));
-      case "loader" -> new Loader().define(Limits.class.getResourceAsStream("Limits.class").readAllBytes());
       case "process" -> new ProcessBuilder("true").start();
       case "service" -> ServiceLoader.load(Runnable.class).forEach(Runnable::run);
       default -> System.out.println(System.getProperty(args[0]) + " " + Limits.class.desiredAssertionStatus());

@@ -33,7 +33,7 @@ void check_one_line_error(const RunResult& result, std::string_view cause) {
 TEST_CASE("what is out of scope ends the run with one line that names it") {
   check_one_line_error(run_guest({"Limits", "jni"}), "JNI");
   check_one_line_error(run_guest({"Limits", "handle"}), "method handles");
-  check_one_line_error(run_guest({"Limits", "loader"}), "custom class loaders");
+
   check_one_line_error(run_guest({"Limits", "process"}), "starting a process");
 }
 
