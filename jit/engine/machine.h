@@ -35,7 +35,6 @@ class Machine final : public Engine {
   TierControl tiers;
   Transfers transfers;
   AllocationTracker allocations{options.allocation_listeners};
-  const int64_t started_ms = unix_time_ms();
   std::optional<std::string> command;  // the main class or jar
   const FaultHandler faults{*this};
   std::optional<Signals> signals;

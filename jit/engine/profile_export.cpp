@@ -7,6 +7,7 @@
 #include <mda/layout/class_names.h>
 #include <mda/layout/utf8.h>
 #include <mda/profile/snapshot/constants.h>
+#include <mda/jit/engine/code_export.h>
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -89,33 +90,48 @@ Method export_method(const MethodRecord& record) {
   return out;
 }
 
+// Null unless the site is a cast or an instanceof that has been linked.
+const Klass* checked_type(const JavaMethod& method, const Record& site) {
+  if (site.kind() != Kind::type_check) return nullptr;
+  const Instruction check = decode(method.code.bytes, site.bci());
+  const bool names_class = has_pool_operand(check.opcode) && method.holder->pool().tag(check.u2()) == PoolTag::class_;
+  return names_class ? static_cast<const Klass*>(method.holder->resolved[check.u2()]) : nullptr;
+}
+
 Snapshot snapshot_at_safepoint(Machine& machine) {
   for (const auto& [place, tally] : machine.compiler.site_counters.tallies) tally->flush_all();
   machine.publish_counts();
   Snapshot snapshot;
   snapshot.vm = {"mdarun", MDA_VERSION};
   snapshot.process.pid = static_cast<uint32_t>(getpid());
-  snapshot.process.started_ms = machine.started_ms;
+  snapshot.process.started_ms = machine.runtime.started_ms;
   snapshot.process.command = machine.command;
   snapshot.taken_ms = unix_time_ms();
-  snapshot.flags = machine.options.policy->flags();
+  snapshot.uptime_ms = machine.runtime.uptime_ms();
+snapshot.flags = machine.options.policy->flags();
   snapshot.policy = machine.options.policy->name();
   if (machine.options.tiers != Tiers::tiered) snapshot.flags["TieredStopAtLevel"] = tiering::profiled;
   snapshot.layout = native_layout();
   snapshot.flags["TypeProfileWidth"] = snapshot.layout.type_profile_width;
-  for (const MethodRecord& record : machine.tiers.records()) {
+  std::map<std::string, const Klass*> checked;
+ for (const MethodRecord& record : machine.tiers.records()) {
     if (*record.invocations() == 0) continue;
     snapshot.methods.push_back(export_method(record));
-    for (const Record& site : record.data.records())
+ for (const Record& site : record.data.records()) {
+ if (const Klass* type = checked_type(record.method, site)) checked.emplace(type->java_name(), type);
       for (uint32_t row = 0; row < site.row_count(); ++row)
         if (const uint64_t klass = site.row(row).klass; klass != 0 && !snapshot.classes.contains(klass))
           snapshot.classes[klass] = from_address<Klass>(klass)->java_name();
-  }
+ }
+ }
+ for (const auto& [name, type] : checked) snapshot.checked_types.push_back({name, type->is_interface(), type->check_offset == 0});
   if (machine.options.compiler_events)
     snapshot.events.compiler = static_cast<const EventLog&>(*machine.events).events();
   const SiteCounters& counters = machine.compiler.site_counters;
   if (machine.options.allocations) snapshot.events.allocations = machine.allocations.profile(counters);
   if (machine.options.specializations) snapshot.events.specializations = specialization_profile(counters);
+ export_code(machine, snapshot);
+
   return snapshot;
 }
 

@@ -6,6 +6,7 @@
 #include <mda/jit/runtime/runtime.h>
 #include <mda/jit/runtime/threads/machine_limits.h>
 #include <mda/layout/error.h>
+#include <mda/profile/snapshot/snapshot.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -46,7 +47,7 @@ std::string class_path_text(const RuntimeOptions& options) {
 }  // namespace
 
 Runtime::Runtime(RuntimeOptions options, Engine& engine, Library& library)
-    : options_(std::move(options)),
+    : started_ms(unix_time_ms()), options_(std::move(options)),
       engine_(engine),
       library_(library),
       jdk_(std::make_unique<JdkImage>(options_.java_home)),
@@ -63,6 +64,10 @@ Runtime::Runtime(RuntimeOptions options, Engine& engine, Library& library)
 }
 
 Runtime::~Runtime() { close(ended_); }
+
+int64_t Runtime::uptime_ms() const {
+ return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::steady_clock::now() - started_).count();
+}
 
 void Runtime::start_thread(Threads::Start request) {
   request.body = [this, body = std::move(request.body)] {

@@ -7,8 +7,7 @@ namespace mda::hotspot {
 namespace {
 
 constexpr uint64_t max_queue_length = 1u << 22;
-// A JVM that is warming up compiles hundreds of methods a second, and a warm one a few.
-constexpr uint64_t warm_compilations_per_second = 10, warm_queue_length = 5;
+
 
 std::optional<uint64_t> private_count(AttachedVm& vm, const std::string& symbol) {
   const std::optional<Address> address = vm.private_symbol(symbol);
@@ -53,20 +52,6 @@ JitHealth read_health(AttachedVm& vm, const CodeCache& cache) {
   const auto c2 = queue_length(vm, "_ZN13CompileBroker17_c2_compile_queueE");
   if (c1 && c2) health.queued = *c1 + *c2;
   return health;
-}
-
-std::optional<bool> is_warm(const Snapshot& snapshot) {
-  if (snapshot.health.compiler_enabled == false) return std::nullopt;
-  if (snapshot.health.queued > warm_queue_length) return false;
-  const auto is_slow = [](uint64_t compilations, uint64_t ms) {
-    return compilations * 1000 <= warm_compilations_per_second * ms;
-  };
-  if (const auto& activity = snapshot.activity; activity && activity->compilations)
-    return is_slow(*activity->compilations, activity->interval_ms);
-  if (!snapshot.code || !snapshot.uptime_ms || snapshot.code->recent_events.compilations.empty()) return std::nullopt;
-  const std::vector<Compilation>& recent = snapshot.code->recent_events.compilations;
-  const auto since_ms = static_cast<int64_t>(std::ranges::min(recent, {}, &Compilation::start_ns).start_ns / 1'000'000);
-  return is_slow(recent.size(), saturate<uint64_t>(*snapshot.uptime_ms - since_ms));
 }
 
 }  // namespace mda::hotspot

@@ -7,7 +7,5 @@ namespace mda::hotspot {
 
 // All but JitHealth::warm.
 JitHealth read_health(AttachedVm& vm, const CodeCache& cache);
-// From the rate of compilation: in the snapshot's Activity, else among its recent events.
-std::optional<bool> is_warm(const Snapshot& snapshot);
 
 }  // namespace mda::hotspot

@@ -70,13 +70,7 @@ MappedFiles find_mapped_files(const std::string& thread_folder) {
 
 std::string proc_folder(uint32_t id) { return fmt::format("/proc/{}", id); }
 
-// The last of its ids is the one that it has in its own container.
-std::string innermost_pid(uint32_t pid) {
-  std::ifstream status{proc_folder(pid) + "/status"};
-  for (std::string line; std::getline(status, line);)
-    if (line.starts_with("NSpid:")) return line.substr(line.rfind('\t') + 1);
-  return std::to_string(pid);
-}
+bool is_mdarun(const std::string& process_folder) { return first_line_of(process_folder + "/comm") == "mdarun"; }
 
 std::optional<std::string> find_main_argument(const std::string& process_folder) {
   constexpr std::string_view options_with_value[] = {"-cp",
@@ -122,6 +116,8 @@ ProcessMemory::ProcessMemory(uint32_t pid) : pid_(pid), thread_(pid) {
   if (!libjvm_.empty() && (status->threads != 1 || status->state == 't')) return;
   if (has_ended(pid)) throw IoError(fmt::format("process {} has exited", pid));
   if (found.error != 0) throw permission_denied(pid);
+  if (is_mdarun(folder))
+    throw IoError(fmt::format("process {} is an mdarun that cannot be reached: it is starting or ending, or is in a container with its own network, where mdadump must run too", pid));
   if (!libjvm_.empty() || std::ranges::any_of(mappings_, [](auto& each) { return each.path.ends_with("/libjli.so"); }))
     throw IoError(fmt::format("process {}: the JVM is still starting; try again", pid));
   throw BadInput(fmt::format("process {} ({}) is not a JVM: it has not loaded libjvm.so; `mdadump ps` lists the JVMs",
@@ -186,6 +182,13 @@ void ProcessMemory::describe(Snapshot& snapshot) const {
   snapshot.process.identity = identity;
 }
 
+uint32_t innermost_pid(uint32_t pid) {
+  std::ifstream status{proc_folder(pid) + "/status"};
+  for (std::string line; std::getline(status, line);)
+    if (line.starts_with("NSpid:")) return static_cast<uint32_t>(std::stoul(line.substr(line.rfind('\t') + 1)));
+  return pid;
+}
+
 bool has_ended(uint32_t pid) { return !living_thread(proc_folder(pid), pid); }
 bool is_jvm(uint32_t pid) { return !find_libjvm(find_mapped_files(proc_folder(pid)).mappings).empty(); }
 
@@ -205,7 +208,9 @@ std::vector<RunningJvm> list_jvms(const std::string& proc) {
     const MappedFiles found = find_mapped_files(thread_folder);
     if (const Library libjvm = find_libjvm(found.mappings); !libjvm.empty())
       jvms.push_back({pid, status.st_uid, libjvm.front().path, find_main_argument(thread_folder)});
-    else if (found.error == EACCES && first_line_of(folder + "/comm") == "java")
+    else if (!found.mappings.empty() && is_mdarun(folder))
+ jvms.push_back({pid, status.st_uid, found.mappings.front().path, find_main_argument(thread_folder)});
+ else if (found.error == EACCES && first_line_of(folder + "/comm") == "java")
       jvms.push_back({pid, status.st_uid, std::nullopt, find_main_argument(folder)});
   }
   std::sort(jvms.begin(), jvms.end(), [](const RunningJvm& a, const RunningJvm& b) { return a.pid < b.pid; });

@@ -38,6 +38,7 @@ class ProcessMemory final : public Memory {
 };
 
 bool is_jvm(uint32_t pid);     // it has loaded a libjvm.so
+uint32_t innermost_pid(uint32_t pid);  // the id that it has in its own container
 bool has_ended(uint32_t pid);  // even if it waits to be reaped
 
 struct RunningJvm {

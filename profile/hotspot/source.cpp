@@ -8,6 +8,8 @@
 #include <mda/profile/source.h>
 #include <mda/profile/support/files.h>
 #include <mda/profile/support/log.h>
+#include <mda/profile/hotspot/process.h>
+#include <mda/profile/live_run/client.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -55,9 +57,14 @@ uint32_t parse_pid(const std::string& digits) {
   return pid;
 }
 
+Snapshot read_running(uint32_t pid, const SourceOptions& options) {
+  std::optional<Snapshot> served = live_run::read_run(pid, hotspot::innermost_pid(pid), options);
+  return served ? std::move(*served) : hotspot::read_process(pid, options);
+}
+
 Snapshot read_source(SourceKind kind, const std::string& source, const SourceOptions& options) {
   switch (kind) {
-    case SourceKind::process: return hotspot::read_process(parse_pid(source), options);
+    case SourceKind::process: return read_running(parse_pid(source), options);
     case SourceKind::core: return hotspot::read_core(source, options);
     case SourceKind::replay: return hotspot::read_replay(source, options);
     case SourceKind::aot_cache: return hotspot::read_aot_cache(source);

@@ -7,6 +7,7 @@
 #include <mda/profile/hotspot/unprofiled_methods.h>
 #include <mda/profile/hotspot/vm_reader.h>
 #include <mda/profile/support/log.h>
+#include <mda/profile/snapshot/two_reads.h>
 
 #include <algorithm>
 

@@ -9,6 +9,9 @@
 #include <mda/tools/common/program.h>
 #include <mda/tools/mdadump/metrics.h>
 #include <mda/tools/mdadump/page.h>
+#include <mda/profile/analysis/interval.h>
+
+#include <strings.h>
 
 #include <filesystem>
 #include <map>
@@ -59,6 +62,12 @@ int run_findings(const Invocation& call) {
 
 int run_diff(const Invocation& call) {
   const Snapshot a = call.open(0), b = call.open(1);
+  if (strcasecmp(std::filesystem::path{call.output_path}.extension().c_str(), ".mda") == 0) {
+    Snapshot between = analysis::counted_between(a, b);
+    keep_methods(between, call.report.methods);
+    write_snapshot(between, call.output_path);
+    return 0;
+  }
   const analysis::Diff changes = analysis::diff(a, b, call.report.methods);
   call.write([&](Output& out) { write_diff(out, changes, call.report); });
   return 0;

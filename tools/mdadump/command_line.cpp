@@ -256,7 +256,7 @@ constexpr Command commands[] = {
      run_snapshot},
     {"record", "Run a command, and save its JVM's last profile", "record -o test.mda -- java -jar app.jar",
      record_options, run_record},
-    {"diff", "Show what changed between two moments or two runs", "diff before.mda after.mda", diff_options, run_diff},
+    {"diff", "Show what changed between two moments or two runs; -o FILE.mda saves the counts between", "diff before.mda after.mda", diff_options, run_diff},
     {"merge", "Add snapshots up into one", "merge canary.mda rest.mda --weight 1 --weight 9 -o fleet.mda",
      merge_options, run_merge},
     {"compilations", "List compilations, failures and deoptimizations in order of time",

@@ -63,7 +63,8 @@ std::vector<Object*> Heap::find_pinned(const void* own_top, bool whole) {
                           weak_tables_,
                           finalizable_,
                           old_finalizable_,
-                          reach == Reach::soft_references_too};
+                          reach == Reach::soft_references_too, sizing_.promotes_all()};
+ const size_t old_before = space_.bytes(Age::old), survivors_before = space_.bytes(Age::survivor);
     if (whole) {
       collect_whole(space_, collection);
       promoted_ = {};
@@ -81,7 +82,8 @@ std::vector<Object*> Heap::find_pinned(const void* own_top, bool whole) {
       sizing_.after_whole();
       space_.release(sizing_.planned_bytes() - space_.used_bytes());
     } else {
-      sizing_.after_young(processor_time() - work_before, now - started, started - last_collected_);
+      sizing_.note_promotion(survivors_before, space_.bytes(Age::old) - old_before);
+ sizing_.after_young(processor_time() - work_before, now - started, started - last_collected_);
     }
     sizing_.plan(wanted);
     last_collected_ = now;

@@ -30,6 +30,7 @@ struct Collection {
   std::vector<Object*>& finalizable;  // whose finalizers are still to run; the old ones come first
   size_t& old_finalizable;
   bool clears_soft_references = false;
+  bool promotes_all = false;  // in a young collection
 
   // Results, as they lie afterwards.
   std::vector<Object*> cleared_references{}, to_finalize{};

@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 
 constexpr size_t mebi = size_t{1} << 20;
 constexpr size_t least_eden = 4 * mebi, most_eden = 128 * mebi;
-constexpr auto wanted_pause = 20ms;
+constexpr auto wanted_pause = 25ms;
 constexpr int tolerated_share = 50;  // one part in this many
 constexpr size_t least_old_limit = 32 * mebi, small_heap = 256 * mebi;
 constexpr size_t nearly_full_divisor = 100;
@@ -42,6 +42,14 @@ void Sizing::after_young(Duration work, Duration pause, Duration interval) {
   else if (2 * work < wanted_pause && pause * tolerated_share > interval)
     eden_bytes_ *= 2;
   eden_bytes_ = std::clamp(eden_bytes_, least_eden, most_eden);
+}
+
+void Sizing::note_promotion(size_t survivors_before, size_t promoted) {
+  constexpr uint32_t collections_between_trials = 16;
+  if (promote_all_for_ != 0)
+    --promote_all_for_;
+  else if (survivors_before > mebi && promoted > survivors_before / 4 * 3)
+    promote_all_for_ = collections_between_trials;
 }
 
 void Sizing::after_whole() {

@@ -23,6 +23,9 @@ class Sizing {
 
   // `work` is the processor time of the collection, `pause` its wall time, and `interval` that since the one before.
   void after_young(Duration work, Duration pause, Duration interval);
+  // Where many survive one collection and most of those the next, copying them twice is a waste.
+  bool promotes_all() const { return promote_all_for_ != 0; }
+  void note_promotion(size_t survivors_before, size_t promoted);
   void after_whole();
   // Sets the next budget, which has room for `wanted` if the heap has.
   void plan(size_t wanted);
@@ -38,6 +41,7 @@ class Sizing {
   const Space& space_;
   const size_t least_bytes_;
   size_t eden_bytes_, old_limit_, budget_ = 0;
+  uint32_t promote_all_for_ = 0;  // this many young collections
 };
 
 }  // namespace mda::jit

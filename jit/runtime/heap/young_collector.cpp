@@ -1,4 +1,5 @@
-// Copies the young generation's survivors, depth first. One that survives a second time becomes old.
+// Copies the young generation's survivors, depth first. One that survives a second time becomes old, or the
+// first time if the collection says so.
 #include <mda/jit/runtime/heap/collection.h>
 #include <mda/layout/error.h>
 
@@ -18,7 +19,7 @@ uint64_t& header_of(Object* object) { return *reinterpret_cast<uint64_t*>(object
 class YoungCollector {
  public:
   YoungCollector(Space& space, Collection& collection, Extent& promoted)
-      : space_(space), collection_(collection), promoted_(promoted) {}
+      : space_(space), collection_(collection), promoted_(promoted), promotes_all_(collection.promotes_all) {}
 
   void run() {
     for (Object* object : collection_.pinned)
@@ -55,11 +56,12 @@ class YoungCollector {
     const Age age = space_.age_of(object);
     if (!is_young(age)) return {object, age == Age::next_survivor};
     if ((object->klass_address & forwarded) != 0)
-      return {from_address<Object>(header_of(object) - forwarded), age == Age::eden};
-    return {is_staying(object) ? object : nullptr, age == Age::eden};
+      return {from_address<Object>(header_of(object) - forwarded), stays_young(age)};
+    return {is_staying(object) ? object : nullptr, stays_young(age)};
   }
 
-  static bool is_staying(const Object* object) { return (object->klass_address & stays) != 0; }
+  bool stays_young(Age age) const { return age == Age::eden && !promotes_all_; }
+ static bool is_staying(const Object* object) { return (object->klass_address & stays) != 0; }
 
   void leave_in_place(Object* object) {
     staying_.push_back(object);
@@ -113,15 +115,15 @@ class YoungCollector {
       else if (!is_staying(object))
         slot = evacuate(object, age);
     }
-    if (age == Age::eden || age == Age::next_survivor) card_table.mark(&slot);
+    if (stays_young(age) || age == Age::next_survivor) card_table.mark(&slot);
   }
 
   [[gnu::always_inline]] Object* evacuate(Object* object, Age age) {
     const Klass& klass = object->klass();
     const size_t bytes = size_of(*object);
     if (bytes >= large_object_bytes) return leave_in_place(object), object;
-    Extent& buffer = age == Age::eden ? survivors_ : promoted_;
-    if (bytes > buffer.size()) refill(buffer, bytes, age == Age::eden ? Age::next_survivor : Age::old);
+    Extent& buffer = stays_young(age) ? survivors_ : promoted_;
+    if (bytes > buffer.size()) refill(buffer, bytes, stays_young(age) ? Age::next_survivor : Age::old);
     auto* copy = reinterpret_cast<Object*>(std::exchange(buffer.start, buffer.start + bytes));
     copy_words(copy, object, bytes);
     header_of(object) = reinterpret_cast<uintptr_t>(copy) + forwarded;
@@ -142,15 +144,29 @@ class YoungCollector {
     std::fill_n(space_.starts + space_.card_of(buffer.start), buffer.size() / card_bytes, 0);
   }
 
-  void scan_dirty_cards() {
+  // Cleans all cards, and returns those of the old generation that were not.
+  std::vector<size_t> take_dirty_cards() {
+    std::vector<size_t> cards;
     uint8_t* const dirty = card_table.dirty;
     uint8_t* const end = dirty + space_.top();
-    Object* last = nullptr;  // to start before the card; a long array is searched for only once
     for (uint8_t* next = dirty;
          (next = static_cast<uint8_t*>(std::memchr(next, 1, static_cast<size_t>(end - next)))) != nullptr; ++next) {
-      const auto card = static_cast<size_t>(next - dirty);
       *next = 0;
-      if (space_.ages[card] != Age::old) continue;
+      if (const auto card = static_cast<size_t>(next - dirty); space_.ages[card] == Age::old) cards.push_back(card);
+    }
+    return cards;
+  }
+
+  // The cards are scattered, so each is fetched well before its turn, and its targets are copied while it is near.
+  void scan_dirty_cards() {
+    constexpr size_t lead = 4, batch = 16, line_bytes = 64;
+    const std::vector<size_t> cards = take_dirty_cards();
+    Object* last = nullptr;  // to start before the card; a long array is searched for only once
+    for (size_t i = 0; i < cards.size(); ++i) {
+      const size_t card = cards[i], coming = cards[std::min(i + lead, cards.size() - 1)];
+      __builtin_prefetch(space_.starts + coming);
+      for (size_t at = 0; at < card_bytes + 2 * line_bytes; at += line_bytes) __builtin_prefetch(space_.start_of(coming) + at - 2 * line_bytes);
+      if (i % batch == 0) drain();
       const Extent extent{space_.start_of(card), space_.start_of(card + 1)};
       if (last == nullptr || end_of(*last) <= extent.start) last = space_.object_before(extent.start);
       if (last != nullptr) scan_within(*last, extent);
@@ -182,7 +198,7 @@ class YoungCollector {
     std::vector<Age> next_ages;
     for (Object* object : staying_) {
       object->klass_address &= ~stays;
-      next_ages.push_back(space_.age_of(object) == Age::eden ? Age::next_survivor : Age::old);
+      next_ages.push_back(stays_young(space_.age_of(object)) ? Age::next_survivor : Age::old);
       std::fill(space_.starts + space_.card_of(object), space_.starts + space_.card_of(end_of(*object) - 1) + 1, 0);
     }
     for (size_t i = 0; i < staying_.size(); ++i) {
@@ -197,7 +213,8 @@ class YoungCollector {
   Space& space_;
   Collection& collection_;
   Extent& promoted_;
-  Extent survivors_;
+  const bool promotes_all_;
+ Extent survivors_;
   std::vector<Object**> unscanned_;
   std::vector<std::span<Object*>> slices_;
   std::vector<Object*> staying_;

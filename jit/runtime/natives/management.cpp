@@ -2,6 +2,9 @@
 // other figure throws UnsatisfiedLinkError.
 #include <mda/jit/runtime/natives/native.h>
 
+
+#include <unistd.h>
+
 namespace mda::jit {
 namespace {
 
@@ -15,6 +18,9 @@ Object* no_beans(std::string_view type) {
 void add_management_natives(Natives& natives) {
   natives.in("sun/management/VMManagementImpl")
       .add("getVersion0", [] { return new_string("4.0"); })
+      .leaf("getStartupTime", [] { return runtime().started_ms; })
+      .leaf("getUptime0", [] { return runtime().uptime_ms(); })
+      .leaf("getProcessId", [] { return getpid(); })
       .no_op("initOptionalSupportFields")
       .no_op("isThreadCpuTimeEnabled")
       .no_op("isThreadContentionMonitoringEnabled")
