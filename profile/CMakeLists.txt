@@ -22,7 +22,7 @@ find_program(MDA_FLATC flatc REQUIRED)
 find_path(MDA_FLATBUFFERS_INCLUDE flatbuffers/flatbuffers.h REQUIRED)
 find_path(MDA_PROTOZERO_INCLUDE protozero/pbf_writer.hpp REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS snapshot/*.cpp hotspot/*.cpp analysis/*.cpp report/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS snapshot/*.cpp hotspot/*.cpp live_run/*.cpp analysis/*.cpp report/*.cpp)
 mda_library(profile ${sources})
 mda_position_independent(profile)
 target_link_libraries(mda_profile PUBLIC mda::core)

@@ -10,9 +10,9 @@ class CodeExport {
   explicit CodeExport(const tiering::Thresholds& limits) : limits_(limits) {}
 
   void add(const CompiledCode& code) {
-    CompiledMethod& out = all.compilations.emplace_back(CompiledMethod{
-        code.id, number_of(code.root()), code.root().native != nullptr ? 0U : level_of(code.kind), code.osr_bci,
-        code.is_valid, reinterpret_cast<uint64_t>(code.start), code.size});
+    CompiledMethod& out = all.compilations.emplace_back(
+        CompiledMethod{code.id, number_of(code.root()), code.root().native != nullptr ? 0U : level_of(code.kind),
+                       code.osr_bci, code.is_valid, reinterpret_cast<uint64_t>(code.start), code.size});
     if (code.kind == CodeKind::first) return;  // it inlines nothing, and guesses nothing
     for (const x64::InlinedScope& scope : code.scopes)
       out.scopes.push_back({number_of(*scope.method), scope.caller.scope, scope.caller.bci});
@@ -25,8 +25,10 @@ class CodeExport {
         guesses.emplace(site.origin.scope, site.origin.bci, site.guess);
     }
     for (const ir::KeptCall& call : code.kept_calls)
-      if (calls_made.erase({call.scope, call.bci, low_address(call.callee)}) != 0) out.calls.push_back(describe(call, code));
-    for (const auto& [scope, bci, guess] : guesses) out.traps.push_back({scope, bci, reason_for(guess), action_for(guess)});
+      if (calls_made.erase({call.scope, call.bci, low_address(call.callee)}) != 0)
+        out.calls.push_back(describe(call, code));
+    for (const auto& [scope, bci, guess] : guesses)
+      out.traps.push_back({scope, bci, reason_for(guess), action_for(guess)});
   }
 
   mda::CompiledCode all;
@@ -35,7 +37,8 @@ class CodeExport {
   uint32_t number_of(const JavaMethod& method) {
     const auto [entry, is_new] = numbers_.try_emplace(&method, static_cast<uint32_t>(all.methods.size()));
     if (is_new)
-      all.methods.push_back({reference_to(method), loader_label(*method.holder), method.holder->origin == Klass::Origin::jdk,
+      all.methods.push_back({reference_to(method), loader_label(*method.holder),
+                             method.holder->origin == Klass::Origin::jdk,
                              static_cast<uint32_t>(method.code.bytes.size())});
     return entry->second;
   }
@@ -43,7 +46,8 @@ class CodeExport {
   CompiledCall describe(const ir::KeptCall& call, const CompiledCode& code) {
     using enum tiering::Inlining;
     CompiledCall out{call.scope, call.bci};
-    const auto because = [&](CallReason why, const char* flag = nullptr, const char* quantity = "", uint64_t limit = 0) {
+    const auto because = [&](CallReason why, const char* flag = nullptr, const char* quantity = "",
+                             uint64_t limit = 0) {
       out.why = why;
       if (flag == nullptr) return out;
       out.limit = all.limit_number({flag, quantity, saturate<uint32_t>(limit)});
@@ -57,7 +61,8 @@ class CodeExport {
     }
     out.target = number_of(*call.callee);
     switch (*call.refusal) {
-      case too_deep: return because(CallReason::too_deep, "MaxInlineLevel", "levels of inlining", limits_.MaxInlineLevel);
+      case too_deep:
+        return because(CallReason::too_deep, "MaxInlineLevel", "levels of inlining", limits_.MaxInlineLevel);
       case too_recursive: return because(CallReason::too_deep);
       case too_large:
         return call.figure > limits_.FreqInlineSize

@@ -40,7 +40,8 @@ class Recorder {
       stack.add(Work::unknown);
     stack.frames[stack.size - 1].is_outermost = true;
     size_t at = used_;
-    while (at + stack.size <= most_sampled_frames && !used_.compare_exchange_weak(at, at + stack.size)) {}
+    while (at + stack.size <= most_sampled_frames && !used_.compare_exchange_weak(at, at + stack.size)) {
+    }
     if (at + stack.size <= most_sampled_frames) std::copy_n(stack.frames, stack.size, frames_.get() + at);
   }
 
@@ -51,8 +52,13 @@ class Recorder {
     void add(Work work) { frames[size++] = {0, 0, 0, 0, work, false, false}; }
     bool add(const CompiledCode& code, x64::CodePosition innermost) {
       return code.for_each_scope(innermost, [&](x64::CodePosition at) {
-        frames[size++] = {low_address(&code.method_at(at)), code.id, at.bci, static_cast<uint8_t>(level_of(code.kind)),
-                          Work::java, at.scope != 0, false};
+        frames[size++] = {low_address(&code.method_at(at)),
+                          code.id,
+                          at.bci,
+                          static_cast<uint8_t>(level_of(code.kind)),
+                          Work::java,
+                          at.scope != 0,
+                          false};
         return size < deepest_sample;
       });
     }
@@ -117,7 +123,9 @@ void set_timer(uint32_t period_us) {
 std::pair<uint64_t, uint64_t> process_times_ns() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  const auto nanoseconds = [](timeval time) { return static_cast<uint64_t>(time.tv_sec * 1'000'000 + time.tv_usec) * 1000; };
+  const auto nanoseconds = [](timeval time) {
+    return static_cast<uint64_t>(time.tv_sec * 1'000'000 + time.tv_usec) * 1000;
+  };
   return {nanoseconds(usage.ru_utime), nanoseconds(usage.ru_stime)};
 }
 
@@ -129,11 +137,13 @@ CpuSamples tree_of(std::span<const RawFrame> frames) {
     const JavaMethod* method = from_address<JavaMethod>(frame.method);
     const auto [number, is_new] = numbers.try_emplace({frame.method, frame.work});
     if (is_new)
-      number->second = tree.method(method == nullptr ? SampledMethod::standing_for(frame.work)
+      number->second = tree.method(method == nullptr
+                                       ? SampledMethod::standing_for(frame.work)
                                        : SampledMethod{reference_to(*method), Work::java, loader_label(*method->holder),
                                                        method->holder->origin == Klass::Origin::jdk});
-    stack.push_back(method == nullptr ? SampledFrame{number->second}
-                                      : SampledFrame{number->second, frame.bci, frame.level, frame.is_inlined, frame.compile_id});
+    stack.push_back(method == nullptr
+                        ? SampledFrame{number->second}
+                        : SampledFrame{number->second, frame.bci, frame.level, frame.is_inlined, frame.compile_id});
     if (!frame.is_outermost) continue;
     std::ranges::reverse(stack);
     tree.add(stack);

@@ -1,4 +1,5 @@
 // Copies the VM's profiles into a Snapshot.
+#include <mda/jit/engine/code_export.h>
 #include <mda/jit/engine/machine.h>
 #include <mda/jit/engine/profile_export.h>
 #include <mda/jit/profiling/method_names.h>
@@ -7,7 +8,6 @@
 #include <mda/layout/class_names.h>
 #include <mda/layout/utf8.h>
 #include <mda/profile/snapshot/constants.h>
-#include <mda/jit/engine/code_export.h>
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -108,29 +108,30 @@ Snapshot snapshot_at_safepoint(Machine& machine) {
   snapshot.process.command = machine.command;
   snapshot.taken_ms = unix_time_ms();
   snapshot.uptime_ms = machine.runtime.uptime_ms();
-snapshot.flags = machine.options.policy->flags();
+  snapshot.flags = machine.options.policy->flags();
   snapshot.policy = machine.options.policy->name();
   if (machine.options.tiers != Tiers::tiered) snapshot.flags["TieredStopAtLevel"] = tiering::profiled;
   snapshot.layout = native_layout();
   snapshot.flags["TypeProfileWidth"] = snapshot.layout.type_profile_width;
   std::map<std::string, const Klass*> checked;
- for (const MethodRecord& record : machine.tiers.records()) {
+  for (const MethodRecord& record : machine.tiers.records()) {
     if (*record.invocations() == 0) continue;
     snapshot.methods.push_back(export_method(record));
- for (const Record& site : record.data.records()) {
- if (const Klass* type = checked_type(record.method, site)) checked.emplace(type->java_name(), type);
+    for (const Record& site : record.data.records()) {
+      if (const Klass* type = checked_type(record.method, site)) checked.emplace(type->java_name(), type);
       for (uint32_t row = 0; row < site.row_count(); ++row)
         if (const uint64_t klass = site.row(row).klass; klass != 0 && !snapshot.classes.contains(klass))
           snapshot.classes[klass] = from_address<Klass>(klass)->java_name();
- }
- }
- for (const auto& [name, type] : checked) snapshot.checked_types.push_back({name, type->is_interface(), type->check_offset == 0});
+    }
+  }
+  for (const auto& [name, type] : checked)
+    snapshot.checked_types.push_back({name, type->is_interface(), type->check_offset == 0});
   if (machine.options.compiler_events)
     snapshot.events.compiler = static_cast<const EventLog&>(*machine.events).events();
   const SiteCounters& counters = machine.compiler.site_counters;
   if (machine.options.allocations) snapshot.events.allocations = machine.allocations.profile(counters);
   if (machine.options.specializations) snapshot.events.specializations = specialization_profile(counters);
- export_code(machine, snapshot);
+  export_code(machine, snapshot);
 
   return snapshot;
 }

@@ -1,9 +1,9 @@
 // Waits for the end of the run, and for requests from outside.
+#include <mda/jit/engine/cpu_sampling.h>
 #include <mda/jit/engine/profile_export.h>
 #include <mda/jit/engine/supervisor.h>
 #include <mda/jit/runtime/launch/launcher.h>
 #include <mda/jit/runtime/natives/threads.h>
-#include <mda/jit/engine/cpu_sampling.h>
 #include <mda/profile/live_run/connection.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/source.h>
@@ -38,18 +38,22 @@ void answer(Machine& machine, const live_run::Connection& client) {
   if (request.sample_rate != 0) samples = sample_cpu(machine, request.sample_rate, observe);
   if (!samples) observe();
   Snapshot snapshot = take_snapshot(machine);
-  if (request.sample_rate != 0 && !samples) snapshot.notes.push_back(std::string{unsampled_note} + "another reader was sampling.");
+  if (request.sample_rate != 0 && !samples)
+    snapshot.notes.push_back(std::string{unsampled_note} + "another reader was sampling.");
   snapshot.samples = std::move(samples);
   client.send(encode_snapshot(snapshot));
 }
 
 // Each on a thread of its own, so that signals are still heard. A failure stays in the future: it is the client's loss.
 void start_answer(Machine& machine, const live_run::Connection& listener, std::list<std::future<void>>& answers) {
-  answers.remove_if([](const std::future<void>& each) { return each.wait_for(std::chrono::seconds{}) == std::future_status::ready; });
+  answers.remove_if(
+      [](const std::future<void>& each) { return each.wait_for(std::chrono::seconds{}) == std::future_status::ready; });
   std::optional<live_run::Connection> client = listener.accept();
   if (!client || answers.size() == most_answers) return;
   try {
-    answers.push_back(std::async(std::launch::async, [&machine](live_run::Connection own) { answer(machine, own); }, std::move(*client)));  // NOLINT(performance-unnecessary-value-param): it must close here
+    answers.push_back(std::async(
+        std::launch::async, [&machine](live_run::Connection own) { answer(machine, own); },
+        std::move(*client)));           // NOLINT(performance-unnecessary-value-param): it must close here
   } catch (const std::system_error&) {  // no thread can be had, which must not end the program
   }
 }
@@ -67,12 +71,12 @@ Exit supervise(Machine& machine, std::function<int()> main) {
   std::list<std::future<void>> answers;
   pollfd sources[] = {{machine.runtime.end_descriptor(), POLLIN, 0},
                       {machine.signals ? machine.signals->descriptor() : -1, POLLIN, 0},
- {listener ? listener->descriptor() : -1, POLLIN, 0}};
- const auto& [ended, signalled, asked] = sources;
+                      {listener ? listener->descriptor() : -1, POLLIN, 0}};
+  const auto& [ended, signalled, asked] = sources;
   for (bool is_ending = false; ended.revents == 0;) {
     if (poll(sources, std::size(sources), -1) <= 0) continue;
     if (asked.revents != 0) start_answer(machine, *listener, answers);
- const int signal = signalled.revents != 0 ? machine.signals->take() : 0;
+    const int signal = signalled.revents != 0 ? machine.signals->take() : 0;
     if (signal == SIGQUIT) {
       std::fputs(thread_dump().c_str(), stdout);
       std::fflush(stdout);

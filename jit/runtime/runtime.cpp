@@ -47,7 +47,8 @@ std::string class_path_text(const RuntimeOptions& options) {
 }  // namespace
 
 Runtime::Runtime(RuntimeOptions options, Engine& engine, Library& library)
-    : started_ms(unix_time_ms()), options_(std::move(options)),
+    : started_ms(unix_time_ms()),
+      options_(std::move(options)),
       engine_(engine),
       library_(library),
       jdk_(std::make_unique<JdkImage>(options_.java_home)),
@@ -66,7 +67,7 @@ Runtime::Runtime(RuntimeOptions options, Engine& engine, Library& library)
 Runtime::~Runtime() { close(ended_); }
 
 int64_t Runtime::uptime_ms() const {
- return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::steady_clock::now() - started_).count();
+  return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::steady_clock::now() - started_).count();
 }
 
 void Runtime::start_thread(Threads::Start request) {

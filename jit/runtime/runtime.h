@@ -35,9 +35,9 @@ class Runtime final : HeapOwner {
   const RuntimeOptions& options() const { return options_; }
   const JdkImage& jdk() const { return *jdk_; }
   ClassPath& class_path() { return *class_path_; }
- int64_t uptime_ms() const;
+  int64_t uptime_ms() const;
 
- const int64_t started_ms;  // since the Unix epoch
+  const int64_t started_ms;  // since the Unix epoch
 
  private:
   void scan_stack(const JavaThread& thread, const void* top, const VisitWords& visit) override {
@@ -59,7 +59,7 @@ class Runtime final : HeapOwner {
   Classes classes_;
   int ended_;
   Exit result_;
- std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
 };
 
 namespace detail {

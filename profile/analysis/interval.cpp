@@ -36,7 +36,8 @@ class Subtraction {
 
   void from_events(EventSections& events, const EventSections& earlier) {
     if (events.allocations && earlier.allocations) from_allocations(*events.allocations, *earlier.allocations);
-    if (events.specializations && earlier.specializations) from_nodes(*events.specializations, *earlier.specializations);
+    if (events.specializations && earlier.specializations)
+      from_nodes(*events.specializations, *earlier.specializations);
     if (!events.compiler || !earlier.compiler) return;
     const auto drop_first = [](auto& all, const auto& first) {
       all.erase(all.begin(), all.begin() + std::min(std::ssize(all), std::ssize(first)));
@@ -82,13 +83,15 @@ class Subtraction {
     for (const SiteAllocations& site : earlier.sites) then.emplace(site.where, &site);
     for (SiteAllocations& site : profile.sites)
       if (const SiteAllocations* before = then[site.where])
-        site = {site.where, less(site.count, before->count), growth(before->bytes, site.bytes), less(site.unsized, before->unsized)};
+        site = {site.where, less(site.count, before->count), growth(before->bytes, site.bytes),
+                less(site.unsized, before->unsized)};
   }
 
   void from_nodes(SpecializationProfile& profile, const SpecializationProfile& earlier) {
     std::map<std::tuple<CodeSite, uint32_t, std::vector<std::string>>, uint64_t> then;
     for (const SpecializedNode& node : earlier.nodes)
-      for (const SpecializedExecutions& each : node.executions) then[{node.site, each.specialization, each.types}] += each.count;
+      for (const SpecializedExecutions& each : node.executions)
+        then[{node.site, each.specialization, each.types}] += each.count;
     for (SpecializedNode& node : profile.nodes) {
       for (SpecializedExecutions& each : node.executions)
         each.count = less(each.count, then[{node.site, each.specialization, each.types}]);
@@ -117,17 +120,20 @@ Snapshot counted_between(const Snapshot& a, const Snapshot& b) {
     Method method = *pair.after;
     method.recent = {};
     const bool is_new = pair.before == nullptr || pair.code_changed || pair.before->mdo.size() != method.mdo.size();
-    if (is_new || subtraction.from_method(method, *pair.before, between.layout)) between.methods.push_back(std::move(method));
+    if (is_new || subtraction.from_method(method, *pair.before, between.layout))
+      between.methods.push_back(std::move(method));
   }
   subtraction.from_events(between.events, before.events);
   // It is no moment of that process, and what was observed belongs to another span of time.
   between.process = {.pid = {}, .started_ms = {}, .command = after.process.command};
   between.activity.reset();
   between.samples.reset();
-  between.notes.push_back(fmt::format("The counts are those of {:.1f} s. Levels, code and flags are as at the end of it.",
-                                      static_cast<double>(std::abs(interval_ms)) / 1000));
+  between.notes.push_back(
+      fmt::format("The counts are those of {:.1f} s. Levels, code and flags are as at the end of it.",
+                  static_cast<double>(std::abs(interval_ms)) / 1000));
   if (subtraction.fallen != 0)
-    between.notes.push_back(fmt::format("Counts that fell in that time are shown as 0: {} of them.", subtraction.fallen));
+    between.notes.push_back(
+        fmt::format("Counts that fell in that time are shown as 0: {} of them.", subtraction.fallen));
   return between;
 }
 

@@ -8,7 +8,6 @@ namespace {
 
 constexpr uint64_t max_queue_length = 1u << 22;
 
-
 std::optional<uint64_t> private_count(AttachedVm& vm, const std::string& symbol) {
   const std::optional<Address> address = vm.private_symbol(symbol);
   return address ? std::optional<uint64_t>{vm.reader.u32(*address)} : std::nullopt;

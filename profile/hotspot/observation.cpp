@@ -55,11 +55,12 @@ Snapshot observe_vm(AttachedVm& vm, uint32_t pid, const SourceOptions& options) 
 
   cpu.stop();
 
-  const auto interval_ms = static_cast<uint64_t>(std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - start).count());
+  const auto interval_ms =
+      static_cast<uint64_t>(std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - start).count());
   VmRead second = read_vm_once(vm, options);
   compare_profiles(first, second);
   Activity activity = activity_between(first.snapshot, second.snapshot);
- activity.interval_ms = interval_ms;
+  activity.interval_ms = interval_ms;
   if (glances && second.snapshot.code) glances->report(second.return_sites, activity);
   activity.super_caches = super_caches.report();
   second.snapshot.activity = std::move(activity);

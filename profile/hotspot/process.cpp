@@ -117,7 +117,10 @@ ProcessMemory::ProcessMemory(uint32_t pid) : pid_(pid), thread_(pid) {
   if (has_ended(pid)) throw IoError(fmt::format("process {} has exited", pid));
   if (found.error != 0) throw permission_denied(pid);
   if (is_mdarun(folder))
-    throw IoError(fmt::format("process {} is an mdarun that cannot be reached: it is starting or ending, or is in a container with its own network, where mdadump must run too", pid));
+    throw IoError(
+        fmt::format("process {} is an mdarun that cannot be reached: it is starting or ending, or is in a container "
+                    "with its own network, where mdadump must run too",
+                    pid));
   if (!libjvm_.empty() || std::ranges::any_of(mappings_, [](auto& each) { return each.path.ends_with("/libjli.so"); }))
     throw IoError(fmt::format("process {}: the JVM is still starting; try again", pid));
   throw BadInput(fmt::format("process {} ({}) is not a JVM: it has not loaded libjvm.so; `mdadump ps` lists the JVMs",
@@ -209,8 +212,8 @@ std::vector<RunningJvm> list_jvms(const std::string& proc) {
     if (const Library libjvm = find_libjvm(found.mappings); !libjvm.empty())
       jvms.push_back({pid, status.st_uid, libjvm.front().path, find_main_argument(thread_folder)});
     else if (!found.mappings.empty() && is_mdarun(folder))
- jvms.push_back({pid, status.st_uid, found.mappings.front().path, find_main_argument(thread_folder)});
- else if (found.error == EACCES && first_line_of(folder + "/comm") == "java")
+      jvms.push_back({pid, status.st_uid, found.mappings.front().path, find_main_argument(thread_folder)});
+    else if (found.error == EACCES && first_line_of(folder + "/comm") == "java")
       jvms.push_back({pid, status.st_uid, std::nullopt, find_main_argument(folder)});
   }
   std::sort(jvms.begin(), jvms.end(), [](const RunningJvm& a, const RunningJvm& b) { return a.pid < b.pid; });

@@ -37,9 +37,9 @@ class ProcessMemory final : public Memory {
   uint64_t start_ticks_ = 0;
 };
 
-bool is_jvm(uint32_t pid);     // it has loaded a libjvm.so
+bool is_jvm(uint32_t pid);             // it has loaded a libjvm.so
 uint32_t innermost_pid(uint32_t pid);  // the id that it has in its own container
-bool has_ended(uint32_t pid);  // even if it waits to be reaped
+bool has_ended(uint32_t pid);          // even if it waits to be reaped
 
 struct RunningJvm {
   uint32_t pid;

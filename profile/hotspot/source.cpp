@@ -3,13 +3,13 @@
 #include <mda/layout/utf8.h>
 #include <mda/profile/hotspot/aot_archive.h>
 #include <mda/profile/hotspot/hotspot.h>
+#include <mda/profile/hotspot/process.h>
 #include <mda/profile/hotspot/sampling/collapsed_stacks.h>
+#include <mda/profile/live_run/client.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/source.h>
 #include <mda/profile/support/files.h>
 #include <mda/profile/support/log.h>
-#include <mda/profile/hotspot/process.h>
-#include <mda/profile/live_run/client.h>
 #include <sys/stat.h>
 
 #include <algorithm>

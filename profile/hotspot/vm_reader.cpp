@@ -6,8 +6,8 @@
 #include <mda/profile/hotspot/training_counts.h>
 #include <mda/profile/hotspot/unprofiled_methods.h>
 #include <mda/profile/hotspot/vm_reader.h>
-#include <mda/profile/support/log.h>
 #include <mda/profile/snapshot/two_reads.h>
+#include <mda/profile/support/log.h>
 
 #include <algorithm>
 

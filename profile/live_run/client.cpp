@@ -19,7 +19,8 @@ Snapshot ask(const std::optional<Connection>& connection, uint32_t pid, const Re
     connection->send({reinterpret_cast<const uint8_t*>(&request), sizeof request});
     answer = connection->receive(max_snapshot_size);
   }
-  if (answer.empty()) throw IoError(fmt::format("process {} gave no snapshot: it has ended, or is another user's", pid));
+  if (answer.empty())
+    throw IoError(fmt::format("process {} gave no snapshot: it has ended, or is another user's", pid));
   Snapshot snapshot = with_context(fmt::format("process {}", pid), [&] { return decode_snapshot(answer); });
   snapshot.process.pid = pid;
   if (!wants_code) snapshot.code.reset();

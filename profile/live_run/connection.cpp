@@ -32,7 +32,8 @@ std::optional<ucred> peer_of(int socket) {
 
 std::optional<Connection> Connection::listen() {
   Connection listener{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
-  if (!attach(listener.socket_, "self", static_cast<uint32_t>(getpid()), bind) || ::listen(listener.socket_, SOMAXCONN) != 0)
+  if (!attach(listener.socket_, "self", static_cast<uint32_t>(getpid()), bind) ||
+      ::listen(listener.socket_, SOMAXCONN) != 0)
     return std::nullopt;
   return listener;
 }

@@ -1,4 +1,5 @@
 // mdadump findings, diff, watch and merge.
+#include <mda/profile/analysis/interval.h>
 #include <mda/profile/analysis/merge_sources.h>
 #include <mda/profile/analysis/watch.h>
 #include <mda/profile/report/diff.h>
@@ -9,7 +10,6 @@
 #include <mda/tools/common/program.h>
 #include <mda/tools/mdadump/metrics.h>
 #include <mda/tools/mdadump/page.h>
-#include <mda/profile/analysis/interval.h>
 
 #include <strings.h>
 

@@ -63,8 +63,9 @@ std::vector<Object*> Heap::find_pinned(const void* own_top, bool whole) {
                           weak_tables_,
                           finalizable_,
                           old_finalizable_,
-                          reach == Reach::soft_references_too, sizing_.promotes_all()};
- const size_t old_before = space_.bytes(Age::old), survivors_before = space_.bytes(Age::survivor);
+                          reach == Reach::soft_references_too,
+                          sizing_.promotes_all()};
+    const size_t old_before = space_.bytes(Age::old), survivors_before = space_.bytes(Age::survivor);
     if (whole) {
       collect_whole(space_, collection);
       promoted_ = {};
@@ -83,7 +84,7 @@ std::vector<Object*> Heap::find_pinned(const void* own_top, bool whole) {
       space_.release(sizing_.planned_bytes() - space_.used_bytes());
     } else {
       sizing_.note_promotion(survivors_before, space_.bytes(Age::old) - old_before);
- sizing_.after_young(processor_time() - work_before, now - started, started - last_collected_);
+      sizing_.after_young(processor_time() - work_before, now - started, started - last_collected_);
     }
     sizing_.plan(wanted);
     last_collected_ = now;

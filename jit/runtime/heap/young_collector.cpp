@@ -61,7 +61,7 @@ class YoungCollector {
   }
 
   bool stays_young(Age age) const { return age == Age::eden && !promotes_all_; }
- static bool is_staying(const Object* object) { return (object->klass_address & stays) != 0; }
+  static bool is_staying(const Object* object) { return (object->klass_address & stays) != 0; }
 
   void leave_in_place(Object* object) {
     staying_.push_back(object);
@@ -165,7 +165,8 @@ class YoungCollector {
     for (size_t i = 0; i < cards.size(); ++i) {
       const size_t card = cards[i], coming = cards[std::min(i + lead, cards.size() - 1)];
       __builtin_prefetch(space_.starts + coming);
-      for (size_t at = 0; at < card_bytes + 2 * line_bytes; at += line_bytes) __builtin_prefetch(space_.start_of(coming) + at - 2 * line_bytes);
+      for (size_t at = 0; at < card_bytes + 2 * line_bytes; at += line_bytes)
+        __builtin_prefetch(space_.start_of(coming) + at - 2 * line_bytes);
       if (i % batch == 0) drain();
       const Extent extent{space_.start_of(card), space_.start_of(card + 1)};
       if (last == nullptr || end_of(*last) <= extent.start) last = space_.object_before(extent.start);
@@ -214,7 +215,7 @@ class YoungCollector {
   Collection& collection_;
   Extent& promoted_;
   const bool promotes_all_;
- Extent survivors_;
+  Extent survivors_;
   std::vector<Object**> unscanned_;
   std::vector<std::span<Object*>> slices_;
   std::vector<Object*> staying_;

@@ -2,7 +2,6 @@
 // other figure throws UnsatisfiedLinkError.
 #include <mda/jit/runtime/natives/native.h>
 
-
 #include <unistd.h>
 
 namespace mda::jit {
