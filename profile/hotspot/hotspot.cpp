@@ -7,6 +7,7 @@
 #include <mda/profile/hotspot/observation.h>
 #include <mda/profile/hotspot/process.h>
 #include <mda/profile/hotspot/vm_reader.h>
+#include <mda/profile/snapshot/two_reads.h>
 #include <mda/profile/support/files.h>
 
 namespace mda::hotspot {

@@ -15,6 +15,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 
 namespace mda {
 namespace {
@@ -58,7 +59,9 @@ uint32_t parse_pid(const std::string& digits) {
 }
 
 Snapshot read_running(uint32_t pid, const SourceOptions& options) {
-  std::optional<Snapshot> served = live_run::read_run(pid, hotspot::innermost_pid(pid), options);
+  const live_run::Request request{static_cast<uint32_t>(std::ceil(options.sample_seconds * 1000)), options.sample_rate};
+  std::optional<Snapshot> served = live_run::read_run(pid, hotspot::innermost_pid(pid), request);
+  if (served && !options.code) served->code.reset();
   return served ? std::move(*served) : hotspot::read_process(pid, options);
 }
 

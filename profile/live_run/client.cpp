@@ -1,18 +1,15 @@
 // Asks for one snapshot, or for two to compare.
 #include <fmt/core.h>
 #include <mda/profile/live_run/client.h>
-#include <mda/profile/live_run/connection.h>
 #include <mda/profile/snapshot/two_reads.h>
 #include <mda/profile/snapshot_file.h>
-
-#include <cmath>
 
 namespace mda::live_run {
 namespace {
 
 constexpr uint32_t longest_pause_ms = 60'000;  // a collection of a huge heap may come first
 
-Snapshot ask(const std::optional<Connection>& connection, uint32_t pid, const Request& request, bool wants_code) {
+Snapshot ask(const std::optional<Connection>& connection, uint32_t pid, const Request& request) {
   std::vector<uint8_t> answer;
   if (connection) {
     connection->set_patience(request.observe_ms + longest_pause_ms);
@@ -23,26 +20,25 @@ Snapshot ask(const std::optional<Connection>& connection, uint32_t pid, const Re
     throw IoError(fmt::format("process {} gave no snapshot: it has ended, or is another user's", pid));
   Snapshot snapshot = with_context(fmt::format("process {}", pid), [&] { return decode_snapshot(answer); });
   snapshot.process.pid = pid;
-  if (!wants_code) snapshot.code.reset();
+
   return snapshot;
 }
 
 }  // namespace
 
-std::optional<Snapshot> read_run(uint32_t pid, uint32_t own_pid, const SourceOptions& options) {
+std::optional<Snapshot> read_run(uint32_t pid, uint32_t own_pid, const Request& request) {
   const std::optional<Connection> connection = Connection::open(pid, own_pid);
   if (!connection) return std::nullopt;
-  Snapshot first = ask(connection, pid, {}, options.code);
-  if (options.sample_seconds <= 0) return first;
+  Snapshot first = ask(connection, pid, {});
+  if (request.observe_ms == 0) return first;
 
-  const auto observe_ms = static_cast<uint32_t>(std::ceil(options.sample_seconds * 1000));
-  Snapshot second = ask(Connection::open(pid, own_pid), pid, {observe_ms, options.sample_rate}, options.code);
+  Snapshot second = ask(Connection::open(pid, own_pid), pid, request);
   const auto key_of = [](const Method& method) { return method.signature() + ' ' + method.loader.value_or(""); };
   std::unordered_map<std::string, const Method*> earlier;
   for (const Method& method : first.methods) earlier.emplace(key_of(method), &method);
   for (Method& method : second.methods) method.recent = counts_between(second, earlier[key_of(method)], method);
   second.activity = activity_between(first, second);
-  second.activity->interval_ms = saturate<uint64_t>(time_between_ms(first, second).value_or(observe_ms));
+  second.activity->interval_ms = saturate<uint64_t>(time_between_ms(first, second).value_or(request.observe_ms));
   second.health.warm = is_warm(second);
   return second;
 }

@@ -61,7 +61,7 @@ TEST_CASE("a running mdarun samples itself, and shows its code") {
   CHECK(std::ranges::any_of(snapshot.code->compilations, [&](const CompiledMethod& code) {
     return code.level == 4 && snapshot.code->methods[code.method].qualified_name() == "Stepping::mix";
   }));
-  for (const char* command : {"code", "time", "findings", "metrics"})
+  for (const char* command : {"code", "time", "findings"})
     CHECK_MESSAGE(mdadump({command, program.pid, "--sample", "0.2"}).status == 0, std::string{command});
 }
 

@@ -22,7 +22,7 @@ constexpr size_t most_overdraft = 16 * mebi, overdraft_step = mebi / 4;
 Sizing::Sizing(const Space& space, size_t least_bytes)
     : space_(space),
       least_bytes_(least_bytes),
-      eden_bytes_(least_eden),
+      eden_bytes_(std::clamp(least_bytes / 3, least_eden, most_eden)),
       old_limit_(std::max(least_old_limit, least_bytes)) {
   plan(0);
 }
