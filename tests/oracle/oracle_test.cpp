@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <sstream>
 
 namespace mda::test {
@@ -29,6 +30,7 @@ JavaProgram describe_program(const std::string& stem, const std::string& name) {
   program.arguments.push_back(name);
   if (contains(source, "extends Benchmark")) program.arguments.insert(program.arguments.end(), {"2", "1"});
   if (::access((stem + ".in").c_str(), R_OK) == 0) program.input = contents_of(stem + ".in");
+  if (contains(stem, "/libraries/")) program.repeats = Repeats::all_classes;
   if (contains(source, "// Counts vary:")) program.repeats = Repeats::nothing;
   program.has_bad_bytecode = ::access((stem + ".jasm").c_str(), R_OK) == 0;
   return program;
@@ -61,6 +63,16 @@ JavaProgram javac_run(const TempDir& classes) {
   for (const char* name : {"Lambdas", "Records", "Switches", "Streams", "Finally"})
     javac.arguments.push_back(source_path(fmt::format("tests/programs/{}.java", name)));
   return javac;
+}
+
+// Reads the class files and removes them, so that each run finds the folder as the first did.
+std::map<std::string, std::string> take_classes(const TempDir& classes) {
+  std::map<std::string, std::string> contents;
+  for (const std::string& path : files_in(classes.path())) {
+    contents[path] = contents_of(path);
+    ::unlink(path.c_str());
+  }
+  return contents;
 }
 
 }  // namespace
@@ -115,6 +127,29 @@ TEST_CASE("packaged programs are found through a manifest and through a wildcard
     const RunResult answer = ask_hotspot(program);
     REQUIRE(answer.status == 0);
     check_every_mode(program, answer);
+  }
+}
+
+TEST_CASE("javac writes HotSpot's class files from hot code, with the plain probes' counts in every class") {
+  const TempDir classes;
+  const JavaProgram javac = javac_run(classes);
+  std::vector<std::string> on_hotspot{MDA_JAVA, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"};
+  on_hotspot.insert(on_hotspot.end(), javac.arguments.begin(), javac.arguments.end());
+  run_tool(on_hotspot);
+  const auto expected = take_classes(classes);
+  REQUIRE_FALSE(expected.empty());
+
+  const auto counts_under = [&](const std::string& options) {
+    const ProfiledRun run = run_on_mdarun(javac, "--tier baseline " + options);
+    REQUIRE_MESSAGE(run.status == 0, run.err);
+    CHECK((take_classes(classes) == expected));
+    return repeating_counts(javac, *run.snapshot);
+  };
+  const Counts plain = counts_under("--probes plain");
+  CHECK(plain.size() > 5000);
+  for (const std::string options : {"", warm_options}) {
+    INFO("mdarun --tier baseline ", options);
+    check_counts(plain, counts_under(options));
   }
 }
 
