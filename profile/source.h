@@ -20,7 +20,7 @@ struct SourceOptions {
   Progress* progress = nullptr;
   bool code = true;               // processes and cores: read compiled code too
   double sample_seconds = 0;      // processes: observe for this long, and fill in Snapshot::activity
-  uint32_t sample_rate = 250;     // meanwhile, take this many CPU samples for each second of CPU time; 0 for none
+  uint32_t sample_rate = 199;     // meanwhile, take this many CPU samples for each second of CPU time; 0 for none
   bool guess_inlined = false;     // see LeafDetail
   std::string samples_file = {};  // any source: take the CPU samples from these collapsed stacks instead
   std::vector<std::string> methods =

@@ -69,7 +69,7 @@ void add_sources(CLI::App& command, Invocation& call, int count = 1) {
       "For a process: watch it for this long, and sample its CPU time (default: 3 for findings, time and HTML, else 0)")
       ->check(needs_seconds);
   option(command, "--rate", options.sample_rate, "N",
-         "CPU samples for each second of CPU time; 0 for none (default: 250)")
+         "CPU samples for each second of CPU time; 0 for none (default: 199)")
       ->check(CLI::Range(0u, highest_sample_rate));
   command.add_flag("--guess-inlined", options.guess_inlined,
                    "Split compiled code's time by the nearest safepoint, as JFR does");

@@ -13,7 +13,7 @@ namespace {
 constexpr size_t most_perf_events = 8192, spare_descriptors = 64, few_cpus = 8;
 constexpr size_t smallest_ring = 256 << 10, largest_ring = 4 << 20, all_cpu_rings = 32 << 20;
 constexpr size_t most_waiting_bytes = 256 << 20;
-constexpr std::chrono::milliseconds drain_interval{5};
+constexpr uint64_t longest_drain_interval_ns = 50'000'000;
 
 size_t raise_descriptor_limit() {
   rlimit limit{};
@@ -44,10 +44,13 @@ ThreadSampler::ThreadSampler(uint32_t pid, uint64_t period_ns, std::optional<Rin
   const size_t descriptors = raise_descriptor_limit();
   const size_t events = std::min(most_perf_events, descriptors - std::min(descriptors / 2, spare_descriptors));
   const bool can_share = cpus.size() <= few_cpus || (threads.size() + 1) * cpus.size() <= events;
-  if (rings ? rings == Rings::per_cpu : can_share) map_cpu_rings(cpus);
+  const size_t ring_size = (rings ? rings == Rings::per_cpu : can_share) ? map_cpu_rings(cpus) : smallest_ring;
   most_watches_ = std::max<size_t>(events / std::max<size_t>(cpu_rings_.size(), 1), 2) - 1;
 
-  drainer_ = std::jthread{[this](const std::stop_token& stop) {
+  // Seldom, since on a full machine each turn takes a processor from the process; but before a ring is half full.
+  const std::chrono::nanoseconds drain_interval{
+      std::min(longest_drain_interval_ns, ring_size / RawSample::most_stack * period_ns / 3)};
+  drainer_ = std::jthread{[this, drain_interval](const std::stop_token& stop) {
     for (; !stop.stop_requested(); std::this_thread::sleep_for(drain_interval)) drain();
   }};
   follow_threads();
@@ -55,7 +58,7 @@ ThreadSampler::ThreadSampler(uint32_t pid, uint64_t period_ns, std::optional<Rin
 }
 
 // A user may lock little more than 512 KiB for each CPU, and another profiler may have taken some of that.
-void ThreadSampler::map_cpu_rings(const std::vector<uint32_t>& cpus) {
+size_t ThreadSampler::map_cpu_rings(const std::vector<uint32_t>& cpus) {
   for (size_t size = largest_ring; size >= smallest_ring; size /= 2) {
     if (size * cpus.size() > all_cpu_rings && size > 2 * smallest_ring) continue;
     cpu_rings_.clear();
@@ -65,7 +68,7 @@ void ThreadSampler::map_cpu_rings(const std::vector<uint32_t>& cpus) {
       if (!ring) break;
       cpu_rings_.push_back({cpu, std::move(holder), std::move(ring)});
     }
-    if (cpu_rings_.size() == cpus.size()) return;
+    if (cpu_rings_.size() == cpus.size()) return size;
   }
   refuse_rings();
 }

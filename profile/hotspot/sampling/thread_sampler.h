@@ -37,7 +37,7 @@ class ThreadSampler {
     std::unique_ptr<PerfRing> ring;
   };
 
-  void map_cpu_rings(const std::vector<uint32_t>& cpus);
+  size_t map_cpu_rings(const std::vector<uint32_t>& cpus);  // returns the size of each
   std::vector<uint32_t> threads_to_watch();
   bool watch(uint32_t thread);  // false if there is no room
   bool drop_idle_watch();
