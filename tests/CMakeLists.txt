@@ -19,7 +19,7 @@ set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSI
 set(needs_jit "^(jit|classfile|runtime|mdarun|oracle|programs)(/|$)")
 if(CMAKE_CROSSCOMPILING)
   # These read a live JVM, and qemu-user has no process_vm_readv.
-  set(skipped --source-file-exclude=*/process_test.cpp,*/sampling_test.cpp,*/record_test.cpp,*/builder_test.cpp,*/planted_test.cpp)
+  set(skipped --source-file-exclude=*process_test.cpp,*/sampling_test.cpp,*/record_test.cpp,*/builder_test.cpp,*/planted_test.cpp)
 endif()
 file(GLOB_RECURSE markers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 list(TRANSFORM markers REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)

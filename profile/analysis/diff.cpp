@@ -3,6 +3,8 @@
 #include <mda/profile/analysis/diff.h>
 #include <mda/profile/analysis/matching.h>
 #include <mda/profile/analysis/outcomes.h>
+#include <mda/profile/analysis/program_index.h>
+#include <mda/profile/snapshot/code_index.h>
 #include <mda/profile/snapshot/selection.h>
 #include <mda/profile/support/glob.h>
 #include <mda/profile/support/text.h>
@@ -11,6 +13,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 namespace mda::analysis {
@@ -68,6 +71,54 @@ std::map<std::string_view, uint64_t> deopts_by_reason(const Snapshot& snapshot, 
   return counts;
 }
 
+// The scope that answers for a call: the innermost that is the program's, else the compiled method.
+uint32_t answering_scope(const CompiledCode& all, const CompiledMethod& code, uint32_t scope) {
+  while (scope != 0 && all.method_in(code, scope).is_jdk) scope = code.scopes[scope].caller;
+  return scope;
+}
+
+// Empty unless there is level 4 code that holds the method.
+std::optional<std::set<std::string>> optimized_targets(const Snapshot& snapshot, const CodeIndex& index,
+                                                       const Method& method, bool only_linked) {
+  std::optional<std::set<std::string>> targets;
+  if (!snapshot.code || !snapshot.code->lists_calls) return targets;
+  for (const auto& [code, scope] : index.copies_of(method)) {
+    if (code->level != tiering::optimized || answering_scope(*snapshot.code, *code, scope) != scope) continue;
+    if (!targets) targets.emplace();
+    for (const CompiledCall& call : code->calls) {
+      if ((only_linked && !call.linked) || answering_scope(*snapshot.code, *code, call.scope) != scope) continue;
+      const std::string signature = index.target_of(*code, call).value_or("");
+      if (const CallTarget target = CallTarget::of(signature); !target.selector.empty())
+        targets->insert(fmt::format("{}::{}", without_address(target.class_name), target.name()));
+    }
+  }
+  return targets;
+}
+
+// C1 counts into the profiles of the methods that it inlines, whatever code they have of their own.
+void find_counting_callers(Diff& result) {
+  const auto is_counted_elsewhere = [](const MethodChange& change) { return change.is_frozen() && change.heat() != 0; };
+  if (!result.same_process || std::ranges::none_of(result.methods, is_counted_elsewhere)) return;
+  std::unordered_map<const Method*, const MethodChange*> changes;
+  for (const MethodChange& change : result.methods) changes.emplace(change.after, &change);
+  const ProgramIndex index{*result.after};
+  for (MethodChange& change : result.methods) {
+    if (!is_counted_elsewhere(change) || change.level_changed()) continue;
+    std::vector<const Method*> inlined{change.after};
+    for (size_t next = 0; next < inlined.size(); ++next) {
+      for (const CallSite& site : index.direct_callers(*inlined[next], 1)) {
+        const auto caller = changes.find(site.caller);
+        if (caller == changes.end() || std::ranges::count(caller->second->sites, site.bci, &SiteChange::bci) == 0)
+          continue;
+        std::vector<const Method*>& list = caller->second->is_frozen() ? inlined : change.counted_in;
+        if (std::ranges::count(list, site.caller) == 0) list.push_back(site.caller);
+      }
+    }
+    std::ranges::stable_sort(change.counted_in, std::greater{},
+                             [&](const Method* each) { return changes.at(each)->heat(); });
+  }
+}
+
 class Differ {
  public:
   Differ(const MatchSide& before, const MatchSide& after, Diff& result)
@@ -75,6 +126,8 @@ class Differ {
         new_outcomes_(after.snapshot, after.names, classes_),
         old_total_(total_count(before)),
         new_total_(total_count(after)),
+        old_code_(before.snapshot),
+        new_code_(after.snapshot),
         result_(result) {}
 
   void compare(const MethodPair& pair) {
@@ -83,6 +136,7 @@ class Differ {
     if (pair.after && !pair.code_changed) {
       compare_deopts(change);
       if (both || result_.same_process) compare_records(change);
+      if (both && !result_.same_process) compare_calls(change);
     }
     const bool counted = result_.same_process && both &&
                          (!change.sites.empty() || pair.before->invocations != pair.after->invocations ||
@@ -102,6 +156,12 @@ class Differ {
     auto old_counts = deopts_by_reason(*result_.before, change.before, true);
     for (const auto& [reason, count] : deopts_by_reason(*result_.after, change.after, false))
       if (count > old_counts[reason]) change.new_deopts.push_back({std::string{reason}, old_counts[reason], count});
+  }
+
+  void compare_calls(MethodChange& change) const {
+    const auto before = optimized_targets(*result_.before, old_code_, *change.before, false);
+    const auto after = optimized_targets(*result_.after, new_code_, *change.after, true);
+    if (before && after) std::ranges::set_difference(*after, *before, std::back_inserter(change.new_calls));
   }
 
   void compare_records(MethodChange& change) {
@@ -169,6 +229,7 @@ class Differ {
   ComparableOutcomes old_outcomes_, new_outcomes_;
   double old_total_, new_total_, shared_ = 0;
   std::vector<CountPair> counts_;
+  CodeIndex old_code_, new_code_;
   Diff& result_;
 };
 
@@ -176,9 +237,13 @@ void order_changes(Diff& result) {
   using Rank = std::tuple<bool, int, uint64_t>;  // highest first
   const auto rank = [&](const MethodChange& change) -> Rank {
     const bool own = !change.method().is_jdk;
-    if (result.same_process) return {own, 0, change.heat()};
+    if (result.same_process) return {own, change.counts_by_itself(), change.heat()};
     const bool behaves_otherwise = change.code_changed || !change.sites.empty() || !change.new_deopts.empty();
-    return {own, behaves_otherwise ? 2 : change.level_changed(), change.method().heat()};
+    return {own,
+            !change.new_calls.empty() ? 3
+            : behaves_otherwise       ? 2
+                                      : change.level_changed(),
+            change.method().heat()};
   };
   std::stable_sort(result.methods.begin(), result.methods.end(), [&](auto& a, auto& b) { return rank(a) > rank(b); });
 }
@@ -212,7 +277,7 @@ bool MethodChange::level_changed() const {
 }
 
 bool MethodChange::is_notable() const {
-  return !before || !after || code_changed || level_changed() || !new_deopts.empty() ||
+  return !before || !after || code_changed || level_changed() || !new_deopts.empty() || !new_calls.empty() ||
          std::any_of(sites.begin(), sites.end(), [](const SiteChange& site) { return site.is_notable(); });
 }
 
@@ -230,6 +295,8 @@ bool MethodChange::is_frozen() const {
   return after && (after->level == tiering::optimized || after->level == tiering::unprofiled ||
                    after->osr_level == tiering::optimized);
 }
+
+bool MethodChange::counts_by_itself() const { return heat() != 0 && (!is_frozen() || level_changed() || !before); }
 
 bool MethodChange::counters_fell() const {
   return before && after && !code_changed &&
@@ -258,6 +325,7 @@ Diff diff(const Snapshot& a, const Snapshot& b, std::span<const std::string> glo
   Differ differ{before, after, result};
   for (const MethodPair& pair : match_methods(before, after)) differ.compare(pair);
   result.overlap = differ.overlap();
+  find_counting_callers(result);
   order_changes(result);
   add_diff_notes(result);
   return result;

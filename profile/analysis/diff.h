@@ -38,6 +38,10 @@ struct MethodChange {
   bool code_changed = false;  // then nothing but the levels is compared
   std::vector<CountChange> new_deopts = {};
   std::vector<SiteChange> sites = {};  // between runs the notable ones; within one process all whose counts moved
+  // Between runs: the targets of calls that run in B's level 4 code, and that A's did not make.
+  std::vector<std::string> new_calls = {};
+  // Within one process, for a frozen method that counted: the callers whose slower code did that, busiest first.
+  std::vector<const Method*> counted_in = {};
 
   const Method& method() const { return after ? *after : *before; }
   bool level_changed() const;
@@ -47,7 +51,8 @@ struct MethodChange {
   std::optional<uint64_t> backedges() const;
   uint64_t heat() const;  // their sum
   bool counters_fell() const;
-  bool is_frozen() const;  // its code, at level 1 or 4, counts nothing
+  bool is_frozen() const;         // its code, at level 1 or 4, counts nothing
+  bool counts_by_itself() const;  // its own slow code ran, and not only that of callers which inlined it
 };
 
 // Points into both snapshots. No text is escaped.

@@ -36,11 +36,19 @@ std::unique_ptr<tiering::Policy> policy_of(const Snapshot& snapshot) {
 }
 
 Explanation explain(const Snapshot& snapshot, const Method& method, const tiering::Policy& policy) {
-  const MethodData profile = snapshot.data(method);
+  return explain(snapshot, CodeIndex{snapshot}, method, policy);
+}
+
+Explanation explain(const Snapshot& snapshot, const CodeIndex& code, const Method& method,
+                    const tiering::Policy& policy) {
+  const MethodData profile = snapshot.compiler_data(method);
   Explanation result;
   result.barred = method.barred_from_optimizer.value_or(false) || policy.is_barred(profile);
   result.cutoffs = policy.cutoffs(profile);
   result.forbidden = forbidden_guesses(profile, policy.thresholds());
+  for (const auto& [reason, limit] : summed_trap_limits(snapshot, code, method, policy.thresholds()))
+    result.forbidden.push_back({name(reason), std::nullopt, true, limit});
+  result.obstacle = obstacle_to_optimizer(snapshot, method, policy.thresholds());
   result.mature = method.mature;
   if (!profile.invocations()) return result;
 
@@ -57,6 +65,12 @@ Explanation explain(const Snapshot& snapshot, const Method& method, const tierin
   if (method.level) {
     result.on_call = policy.decide(state, tiering::Trigger::call);
     result.on_loop = policy.decide(state, tiering::Trigger::loop);
+    // The policy itself knows of a bar, and of OSR being off.
+    using enum Obstacle::Cause;
+    if (result.obstacle && result.obstacle->cause != barred && result.obstacle->cause != osr_disabled) {
+      result.on_loop = {state.level, tiering::Why::barred};
+      if (result.obstacle->stops_calls()) result.on_call = result.on_loop;
+    }
   }
   if (state.level == tiering::optimized) state.level = tiering::profiled;
   result.call_routes = policy.decide(state, tiering::Trigger::call).routes;

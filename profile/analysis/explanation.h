@@ -1,7 +1,7 @@
 // Why a method is at its tier: a policy's decision on a snapshot, and the guesses that the method's traps forbid.
 #pragma once
 
-#include <mda/profile/snapshot/snapshot.h>
+#include <mda/profile/analysis/obstacles.h>
 #include <mda/profile/tiering/policy.h>
 
 #include <cstdint>
@@ -27,6 +27,7 @@ struct Explanation {
   std::optional<bool> mature;
   std::vector<tiering::Route> maturity_routes;
   bool barred = false;
+  std::optional<Obstacle> obstacle;         // which the decisions above allow for
   std::vector<tiering::Condition> cutoffs;  // each bars the method once it holds
   std::vector<ForbiddenGuess> forbidden;
 };
@@ -35,6 +36,9 @@ struct Explanation {
 std::unique_ptr<tiering::Policy> policy_of(const Snapshot& snapshot);
 
 Explanation explain(const Snapshot& snapshot, const Method& method, const tiering::Policy& policy);
+// The same, for many methods of one snapshot.
+Explanation explain(const Snapshot& snapshot, const CodeIndex& code, const Method& method,
+                    const tiering::Policy& policy);
 
 // What an optimizer assumes where it risks this trap: "a branch is never taken".
 std::string_view guess_behind(std::string_view reason);

@@ -7,14 +7,17 @@
 #include <mda/profile/support/text.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 namespace mda::analysis {
 namespace {
 
-constexpr std::string_view finding_kinds[] = {"megamorphic_call",       "polluted_helper",   "failing_type_check",
-                                              "polymorphic_type_check", "repeated_deopt",    "trap_limit",
-                                              "recompilation_cutoff",   "stuck_below_tier4", "unpredictable_branch"};
-static_assert(std::size(finding_kinds) == static_cast<size_t>(FindingKind::unpredictable_branch) + 1);
+constexpr std::string_view finding_kinds[] = {
+    "megamorphic_call", "polluted_helper",      "failing_type_check",   "polymorphic_type_check", "repeated_deopt",
+    "trap_limit",       "recompilation_cutoff", "stuck_below_tier4",    "unpredictable_branch",   "code_cache_full",
+    "not_inlined",      "deopt_storm",          "secondary_super_cache"};
+static_assert(std::size(finding_kinds) == static_cast<size_t>(FindingKind::secondary_super_cache) + 1);
 
 constexpr std::string_view advice_in_jdk =
     "This is the JDK's code, which all callers share. Where a hot one passes a single class, write the loop or the "
@@ -24,7 +27,9 @@ constexpr std::string_view advice_in_jdk =
 bool concerns_program(const Finding& finding, const RuleContext& context) {
   const ProgramIndex& index = context.index;
   if (!finding.method->is_jdk || finding.severity == Severity::high) return true;
-  if (finding.severity == Severity::low || !finding.types) return false;
+  if (finding.severity == Severity::low) return false;
+  if (finding.active == true || finding.kind == FindingKind::code_cache_full) return true;
+  if (!finding.types) return false;
   const auto has_own_class = [&](const ClassCounts& classes) {
     return std::any_of(classes.begin(), classes.end(), [&](auto& each) { return index.is_program_class(each.name); });
   };
@@ -44,7 +49,43 @@ std::vector<std::string> finding_notes(const RuleContext& context, std::span<con
   }
   if (!methods.empty() && count([](const Method* method) { return !method->bytecode.empty(); }) == 0)
     notes.emplace_back("The source has no bytecode, so callers and lines are unknown.");
+  if (context.snapshot.health.warm == false)
+    notes.emplace_back("The JVM is still warming up, so a method may yet get better code.");
   return notes;
+}
+
+bool is_wanted(FindingKind kind, const FindingOptions& options) {
+  if (kind == FindingKind::unpredictable_branch && options.branches) return true;
+  return options.kinds.empty() ? kind != FindingKind::unpredictable_branch
+                               : std::ranges::count(options.kinds, name(kind)) != 0;
+}
+
+// What is known to hurt now comes first, and what is known to be over comes last.
+auto urgency(const Finding& finding) {
+  const int group = finding.active == false ? 2 : finding.active == true && finding.severity != Severity::low ? 0 : 1;
+  return std::tuple{group,          finding.severity, group == 0 && finding.method->is_jdk,
+                    -finding.share, !finding.helper,  -finding.cost};
+}
+
+// Several of the JDK's sites may lead back to one call of the program's.
+void drop_repeated_helpers(std::vector<Finding*>& sorted) {
+  std::set<std::pair<const Method*, std::optional<uint32_t>>> listed;
+  std::erase_if(sorted,
+                [&](const Finding* each) { return each->helper && !listed.emplace(each->method, each->bci).second; });
+}
+
+void mark_overloads(const Snapshot& snapshot, std::span<Finding> findings) {
+  std::map<std::pair<std::string_view, std::string_view>, std::set<std::string_view>> descriptors;
+  for (const Finding& finding : findings) descriptors[{finding.method->class_name, finding.method->name}];
+  const auto note = [&](const auto& methods) {
+    for (const auto& method : methods)
+      if (const auto found = descriptors.find({method.class_name, method.name}); found != descriptors.end())
+        found->second.insert(method.descriptor);
+  };
+  note(snapshot.methods);
+  if (snapshot.code) note(snapshot.code->methods);
+  for (Finding& finding : findings)
+    finding.is_overloaded = descriptors[{finding.method->class_name, finding.method->name}].size() > 1;
 }
 
 }  // namespace
@@ -65,29 +106,35 @@ std::string place_in(const Method& method, uint32_t bci) {
 Findings find_problems(const Snapshot& snapshot, const FindingOptions& options) {
   const std::vector<const Method*> methods = select_methods(snapshot, options.methods);
   const ProgramIndex index{snapshot};
+  const CodeIndex code{snapshot};
+  const RunningCode running{snapshot, code};
   const StableNames names{snapshot};
   const auto policy = policy_of(snapshot);
   const RuleContext context{
-      snapshot, index, names, *policy, std::max<uint64_t>(options.min_count, 1), merged_vms(snapshot)};
+      snapshot, index, code, running, names, *policy, std::max<uint64_t>(options.min_count, 1), merged_vms(snapshot)};
 
   std::vector<Finding> found;
   for (const Method* method : methods) {
     find_at_sites(context, *method, found);
+    find_kept_calls(context, *method, found);
     find_in_history(context, *method, found);
   }
+  find_in_vm(context, methods, found);
+  std::erase_if(found, [&](const Finding& finding) { return !is_wanted(finding.kind, options); });
+  judge_activity(context, found);
+
   std::vector<Finding*> chosen;
   for (Finding& finding : found)
     if (options.all || !options.methods.empty() || concerns_program(finding, context)) chosen.push_back(&finding);
-  std::stable_sort(chosen.begin(), chosen.end(), [](const Finding* a, const Finding* b) {
-    return a->severity != b->severity ? a->severity < b->severity : a->cost > b->cost;
-  });
-
   Findings findings{{}, found.size() - chosen.size(), finding_notes(context, methods)};
+  std::ranges::stable_sort(chosen, {}, [](const Finding* finding) { return urgency(*finding); });
+  drop_repeated_helpers(chosen);
   findings.list.reserve(chosen.size());
   for (Finding* finding : chosen) {
-    if (finding->method->is_jdk && finding->types) finding->advice = advice_in_jdk;
+    if ((finding->method->is_jdk || finding->helper) && finding->types) finding->advice = advice_in_jdk;
     findings.list.push_back(std::move(*finding));
   }
+  mark_overloads(snapshot, findings.list);
   return findings;
 }
 

@@ -1,7 +1,7 @@
 // Findings: what a snapshot shows to be wrong, worst first. docs/analysis.md gives the rule for each kind.
 #pragma once
 
-#include <mda/profile/snapshot/snapshot.h>
+#include <mda/profile/snapshot/code_index.h>
 
 #include <cstdint>
 #include <optional>
@@ -21,6 +21,10 @@ enum class FindingKind : uint8_t {
   recompilation_cutoff,
   stuck_below_tier4,
   unpredictable_branch,
+  code_cache_full,
+  not_inlined,
+  deopt_storm,
+  secondary_super_cache,
 };
 std::string_view name(FindingKind kind);
 std::vector<std::string> finding_kind_names();
@@ -38,7 +42,7 @@ using ClassCounts = std::vector<ClassCount>;  // most frequent first
 struct SeenTypes {
   ClassCounts rows;                              // the first classes to arrive, which need not be the commonest
   std::optional<uint64_t> other;                 // executions in no row; empty if the VM does not count them
-  std::optional<uint64_t> estimated_other = {};  // then, what the neighbouring records imply
+  std::optional<uint64_t> estimated_other = {};  // what the neighbouring records imply, where that is more
   ClassCounts histogram = {};                    // every class, if the snapshot has specializations
   std::optional<std::string> dominant = {};      // the class that is known to have more than half
 };
@@ -49,6 +53,11 @@ struct Caller {
   uint64_t calls;
   const Method* via = nullptr;  // the JDK method that it calls, if it reaches the helper only through that
   ClassCounts sends = {};       // empty unless the snapshot has specializations that show it
+};
+
+struct HelperSite {
+  const Method* method;
+  uint32_t bci;
 };
 
 // Points into the snapshot. No text is escaped.
@@ -65,6 +74,14 @@ struct Finding {
   std::vector<Caller> callers = {};        // of a polluted helper, busiest first
   std::optional<std::string> reason = {};  // of traps
   std::vector<uint32_t> trap_sites = {};   // the bcis that trapped for it
+  std::optional<HelperSite> helper =
+      {};  // the JDK's site, if the finding is placed at the program's call that leads there
+  std::optional<SiteFate::Call> call = {};  // that was not inlined
+  const SuperCacheFlips* super_cache = nullptr;
+
+  std::optional<bool> active = {};  // whether it ran during the sample; empty if there was none, or it cannot tell
+  double share = 0;                 // of the running time, roughly, while it is active
+  bool is_overloaded = false;       // another method of the class has the same name
 
   std::optional<uint32_t> line() const { return method->line_at(bci.value_or(0)); }
 };
@@ -73,6 +90,8 @@ struct FindingOptions {
   std::vector<std::string> methods = {};  // globs; none means every method
   uint64_t min_count = 1000;              // a site that ran less often is not hot
   bool all = false;  // also JDK code that the program has no part in. A glob that selects such code implies it.
+  std::vector<std::string> kinds = {};  // only these; none means all but unpredictable_branch
+  bool branches = false;                // unpredictable_branch too
 };
 
 struct Findings {

@@ -1,6 +1,7 @@
 // The rules for a method's history: repeated deoptimization, trap limits, cut-offs, and tiers that were never reached.
 #include <fmt/core.h>
 #include <mda/profile/analysis/explanation.h>
+#include <mda/profile/analysis/obstacles.h>
 #include <mda/profile/analysis/rules.h>
 #include <mda/profile/snapshot/description.h>
 #include <mda/profile/support/text.h>
@@ -16,7 +17,6 @@ namespace {
 constexpr uint64_t min_recompilations = 3;                           // one or two are how a JIT learns
 constexpr uint64_t min_unexplained_decompiles = 6;                   // a large method inlines many that each trap once
 constexpr double recompilation_cost = 20'000, slow_tier_cost = 100;  // beside site_rules.cpp's costs
-constexpr size_t huge_method_limit = 8000;                           // HotSpot's HugeMethodLimit
 // Code that is inlined at level 3 asks the policy only every 2^20 calls, and a busy compiler raises its thresholds.
 constexpr uint64_t overdue_count = 1 << 22;
 
@@ -64,7 +64,8 @@ class HistoryRules {
       seen.push_back(trap.reason);
       if (const std::optional<DeoptReason> reason = parse_deopt_reason(trap.reason)) judge_traps(trap, *reason);
     }
-    if (judge_cutoffs()) return;
+    judge_summed_traps();
+    if (find_storms(context_, method_, found_) || judge_cutoffs()) return;
     if (found_.size() == first) judge_decompiles();
     judge_tier();
   }
@@ -152,6 +153,19 @@ class HistoryRules {
     add_for_reason(FindingKind::repeated_deopt, Severity::medium, drops, std::move(message));
   }
 
+  void judge_summed_traps() {
+    for (const auto& [reason, limit] :
+         summed_trap_limits(context_.snapshot, context_.code, method_, context_.policy.thresholds())) {
+      add(FindingKind::trap_limit, Severity::medium, limit.value, static_cast<double>(limit.value),
+          fmt::format("It and the methods that it inlined threw or deoptimized {} for {}. From {}={} on, the optimizer "
+                      "no longer assumes in the rest of a compilation that {}.",
+                      counted(limit.value, "time"), name(reason), limit.flag, limit.threshold,
+                      guess_behind(name(reason))),
+          advice_for(reason))
+          .reason = name(reason);
+    }
+  }
+
   std::string own_traps() const {
     const std::string traps = describe_traps(mdo_);
     return traps.empty() ? "It has no traps of its own." : fmt::format("Its own traps: {}.", traps);
@@ -187,32 +201,45 @@ class HistoryRules {
   }
 
   void judge_tier() {
-    if (context_.policy.thresholds().TieredStopAtLevel < tiering::optimized || !is_hot_below_tier4(context_, method_))
-      return;
-    const auto report = [&](std::string_view cause, std::string_view advice) {
-      add(FindingKind::stuck_below_tier4, Severity::high, method_.heat(),
+    const tiering::Thresholds& flags = context_.policy.thresholds();
+    // A loop that began in slow code stays there, whatever code later calls get.
+    const bool is_looping = method_.recent.backedges >= flags.Tier4BackEdgeThreshold;
+    const bool is_below = is_hot_below_tier4(context_, method_);
+    if (flags.TieredStopAtLevel < tiering::optimized || (!is_below && !is_looping)) return;
+    const auto report = [&](std::string_view cause, std::string_view advice) -> Finding& {
+      return add(
+          FindingKind::stuck_below_tier4, Severity::high, method_.heat(),
           static_cast<double>(method_.heat()) * slow_tier_cost,
-          fmt::format("Still at level {} after {} and {} loop iterations: {}.", method_.level.value_or(0),
-                      counted(method_.invocations.value_or(0), "call"), grouped(method_.backedges), cause),
+          fmt::format("{} after {} {} and {} loop iterations: {}.",
+                      is_below ? fmt::format("Still at level {}", method_.level.value_or(0))
+                               : "A loop still runs below level 4",
+                      describe_invocations(context_.snapshot, method_), method_.invocations == 1u ? "call" : "calls",
+                      describe_backedges(context_.snapshot, method_), cause),
           advice);
     };
-    if (method_.level == tiering::interpreted && method_.bytecode.size() > huge_method_limit &&
-        context_.snapshot.flag("DontCompileHugeMethods") != 0)
-      return report(fmt::format("its {} bytes of bytecode are over the limit of {}", grouped(method_.bytecode.size()),
-                                grouped(huge_method_limit)),
-                    "Split it into smaller methods.");
-    if (method_.barred_from_optimizer == true)
-      return report("the VM has barred it from the optimizer",
-                    "Look for a CompileCommand that excludes it, or for a failed compilation in the VM's log.");
-    const tiering::Thresholds& flags = context_.policy.thresholds();
-    if (flags.UseOnStackReplacement == 0 && each_vm(mdo_.invocations().value_or(0)) < flags.Tier4MinInvocationThreshold)
-      return report("UseOnStackReplacement is off, and it is called too seldom to get there otherwise",
-                    "Turn that flag on, or move the loop's body into a method of its own.");
+    if (const std::optional<Obstacle> obstacle = obstacle_to_optimizer(context_.snapshot, method_, flags)) {
+      if (obstacle->cause == Obstacle::Cause::compiler_off) return;  // one finding stands for all
+      if (obstacle->stops_calls() || is_looping ||
+          each_vm(mdo_.invocations().value_or(0)) < flags.Tier4MinInvocationThreshold)
+        return void(report(obstacle->clause, obstacle->advice).bci = obstacle->bci);
+    }
+    // Counts alone do not tell a method that is stuck from one that lost its code and has not run since.
+    const bool is_counting =
+        saturating_add(method_.recent.invocations, method_.recent.backedges) >= flags.Tier4BackEdgeThreshold;
     const uint64_t now = saturating_add(mdo_.invocations().value_or(0), mdo_.backedges().value_or(0));
     const uint64_t start = saturating_add(mdo_.invocations_start().value_or(0), mdo_.backedges_start().value_or(0));
-    if (method_.level != tiering::unprofiled && each_vm(now - std::min(now, start)) >= overdue_count)
-      report("the profile shows no cause",
-             "If a second snapshot shows it still counting, check for a full code cache or a long compile queue.");
+    if (is_below && is_counting && now - std::min(now, start) >= overdue_count && !may_be_compiled_soon())
+      report("it is still counting, and the profile shows no cause",
+             "Look for its failed compilations with -XX:+PrintCompilation.");
+  }
+
+  bool may_be_compiled_soon() const {
+    const Snapshot& snapshot = context_.snapshot;
+    const auto is_new = [&](const CompiledMethod* code) {
+      return snapshot.activity && code->id >= snapshot.activity->first_new_id;
+    };
+    return snapshot.health.warm == false || snapshot.health.queued > 0u ||
+           std::ranges::any_of(context_.code.compilations_of(method_), is_new);
   }
 
   const RuleContext& context_;

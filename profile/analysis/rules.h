@@ -3,6 +3,7 @@
 
 #include <mda/profile/analysis/findings.h>
 #include <mda/profile/analysis/program_index.h>
+#include <mda/profile/analysis/running_code.h>
 #include <mda/profile/tiering/policy.h>
 
 #include <algorithm>
@@ -14,6 +15,8 @@ namespace mda::analysis {
 struct RuleContext {
   const Snapshot& snapshot;
   const ProgramIndex& index;
+  const CodeIndex& code;
+  const RunningCode& running;
   const StableNames& names;
   const tiering::Policy& policy;
   uint64_t min_count;
@@ -21,12 +24,27 @@ struct RuleContext {
 
   // A caller, or an exception, matters long before it is hot.
   uint64_t rare_count() const { return std::max<uint64_t>(min_count / 10, 1); }
+  double share_of_interval(double nanoseconds) const;  // 0 if there was no sample
 };
 
 // Calls, type checks and branches, and the pollution of the method that holds them.
 void find_at_sites(const RuleContext& context, const Method& method, std::vector<Finding>& found);
 // Deoptimizations, limits and tiers.
 void find_in_history(const RuleContext& context, const Method& method, std::vector<Finding>& found);
+
+// Hot calls that stayed calls.
+void find_kept_calls(const RuleContext& context, const Method& method, std::vector<Finding>& found);
+// Returns whether there is one, which then explains the method's other troubles.
+bool find_storms(const RuleContext& context, const Method& method, std::vector<Finding>& found);
+// The code cache, and secondary super caches.
+void find_in_vm(const RuleContext& context, std::span<const Method* const> methods, std::vector<Finding>& found);
+// Sets `active` and `share` where the rule has not, and makes low what costs little.
+void judge_activity(const RuleContext& context, std::span<Finding> found);
+
+// The calls that level 4 code makes at a site, leaving out the method's own code if all its callers have inlined it.
+// Empty if no such code is known.
+std::optional<std::vector<SiteFate::Call>> optimized_calls(const RuleContext& context, const Method& method,
+                                                           const Record& call);
 
 // Has run enough to earn level 4, and is not there.
 bool is_hot_below_tier4(const RuleContext& context, const Method& method);

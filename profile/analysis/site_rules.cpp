@@ -1,6 +1,7 @@
 // The rules for single sites: megamorphic calls, type checks and branches, and the helpers that callers pollute.
 #include <fmt/core.h>
 #include <mda/profile/analysis/check_counts.h>
+#include <mda/profile/analysis/flow_counts.h>
 #include <mda/profile/analysis/rules.h>
 #include <mda/profile/snapshot/description.h>
 #include <mda/profile/support/text.h>
@@ -60,7 +61,10 @@ class SiteRules {
     const Finding* worst = nullptr;
     for (const Finding& each : std::span{found_}.subspan(first))
       if (each.types && each.severity == Severity::medium && (!worst || each.cost > worst->cost)) worst = &each;
-    if (worst) judge_pollution(*worst);
+    const size_t end = found_.size();
+    if (worst && !is_under_program(*worst)) judge_pollution(*worst);
+    for (size_t i = first; i < end; ++i)
+      if (is_under_program(found_[i])) place_at_program_site(found_[i]);
   }
 
  private:
@@ -84,10 +88,10 @@ class SiteRules {
   }
 
   std::string describe_seen(const SeenTypes& types) const {
-    const uint64_t other = types.other.value_or(types.estimated_other.value_or(0));
+    const uint64_t other = types.estimated_other.value_or(types.other.value_or(0));
     const uint64_t total = saturating_add(sum_of(types.rows), other);
     std::string text = describe_shares(types.rows, total, max_profile_width);
-    text += fmt::format(", unrecorded classes {}{}.", types.other ? "" : "about ", percent(other, total));
+    text += fmt::format(", unrecorded classes {}{}.", types.estimated_other ? "about " : "", percent(other, total));
     if (!types.histogram.empty()) {
       text += fmt::format(" Counted in full, {}: {}.", counted(types.histogram.size(), "class", "classes"),
                           describe_shares(types.histogram, sum_of(types.histogram), 4));
@@ -107,8 +111,9 @@ class SiteRules {
       types.histogram = classes_at(*node, 0);
     const bool exact = !types.histogram.empty();
     const ClassCount& first = exact ? types.histogram.front() : types.rows.front();
-    const uint64_t total =
-        exact ? sum_of(types.histogram) : saturating_add(profile.total(), estimated_other.value_or(0));
+    const uint64_t total = exact
+                               ? sum_of(types.histogram)
+                               : saturating_add(profile.recorded, estimated_other.value_or(profile.other.value_or(0)));
     if (first.count > total - first.count) types.dominant = first.name;
     return types;
   }
@@ -131,10 +136,17 @@ class SiteRules {
     const tiering::TypeGuess guess = tiering::Advisor{context_.policy.thresholds()}.types(mdo_, record);
     if (guess.morphism != tiering::Morphism::megamorphic || guess.guards != 0) return;
     const std::optional<std::string_view> reference = method_.reference_at(record.bci());
-    if (reference && has_one_target(CallTarget::of(*reference), guess.types)) return;
+    // Compiled code settles it: the callers' types or the class hierarchy may have bound the call.
+    if (const auto kept = optimized_calls(context_, method_, record)) {
+      if (std::ranges::none_of(*kept, [](auto& each) { return each.call->why == CallReason::megamorphic; })) return;
+    } else if (reference && has_one_target(CallTarget::of(*reference), guess.types)) {
+      return;
+    }
 
-    SeenTypes types = seen_at(record);
-    const uint64_t calls = guess.types.total();
+    if (!flow_) flow_.emplace(context_.snapshot, method_);
+    const std::optional<uint64_t> dropped = flow_->dropped_calls(record);
+    SeenTypes types = seen_at(record, dropped ? std::optional{saturating_add(*dropped, record.count())} : std::nullopt);
+    const uint64_t calls = saturating_add(guess.types.total(), dropped.value_or(0));
     const CallTarget target = CallTarget::of(reference.value_or(""));
     const std::string callee = reference ? fmt::format(" to {}::{}", brief(target.class_name), target.name()) : "";
     const std::string advice =
@@ -168,8 +180,14 @@ class SiteRules {
   std::string check_name(const std::optional<Instruction>& instruction) const {
     return instruction ? describe_instruction(method_, *instruction) : "type check";
   }
-  bool tests_interface(const Record& record) const {
-    return context_.index.is_interface(method_.reference_at(record.bci()).value_or(""));
+  // What a compiled check does with a class that it has not been made to expect.
+  enum class CheckWork : uint8_t { unknown, comparison, hashed_lookup, search };
+  CheckWork work_of(const Record& record) const {
+    const std::string_view target = method_.reference_at(record.bci()).value_or("");
+    const CheckedType* type = context_.snapshot.checked_type(target);
+    if (type && !type->needs_search) return CheckWork::comparison;
+    if (!type && !context_.index.is_interface(target)) return CheckWork::unknown;
+    return context_.snapshot.flag("UseSecondarySupersTable") == 1 ? CheckWork::hashed_lookup : CheckWork::search;
   }
 
   bool judge_failures(const CheckCounts& check, const std::optional<Instruction>& instruction) {
@@ -193,16 +211,16 @@ class SiteRules {
     const uint64_t total =
         std::max(*failed, check.executions.value_or(saturating_add(*failed, record.type_profile().total())));
     if (*failed < context_.min_count || share_of(*failed, total) < min_failed_share) return false;
-    const bool interface = tests_interface(record);
+    const bool searches = work_of(record) == CheckWork::search;
     const bool with_nulls = !is_counted && record.null_seen() != TriState::no;
-    add(FindingKind::failing_type_check, interface ? Severity::medium : Severity::low, record, *failed,
-        interface ? interface_check_cost : class_check_cost,
+    add(FindingKind::failing_type_check, searches ? Severity::medium : Severity::low, record, *failed,
+        searches ? interface_check_cost : class_check_cost,
         fmt::format("The {} failed{} {}{}.", check_name(instruction), with_nulls ? " or met null" : "",
                     counted(*failed, "time"),
                     check.executions ? fmt::format(" in {} ({})", grouped(total), percent(*failed, total)) : ""),
-        interface ? "A failed test for an interface searches the class's supertypes: test for a class, or ask the "
-                    "object through a method."
-                  : "Put the test that usually passes first, or replace a chain of tests with a method or a switch.");
+        searches ? "A failed test for this type searches the class's supertypes: test for a shallow class, or ask the "
+                   "object through a method."
+                 : "Put the test that usually passes first, or replace a chain of tests with a method or a switch.");
     return true;
   }
 
@@ -225,15 +243,20 @@ class SiteRules {
     if (profile.size == 0 || total < context_.min_count || share_of(total - guarded, total) < min_unrecorded_share)
       return;
 
-    const bool interface = tests_interface(record);
+    const CheckWork work = work_of(record);
+    if (work == CheckWork::comparison) return;  // whatever the class
+    const bool searches = work == CheckWork::search;
     SeenTypes types = seen_at(record, estimate);
-    add(FindingKind::polymorphic_type_check, interface ? Severity::medium : Severity::low, record, total,
-        interface ? interface_check_cost : class_check_cost,
+    add(FindingKind::polymorphic_type_check, searches ? Severity::medium : Severity::low, record, total,
+        searches ? interface_check_cost : class_check_cost,
         fmt::format("In {}{}, the {} saw {}", estimate ? "about " : "", counted(total, "execution"),
                     check_name(instruction), describe_seen(types)),
-        interface ? "Each test for an interface may search the class's supertypes: test for a class, or keep the "
-                    "values in a variable or array of the interface's type."
-                  : "With this many classes the check cannot become one comparison: split the hot ones off before it.")
+        searches ? "Each test for this type may search the class's supertypes: test for a shallow class, or keep the "
+                   "values in a variable or array of this type."
+        : work == CheckWork::hashed_lookup
+            ? "This VM finds the type in a hashed table, so the test costs only a few instructions more than one for a "
+              "class."
+            : "This costs little unless the type is an interface or a very deep class, which the source does not say.")
         .types = std::move(types);
   }
 
@@ -254,6 +277,26 @@ class SiteRules {
       best = std::move(classes);
     }
     return best;
+  }
+
+  bool is_under_program(const Finding& site) const {
+    return site.kind == FindingKind::megamorphic_call &&
+           context_.running.program_site_above(method_, site.bci.value_or(0));
+  }
+
+  // The program's code is what its owner can change, and where they would look.
+  void place_at_program_site(Finding site) {
+    const uint32_t bci = site.bci.value_or(0);
+    const CallSite caller = context_.running.program_site_above(method_, bci).value_or(CallSite{&method_, bci, 0});
+    site.kind = FindingKind::polluted_helper;
+    site.helper = {&method_, bci};
+    site.method = caller.caller;
+    site.bci = caller.bci;
+    site.message = fmt::format(
+        "This runs {}::{} ({}), which has one profile for all its callers, so its call is not inlined here either. "
+        "There, {}",
+        brief(method_.class_name), method_.name, place_in(method_, bci), site.message);
+    found_.push_back(std::move(site));
   }
 
   void judge_pollution(const Finding& site) {
@@ -286,6 +329,7 @@ class SiteRules {
   const RuleContext& context_;
   const Method& method_;
   MethodData mdo_;
+  std::optional<FlowCounts> flow_;  // made when first needed
   std::vector<Finding>& found_;
 };
 

@@ -24,17 +24,19 @@ WatchEnd watch(Snapshot first, const std::function<std::optional<Snapshot>()>& r
 }
 
 WatchEnd watch(const std::string& pid, const WatchOptions& options, const std::function<void(const Diff&)>& report) {
+  SourceOptions source;
+  source.code = false;  // the counts are enough
   const auto read = [&]() -> std::optional<Snapshot> {
     try {
-      return open_source(pid);
+      return open_source(pid, source);
     } catch (const Error&) {
       // An ending process fails in many ways, but soon has no thread.
       std::this_thread::sleep_for(std::chrono::milliseconds{200});
       if (hotspot::has_ended(static_cast<uint32_t>(std::stoul(pid)))) return std::nullopt;
-      return open_source(pid);
+      return open_source(pid, source);
     }
   };
-  return watch(open_source(pid), read, options, report);
+  return watch(open_source(pid, source), read, options, report);
 }
 
 }  // namespace mda::analysis

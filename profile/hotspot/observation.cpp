@@ -61,7 +61,7 @@ Snapshot observe_vm(AttachedVm& vm, uint32_t pid, const SourceOptions& options) 
   compare_profiles(first, second);
   Activity activity = activity_between(first.snapshot, second.snapshot);
   activity.interval_ms = interval_ms;
-  if (glances && second.snapshot.code) glances->report(second.return_sites, activity);
+  if (glances) glances->report(second.snapshot, second.return_sites, activity);
   activity.super_caches = super_caches.report();
   second.snapshot.activity = std::move(activity);
   cpu.report(second.walked, second.snapshot);

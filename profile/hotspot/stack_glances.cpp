@@ -1,5 +1,7 @@
 // Copies stacks, and later links their return addresses by the sizes of the frames between them.
 #include <mda/profile/hotspot/stack_glances.h>
+#include <mda/profile/snapshot/code_index.h>
+#include <mda/profile/snapshot/description.h>
 
 #include <algorithm>
 
@@ -72,7 +74,8 @@ void StackGlances::copy_stack(Address thread) {
 }
 
 // Old frames also form chains, but short ones, since what runs now has overwritten parts of them.
-std::vector<SeenCall> StackGlances::longest_chain(const Copy& copy, std::span<const ReturnSite> sites) {
+std::vector<SeenCall> StackGlances::longest_chain(const Copy& copy, std::span<const ReturnSite> sites,
+                                                  const auto& may_call) {
   struct Frame {
     const ReturnSite* site = nullptr;
     size_t caller = 0;
@@ -92,6 +95,7 @@ std::vector<SeenCall> StackGlances::longest_chain(const Copy& copy, std::span<co
     const auto first = copy.changed.begin() + std::max<ptrdiff_t>(words[i].slot, 1) - 1;
     const auto last = copy.changed.begin() + static_cast<ptrdiff_t>(end);
     const auto outer = static_cast<size_t>(caller - words.begin());
+    if (frames[outer].site && !may_call(frames[outer].site->call, site->call.compile_id)) continue;
     frames[i] = {&*site, outer, frames[outer].changed_frames + (std::find(first, last, true) != last),
                  frames[outer].frames + 1};
     const auto rank = [&](size_t at) { return std::pair{frames[at].changed_frames, frames[at].frames}; };
@@ -103,11 +107,21 @@ std::vector<SeenCall> StackGlances::longest_chain(const Copy& copy, std::span<co
   return chain;
 }
 
-void StackGlances::report(std::span<const ReturnSite> sites, Activity& activity) const {
-  if (glances_ < 2) return;
+void StackGlances::report(const Snapshot& snapshot, std::span<const ReturnSite> sites, Activity& activity) const {
+  if (glances_ < 2 || !snapshot.code) return;
   activity.glances = glances_ - 1;  // the first only gives something to compare with
+  // An old frame may lie right below a live one that called something else.
+  const CompiledCode& code = *snapshot.code;
+  const CodeIndex index{snapshot};
+  const auto may_call = [&](SeenCall call, uint32_t callee) {
+    const CompiledMethod& caller = *code.find(call.compile_id);
+    const std::string signature = index.target_of(caller, caller.calls[call.call]).value_or("");
+    const CallTarget target = CallTarget::of(signature);
+    return target.selector.empty() || target.class_name.starts_with("java.lang.invoke.") ||
+           target.name() == code.methods[code.find(callee)->method].name;
+  };
   std::map<std::vector<SeenCall>, uint32_t> times;
-  for (const Copy& copy : copies_) ++times[longest_chain(copy, sites)];
+  for (const Copy& copy : copies_) ++times[longest_chain(copy, sites, may_call)];
   for (const auto& [chain, count] : times) activity.stacks.push_back({chain, count});
 }
 

@@ -16,8 +16,8 @@ class StackGlances {
   StackGlances(AttachedVm& vm, AddressRange code) : vm_(vm), code_(code) {}
 
   void glance();
-  // Sets the glances and stacks. The sites should be those of a read that came after the last glance.
-  void report(std::span<const ReturnSite> sites, Activity& activity) const;
+  // Sets the glances and stacks. The snapshot and its sites should be of a read that came after the last glance.
+  void report(const Snapshot& snapshot, std::span<const ReturnSite> sites, Activity& activity) const;
 
  private:
   struct CodeWord {
@@ -31,7 +31,7 @@ class StackGlances {
 
   std::vector<Address> threads() const;
   void copy_stack(Address thread);
-  static std::vector<SeenCall> longest_chain(const Copy& copy, std::span<const ReturnSite> sites);
+  static std::vector<SeenCall> longest_chain(const Copy& copy, std::span<const ReturnSite> sites, const auto& may_call);
 
   AttachedVm& vm_;
   AddressRange code_;

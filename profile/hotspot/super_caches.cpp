@@ -10,8 +10,8 @@ namespace mda::hotspot {
 namespace {
 
 constexpr size_t reads_in_a_burst = 128, classes_in_bursts = 8, max_interfaces = 16;
-constexpr uint32_t polls_of_every_class = 24;
-constexpr uint64_t least_flips_per_second = 10'000;
+constexpr uint32_t polls_of_every_class = 24, least_bursts = 3;
+constexpr uint64_t least_flips_per_second = 100'000;
 
 }  // namespace
 
@@ -58,16 +58,19 @@ void SuperCacheWatch::read_burst(Address field, Watched& watched) {
   vm_.memory.read_each(fields, word, bytes);
   // If we lose the processor, far more time passes than was spent reading.
   const double seconds = std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count();
+  uint64_t flips = 0;
+  for (size_t at = word; at < bytes.size(); at += word) flips += !std::equal(&bytes[at - word], &bytes[at], &bytes[at]);
+  if (flips == 0) return;  // the program may have been waiting for a processor, even for ours
+  watched.flips += flips;
+  ++watched.bursts;
   watched.burst_seconds += std::min(seconds, 2e-6 * reads_in_a_burst);
-  for (size_t at = word; at < bytes.size(); at += word)
-    watched.flips += !std::equal(&bytes[at - word], &bytes[at], &bytes[at]);
 }
 
 std::vector<SuperCacheFlips> SuperCacheWatch::report() const {
   std::vector<SuperCacheFlips> found;
   for (size_t i = 0; i < fields_.size(); ++i) {
     const Watched& each = watched_[i];
-    if (each.burst_seconds == 0 || each.values.size() < 2) continue;
+    if (each.bursts < least_bursts || each.values.size() < 2) continue;
     const auto per_second = static_cast<uint64_t>(static_cast<double>(each.flips) / each.burst_seconds);
     if (per_second < least_flips_per_second) continue;
     std::vector<std::pair<Address, uint64_t>> values{each.values.begin(), each.values.end()};

@@ -21,6 +21,7 @@ class SuperCacheWatch {
     Address last = 0;
     uint32_t changes = 0;  // from one poll to the next
     uint64_t flips = 0;    // within bursts of reads
+    uint32_t bursts = 0;   // that saw one
     double burst_seconds = 0;
     std::map<Address, uint64_t> values = {};
   };

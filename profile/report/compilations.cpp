@@ -141,10 +141,11 @@ void write_totals_by_level(Output& out, const ChosenEvents& events) {
   table.write(out);
 }
 
-void write_totals_by_reason(Output& out, const ChosenEvents& events) {
+void write_totals_by_reason(Output& out, const ChosenEvents& events, bool is_partial) {
   std::map<std::string_view, uint64_t> by_reason;
   for (const Deoptimization* each : events.deoptimizations) ++by_reason[each->reason];
-  std::string text = counted(events.deoptimizations.size(), "deoptimization");
+  std::string text =
+      counted(events.deoptimizations.size(), is_partial ? "remembered deoptimization" : "deoptimization");
   std::string_view separator = ":";
   for (const auto& [reason, count] : by_reason)
     text += fmt::format("{} {} {}", std::exchange(separator, ","), reason, grouped(count));
@@ -209,7 +210,7 @@ void write_compilations(Output& out, const CompilerEvents& events, const ReportO
     out.paragraph(
         fmt::format("These are the {} {}. The totals are of all.", is_partial(events) ? "latest" : "slowest", top));
   write_totals_by_level(out, matching);
-  write_totals_by_reason(out, matching);
+  write_totals_by_reason(out, matching, is_partial(events));
   if (is_partial(events))
     out.paragraph(
         "HotSpot keeps no log. These are the compilations whose code is left, and the last few events that it "

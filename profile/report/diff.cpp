@@ -88,6 +88,8 @@ void write_change_details(Output& out, const Diff& diff, const MethodChange& cha
   if (change.code_changed) out.paragraph("the bytecode changed, so its counts are not compared", 2, Style::yellow);
   if (change.level_changed()) out.paragraph("level " + level_change_text(change), 2);
   if (!change.new_deopts.empty()) out.paragraph("new deopts: " + new_deopts_text(change), 2, Style::red);
+  if (!change.new_calls.empty())
+    out.paragraph(fmt::format("level 4 code now calls {}", fmt::join(change.new_calls, ", ")), 2, Style::yellow);
   size_t sites = 0;
   for (const SiteChange& site : change.sites)
     if (every_site || (site.is_notable() && ++sites <= listed_sites))
@@ -104,6 +106,9 @@ std::string change_summary(const MethodChange& change) {
   if (!change.before || !change.after) parts.emplace_back(change.after ? "new" : "gone");
   if (change.code_changed) parts.emplace_back("redefined");
   if (!change.new_deopts.empty()) parts.push_back(new_deopts_text(change));
+  if (!change.counted_in.empty())
+    parts.push_back(fmt::format("counted in {} at level {}", change.counted_in[0]->qualified_name(),
+                                level_text(*change.counted_in[0])));
   add_if_any("flipped", [](const SiteChange& site) { return site.flipped; });
   add_if_any("new types", [](const SiteChange& site) { return site.overflowed || !site.new_types.empty(); });
   add_if_any("counts fell", [](const SiteChange& site) { return site.fell; });
@@ -145,6 +150,7 @@ std::string change_tally(const Diff& diff) {
   add("with flipped branches", any_site([](const SiteChange& site) { return site.flipped; }));
   add("with new types", any_site([](const SiteChange& site) { return site.overflowed || !site.new_types.empty(); }));
   add("with new deopts", [](const MethodChange& change) { return !change.new_deopts.empty(); });
+  add("with calls that were not there", [](const MethodChange& change) { return !change.new_calls.empty(); });
   add("at another level", [](const MethodChange& change) { return change.level_changed(); });
   add("with other bytecode", [](const MethodChange& change) { return change.code_changed; });
   add(diff.same_process ? "gone" : "only in A", [](const MethodChange& change) { return !change.after; });
@@ -217,7 +223,8 @@ void write_watch_frame(Output& out, const Diff& diff, const ReportOptions& optio
   // Deoptimizations are rare and count little, so they come first or would never be seen.
   std::vector<const MethodChange*> rows = changes_where(diff, [](const MethodChange&) { return true; });
   std::stable_sort(rows.begin(), rows.end(), [](const MethodChange* a, const MethodChange* b) {
-    return std::pair{!a->new_deopts.empty(), a->heat()} > std::pair{!b->new_deopts.empty(), b->heat()};
+    return std::tuple{!a->new_deopts.empty(), a->counts_by_itself(), a->heat()} >
+           std::tuple{!b->new_deopts.empty(), b->counts_by_itself(), b->heat()};
   });
   const std::string time = clock_text(diff.after->taken_ms);
   const std::string frozen = fmt::format("{} frozen at level 4 or 1, where code does not count.", grouped(diff.frozen));

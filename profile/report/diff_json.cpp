@@ -48,7 +48,13 @@ void write_method_change(Json& json, const analysis::MethodChange& change, bool 
   write_method_state(json, "after", change.after);
   if (same_process) {
     json.field("invocations", change.invocations()).field("backedges", change.backedges());
-    json.field("frozen", change.is_frozen());
+    json.field("frozen", change.is_frozen()).array("counted_in", [&] {
+      for (const Method* caller : change.counted_in) json.value(caller->signature());
+    });
+  } else {
+    json.array("new_calls", [&] {
+      for (const std::string& target : change.new_calls) json.value(target);
+    });
   }
   write_count_changes(json, "new_deopts", "reason", change.new_deopts, same_process);
   json.array("sites", [&] {

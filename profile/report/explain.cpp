@@ -1,6 +1,7 @@
 // Writes tiering explanations.
 #include <mda/profile/analysis/explanation.h>
 #include <mda/profile/report/common.h>
+#include <mda/profile/report/event_sites.h>
 #include <mda/profile/report/explain.h>
 #include <mda/profile/report/table.h>
 #include <mda/profile/snapshot/description.h>
@@ -30,7 +31,9 @@ std::string explain_verdict(const Method& method, const Explanation& why, const 
   if (method.osr_level.value_or(0) > *method.level) text += fmt::format(" A loop runs at level {}.", *method.osr_level);
   if (!why.on_call || !why.on_loop) return text + " The source does not hold its counters.";
 
-  if (why.on_call->level != *method.level)
+  if (why.obstacle && why.obstacle->stops_calls() && why.on_call->level == *method.level)
+    text += fmt::format(" It stays there however much it runs: {}.", why.obstacle->clause);
+  else if (why.on_call->level != *method.level)
     text += fmt::format(" It has earned level {}, as {}. The policy is next asked within {}.", why.on_call->level,
                         describe(why.on_call->why),
                         counted(policy.notification_period(*method.level, Trigger::call), "call"));
@@ -39,6 +42,11 @@ std::string explain_verdict(const Method& method, const Explanation& why, const 
   if (why.on_loop->level > std::max(*method.level, method.osr_level.value_or(0)))
     text += fmt::format(" A running loop would move to level {} within {}.", why.on_loop->level,
                         counted(policy.notification_period(*method.level, Trigger::loop), "backedge"));
+  if (why.obstacle && !why.obstacle->stops_calls())
+    text += fmt::format(" No running loop moves to level 4: {}.", why.obstacle->clause);
+  if (why.obstacle && !why.obstacle->advice.empty()) text += " " + why.obstacle->advice;
+  if (method.mdo_with_training)
+    text += " Its counts here include a training run's, from which the VM may also choose a level sooner.";
   return text;
 }
 
@@ -69,10 +77,10 @@ void write_forbidden_text(Output& out, const Method& method, const Explanation& 
   }
 }
 
-void write_explanation_text(Output& out, const Snapshot& snapshot, const Method& method,
+void write_explanation_text(Output& out, const Snapshot& snapshot, const CodeIndex& code, const Method& method,
                             const tiering::Policy& policy) {
-  const Explanation why = explain(snapshot, method, policy);
-  const MethodData profile = snapshot.data(method);
+  const Explanation why = explain(snapshot, code, method, policy);
+  const MethodData profile = snapshot.compiler_data(method);
   out.print("{}\n", out.styled(Style::bold, printable(method.signature())));
   std::string verdict = explain_verdict(method, why, policy);
   if (why.mature) verdict += *why.mature ? " Its profile is mature." : " Its profile is not yet mature.";
@@ -86,7 +94,7 @@ void write_explanation_text(Output& out, const Snapshot& snapshot, const Method&
   add_route_rows(table, why.call_routes, {});
   add_route_rows(table, why.loop_routes, {}, " OSR");
   add_route_rows(table, why.maturity_routes, "maturity");
-  if (!table.empty()) table.write(out, 2);
+  if (!table.empty() && !(why.obstacle && why.obstacle->stops_calls())) table.write(out, 2);
 
   for (const auto& [flag, quantity, value, threshold] : why.cutoffs)
     if (value != 0)
@@ -133,6 +141,7 @@ void write_explanation_json(Json& json, const Method& method, const Explanation&
   write_decision_json(json, "on_loop", why.on_loop, why.loop_routes);
   json.field("mature", why.mature);
   write_routes_json(json, "maturity_routes", why.maturity_routes);
+  json.field("obstacle", why.obstacle ? std::optional{name(why.obstacle->cause)} : std::nullopt);
   json.field("barred", why.barred).array("cutoffs", [&] {
     for (const Condition& cutoff : why.cutoffs) write_condition_json(json, cutoff);
   });
@@ -146,11 +155,24 @@ void write_explanation_json(Json& json, const Method& method, const Explanation&
   });
 }
 
+void write_unprofiled_json(Json& json, const Snapshot& snapshot, const UnprofiledMethod& method) {
+  write_method_fields(json, method);
+  json.field("invocations", method.invocations).field("backedges", method.backedges).field("level", method.level);
+  json.field("message", "It " + describe_unprofiled(snapshot, method) + ".");
+}
+
 }  // namespace
 
 void write_explain(Output& out, const Snapshot& snapshot, const tiering::Policy& policy, const ReportOptions& options) {
   constexpr size_t methods_in_text = 10;
-  std::vector<const Method*> methods = select_methods(snapshot, options.methods);
+  const std::vector<const UnprofiledMethod*> unprofiled = select_unprofiled(snapshot, options.methods);
+  std::vector<std::string> globs = options.methods;
+  std::erase_if(globs, [&](const std::string& glob) {
+    return std::ranges::count(snapshot.searched, glob) != 0 && !select_unprofiled(snapshot, {&glob, 1}).empty();
+  });
+  std::vector<const Method*> methods;
+  if (!globs.empty() || options.methods.empty()) methods = select_methods(snapshot, globs);
+  const CodeIndex code{snapshot};
   const size_t matches = methods.size();
   methods.resize(options.limit(matches, methods_in_text));
   const bool has_flags = snapshot.flag("Tier4InvocationThreshold").has_value();
@@ -161,13 +183,23 @@ void write_explain(Output& out, const Snapshot& snapshot, const tiering::Policy&
       write_source_fields(json, snapshot);
       json.field("policy", policy.name()).field("source_has_flags", has_flags).array("methods", [&] {
         for (const Method* method : methods)
-          json.object([&] { write_explanation_json(json, *method, explain(snapshot, *method, policy)); });
+          json.object([&] { write_explanation_json(json, *method, explain(snapshot, code, *method, policy)); });
+      });
+      json.array("unprofiled", [&] {
+        for (const UnprofiledMethod* method : unprofiled)
+          json.object([&] { write_unprofiled_json(json, snapshot, *method); });
       });
     });
     return;
   }
 
-  for (const Method* method : methods) write_explanation_text(out, snapshot, *method, policy);
+  for (const Method* method : methods) write_explanation_text(out, snapshot, code, *method, policy);
+  for (const UnprofiledMethod* method :
+       std::span{unprofiled}.first(options.limit(unprofiled.size(), methods_in_text))) {
+    out.paragraph(method->qualified_name() + method->descriptor, 0, Style::bold);
+    out.paragraph(fmt::format("It has no profile. It {}.", describe_unprofiled(snapshot, *method)), 2);
+    out.write("\n");
+  }
   if (methods.size() < matches)
     out.paragraph(fmt::format("{} of {} are shown; --method and --top choose others.",
                               grouped(uint64_t{methods.size()}), counted(matches, "method")));

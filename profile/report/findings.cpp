@@ -1,6 +1,8 @@
 // Prints findings: in text, a heading for each place with the evidence and advice below it.
+#include <mda/profile/report/code_json.h>
 #include <mda/profile/report/common.h>
 #include <mda/profile/report/findings.h>
+#include <mda/profile/report/health.h>
 #include <mda/profile/support/text.h>
 
 #include <algorithm>
@@ -20,8 +22,24 @@ void write_class_counts(Json& json, std::string_view key, const analysis::ClassC
   });
 }
 
+void write_evidence_fields(Json& json, const Snapshot& snapshot, const CodeIndex& index, const Finding& finding) {
+  if (const auto& helper = finding.helper) {
+    json.object("helper", [&] {
+      write_name_fields(json, *helper->method);
+      json.field("bci", helper->bci).field("line", helper->method->line_at(helper->bci));
+    });
+  }
+  if (finding.call && snapshot.code)
+    write_call_fields(json, *snapshot.code, index, *finding.call->code, *finding.call->call);
+  if (const SuperCacheFlips* flips = finding.super_cache) {
+    json.field("tested_class", flips->class_name).array("interfaces", [&] {
+      for (const std::string& interface : flips->interfaces) json.value(interface);
+    });
+  }
+}
+
 void write_finding_fields(Json& json, const Finding& finding) {
-  json.field("kind", name(finding.kind)).field("severity", name(finding.severity));
+  json.field("kind", name(finding.kind)).field("severity", name(finding.severity)).field("active", finding.active);
   write_name_fields(json, *finding.method);
   json.field("bci", finding.bci).field("line", finding.line()).field("source_file", finding.method->source_file);
   json.field("level", finding.method->level).field("count", finding.count);
@@ -52,6 +70,7 @@ void write_finding_fields(Json& json, const Finding& finding) {
 }
 
 void write_findings_json(Output& out, const Snapshot& snapshot, const analysis::Findings& findings, size_t listed) {
+  const CodeIndex index{snapshot};
   Json json{out};
   json.object([&] {
     write_source_fields(json, snapshot);
@@ -61,7 +80,10 @@ void write_findings_json(Output& out, const Snapshot& snapshot, const analysis::
     });
     json.array("findings", [&] {
       for (const Finding& finding : std::span{findings.list}.first(listed))
-        json.object([&] { write_finding_fields(json, finding); });
+        json.object([&] {
+          write_finding_fields(json, finding);
+          write_evidence_fields(json, snapshot, index, finding);
+        });
     });
   });
 }
@@ -75,7 +97,12 @@ std::string finding_place(const Finding& finding) {
     add((method.source_file ? *method.source_file + ":" : "line ") + std::to_string(*line));
   if (finding.bci) add(fmt::format("bci {}", *finding.bci));
   if (method.level == 4u) add("level 4");
-  return method.qualified_name() + facts + (facts.empty() ? "" : ")");
+  return (finding.is_overloaded ? method.signature() : method.qualified_name()) + facts + (facts.empty() ? "" : ")");
+}
+
+std::string_view activity_label(const Snapshot& snapshot, const Finding& finding) {
+  if (finding.active) return *finding.active ? ", active" : ", past";
+  return snapshot.activity ? ", not seen running" : "";
 }
 
 void write_findings_tally(Output& out, const analysis::Findings& findings, size_t listed) {
@@ -86,6 +113,8 @@ void write_findings_tally(Output& out, const analysis::Findings& findings, size_
   for (const auto& [kind, count] : counts)
     text += fmt::format("{}{} {}", std::exchange(separator, ", "), grouped(count), name(kind));
   text += ".";
+  if (const auto past = std::ranges::count(findings.list, std::optional{false}, &Finding::active))
+    text += fmt::format(" {} past.", counted(static_cast<uint64_t>(past), "is", "are"));
   if (listed < findings.list.size())
     text += fmt::format(" The worst {} are above; --top N lists more.", grouped(listed));
   if (findings.left_out_in_jdk != 0)
@@ -100,6 +129,11 @@ void write_findings(Output& out, const Snapshot& snapshot, const analysis::Findi
   const size_t listed = options.limit(findings.list.size(), findings_on_a_screen);
   if (options.format == Format::json) return write_findings_json(out, snapshot, findings, listed);
 
+  if (snapshot.health != JitHealth{} || snapshot.activity) {
+    write_health(out, snapshot);
+    out.write("\n");
+  }
+
   constexpr Style severity_styles[] = {Style::red, Style::yellow, Style::cyan};
   const std::span shown{findings.list.data(), listed};
   for (auto first = shown.begin(); first != shown.end();) {
@@ -108,8 +142,9 @@ void write_findings(Output& out, const Snapshot& snapshot, const analysis::Findi
     });
     out.paragraph(finding_place(*first), 0, Style::bold);
     for (; first != end; ++first) {
-      out.paragraph(fmt::format("{} ({})", name(first->kind), name(first->severity)), 2,
-                    severity_styles[static_cast<size_t>(first->severity)]);
+      out.paragraph(
+          fmt::format("{} ({}{})", name(first->kind), name(first->severity), activity_label(snapshot, *first)), 2,
+          severity_styles[static_cast<size_t>(first->severity)]);
       out.paragraph(first->message, 4);
       out.paragraph(first->advice, 4, Style::dim);
     }

@@ -1,5 +1,6 @@
 // `mdadump show` as text: each method's records beside their lines and instructions.
 #include <fmt/core.h>
+#include <mda/profile/analysis/flow_counts.h>
 #include <mda/profile/report/common.h>
 #include <mda/profile/report/raw.h>
 #include <mda/profile/report/show.h>
@@ -80,6 +81,7 @@ void write_compiler_rows(Output& out, const Snapshot& snapshot, const CodeIndex&
 void write_listing(Output& out, const Snapshot& snapshot, const CodeIndex& index, const Method& method,
                    ShowOptions show) {
   const MethodData mdo = snapshot.data(method);
+  const analysis::FlowCounts flow{snapshot, method};
   std::vector<Record> at_instructions, others;
   for (const Record& record : mdo.records()) at_instructions.push_back(record);
   for (const Record& record : mdo.extra_records())
@@ -98,7 +100,7 @@ void write_listing(Output& out, const Snapshot& snapshot, const CodeIndex& index
     out.print("{}\n", out.styled(Style::dim, "  line    bci  instruction       profile"));
   for (const Record& record : at_instructions) {
     list_instructions_before(record.bci());
-    std::string profile = describe_record(snapshot, method, record);
+    std::string profile = describe_record(snapshot, method, record, flow.dropped_calls(record).value_or(0));
     if (profile.empty() && mdo.is_handler(record)) profile = "handler not entered";
     const Style style = record.trap_state() ? Style::yellow : record.execution_count() == 0u ? Style::dim : Style::cyan;
     write_listing_row(out, method, record.bci(), profile, style);

@@ -1,4 +1,5 @@
 // The JSON form of each kind of record.
+#include <mda/profile/analysis/flow_counts.h>
 #include <mda/profile/report/code_json.h>
 #include <mda/profile/report/common.h>
 #include <mda/profile/report/raw.h>
@@ -16,7 +17,13 @@ std::optional<bool> known_truth(TriState state) {
 class MethodJson {
  public:
   MethodJson(Json& json, const Snapshot& snapshot, const CodeIndex& index, const Method& method, bool raw)
-      : json_(json), snapshot_(snapshot), index_(index), method_(method), mdo_(snapshot.data(method)), raw_(raw) {}
+      : json_(json),
+        snapshot_(snapshot),
+        index_(index),
+        method_(method),
+        mdo_(snapshot.data(method)),
+        flow_(snapshot, method),
+        raw_(raw) {}
 
   void write() {
     write_method_fields(json_, snapshot_, method_);
@@ -75,6 +82,8 @@ class MethodJson {
       case Kind::virtual_call_type:
         write_receivers(record);
         json_.field("count", record.type_profile().bound);
+        if (const std::optional<uint64_t> dropped = flow_.dropped_calls(record))
+          json_.field("estimated_other", saturating_add(*dropped, record.count()));
         break;
       case Kind::type_check:
         json_.field("null_seen", known_truth(record.null_seen()));
@@ -167,6 +176,7 @@ class MethodJson {
   const CodeIndex& index_;
   const Method& method_;
   MethodData mdo_;
+  analysis::FlowCounts flow_;
   bool raw_;
 };
 

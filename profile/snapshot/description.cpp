@@ -38,17 +38,20 @@ void describe_switch(Phrases& text, const Method& method, const Record& record) 
   if (unused != 0) text.add(counted(unused, "case") + " never taken");
 }
 
-void describe_receivers(Phrases& text, const Snapshot& snapshot, const Record& record) {
+void describe_receivers(Phrases& text, const Snapshot& snapshot, const Record& record, uint64_t dropped) {
   const TypeProfile profile = record.type_profile();
+  const uint64_t total = saturating_add(profile.total(), dropped);
   for (const Receiver& receiver : profile.receivers()) {
     const std::string label = class_label(snapshot, receiver.klass);
     if (profile.other)
-      text.add_share(label, receiver.count, profile.total());
+      text.add_share(label, receiver.count, total);
     else  // with no total there are no shares
       text.add(label + " " + grouped(receiver.count));
   }
   if (!profile.other)
     text.add("others not counted");
+  else if (dropped != 0)
+    text.add_share("other about", saturating_add(*profile.other, dropped), total);
   else if (profile.other != 0u)
     text.add_share("other", *profile.other, profile.total());
   if (profile.bound != 0 || (profile.size == 0 && profile.other == 0u)) text.add("count " + grouped(profile.bound));
@@ -70,7 +73,8 @@ void describe_type_entries(Phrases& text, const Snapshot& snapshot, const Record
     add(fmt::format("{} is", record.operands()[i].name), record.operand_type(i));
 }
 
-void describe_cells(Phrases& text, const Snapshot& snapshot, const Method& method, const Record& record) {
+void describe_cells(Phrases& text, const Snapshot& snapshot, const Method& method, const Record& record,
+                    uint64_t dropped) {
   switch (record.kind()) {
     case Kind::jump: return text.add("taken " + grouped(record.taken()));
     case Kind::branch:
@@ -81,7 +85,7 @@ void describe_cells(Phrases& text, const Snapshot& snapshot, const Method& metho
     case Kind::call_type: return text.add("count " + grouped(record.count()));
     case Kind::type_check:
     case Kind::virtual_call:
-    case Kind::virtual_call_type: return describe_receivers(text, snapshot, record);
+    case Kind::virtual_call_type: return describe_receivers(text, snapshot, record, dropped);
     case Kind::ret:
       text.add("count " + grouped(record.count()));
       for (uint32_t i = 0; i < snapshot.layout.bci_profile_width; ++i)
@@ -125,6 +129,11 @@ std::optional<std::string_view> trap_method_name(const Snapshot& snapshot, const
   return found->second;
 }
 
+uint64_t events_at(const Record& record) {
+  if (record.kind() != Kind::type_check) return record.execution_count().value_or(0);
+  return saturating_add(record.type_profile().total(), record.failed_checks().value_or(0));
+}
+
 std::string class_label(const Snapshot& snapshot, uint64_t klass) {
   const std::optional<std::string_view> name = snapshot.class_name(klass);
   return name ? std::string{*name} : fmt::format("{:#x}", klass);
@@ -147,6 +156,7 @@ std::string describe_unprofiled(const Snapshot& snapshot, const UnprofiledMethod
   const tiering::Thresholds flags = tiering::Thresholds::from_flags(snapshot.flags);
   const std::string counts =
       fmt::format("has had {} and {}", counted(method.invocations, "call"), counted(method.backedges, "backedge"));
+  if (snapshot.health.compiler_enabled == false) return counts + ", but the VM's compiler is off";
   if (method.invocations >= flags.Tier3InvocationThreshold)
     return counts + fmt::format(
                         ". That is past Tier3InvocationThreshold={}, and the VM looks only every {}, or less often "
@@ -179,9 +189,10 @@ std::string describe_instruction(const Method& method, const Instruction& instru
   return std::string{name(opcode)};
 }
 
-std::string describe_record(const Snapshot& snapshot, const Method& method, const Record& record) {
+std::string describe_record(const Snapshot& snapshot, const Method& method, const Record& record,
+                            uint64_t dropped_calls) {
   Phrases text;
-  describe_cells(text, snapshot, method, record);
+  describe_cells(text, snapshot, method, record, dropped_calls);
   describe_type_entries(text, snapshot, record);
   if (record.null_seen() == TriState::yes) text.add("null seen");
   if (record.exception_seen() == TriState::yes) text.add("exception seen");

@@ -1,4 +1,5 @@
 // Compares the counters of two snapshots.
+#include <mda/profile/snapshot/description.h>
 #include <mda/profile/snapshot/two_reads.h>
 
 #include <algorithm>
@@ -18,11 +19,6 @@ uint64_t all_traps(const MethodData& mdo) {
   for (uint32_t reason = 0; reason < mdo.layout().trap_history_length; ++reason)
     traps += mdo.trap_count(reason, false) + mdo.trap_count(reason, true);
   return traps;
-}
-
-uint64_t events_at(const Record& record) {
-  if (record.kind() != Kind::type_check) return record.execution_count().value_or(0);
-  return saturating_add(record.type_profile().total(), record.failed_checks().value_or(0));
 }
 
 // A counter that has overflowed shows only a lower bound, but its bits still move.

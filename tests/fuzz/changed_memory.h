@@ -45,6 +45,11 @@ class ChangedMemory final : public hotspot::Memory {
     return true;
   }
 
+  bool is_running() const override { return true; }
+  std::optional<hotspot::FilePlace> file_at(hotspot::Address address) const override {
+    return original_.file_at(address);
+  }
+
  private:
   const Memory& original_;
   Read read_all_;

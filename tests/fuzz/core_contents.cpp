@@ -1,4 +1,4 @@
-// Fuzzes the walk through a JVM's memory. seeds/core_contents.sh makes the core.
+// Fuzzes the reading of a JVM's profiles, code and events. seeds/core_contents.sh makes the core.
 #include <mda/profile/hotspot/core_memory.h>
 #include <mda/profile/hotspot/vm_reader.h>
 #include <mda/tests/fuzz/changed_memory.h>

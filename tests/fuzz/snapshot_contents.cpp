@@ -2,6 +2,7 @@
 #include <mda/profile/analysis/explanation.h>
 #include <mda/profile/analysis/merge.h>
 #include <mda/profile/report/allocations.h>
+#include <mda/profile/report/code.h>
 #include <mda/profile/report/compilations.h>
 #include <mda/profile/report/diff.h>
 #include <mda/profile/report/explain.h>
@@ -18,16 +19,18 @@ namespace {
 using namespace mda;
 
 void write_reports(Output& out, const Snapshot& snapshot, const Snapshot& merged) {
-  const analysis::Findings findings = analysis::find_problems(snapshot, {.min_count = 1, .all = true});
+  const analysis::Findings findings =
+      analysis::find_problems(snapshot, {.min_count = 1, .all = true, .branches = true});
   write_page(out, snapshot, findings);
   for (const Format format : {Format::text, Format::json}) {
     write_summary(out, snapshot, {format});
     write_show(out, snapshot, {format}, {.raw = true, .bytecode = true});
+    write_code(out, snapshot, {format}, {.traps = true});
     write_findings(out, snapshot, findings, {format});
     write_diff(out, analysis::diff(snapshot, merged), {format});
     write_explain(out, snapshot, *policy_of(snapshot), {format});
     const EventSections& events = snapshot.events;
-    if (events.compiler) write_compilations(out, *events.compiler, {format});
+    if (const auto known = known_compiler_events(snapshot)) write_compilations(out, *known, {format});
     if (events.allocations) write_allocations(out, *events.allocations, {format});
     if (events.specializations) write_specializations(out, *events.specializations, {format});
   }

@@ -47,7 +47,9 @@ analysis::WatchEnd watch_intervals(const Invocation& call, const analysis::Watch
 }  // namespace
 
 int run_findings(const Invocation& call) {
-  analysis::FindingOptions options{.methods = call.report.methods, .all = call.findings.all};
+  analysis::FindingOptions options{
+      .methods = call.report.methods, .all = call.findings.all, .kinds = call.findings.kinds};
+  options.branches = std::ranges::count(call.findings.fail_on, name(analysis::FindingKind::unpredictable_branch)) != 0;
   options.min_count = call.findings.min_count.value_or(options.min_count);
   const Snapshot snapshot = call.open();
   const analysis::Findings findings = analysis::find_problems(snapshot, options);

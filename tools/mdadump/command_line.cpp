@@ -156,6 +156,10 @@ void ps_options(CLI::App& command, Invocation& call) { add_report(command, call)
 void findings_options(CLI::App& command, Invocation& call) {
   call.samples_by_default = true;
   std::vector<std::string> kinds = analysis::finding_kind_names();
+  option(command, "--kind", call.findings.kinds, "KIND[,KIND]",
+         "List only these kinds (default: all but unpredictable_branch)")
+      ->delimiter(',')
+      ->check(CLI::IsMember(kinds));
   kinds.emplace_back("any");
   choice(command, "--fail-on", call.findings.fail_on, "KIND", "Exit with status 3 if there is a finding of this kind",
          kinds);

@@ -33,7 +33,7 @@ struct Invocation {
     bool traps = false;
   } code;
   struct {
-    std::vector<std::string> fail_on;
+    std::vector<std::string> fail_on, kinds;
     std::optional<uint64_t> min_count;
     bool all = false;
   } findings;

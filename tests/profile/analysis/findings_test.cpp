@@ -103,9 +103,11 @@ TEST_CASE("a cast that throws comes before a slow call, and that before an even 
   mdo.add(mdo.find(branch_bci), cell::taken, 650'000);
   mdo.add(mdo.find(branch_bci), cell::not_taken, 350'000);
   mdo.count_failed_check(mdo.find(check_bci), 100);
-  CHECK(kinds_in(snapshot) == "failing_type_check megamorphic_call unpredictable_branch");
+  CHECK(kinds_in(snapshot, {.branches = true}) == "failing_type_check megamorphic_call unpredictable_branch");
+  CHECK(kinds_in(snapshot) == "failing_type_check megamorphic_call");  // it was not asked for
+  CHECK(kinds_in(snapshot, {.kinds = {"unpredictable_branch"}}) == "unpredictable_branch");
   mdo.add(mdo.find(branch_bci), cell::taken, 1000);
-  CHECK(kinds_in(snapshot) == "failing_type_check megamorphic_call");
+  CHECK(kinds_in(snapshot, {.branches = true}) == "failing_type_check megamorphic_call");
 }
 
 TEST_CASE("exceptions are not called deoptimizations, though they count towards the limit") {
@@ -136,13 +138,17 @@ TEST_CASE("the limits of a merged profile are those of one VM") {
   CHECK(kinds_in(merger.result()) == "");
 }
 
-TEST_CASE("a method is stuck only with a cause, or when far overdue") {
+TEST_CASE("a method is stuck only with a cause, or when far overdue and still counting") {
   Snapshot snapshot = blank_sample();
   CHECK(kinds_in(snapshot) == "");  // 70,000 calls at level 3: it may be in the queue
   work_of(snapshot).barred_from_optimizer = true;
   CHECK(kinds_in(snapshot) == "stuck_below_tier4");
   work_of(snapshot).barred_from_optimizer = false;
   work_profile(snapshot).set_invocations(5'000'000);
+  CHECK(kinds_in(snapshot) == "");
+  snapshot.activity = {.interval_ms = 1000};
+  CHECK(kinds_in(snapshot) == "");
+  work_of(snapshot).recent.invocations = 1'000'000;
   CHECK(kinds_in(snapshot) == "stuck_below_tier4");
   snapshot.flags["TieredStopAtLevel"] = 3;
   CHECK(kinds_in(snapshot) == "");

@@ -4,6 +4,7 @@
 #include <mda/profile/analysis/findings.h>
 #include <mda/tests/support/child.h>
 #include <mda/tests/support/installed_jdks.h>
+#include <mda/tests/support/java_source.h>
 #include <mda/tests/support/support.h>
 
 #include <csignal>
@@ -29,12 +30,7 @@ struct PlantedProgram {
         if (contains(line, " " + kind))
           by_tag[tag == line.npos ? "" : line.substr(tag + 4, line.rfind(']') - tag - 4)].insert(
               fmt::format("{} at {}", kind, number));
-      if (const size_t mark = line.find("/* times "); mark != line.npos) {
-        const size_t start = line.find("*/") + 2;
-        const std::string statement = line.substr(start, line.find(';') + 1 - start);
-        for (int left = std::stoi(line.substr(mark + 9)); left > 1; --left) source += statement;
-      }
-      source += line + "\n";
+      source += with_repeats(line) + "\n";
     }
     const RunResult javac =
         run({"javac", "--release", "17", "-d", folder.path(), folder.write("Planted.java", source)});
@@ -56,7 +52,8 @@ std::vector<std::string> planted_on(const InstalledJdk& jdk, const std::string& 
 }
 
 json findings_of(const std::string& source) {
-  const RunResult result = mdadump({"findings", source, "--format", "json"});
+  const std::string kinds = fmt::format("{}", fmt::join(analysis::finding_kind_names(), ","));
+  const RunResult result = mdadump({"findings", source, "--sample", "0", "--kind", kinds, "--format", "json"});
   REQUIRE_MESSAGE(result.status == 0, result.err);
   return json::parse(result.out)["findings"];
 }

@@ -61,6 +61,9 @@ class TaskParser {
     const auto method = [&] { return names_[log_attribute(line, "method")]; };
     if (line.starts_with("<method ")) {
       names_[log_attribute(line, "id")] = log_attribute(line, "name");
+    } else if (line.starts_with("<failure ")) {  // C2 starts again, and may choose otherwise
+      task_ = {};
+      frames_.clear();
     } else if (line.starts_with("<late_inline")) {  // the lines that follow say where, from the inside out
       frames_.clear();
       in_late_inline_ = true;

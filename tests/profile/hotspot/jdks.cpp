@@ -151,8 +151,8 @@ KnownJvm::KnownJvm(const Jdk& jdk, const Words& more_options)
   process.read_until("ready\n");
 }
 
-std::string KnownJvm::dump_core() const {
-  const std::string pid = std::to_string(process.pid());
+std::string dump_core(uint32_t process, const TempDir& folder) {
+  const std::string pid = std::to_string(process);
   const RunResult result = run({"gdb", "-nx", "-batch", "-readnever", "-iex", "set auto-solib-add off", "-p", pid,
                                 "-ex", "gcore " + folder / "core"});
   REQUIRE_MESSAGE(result.status == 0, result.err);

@@ -19,10 +19,12 @@ Words java_command(const Jdk& jdk, const Words& options, const Words& program); 
 std::vector<Jdk> first_jdk();
 const std::string& test_classes();
 
+std::string dump_core(uint32_t pid, const TempDir& folder);  // returns its path
+
 // Known, run to where it waits for input.
 struct KnownJvm {
   explicit KnownJvm(const Jdk& jdk, const Words& more_options = {});
-  std::string dump_core() const;  // returns its path
+  std::string dump_core() const { return test::dump_core(process.pid(), folder); }
 
   TempDir folder;
   Child process;

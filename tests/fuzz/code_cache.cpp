@@ -1,0 +1,52 @@
+// Fuzzes the code cache's parsers alone, which is far quicker than a whole read. seeds/code_cache.sh makes the core.
+#include <mda/profile/hotspot/call_reasons.h>
+#include <mda/profile/hotspot/core_memory.h>
+#include <mda/profile/hotspot/event_rings.h>
+#include <mda/profile/hotspot/jit_health.h>
+#include <mda/profile/hotspot/vm_reader.h>
+#include <mda/tests/fuzz/changed_memory.h>
+
+namespace {
+
+using namespace mda;
+using namespace mda::hotspot;
+
+// The tables and profiles are read once, from the core as it is.
+class CodeOnly final : public Memory {
+ public:
+  explicit CodeOnly(const CoreMemory& core)
+      : memory_(&core), vm_(*this, core.libjvm()), first_(read_vm_once(vm_, {})) {}
+
+  bool read(Address address, std::span<uint8_t> out) const override { return memory_->read(address, out); }
+  std::optional<FilePlace> file_at(Address address) const override { return memory_->file_at(address); }
+  bool is_running() const override { return true; }
+
+  Snapshot read_from(const Memory& memory) {
+    memory_ = &memory;
+    Snapshot& snapshot = first_.snapshot;
+    const CodeCache cache{vm_, layout_};
+    snapshot.health = read_health(vm_, cache);
+    infer_call_reasons(vm_, read_code(vm_, layout_, cache, first_.walked, snapshot), snapshot);
+    read_recent_events(vm_, cache, snapshot);
+    Snapshot code;
+    code.layout = snapshot.layout;
+    code.code = std::exchange(snapshot.code, std::nullopt);
+    return code;
+  }
+
+ private:
+  const Memory* memory_;
+  AttachedVm vm_;
+  VmRead first_;
+  const CodeLayout layout_{vm_};
+};
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  static const CoreMemory core{"build-fuzz/corpus/code_cache.core", {}};
+  static CodeOnly code{core};
+  static test::ChangedMemory changed{core, [](const Memory& memory) { return code.read_from(memory); }};
+  changed.read_with({data, size});
+  return 0;
+}
