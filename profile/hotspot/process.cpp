@@ -193,7 +193,15 @@ uint32_t innermost_pid(uint32_t pid) {
 }
 
 bool has_ended(uint32_t pid) { return !living_thread(proc_folder(pid), pid); }
-bool is_jvm(uint32_t pid) { return !find_libjvm(find_mapped_files(proc_folder(pid)).mappings).empty(); }
+
+std::optional<uint32_t> newest_jvm_under(uint32_t pid) {
+  if (!find_libjvm(find_mapped_files(proc_folder(pid)).mappings).empty()) return pid;
+  std::optional<uint32_t> newest;
+  std::ifstream children{fmt::format("/proc/{0}/task/{0}/children", pid)};
+  for (uint32_t child = 0; children >> child;)
+    if (const std::optional<uint32_t> found = newest_jvm_under(child)) newest = found;
+  return newest;
+}
 
 std::vector<RunningJvm> list_jvms(const std::string& proc) {
   const std::unique_ptr<DIR, int (*)(DIR*)> listing{opendir(proc.c_str()), closedir};

@@ -37,7 +37,8 @@ class ProcessMemory final : public Memory {
   uint64_t start_ticks_ = 0;
 };
 
-bool is_jvm(uint32_t pid);             // it has loaded a libjvm.so
+// The process itself, or the last that it has started, directly or through others. What a JVM starts is left out.
+std::optional<uint32_t> newest_jvm_under(uint32_t pid);
 uint32_t innermost_pid(uint32_t pid);  // the id that it has in its own container
 bool has_ended(uint32_t pid);          // even if it waits to be reaped
 

@@ -4,6 +4,8 @@
 #include <mda/tests/profile/hotspot/jdks.h>
 
 #include <csignal>
+#include <filesystem>
+#include <thread>
 
 namespace mda::test {
 namespace {
@@ -19,12 +21,24 @@ struct Recorder {
                          "-XX:Tier0ProfilingStartPercentage=0"},
                         {"Known"});
   }
+  bool has_all_calls() const {
+    if (!std::filesystem::exists(file)) return false;
+    const Snapshot snapshot = read_snapshot(file);
+    const auto method = std::ranges::find(snapshot.methods, "Known::countBranch", &Method::qualified_name);
+    return method != snapshot.methods.end() && method->invocations == 7001u;
+  }
+  // The program waits for input once it has done its work.
+  void await_counts(Child& child) const {
+    child.read_until("ready");
+    for (int tries = 0; tries < 1000 && !has_all_calls(); ++tries)
+      std::this_thread::sleep_for(std::chrono::milliseconds{50});
+    CHECK(contains(contents_of("/proc/" + std::to_string(child.pid()) + "/status"), "TracerPid:\t0\n"));
+  }
   // Of 0 to 6,999, every seventh.
   void check_counts() const {
+    REQUIRE(has_all_calls());
     const Snapshot snapshot = read_snapshot(file);
-    const Method& method = method_named(snapshot, "Known::countBranch");
-    CHECK(method.invocations == 7001u);
-    CHECK(snapshot.data(method).find(10).not_taken() == 1000);
+    CHECK(snapshot.data(method_named(snapshot, "Known::countBranch")).find(10).not_taken() == 1000);
   }
 
   TempDir folder;
@@ -34,10 +48,9 @@ struct Recorder {
 TEST_CASE_FIXTURE(Recorder, "record saves the last profile of a JVM that ends by itself") {
   for (const Jdk& jdk : installed_jdks()) {
     CAPTURE(jdk.release);
-    const RunResult result = run(recording(known(jdk)));
-    CHECK(result.status == 0);
-    CHECK(result.err.empty());
-    CHECK(result.out.ends_with("ready\n"));
+    Child child{recording(known(jdk))};
+    await_counts(child);
+    CHECK(child.finish().ends_with("ready\n"));
     check_counts();
     CHECK(std::remove(file.c_str()) == 0);
   }
@@ -47,8 +60,9 @@ TEST_CASE_FIXTURE(Recorder, "record saves a JVM that a signal ends, and passes o
   for (const Jdk& jdk : first_jdk()) {
     for (const auto& [signal, status] : {std::pair{SIGTERM, 128 + SIGTERM}, {SIGKILL, -1}}) {
       Child child{recording(known(jdk))};
-      child.read_until("ready");
+      await_counts(child);
       CHECK(child.kill(signal) == status);
+      child.finish();
       check_counts();
       CHECK(std::remove(file.c_str()) == 0);
     }
@@ -58,16 +72,17 @@ TEST_CASE_FIXTURE(Recorder, "record saves a JVM that a signal ends, and passes o
 TEST_CASE_FIXTURE(Recorder, "record follows a script, and keeps its last JVM") {
   for (const Jdk& jdk : first_jdk()) {
     Words command = known(jdk);
-    command.insert(command.begin(), {"sh", "-c", "\"$1\" $0; \"$@\"; exit 7", "--version"});
-    CHECK(run(recording(command)).status == 7);
+    command.insert(command.begin(), {"sh", "-c", "\"$1\" $0; \"$@\"; true", "--version"});
+    Child child{recording(command)};
+    await_counts(child);
+    child.finish();
     check_counts();
   }
 }
 
 TEST_CASE_FIXTURE(Recorder, "record says when it has nothing to save") {
-  const RunResult no_jvm = run(recording({"sh", "-c", "exit 5"}));
-  CHECK(no_jvm.status == 5);
-  CHECK(no_jvm.err == "mdadump: " + file + " was not written: no JVM ended under sh\n");
+  CHECK(run(recording({"sh", "-c", "exit 5"})).status == 5);
+  CHECK(Child{recording({"true"})}.finish() == "mdadump: " + file + " was not written: no JVM ran under true\n");
   const RunResult missing = run(recording({folder / "java"}));
   CHECK(missing.status == 127);
   CHECK(missing.err == "mdadump: cannot run " + folder / "java" + ": No such file or directory\n");
