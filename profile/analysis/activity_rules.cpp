@@ -26,6 +26,7 @@ class ActivityRules {
 
   void judge(Finding& finding) const {
     if (!finding.active) measure(finding);
+    if (context_.stakes) return;
     // A loop that makes no calls cannot be seen, however hot.
     const bool would_have_been_seen = has_glances_ && 2 * running_.stacks_without_calls() <= running_.stacks();
     if (finding.active.value_or(would_have_been_seen) && finding.share < least_share_above_low)

@@ -276,8 +276,10 @@ bool MethodChange::level_changed() const {
   return before->level != after->level || before->osr_level.value_or(0) != after->osr_level.value_or(0);
 }
 
-bool MethodChange::is_notable() const {
-  return !before || !after || code_changed || level_changed() || !new_deopts.empty() || !new_calls.empty() ||
+bool MethodChange::is_notable() const { return level_changed() || is_more_than_level(); }
+
+bool MethodChange::is_more_than_level() const {
+  return !before || !after || code_changed || !new_deopts.empty() || !new_calls.empty() ||
          std::any_of(sites.begin(), sites.end(), [](const SiteChange& site) { return site.is_notable(); });
 }
 

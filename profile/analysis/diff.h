@@ -1,7 +1,7 @@
 // What changed between two snapshots: of one process at two moments, or of two runs.
 #pragma once
 
-#include <mda/profile/snapshot/snapshot.h>
+#include <mda/profile/analysis/diff_causes.h>
 
 #include <cstdint>
 #include <optional>
@@ -46,6 +46,7 @@ struct MethodChange {
   const Method& method() const { return after ? *after : *before; }
   bool level_changed() const;
   bool is_notable() const;  // more happened than counting
+  bool is_more_than_level() const;
   // Within one process. A method that only B has counts from 0.
   std::optional<uint64_t> invocations() const;
   std::optional<uint64_t> backedges() const;
@@ -65,6 +66,7 @@ struct Diff {
   size_t matched = 0;
   size_t frozen = 0;  // within one process: the frozen methods, changed or not
   std::vector<std::string> notes = {};
+  std::optional<DiffCauses> causes = {};  // once add_causes() has run
 
   std::optional<int64_t> interval_ms() const;  // within one process
 };

@@ -3,6 +3,7 @@
 #include <mda/profile/analysis/explanation.h>
 #include <mda/profile/analysis/merge.h>
 #include <mda/profile/analysis/rules.h>
+#include <mda/profile/analysis/stakes.h>
 #include <mda/profile/snapshot/selection.h>
 #include <mda/profile/support/text.h>
 
@@ -19,23 +20,34 @@ constexpr std::string_view finding_kinds[] = {
     "not_inlined",      "deopt_storm",          "secondary_super_cache"};
 static_assert(std::size(finding_kinds) == static_cast<size_t>(FindingKind::secondary_super_cache) + 1);
 
-constexpr std::string_view advice_in_jdk =
-    "This is the JDK's code, which all callers share. Where a hot one passes a single class, write the loop or the "
+constexpr std::string_view advice_in_library =
+    "This is {} code, which all callers share. Where a hot one passes a single class, write the loop or the "
     "collection for that class.";
 
+// An idle program's samples say nothing of its code, though the compilers may still be at work on it.
+bool has_enough_samples(const CpuSamples& samples) {
+  constexpr uint64_t enough = 50;
+  uint64_t count = 0;
+  for (const SampleNode& node : samples.nodes)
+    count += samples.method_of(node).work == Work::compiler ? 0 : node.samples;
+  return count >= enough;
+}
+
 // Nobody can change the JDK's branches, but its calls may be slow because of what the program passes in.
-bool concerns_program(const Finding& finding, const RuleContext& context) {
+bool concerns_program(const Finding& finding, const RuleContext& context, const OwnCode& own) {
   const ProgramIndex& index = context.index;
-  if (!finding.method->is_jdk || finding.severity == Severity::high) return true;
+  if (own.holds(*finding.method) || finding.severity == Severity::high) return true;
   if (finding.severity == Severity::low) return false;
   if (finding.active == true || finding.kind == FindingKind::code_cache_full) return true;
   if (!finding.types) return false;
   const auto has_own_class = [&](const ClassCounts& classes) {
-    return std::any_of(classes.begin(), classes.end(), [&](auto& each) { return index.is_program_class(each.name); });
+    return std::any_of(classes.begin(), classes.end(), [&](auto& each) {
+      return own.globs.empty() ? index.is_program_class(each.name) : own.matches(each.name, "", "");
+    });
   };
   const std::vector<CallSite> callers = index.callers_of(*finding.method, context.rare_count());
   return has_own_class(finding.types->rows) || has_own_class(finding.types->histogram) ||
-         std::any_of(callers.begin(), callers.end(), [](auto& each) { return !each.caller->is_jdk; });
+         std::any_of(callers.begin(), callers.end(), [&](auto& each) { return own.holds(*each.caller); });
 }
 
 std::vector<std::string> finding_notes(const RuleContext& context, std::span<const Method* const> methods) {
@@ -67,11 +79,37 @@ auto urgency(const Finding& finding) {
                     -finding.share, !finding.helper,  -finding.cost};
 }
 
+// A full code cache comes first, as the cause of the rest. Then what is known to cost time, and what may.
+auto price_rank(const Finding& finding) {
+  return std::tuple{finding.is_cold,    finding.kind != FindingKind::code_cache_full,
+                    !finding.cpu_share, -finding.share,
+                    finding.severity,   -finding.cost};
+}
+
+void list_each_place_once(std::vector<Finding>& sorted) {
+  std::map<std::pair<const Method*, std::optional<uint32_t>>, size_t> places;
+  std::vector<Finding> kept;
+  for (Finding& finding : sorted) {
+    const auto [place, is_new] = places.try_emplace({finding.method, finding.bci}, kept.size());
+    if (is_new || kept[place->second].kind == FindingKind::code_cache_full) {
+      place->second = kept.size();
+      kept.push_back(std::move(finding));
+      continue;
+    }
+    Finding& first = kept[place->second];
+    first.also.push_back(finding.kind);
+    first.severity = std::min(first.severity, finding.severity);
+    first.message += fmt::format(" Also {}: {}", name(finding.kind), finding.message);
+    if (first.callers.empty()) first.callers = std::move(finding.callers);
+  }
+  sorted = std::move(kept);
+}
+
 // Several of the JDK's sites may lead back to one call of the program's.
-void drop_repeated_helpers(std::vector<Finding*>& sorted) {
+void drop_repeated_helpers(std::vector<Finding>& sorted) {
   std::set<std::pair<const Method*, std::optional<uint32_t>>> listed;
   std::erase_if(sorted,
-                [&](const Finding* each) { return each->helper && !listed.emplace(each->method, each->bci).second; });
+                [&](const Finding& each) { return each.helper && !listed.emplace(each.method, each.bci).second; });
 }
 
 void mark_overloads(const Snapshot& snapshot, std::span<Finding> findings) {
@@ -86,6 +124,45 @@ void mark_overloads(const Snapshot& snapshot, std::span<Finding> findings) {
   if (snapshot.code) note(snapshot.code->methods);
   for (Finding& finding : findings)
     finding.is_overloaded = descriptors[{finding.method->class_name, finding.method->name}].size() > 1;
+}
+
+// Every finding of the kinds that are wanted, in no order.
+Findings judge_snapshot(const Snapshot& snapshot, const FindingOptions& options) {
+  const std::vector<const Method*> methods = select_methods(snapshot, options.methods);
+  const ProgramIndex index{snapshot};
+  const CodeIndex code{snapshot};
+  const RunningCode running{snapshot, code};
+  const StableNames names{snapshot};
+  const auto policy = policy_of(snapshot);
+  std::optional<CpuTime> time;
+  std::optional<Stakes> stakes;
+  if (snapshot.samples && has_enough_samples(*snapshot.samples)) stakes.emplace(snapshot, time.emplace(snapshot), code);
+  const RuleContext context{snapshot,
+                            index,
+                            code,
+                            running,
+                            names,
+                            *policy,
+                            std::max<uint64_t>(options.min_count, 1),
+                            merged_vms(snapshot),
+                            stakes ? &*stakes : nullptr};
+
+  std::vector<Finding> found;
+  for (const Method* method : methods) {
+    find_at_sites(context, *method, found);
+    find_kept_calls(context, *method, found);
+    find_in_history(context, *method, found);
+  }
+  find_in_vm(context, methods, found);
+  judge_activity(context, found);
+  if (stakes) {
+    price_findings(*stakes, found);
+    move_helpers_to_callers(*stakes, options.own, names, found);
+  }
+  std::erase_if(found, [&](const Finding& finding) { return !is_wanted(finding.kind, options); });
+  for (Finding& finding : found)
+    finding.is_in_library = finding.is_in_library || !concerns_program(finding, context, options.own);
+  return {.list = std::move(found), .notes = finding_notes(context, methods), .is_priced = stakes.has_value()};
 }
 
 }  // namespace
@@ -104,37 +181,33 @@ std::string place_in(const Method& method, uint32_t bci) {
 }
 
 Findings find_problems(const Snapshot& snapshot, const FindingOptions& options) {
-  const std::vector<const Method*> methods = select_methods(snapshot, options.methods);
-  const ProgramIndex index{snapshot};
-  const CodeIndex code{snapshot};
-  const RunningCode running{snapshot, code};
-  const StableNames names{snapshot};
-  const auto policy = policy_of(snapshot);
-  const RuleContext context{
-      snapshot, index, code, running, names, *policy, std::max<uint64_t>(options.min_count, 1), merged_vms(snapshot)};
-
-  std::vector<Finding> found;
-  for (const Method* method : methods) {
-    find_at_sites(context, *method, found);
-    find_kept_calls(context, *method, found);
-    find_in_history(context, *method, found);
+  Findings findings = judge_snapshot(snapshot, options);
+  std::vector<Finding>& list = findings.list;
+  if (options.baseline) {
+    FindingOptions everywhere = options;
+    everywhere.methods.clear();
+    findings.left_out_as_known = drop_known_findings(StableNames{snapshot}, list, *options.baseline,
+                                                     judge_snapshot(*options.baseline, everywhere).list);
   }
-  find_in_vm(context, methods, found);
-  std::erase_if(found, [&](const Finding& finding) { return !is_wanted(finding.kind, options); });
-  judge_activity(context, found);
-
-  std::vector<Finding*> chosen;
-  for (Finding& finding : found)
-    if (options.all || !options.methods.empty() || concerns_program(finding, context)) chosen.push_back(&finding);
-  Findings findings{{}, found.size() - chosen.size(), finding_notes(context, methods)};
-  std::ranges::stable_sort(chosen, {}, [](const Finding* finding) { return urgency(*finding); });
-  drop_repeated_helpers(chosen);
-  findings.list.reserve(chosen.size());
-  for (Finding* finding : chosen) {
-    if ((finding->method->is_jdk || finding->helper) && finding->types) finding->advice = advice_in_jdk;
-    findings.list.push_back(std::move(*finding));
+  if (!options.all && options.methods.empty()) {
+    findings.left_out_as_cold = std::erase_if(list, [](const Finding& each) { return each.is_cold; });
+    findings.left_out_in_jdk = std::erase_if(list, [](const Finding& each) { return each.is_in_library; });
   }
-  mark_overloads(snapshot, findings.list);
+  std::erase_if(list, [&](const Finding& each) { return each.severity > options.least_severity; });
+
+  for (Finding& finding : list) {
+    const Method& holder = finding.helper ? *finding.helper->method : *finding.method;
+    if (finding.types && !options.own.holds(holder))
+      finding.advice = fmt::format(advice_in_library, holder.is_jdk ? "the JDK's" : "a library's");
+  }
+  if (findings.is_priced) {
+    std::ranges::stable_sort(list, {}, price_rank);
+    list_each_place_once(list);
+  } else {
+    std::ranges::stable_sort(list, {}, urgency);
+    drop_repeated_helpers(list);
+  }
+  mark_overloads(snapshot, list);
   return findings;
 }
 

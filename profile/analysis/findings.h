@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mda/profile/snapshot/code_index.h>
+#include <mda/profile/snapshot/own_code.h>
 
 #include <cstdint>
 #include <optional>
@@ -83,21 +84,34 @@ struct Finding {
   double share = 0;                 // of the running time, roughly, while it is active
   bool is_overloaded = false;       // another method of the class has the same name
 
+  // Only where the snapshot has enough CPU samples.
+  std::optional<double> cpu_share = {};  // the most that mending it could save; empty if the samples cannot tell
+  std::string price = {};                // that share, or a bound on it, as a sentence
+  std::vector<FindingKind> also = {};    // the kinds of other findings at this place, for which this one stands
+  bool is_cold = false;                  // past, or not shown to cost half a percent
+
+  bool is_in_library = false;  // the program has no part in it, or it is told at the program's call instead
+
   std::optional<uint32_t> line() const { return method->line_at(bci.value_or(0)); }
 };
 
 struct FindingOptions {
   std::vector<std::string> methods = {};  // globs; none means every method
   uint64_t min_count = 1000;              // a site that ran less often is not hot
-  bool all = false;  // also JDK code that the program has no part in. A glob that selects such code implies it.
-  std::vector<std::string> kinds = {};  // only these; none means all but unpredictable_branch
-  bool branches = false;                // unpredictable_branch too
+  bool all = false;                       // also what is cold, or in a library. A glob implies it.
+  std::vector<std::string> kinds = {};    // only these; none means all but unpredictable_branch
+  bool branches = false;                  // unpredictable_branch too
+  Severity least_severity = Severity::low;
+  OwnCode own = {};
+  const Snapshot* baseline = nullptr;  // leave out the findings that it has too
 };
 
 struct Findings {
   std::vector<Finding> list;
   size_t left_out_in_jdk = 0;
   std::vector<std::string> notes;  // what could not be judged, and why
+  size_t left_out_as_cold = 0, left_out_as_known = 0;
+  bool is_priced = false;  // by CPU samples, which then order the list
 };
 
 // Throws Error, with near names, if a glob matches nothing.

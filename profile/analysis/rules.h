@@ -12,6 +12,8 @@
 
 namespace mda::analysis {
 
+class Stakes;
+
 struct RuleContext {
   const Snapshot& snapshot;
   const ProgramIndex& index;
@@ -20,7 +22,8 @@ struct RuleContext {
   const StableNames& names;
   const tiering::Policy& policy;
   uint64_t min_count;
-  uint64_t vms;  // how many VMs' counts were added up; limits hold for each one alone
+  uint64_t vms;          // how many VMs' counts were added up; limits hold for each one alone
+  const Stakes* stakes;  // null unless there are enough CPU samples
 
   // A caller, or an exception, matters long before it is hot.
   uint64_t rare_count() const { return std::max<uint64_t>(min_count / 10, 1); }
@@ -40,6 +43,16 @@ bool find_storms(const RuleContext& context, const Method& method, std::vector<F
 void find_in_vm(const RuleContext& context, std::span<const Method* const> methods, std::vector<Finding>& found);
 // Sets `active` and `share` where the rule has not, and makes low what costs little.
 void judge_activity(const RuleContext& context, std::span<Finding> found);
+
+// With CPU samples, these take over the weighing.
+void price_findings(const Stakes& stakes, std::span<Finding> found);
+void move_helpers_to_callers(const Stakes& stakes, const OwnCode& own, const StableNames& names,
+                             std::vector<Finding>& found);
+// Makes a library's megamorphic call a finding at the program's call that runs it.
+void move_to_caller(Finding& site, const StableNames& names, const Method& caller, std::optional<uint32_t> bci);
+// Returns how many. `known` are all the findings of the baseline.
+size_t drop_known_findings(const StableNames& names, std::vector<Finding>& found, const Snapshot& baseline,
+                           std::span<const Finding> known);
 
 // The calls that level 4 code makes at a site, leaving out the method's own code if all its callers have inlined it.
 // Empty if no such code is known.

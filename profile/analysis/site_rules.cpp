@@ -42,6 +42,13 @@ ClassCounts classes_at(const SpecializedNode& node, size_t argument) {
   return classes;
 }
 
+// For a sentence: a lambda is named for its code, and a long package is left out. The evidence has the full name.
+std::string brief_name(const StableNames& names, std::string_view class_name) {
+  const std::string_view name = names.of(class_name);
+  const size_t package = name.rfind('.') + 1;
+  return std::string{package > longest_package_shown ? name.substr(package) : name};
+}
+
 class SiteRules {
  public:
   SiteRules(const RuleContext& context, const Method& method, std::vector<Finding>& found)
@@ -75,12 +82,7 @@ class SiteRules {
                                        std::move(advice)});
   }
 
-  // For a sentence: a lambda is named for its code, and a long package is left out. The evidence has the full name.
-  std::string brief(std::string_view class_name) const {
-    const std::string_view name = context_.names.of(class_name);
-    const size_t package = name.rfind('.') + 1;
-    return std::string{package > longest_package_shown ? name.substr(package) : name};
-  }
+  std::string brief(std::string_view class_name) const { return brief_name(context_.names, class_name); }
 
   std::string describe_shares(const ClassCounts& classes, uint64_t total, size_t few) const {
     return first_few(classes.size(), few,
@@ -280,22 +282,14 @@ class SiteRules {
   }
 
   bool is_under_program(const Finding& site) const {
-    return site.kind == FindingKind::megamorphic_call &&
+    return !context_.stakes && site.kind == FindingKind::megamorphic_call &&
            context_.running.program_site_above(method_, site.bci.value_or(0));
   }
 
   // The program's code is what its owner can change, and where they would look.
   void place_at_program_site(Finding site) {
-    const uint32_t bci = site.bci.value_or(0);
-    const CallSite caller = context_.running.program_site_above(method_, bci).value_or(CallSite{&method_, bci, 0});
-    site.kind = FindingKind::polluted_helper;
-    site.helper = {&method_, bci};
-    site.method = caller.caller;
-    site.bci = caller.bci;
-    site.message = fmt::format(
-        "This runs {}::{} ({}), which has one profile for all its callers, so its call is not inlined here either. "
-        "There, {}",
-        brief(method_.class_name), method_.name, place_in(method_, bci), site.message);
+    const std::optional<CallSite> caller = context_.running.program_site_above(method_, site.bci.value_or(0));
+    if (caller) move_to_caller(site, context_.names, *caller->caller, caller->bci);
     found_.push_back(std::move(site));
   }
 
@@ -334,6 +328,18 @@ class SiteRules {
 };
 
 }  // namespace
+
+void move_to_caller(Finding& site, const StableNames& names, const Method& caller, std::optional<uint32_t> bci) {
+  const HelperSite& helper = site.helper.emplace(HelperSite{site.method, site.bci.value_or(0)});
+  site.kind = FindingKind::polluted_helper;
+  site.method = &caller;
+  site.bci = bci;
+  site.message = fmt::format(
+      "This runs {}::{} ({}), which has one profile for all its callers, so its call is not inlined here either. "
+      "There, {}",
+      brief_name(names, helper.method->class_name), helper.method->name, place_in(*helper.method, helper.bci),
+      site.message);
+}
 
 void find_at_sites(const RuleContext& context, const Method& method, std::vector<Finding>& found) {
   SiteRules{context, method, found}.run();

@@ -24,11 +24,14 @@ WatchEnd watch(Snapshot first, const std::function<std::optional<Snapshot>()>& r
 }
 
 WatchEnd watch(const std::string& pid, const WatchOptions& options, const std::function<void(const Diff&)>& report) {
-  SourceOptions source;
-  source.code = false;  // the counts are enough
+  SourceOptions source = options.source;
+  source.code = false;  // the counts and the samples are enough
+  WatchOptions pauses = options;
+  SourceOptions sampled = source;
+  if (sampled.sample_rate != 0) sampled.sample_seconds = std::exchange(pauses.interval, {}).count();
   const auto read = [&]() -> std::optional<Snapshot> {
     try {
-      return open_source(pid, source);
+      return open_source(pid, sampled);
     } catch (const Error&) {
       // An ending process fails in many ways, but soon has no thread.
       std::this_thread::sleep_for(std::chrono::milliseconds{200});
@@ -36,7 +39,7 @@ WatchEnd watch(const std::string& pid, const WatchOptions& options, const std::f
       return open_source(pid, source);
     }
   };
-  return watch(open_source(pid, source), read, options, report);
+  return watch(open_source(pid, source), read, pauses, report);
 }
 
 }  // namespace mda::analysis

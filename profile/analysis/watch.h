@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mda/profile/analysis/diff.h>
+#include <mda/profile/source.h>
 
 #include <chrono>
 #include <cstdint>
@@ -16,6 +17,7 @@ struct WatchOptions {
   std::chrono::duration<double> interval{2};
   std::optional<uint64_t> count = {};     // of intervals; else until the process ends
   std::vector<std::string> methods = {};  // globs
+  SourceOptions source = {};              // for a process id. Unless its rate is 0, each interval is sampled
 };
 
 enum class WatchEnd : uint8_t { count_reached, process_ended };

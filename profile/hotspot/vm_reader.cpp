@@ -14,27 +14,6 @@
 namespace mda::hotspot {
 namespace {
 
-// The flags that say how profiles were gathered and what the compilers make of them.
-bool is_profile_flag(std::string_view name) {
-  constexpr std::string_view parts[] = {"Tier",
-                                        "Profile",
-                                        "Trap",
-                                        "Recompilation",
-                                        "CompileThreshold",
-                                        "JVMCI",
-                                        "Inlin",
-                                        "UseInterpreter",
-                                        "UseCompiler",
-                                        "HugeMethod",
-                                        "OmitStackTraceInFastThrow",
-                                        "MaxTrivialSize",
-                                        "UseOnStackReplacement",
-                                        "CodeCacheFlushing",
-                                        "ReservedCodeCacheSize",
-                                        "UseSecondarySupers"};
-  return std::any_of(std::begin(parts), std::end(parts), [&](auto part) { return name.find(part) != name.npos; });
-}
-
 // The main class or jar. Its arguments are left out: they may hold secrets, and snapshots get passed around.
 std::optional<std::string> read_main_argument(Reader& reader, const VmTables& tables) {
   const Address command = reader.word(tables.address("Arguments::_java_command"));
@@ -58,8 +37,7 @@ VmRead read_profiles(AttachedVm& vm, Progress* progress) {
   empty.vm = vm.info;
   empty.process.command = read_main_argument(vm.reader, vm.tables);
   empty.layout = layout_from_tables(vm.tables, vm.flags, vm.reader, vm.release);
-  for (const auto& flag : vm.flags)
-    if (is_profile_flag(flag.first)) empty.flags.insert(flag);
+  empty.flags = vm.flags;
 
   // No table says whether receiver records have JVMCI's extra cell, so keep the choice under which they decode.
   std::optional<std::string> first_error;

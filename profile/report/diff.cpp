@@ -2,8 +2,10 @@
 #include <fmt/format.h>
 #include <mda/profile/report/common.h>
 #include <mda/profile/report/diff.h>
+#include <mda/profile/report/diff_head.h>
 #include <mda/profile/report/diff_json.h>
 #include <mda/profile/report/table.h>
+#include <mda/profile/report/time.h>
 #include <mda/profile/support/text.h>
 
 #include <algorithm>
@@ -12,6 +14,9 @@
 
 namespace mda {
 namespace {
+
+constexpr size_t watched_hottest = 6;
+constexpr uint64_t least_watched_samples = 3;
 
 using analysis::Diff;
 using analysis::MethodChange;
@@ -171,16 +176,16 @@ std::string clock_text(std::optional<int64_t> unix_ms) {
 void write_diff(Output& out, const Diff& diff, const ReportOptions& options) {
   if (options.format == Format::json) return write_diff_json(out, diff, options.limit(diff.methods.size()));
 
-  constexpr uint64_t overlap_steps = 1'000'000;
-  const std::string overlap =
-      diff.overlap ? percent(static_cast<uint64_t>(std::llround(*diff.overlap * overlap_steps)), overlap_steps)
-                   : "unknown";
+  const std::string overlap = diff.overlap ? percent(*diff.overlap) : "unknown";
   const std::string what =
       diff.same_process ? fmt::format("Process {}, {} apart", diff.after->process.pid.value_or(0), interval_text(diff))
                         : "Two runs";
   out.paragraph(fmt::format("{}: {} in both, overlap {}", what, counted(diff.matched, "method"), overlap), 0,
                 Style::bold);
-  out.paragraph(diff.methods.empty() ? "No differences." : change_tally(diff));
+  const bool has_head = write_diff_head(out, diff, options);
+  out.paragraph(!diff.methods.empty() ? change_tally(diff)
+                : has_head            ? "The profiles do not differ."
+                                      : "No differences.");
   for (const std::string& note : diff.notes) out.paragraph("Note: " + note);
   write_notes(out, *diff.before);
   if (diff.after->notes != diff.before->notes || diff.after->skipped != diff.before->skipped)
@@ -201,8 +206,9 @@ void write_diff(Output& out, const Diff& diff, const ReportOptions& options) {
   const bool every_site = !options.methods.empty();
   const auto has_details = [&](const MethodChange& change) {
     const auto is_shown = [&](const SiteChange& site) { return every_site || site.is_notable(); };
-    return !diff.same_process || !change.new_deopts.empty() ||
-           std::any_of(change.sites.begin(), change.sites.end(), is_shown);
+    // A change of level alone is in the tally: it mostly tells of when a snapshot was taken.
+    if (!diff.same_process) return every_site || change.is_more_than_level();
+    return !change.new_deopts.empty() || std::any_of(change.sites.begin(), change.sites.end(), is_shown);
   };
   for (const MethodChange* change : first_where(has_details)) {
     out.write("\n");
@@ -229,8 +235,17 @@ void write_watch_frame(Output& out, const Diff& diff, const ReportOptions& optio
   const std::string time = clock_text(diff.after->taken_ms);
   const std::string frozen = fmt::format("{} frozen at level 4 or 1, where code does not count.", grouped(diff.frozen));
   const Terminal& terminal = out.terminal();
+  std::optional<analysis::CpuTime> cpu;
+  std::vector<const analysis::MethodTime*> hottest;
+  if (diff.after->samples) hottest = cpu.emplace(*diff.after, options.own).ranked(options.methods);
+  std::erase_if(hottest, [](const analysis::MethodTime* each) { return each->self < least_watched_samples; });
+  hottest.resize(options.limit(hottest.size(), watched_hottest));
   if (!terminal.is_terminal) {
     out.print("{} In {}, {} {}\n", time, interval_text(diff), change_tally(diff), frozen);
+    for (size_t i = 0; cpu && i < hottest.size(); ++i)
+      out.print("{} {:>13} self  {:>13} total  level {:<6} {}\n", time, percent(hottest[i]->self, cpu->total()),
+                percent(hottest[i]->total, cpu->total()), hottest[i]->level ? std::to_string(*hottest[i]->level) : "",
+                printable(hottest[i]->method->label()));
     for (const MethodChange* change : std::span{rows}.first(options.limit(rows.size(), watched_lines))) {
       const std::string summary = change_summary(*change);
       out.print("{} {:>13} calls {:>13} loops  level {:<6} {}{}\n", time, growth_text(*change, change->invocations()),
@@ -244,8 +259,9 @@ void write_watch_frame(Output& out, const Diff& diff, const ReportOptions& optio
                 0, Style::bold);
   const std::string tally = change_tally(diff) + " " + frozen;
   out.paragraph(tally);
+  if (cpu) write_time_tables(out, *cpu, {.methods = options.methods, .own = options.own}, hottest.size(), 0);
   out.write("\n");
-  const size_t margin = watch_margin + tally.size() / terminal.width;
+  const size_t margin = watch_margin + tally.size() / terminal.width + (hottest.empty() ? 0 : hottest.size() + 2);
   rows.resize(options.limit(rows.size(), std::max(terminal.height, margin + 1) - margin));
   write_interval_table(out, rows);
 }

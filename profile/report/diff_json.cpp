@@ -1,5 +1,7 @@
 // The JSON form of a Diff. What ran in between is null, never negative, where a count fell.
+#include <mda/profile/analysis/cpu_time.h>
 #include <mda/profile/report/common.h>
+#include <mda/profile/report/diff_head.h>
 #include <mda/profile/report/diff_json.h>
 
 namespace mda {
@@ -63,6 +65,21 @@ void write_method_change(Json& json, const analysis::MethodChange& change, bool 
   });
 }
 
+void write_hottest_json(Json& json, const Snapshot& snapshot) {
+  constexpr size_t listed = 20;
+  if (!snapshot.samples) return void(json.field("hottest", std::nullopt));
+  const analysis::CpuTime time{snapshot};
+  const std::vector<const analysis::MethodTime*> methods = time.ranked();
+  json.array("hottest", [&] {
+    for (const analysis::MethodTime* each : std::span{methods}.first(std::min(methods.size(), listed))) {
+      json.object([&] {
+        json.field("class", each->method->class_name).field("name", each->method->name);
+        json.field("self", time.share(each->self)).field("total", time.share(each->total));
+      });
+    }
+  });
+}
+
 }  // namespace
 
 void write_diff_json(Output& out, const analysis::Diff& diff, size_t listed) {
@@ -79,6 +96,8 @@ void write_diff_json(Output& out, const analysis::Diff& diff, size_t listed) {
     json.array("notes", [&] {
       for (const std::string& note : diff.notes) json.value(note);
     });
+    write_diff_head_json(json, diff);
+    write_hottest_json(json, *diff.after);
     json.array("methods", [&] {
       for (const analysis::MethodChange& change : std::span{diff.methods}.first(listed))
         json.object([&] { write_method_change(json, change, diff.same_process); });

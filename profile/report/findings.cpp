@@ -1,8 +1,10 @@
 // Prints findings: in text, a heading for each place with the evidence and advice below it.
+#include <fmt/format.h>
 #include <mda/profile/report/code_json.h>
 #include <mda/profile/report/common.h>
 #include <mda/profile/report/findings.h>
 #include <mda/profile/report/health.h>
+#include <mda/profile/report/time.h>
 #include <mda/profile/support/text.h>
 
 #include <algorithm>
@@ -38,43 +40,14 @@ void write_evidence_fields(Json& json, const Snapshot& snapshot, const CodeIndex
   }
 }
 
-void write_finding_fields(Json& json, const Finding& finding) {
-  json.field("kind", name(finding.kind)).field("severity", name(finding.severity)).field("active", finding.active);
-  write_name_fields(json, *finding.method);
-  json.field("bci", finding.bci).field("line", finding.line()).field("source_file", finding.method->source_file);
-  json.field("level", finding.method->level).field("count", finding.count);
-  json.field("message", finding.message).field("advice", finding.advice);
-  if (const auto& types = finding.types) {
-    write_class_counts(json, "receivers", types->rows, true);
-    json.field("other", types->other).field("estimated_other", types->estimated_other);
-    write_class_counts(json, "histogram", types->histogram, !types->histogram.empty());
-    json.field("dominant", types->dominant);
-  }
-  if (!finding.callers.empty()) {
-    json.array("callers", [&] {
-      for (const analysis::Caller& caller : finding.callers) {
-        json.object([&] {
-          write_name_fields(json, *caller.method);
-          json.field("bci", caller.bci).field("line", caller.method->line_at(caller.bci)).field("calls", caller.calls);
-          json.field("via", caller.via ? std::optional{caller.via->signature()} : std::nullopt);
-          write_class_counts(json, "sends", caller.sends, !caller.sends.empty());
-        });
-      }
-    });
-  }
-  if (!finding.reason && finding.trap_sites.empty()) return;
-  json.field("reason", finding.reason).array("sites", [&] {
-    for (const uint32_t bci : finding.trap_sites)
-      json.object([&] { json.field("bci", bci).field("line", finding.method->line_at(bci)); });
-  });
-}
-
 void write_findings_json(Output& out, const Snapshot& snapshot, const analysis::Findings& findings, size_t listed) {
   const CodeIndex index{snapshot};
   Json json{out};
   json.object([&] {
     write_source_fields(json, snapshot);
     json.field("finding_count", findings.list.size()).field("left_out_in_jdk", findings.left_out_in_jdk);
+    json.field("left_out_as_cold", findings.left_out_as_cold).field("left_out_as_known", findings.left_out_as_known);
+    json.field("samples", snapshot.samples ? std::optional{snapshot.samples->total()} : std::nullopt);
     json.array("remarks", [&] {
       for (const std::string& note : findings.notes) json.value(note);
     });
@@ -117,20 +90,76 @@ void write_findings_tally(Output& out, const analysis::Findings& findings, size_
     text += fmt::format(" {} past.", counted(static_cast<uint64_t>(past), "is", "are"));
   if (listed < findings.list.size())
     text += fmt::format(" The worst {} are above; --top N lists more.", grouped(listed));
-  if (findings.left_out_in_jdk != 0)
-    text += fmt::format(" --all adds {} in the JDK's own code.", grouped(findings.left_out_in_jdk));
+  if (const std::string left_out = describe_left_out(findings); !left_out.empty()) text += " " + left_out;
   out.paragraph(text);
 }
 
 }  // namespace
+
+void write_finding_fields(Json& json, const Finding& finding) {
+  json.field("kind", name(finding.kind)).field("severity", name(finding.severity)).field("active", finding.active);
+  json.field("cpu_share", finding.cpu_share)
+      .field("price", finding.price.empty() ? std::nullopt : std::optional{finding.price});
+  if (!finding.also.empty()) {
+    json.array("also", [&] {
+      for (const analysis::FindingKind kind : finding.also) json.value(name(kind));
+    });
+  }
+  write_name_fields(json, *finding.method);
+  json.field("bci", finding.bci).field("line", finding.line()).field("source_file", finding.method->source_file);
+  json.field("level", finding.method->level).field("count", finding.count);
+  json.field("message", finding.message).field("advice", finding.advice);
+  if (const auto& types = finding.types) {
+    write_class_counts(json, "receivers", types->rows, true);
+    json.field("other", types->other).field("estimated_other", types->estimated_other);
+    write_class_counts(json, "histogram", types->histogram, !types->histogram.empty());
+    json.field("dominant", types->dominant);
+  }
+  if (!finding.callers.empty()) {
+    json.array("callers", [&] {
+      for (const analysis::Caller& caller : finding.callers) {
+        json.object([&] {
+          write_name_fields(json, *caller.method);
+          json.field("bci", caller.bci).field("line", caller.method->line_at(caller.bci)).field("calls", caller.calls);
+          json.field("via", caller.via ? std::optional{caller.via->signature()} : std::nullopt);
+          write_class_counts(json, "sends", caller.sends, !caller.sends.empty());
+        });
+      }
+    });
+  }
+  if (!finding.reason && finding.trap_sites.empty()) return;
+  json.field("reason", finding.reason).array("sites", [&] {
+    for (const uint32_t bci : finding.trap_sites)
+      json.object([&] { json.field("bci", bci).field("line", finding.method->line_at(bci)); });
+  });
+}
+
+std::string describe_finding(const Finding& finding) {
+  return fmt::format("{} ({}) at {}{}", name(finding.kind), name(finding.severity), finding_place(finding),
+                     finding.cpu_share ? ", " + percent(*finding.cpu_share) + " of CPU" : "");
+}
+
+std::string describe_left_out(const analysis::Findings& findings) {
+  std::vector<std::string> parts, sentences;
+  if (findings.left_out_as_cold != 0)
+    parts.push_back(fmt::format("{} past or not shown to cost 0.5% of CPU time",
+                                counted(findings.left_out_as_cold, "that is", "that are")));
+  if (findings.left_out_in_jdk != 0)
+    parts.push_back(grouped(findings.left_out_in_jdk) + " in the JDK's or a library's own code");
+  if (findings.left_out_as_known != 0)
+    sentences.push_back(fmt::format("The baseline has {} too.", counted(findings.left_out_as_known, "other")));
+  if (!parts.empty()) sentences.push_back(fmt::format("--all adds {}.", fmt::join(parts, ", and ")));
+  return fmt::format("{}", fmt::join(sentences, " "));
+}
 
 void write_findings(Output& out, const Snapshot& snapshot, const analysis::Findings& findings,
                     const ReportOptions& options) {
   const size_t listed = options.limit(findings.list.size(), findings_on_a_screen);
   if (options.format == Format::json) return write_findings_json(out, snapshot, findings, listed);
 
-  if (snapshot.health != JitHealth{} || snapshot.activity) {
+  if (findings.is_priced || snapshot.health != JitHealth{} || snapshot.activity) {
     write_health(out, snapshot);
+    if (findings.is_priced) out.paragraph(describe_samples(analysis::CpuTime{snapshot}));
     out.write("\n");
   }
 
@@ -145,6 +174,7 @@ void write_findings(Output& out, const Snapshot& snapshot, const analysis::Findi
       out.paragraph(
           fmt::format("{} ({}{})", name(first->kind), name(first->severity), activity_label(snapshot, *first)), 2,
           severity_styles[static_cast<size_t>(first->severity)]);
+      if (!first->price.empty()) out.paragraph(first->price, 4, Style::bold);
       out.paragraph(first->message, 4);
       out.paragraph(first->advice, 4, Style::dim);
     }
@@ -153,7 +183,8 @@ void write_findings(Output& out, const Snapshot& snapshot, const analysis::Findi
   write_findings_tally(out, findings, listed);
   write_notes(out, snapshot);
   for (const std::string& note : findings.notes) out.paragraph("Note: " + note);
-  if (std::any_of(shown.begin(), shown.end(), [](const Finding& each) { return each.method->level == 4u; }))
+  if (!findings.is_priced &&
+      std::any_of(shown.begin(), shown.end(), [](const Finding& each) { return each.method->level == 4u; }))
     out.paragraph("Note: Counts stop at level 4, so such a method may be far hotter than they say.");
 }
 

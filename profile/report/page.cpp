@@ -1,6 +1,7 @@
 // Writes the page's shell around its data, and of the data the heading and the findings.
 #include <fmt/format.h>
 #include <mda/profile/report/common.h>
+#include <mda/profile/report/findings.h>
 #include <mda/profile/report/health.h>
 #include <mda/profile/report/page_writer.h>
 #include <mda/profile/snapshot/selection.h>
@@ -80,6 +81,7 @@ void PageWriter::write_finding(const analysis::Finding& finding) {
   for (const std::string_view part : {name(finding.kind), name(finding.severity)}) text(part);
   text(finding.advice);
   json_.value(printable(finding.message));  // no two are alike
+  json_.value(finding.price);
 }
 
 void PageWriter::write(const analysis::Findings& findings) {
@@ -95,6 +97,7 @@ void PageWriter::write(const analysis::Findings& findings) {
       for (const analysis::Finding& finding : std::span{findings.list}.first(options_.limit(findings.list.size())))
         json_.array([&] { write_finding(finding); });
     });
+    json_.field("leftOut", describe_left_out(findings));
     write_heading(findings);
     if (snapshot_.code && !is_under_way(*snapshot_.code)) write_code(*snapshot_.code);
     if (time_ && time_->total() != 0) write_time(*time_);

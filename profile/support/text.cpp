@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <mda/layout/utf8.h>
 #include <mda/profile/support/text.h>
+#include <cmath>
 
 #include <algorithm>
 
@@ -59,6 +60,11 @@ std::string percent(uint64_t part, uint64_t whole) {
   if (part < whole && tenths >= 999.5) return ">99.9%";
   const auto rounded = static_cast<uint64_t>(std::min(tenths, 1e18) + 0.5);  // NOLINT(bugprone-incorrect-roundings)
   return fmt::format("{}.{}%", rounded / 10, rounded % 10);
+}
+
+std::string percent(double share) {
+  constexpr uint64_t steps = 1'000'000;
+  return percent(static_cast<uint64_t>(std::llround(share * steps)), steps);
 }
 
 std::string counted(uint64_t count, std::string_view singular, std::string_view plural) {

@@ -19,6 +19,7 @@ std::string elide_start(std::string_view printable_text, size_t width);
 std::string grouped(uint64_t count);                 // 1,234,567
 std::string grouped(std::optional<uint64_t> count);  // "?" if unknown
 std::string percent(uint64_t part, uint64_t whole);  // 12.5%; never 0.0% or 100.0% unless exactly so
+std::string percent(double share);                   // from 0 to 1
 std::string counted(uint64_t count, std::string_view singular, std::string_view plural = {});  // 1 call, 2 calls
 
 }  // namespace mda

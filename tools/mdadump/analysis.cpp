@@ -35,13 +35,22 @@ analysis::WatchEnd watch_intervals(const Invocation& call, const analysis::Watch
     throw UsageError("-o writes its file at the end, so it needs --count; to append as it goes, redirect stdout");
   analysis::WatchEnd end{};
   call.write([&](Output& out) {
+    bool is_first = true;
     const auto report = [&](const analysis::Diff& interval) {
+      for (const std::string& note : interval.after->notes)
+        if (is_first && note.starts_with(unsampled_note)) complain(program, note);
+      is_first = false;
       write_watch_frame(out, interval, call.report);
       out.flush();
     };
     end = analysis::watch(call.sources[0], options, report);
   });
   return end;
+}
+
+bool is_of_kind(const analysis::Finding& finding, std::string_view kind) {
+  const auto is_named = [&](analysis::FindingKind each) { return name(each) == kind; };
+  return kind == "any" || is_named(finding.kind) || std::ranges::any_of(finding.also, is_named);
 }
 
 }  // namespace
@@ -51,6 +60,15 @@ int run_findings(const Invocation& call) {
       .methods = call.report.methods, .all = call.findings.all, .kinds = call.findings.kinds};
   options.branches = std::ranges::count(call.findings.fail_on, name(analysis::FindingKind::unpredictable_branch)) != 0;
   options.min_count = call.findings.min_count.value_or(options.min_count);
+  options.own = call.report.own;
+  for (const analysis::Severity severity : {analysis::Severity::high, analysis::Severity::medium})
+    if (call.findings.severity == name(severity)) options.least_severity = severity;
+  for (const std::string& kind : call.findings.fail_on)
+    if (kind != "any" && !options.kinds.empty() && std::ranges::count(options.kinds, kind) == 0)
+      throw UsageError(fmt::format("--fail-on {} could never fail, since --kind leaves that kind out", kind));
+  std::optional<Snapshot> baseline;
+  if (call.findings.baseline) options.baseline = &baseline.emplace(open_source(*call.findings.baseline));
+
   const Snapshot snapshot = call.open();
   const analysis::Findings findings = analysis::find_problems(snapshot, options);
   write_page_or(
@@ -58,7 +76,7 @@ int run_findings(const Invocation& call) {
       &findings);
   for (const std::string& kind : call.findings.fail_on)
     for (const analysis::Finding& finding : findings.list)
-      if (kind == "any" || kind == name(finding.kind)) return finding_status;
+      if (is_of_kind(finding, kind)) return finding_status;
   return 0;
 }
 
@@ -70,14 +88,17 @@ int run_diff(const Invocation& call) {
     write_snapshot(between, call.output_path);
     return 0;
   }
-  const analysis::Diff changes = analysis::diff(a, b, call.report.methods);
+  analysis::Diff changes = analysis::diff(a, b, call.report.methods);
+  analysis::add_causes(changes, {.methods = call.report.methods, .own = call.report.own});
   call.write([&](Output& out) { write_diff(out, changes, call.report); });
   return 0;
 }
 
 int run_watch(const Invocation& call) {
-  analysis::WatchOptions options{.count = call.watch.count, .methods = call.report.methods};
+  analysis::WatchOptions options{
+      .count = call.watch.count, .methods = call.report.methods, .source = call.source_options};
   if (call.watch.interval) options.interval = std::chrono::duration<double>{*call.watch.interval};
+  if (call.report.format == Format::metrics) options.source.sample_rate = 0;  // they hold no shares of time
   if ((call.report.format == Format::metrics ? watch_metrics : watch_intervals)(call, options) ==
       analysis::WatchEnd::process_ended)
     complain(program, fmt::format("process {} has ended", call.sources[0]));

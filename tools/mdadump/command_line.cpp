@@ -58,6 +58,12 @@ CLI::Option* add_operands(CLI::App& command, Invocation& call, const char* name,
       ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
 }
 
+void add_rate(CLI::App& command, Invocation& call) {
+  option(command, "--rate", call.source_options.sample_rate, "N",
+         "CPU samples for each second of CPU time; 0 for none (default: 199)")
+      ->check(CLI::Range(0u, highest_sample_rate));
+}
+
 // A `count` of 0 is any number.
 void add_sources(CLI::App& command, Invocation& call, int count = 1) {
   CLI::Option* sources =
@@ -68,9 +74,7 @@ void add_sources(CLI::App& command, Invocation& call, int count = 1) {
       command, "--sample", call.sample, "SECONDS",
       "For a process: watch it for this long, and sample its CPU time (default: 3 for findings, time and HTML, else 0)")
       ->check(needs_seconds);
-  option(command, "--rate", options.sample_rate, "N",
-         "CPU samples for each second of CPU time; 0 for none (default: 199)")
-      ->check(CLI::Range(0u, highest_sample_rate));
+  add_rate(command, call);
   command.add_flag("--guess-inlined", options.guess_inlined,
                    "Split compiled code's time by the nearest safepoint, as JFR does");
   option(command, "--samples", call.sample_files, "FILE",
@@ -161,16 +165,23 @@ void findings_options(CLI::App& command, Invocation& call) {
       ->delimiter(',')
       ->check(CLI::IsMember(kinds));
   kinds.emplace_back("any");
-  choice(command, "--fail-on", call.findings.fail_on, "KIND", "Exit with status 3 if there is a finding of this kind",
-         kinds);
+  option(command, "--fail-on", call.findings.fail_on, "KIND[,KIND]",
+         fmt::format("Exit with status 3 if there is a finding of these kinds: {}", fmt::join(kinds, ", ")))
+      ->delimiter(',')
+      ->check(CLI::IsMember(kinds));
+  choice(command, "--severity", call.findings.severity, "S", "Only findings of at least this severity",
+         {"high", "medium", "low"});
+  option(command, "--baseline", call.findings.baseline, "FILE.mda", "Only findings that this snapshot lacks");
   option(command, "--min-count", call.findings.min_count, "N", "The executions that make a site hot (default: 1000)")
       ->check(needs_count);
-  command.add_flag("--all", call.findings.all, "Also list findings in JDK code that the program has no part in");
+  command.add_flag("--all", call.findings.all,
+                   "Also list what is cold, or in library code that the program has no part in");
   add_page_report(command, call);
 }
 
 void diff_options(CLI::App& command, Invocation& call) {
   add_method(command, call);
+  add_own(command, call);
   add_report(command, call);
   add_sources(command, call, 2);
 }
@@ -190,6 +201,7 @@ void watch_options(CLI::App& command, Invocation& call) {
   option(command, "--interval", call.watch.interval, "SECONDS", "The pause between samples (default: 2)")
       ->check(needs_positive)
       ->check(CLI::Range(0.0, longest_interval));
+  add_rate(command, call);
   option(command, "--count", call.watch.count, "N", "Stop after N intervals")->check(needs_count);
   add_method(command, call);
   add_report(command, call, {"text", "json", "metrics"});

@@ -24,9 +24,11 @@ void Invocation::check_output() const {
         std::filesystem::equivalent(source, output_path, missing) &&
         (!writes_snapshot || source_kind(source) != SourceKind::snapshot))
       throw UsageError(fmt::format("-o {} would overwrite a source", output_path));
-  for (const std::string& input : sample_files)
+  std::vector<std::string> inputs = sample_files;
+  if (findings.baseline) inputs.push_back(*findings.baseline);
+  for (const std::string& input : inputs)
     if (std::filesystem::is_regular_file(input, missing) && std::filesystem::equivalent(input, output_path, missing))
-      throw UsageError(fmt::format("-o {} would overwrite the samples", output_path));
+      throw UsageError(fmt::format("-o {} would overwrite an input", output_path));
   check_writable(output_path);
 }
 

@@ -34,6 +34,7 @@ struct Invocation {
   } code;
   struct {
     std::vector<std::string> fail_on, kinds;
+    std::optional<std::string> severity, baseline;
     std::optional<uint64_t> min_count;
     bool all = false;
   } findings;

@@ -8,7 +8,8 @@ void write_page_or(const Invocation& call, const Snapshot& snapshot, PageTab tab
   if (call.report.format != Format::html) return call.write(report);
   const PageOptions page{tab, call.source_path};
   const analysis::Findings found =
-      findings ? analysis::Findings{} : analysis::find_problems(snapshot, {call.report.methods});
+      findings ? analysis::Findings{}
+               : analysis::find_problems(snapshot, {.methods = call.report.methods, .own = call.report.own});
   call.write([&](Output& out) { write_page(out, snapshot, findings ? *findings : found, call.report, page); });
 }
 

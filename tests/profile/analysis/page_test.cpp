@@ -98,7 +98,7 @@ Snapshot browsed_snapshot() {
   snapshot.layout.type_check_overflow = TypeCheckOverflow::dropped;
   work_of(snapshot).invocations = 5'000'000;
   const std::string descriptor = work_of(snapshot).descriptor;
-  snapshot.health.compiler_enabled = false;
+  snapshot.health.compiler_enabled = true;
   snapshot.code = {{{{"pkg.Foo", "work", descriptor}, "app"}, {{"pkg.Foo", "idle", descriptor}}},
                    {{7,
                      0,

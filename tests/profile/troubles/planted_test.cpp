@@ -115,7 +115,8 @@ TEST_CASE("a callee that was already compiled big") {
     CHECK(found["target"] == "Troubles$AlreadyBig::lookUp");
     CHECK(found["why"] == "already_compiled_big");
     check_healthy(jdk, {advised_flag(found), "Troubles", "AlreadyBig", "whole"});
-    check_healthy(jdk, {"Troubles", "AlreadyBig", "split"});
+    // C2 would inline a slow path that has run this often, and make the fast one big again.
+    check_healthy(jdk, {"-XX:CompileCommand=dontinline,*::slowPath", "Troubles", "AlreadyBig", "split"});
   });
 }
 

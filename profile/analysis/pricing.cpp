@@ -1,0 +1,176 @@
+// Gives each finding the CPU time that is at stake, and moves one in a library to the user's call that runs it.
+#include <fmt/core.h>
+#include <mda/profile/analysis/rules.h>
+#include <mda/profile/analysis/stakes.h>
+#include <mda/profile/support/text.h>
+
+#include <map>
+#include <set>
+
+namespace mda::analysis {
+namespace {
+
+using Basis = Stake::Basis;
+
+// A stream puts many frames of the JDK's between a call and the code that it runs. Deep in a library, its caller is not
+// to blame.
+constexpr size_t frames_in_jdk = 24, frames_in_library = 3;
+constexpr double notable_share = 0.05;
+
+struct BasisTerms {
+  std::string_view where;
+  double share_above_low;  // the looser the bound, the more it takes
+};
+
+BasisTerms terms_of(Basis basis) {
+  constexpr BasisTerms terms[] = {{"is in this call and the code that it would inline", 0.1},
+                                  {"is in this method's slow code", notable_share},
+                                  {"is in the compiled code that holds this; its own part is unknown", 0.5},
+                                  {"is at this instruction", notable_share},
+                                  {"is in code that is not optimized", notable_share}};
+  return terms[static_cast<size_t>(basis)];
+}
+
+// What the rule saw happen during the sample is worth telling, wherever the time for it went.
+bool is_vm_trouble(const Finding& finding) {
+  const bool flips_fast = finding.kind == FindingKind::secondary_super_cache && finding.share >= notable_share;
+  return finding.active == true &&
+         (flips_fast || finding.kind == FindingKind::code_cache_full || finding.kind == FindingKind::deopt_storm);
+}
+
+Stake stake_of(const Stakes& stakes, const Finding& finding) {
+  const Method& method = *finding.method;
+  switch (finding.kind) {
+    case FindingKind::code_cache_full: return stakes.of_unoptimized_code();
+    case FindingKind::trap_limit:
+      return finding.share > 0 ? stakes.of_slow_code(method) : stakes.of_instruction(method, std::nullopt);
+    case FindingKind::repeated_deopt:
+    case FindingKind::recompilation_cutoff:
+    case FindingKind::stuck_below_tier4:
+    case FindingKind::deopt_storm: return stakes.of_slow_code(method);
+    default: break;
+  }
+  const uint32_t bci = finding.bci.value_or(0);
+  if (finding.kind == FindingKind::failing_type_check && finding.severity == Severity::high) {
+    Stake thrown = stakes.of_slow_code(method);
+    if (stakes.is_hot(thrown.samples)) return thrown;
+  }
+  const bool is_at_call = is_call(stakes.snapshot().data(method).find(bci).kind());
+  return is_at_call ? stakes.of_call(method, bci, finding.kind == FindingKind::not_inlined)
+                    : stakes.of_instruction(method, bci);
+}
+
+void set_price(const Stakes& stakes, const Stake& stake, Finding& finding) {
+  const CpuTime& time = stakes.time();
+  const double share = time.share(stake.samples), rules_share = finding.share;
+  const bool is_trouble = is_vm_trouble(finding);
+  const auto [where, share_above_low] = terms_of(stake.basis);
+  finding.share = finding.kind == FindingKind::code_cache_full && finding.active == true ? 1 : share;
+  finding.price = fmt::format("{} of CPU time {}", percent(stake.samples, time.total()), where);
+  if (stake.dispatch != 0)
+    finding.price += fmt::format("; {} is dispatch alone", percent(stake.dispatch, time.total()));
+  finding.price += ".";
+  if (stake.basis != Basis::compilation)
+    finding.cpu_share = share;
+  else if (finding.kind == FindingKind::secondary_super_cache)
+    finding.cpu_share = finding.share =
+        std::min(share, rules_share);  // by the rate at which the cache was seen to change
+
+  // A method that deoptimized while it warmed up is not made a problem by being hot.
+  const bool is_history = finding.kind == FindingKind::repeated_deopt || finding.kind == FindingKind::trap_limit ||
+                          finding.kind == FindingKind::deopt_storm || finding.kind == FindingKind::code_cache_full;
+  if (stake.samples != 0 && !(is_history && finding.active == false)) finding.active = true;
+  const bool is_cheap_anyway = stake.basis == Basis::compilation && finding.severity == Severity::low &&
+                               finding.kind != FindingKind::unpredictable_branch;
+  finding.is_cold = !is_trouble && (finding.active != true || !stakes.is_hot(stake.samples) || is_cheap_anyway);
+  const bool is_notable = finding.share >= share_above_low || (is_trouble && rules_share >= notable_share);
+  if (finding.active != false && !is_notable) finding.severity = Severity::low;
+}
+
+class HelperCallers {
+ public:
+  HelperCallers(const Stakes& stakes, const OwnCode& own) : stakes_(stakes), time_(stakes.time()), own_(own) {}
+
+  // Returns whether most of its time was under the user's calls.
+  bool add(const Finding& site, const Stake& stake) {
+    std::map<Place, uint64_t> by_caller;
+    uint64_t placed = 0;
+    for (const auto& [node, samples] : stake.parts) {
+      if (const std::optional<Place> caller =
+              own_call_above(node, site.method->is_jdk ? frames_in_jdk : frames_in_library)) {
+        by_caller[*caller] += samples;
+        placed += samples;
+      }
+    }
+    for (const auto& [place, samples] : by_caller) {
+      Sum& sum = sums_[place];
+      sum.samples += samples;
+      ++sum.sites;
+      if (samples > sum.most) std::tie(sum.most, sum.worst) = std::tie(samples, site);
+    }
+    return 2 * placed > stake.samples;
+  }
+
+  void report(const StableNames& names, std::vector<Finding>& found) {
+    for (auto& [place, sum] : sums_) {
+      Finding& finding = found.emplace_back(std::move(sum.worst));
+      move_to_caller(finding, names, *place.first, place.second);
+      if (sum.sites > 1) finding.message += fmt::format(" It runs {} like this.", counted(sum.sites - 1, "more call"));
+      finding.severity = Severity::medium;
+      set_price(stakes_, {Basis::call, {}, sum.samples}, finding);
+    }
+  }
+
+ private:
+  using Place = std::pair<const Method*, std::optional<uint32_t>>;
+  struct Sum {
+    uint64_t samples = 0, sites = 0, most = 0;
+    Finding worst = {};
+  };
+
+  std::optional<Place> own_call_above(uint32_t node, size_t frames) const {
+    const CpuSamples& samples = time_.samples();
+    for (; frames > 0 && (node = samples.nodes[node].caller) != SampleNode::no_caller; --frames) {
+      const SampledFrame& frame = samples.nodes[node].frame;
+      const auto [method, profile] =
+          std::tie(time_.methods()[frame.method].method, time_.methods()[frame.method].profile);
+      // A lambda's class only forwards, and has no source.
+      if (method->work != Work::java || !own_.holds(*method) ||
+          method->class_name.find("$$Lambda") != std::string::npos)
+        continue;
+      return profile ? std::optional{Place{profile, frame.bci}} : std::nullopt;
+    }
+    return std::nullopt;
+  }
+
+  const Stakes& stakes_;
+  const CpuTime& time_;
+  const OwnCode& own_;
+  std::map<Place, Sum> sums_;
+};
+
+}  // namespace
+
+void price_findings(const Stakes& stakes, std::span<Finding> found) {
+  for (Finding& finding : found) set_price(stakes, stake_of(stakes, finding), finding);
+  // What invalidates the program's code invalidates the JDK's method handles with it.
+  const auto is_storm = [](const Finding& each) {
+    return each.kind == FindingKind::deopt_storm && each.active == true && !each.bci;
+  };
+  if (std::ranges::any_of(found, [&](const Finding& each) { return is_storm(each) && !each.method->is_jdk; }))
+    for (Finding& each : found) each.is_in_library = is_storm(each) && each.method->is_jdk;
+}
+
+void move_helpers_to_callers(const Stakes& stakes, const OwnCode& own, const StableNames& names,
+                             std::vector<Finding>& found) {
+  HelperCallers callers{stakes, own};
+  std::set<std::pair<const Method*, std::optional<uint32_t>>> moved;
+  for (const Finding& each : found)
+    if (each.kind == FindingKind::megamorphic_call && !own.holds(*each.method) &&
+        callers.add(each, stake_of(stakes, each)))
+      moved.emplace(each.method, each.bci);
+  for (Finding& each : found) each.is_in_library |= moved.contains({each.method, each.bci});
+  callers.report(names, found);
+}
+
+}  // namespace mda::analysis
