@@ -13,7 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     return 0;
   }
 
-  for (const MemberInfo& field : file->fields) source_name(field.descriptor);
+  for (const MemberInfo& field : file->fields) mda::source_name(field.descriptor);
   for (const MemberInfo& method : file->methods) {
     source_signature(file->name, method.name, method.descriptor);
     const Signature signature{method.descriptor, true};
@@ -27,7 +27,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   }
   for (size_t index = 0; index <= file->pool.size(); ++index) {
     if (file->pool.tag(index) == PoolTag::method) result_type(file->pool.method(index).descriptor);
-    if (file->pool.tag(index) == PoolTag::field) source_name(file->pool.field(index).descriptor);
+    if (file->pool.tag(index) == PoolTag::field) mda::source_name(file->pool.field(index).descriptor);
   }
   return 0;
 }
