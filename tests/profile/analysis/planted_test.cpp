@@ -110,7 +110,7 @@ TEST_CASE("on HotSpot, each planted problem is found at its line, and the health
 #ifdef MDA_HAS_MDARUN
 json findings_on_mdarun(std::vector<std::string> options, const std::string& mode) {
   const TempDir& folder = planted_program().folder;
-  options.insert(options.begin(), program_path("mdarun"));
+  options.insert(options.begin(), {program_path("mdarun"), "-Xbatch"});
   options.insert(options.end(), {"--profile", folder / "run.mda", "-cp", folder.path(), "Planted", mode});
   const RunResult result = run(options);
   REQUIRE_MESSAGE(result.status == 0, result.err);
