@@ -15,7 +15,7 @@ struct CountPoint {
   uint32_t block = 0;
   uint32_t probes_before = 0;
 
-  auto operator<=>(const CountPoint&) const = default;
+  auto operator<=>(const CountPoint&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 errs
 };
 
 class CounterPlan {

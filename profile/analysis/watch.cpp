@@ -24,8 +24,7 @@ WatchEnd watch(Snapshot first, const std::function<std::optional<Snapshot>()>& r
 }
 
 WatchEnd watch(const std::string& pid, const WatchOptions& options, const std::function<void(const Diff&)>& report) {
-  SourceOptions source = options.source;
-  source.code = false;  // the counts and the samples are enough
+  const SourceOptions& source = options.source;
   WatchOptions pauses = options;
   SourceOptions sampled = source;
   if (sampled.sample_rate != 0) sampled.sample_seconds = std::exchange(pauses.interval, {}).count();

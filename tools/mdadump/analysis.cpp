@@ -98,7 +98,10 @@ int run_watch(const Invocation& call) {
   analysis::WatchOptions options{
       .count = call.watch.count, .methods = call.report.methods, .source = call.source_options};
   if (call.watch.interval) options.interval = std::chrono::duration<double>{*call.watch.interval};
-  if (call.report.format == Format::metrics) options.source.sample_rate = 0;  // they hold no shares of time
+  if (call.report.format == Format::metrics)
+    options.source.sample_rate = 0;  // they hold no shares of time
+  else
+    options.source.code = false;  // the counts and the samples are enough
   if ((call.report.format == Format::metrics ? watch_metrics : watch_intervals)(call, options) ==
       analysis::WatchEnd::process_ended)
     complain(program, fmt::format("process {} has ended", call.sources[0]));

@@ -201,7 +201,7 @@ TEST_CASE("a fleet of 1,000 folds by tens into the file that one merge gives") {
   }
   size_t sums = 0;
   const auto merge_files = [&](std::span<const std::string> inputs) {
-    const std::string output = folder / ("sum" + std::to_string(++sums));
+    std::string output = folder / ("sum" + std::to_string(++sums));
     std::vector<std::string> arguments{"merge", "-o", output};
     arguments.insert(arguments.end(), inputs.begin(), inputs.end());
     REQUIRE(mdadump(arguments).status == 0);
