@@ -75,9 +75,9 @@ TEST_CASE("SIGQUIT prints the threads, and SIGTERM runs the shutdown hooks") {
   command.insert(command.begin(), {"env", "--default-signal"});
   Child child{command};
   child.read_until("hooked\n");
-  ::kill(child.pid(), SIGQUIT);
+  ::kill(static_cast<pid_t>(child.pid()), SIGQUIT);
   CHECK(contains(child.read_until("at Ending.main(Ending.java:"), "\"main\""));
-  ::kill(child.pid(), SIGTERM);
+  ::kill(static_cast<pid_t>(child.pid()), SIGTERM);
   child.read_until("flushed\n");
   CHECK(child.kill(SIGTERM) == 128 + SIGTERM);
 }

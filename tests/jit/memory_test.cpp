@@ -14,7 +14,8 @@ TEST_CASE("programs with little live data run in a small heap, with few descript
     std::vector<std::string> command = mdarun_command(fmt::format("background -Xmx64m Memory {}", name));
     command.insert(command.begin(), {"prlimit", "--nofile=1024"});
     const RunResult result = run(command);
-    INFO(name, ": ", result.err);
+    const std::string context = name + (": " + result.err);
+    INFO(context);
     uint64_t answer = 0, resident_kib = UINT64_MAX;
     std::istringstream{result.out} >> answer >> resident_kib;
     CHECK(answer == expected);
