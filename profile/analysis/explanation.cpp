@@ -65,6 +65,10 @@ Explanation explain(const Snapshot& snapshot, const CodeIndex& code, const Metho
   if (method.level) {
     result.on_call = policy.decide(state, tiering::Trigger::call);
     result.on_loop = policy.decide(state, tiering::Trigger::loop);
+    // At the limit, more counts would not help.
+    for (std::optional<tiering::Decision>* decision : {&result.on_call, &result.on_loop})
+      if ((*decision)->why == tiering::Why::not_hot && state.level >= policy.thresholds().TieredStopAtLevel)
+        (*decision)->why = tiering::Why::level_limit;
     // The policy itself knows of a bar, and of OSR being off.
     using enum Obstacle::Cause;
     if (result.obstacle && result.obstacle->cause != barred && result.obstacle->cause != osr_disabled) {

@@ -160,6 +160,13 @@ TEST_CASE("a counter that has wrapped is a lower bound") {
   CHECK(report["methods"][0]["at_least"] == json::array({"backedges"}));
 }
 
+TEST_CASE("explain blames TieredStopAtLevel, and not the counts, for a method at that level") {
+  Snapshot snapshot = sample_snapshot();
+  snapshot.flags["TieredStopAtLevel"] = 3;
+  work_profile(snapshot).set_invocations(2);
+  CHECK(explain(snapshot, work_of(snapshot), *policy_of(snapshot)).on_call.value().why == tiering::Why::level_limit);
+}
+
 TEST_CASE("advice on a type check follows from the type's own flags") {
   Layout layout = hotspot17_layout();
   layout.type_check_overflow = TypeCheckOverflow::count_cell;
