@@ -66,4 +66,14 @@ TEST_CASE("no litmus test of the memory model has a forbidden outcome") {
   }
 }
 
+TEST_CASE("H2 and Derby give java's results") {
+  const std::string class_path = MDA_PROGRAMS ":" MDA_LIBRARIES;
+  const RunResult expected = run({MDA_JAVA, "-XX:TieredStopAtLevel=1", "-cp", class_path, "Databases"});
+  REQUIRE_MESSAGE(expected.status == 0, expected.err);
+  for (const char* tier : {"baseline", "tiered"}) {
+    const RunResult result = run({program_path("mdarun"), "--tier", tier, "-cp", class_path, "Databases"});
+    CHECK_MESSAGE(result.out == expected.out, result.err);
+  }
+}
+
 }  // namespace mda::test

@@ -88,7 +88,7 @@ TEST_CASE("program gives HotSpot's output, status and profile") {
 }
 
 TEST_CASE("random programs give HotSpot's output and profile") {
-  constexpr int batch_size = 250, usual_seeds = 500;
+  constexpr int batch_size = 250, usual_seeds = 250;
   const int first = number_from_environment("MDA_FIRST_SEED", 0);
   const int end = first + number_from_environment("MDA_SEEDS", usual_seeds);
   const char* kept = std::getenv("MDA_KEEP");

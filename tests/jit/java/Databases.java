@@ -1,11 +1,10 @@
 // H2 and Derby on files: threads write at once, and the data is read back after the database has been closed.
-// Counts vary: with the databases' background threads.
 import java.nio.file.*;
 import java.sql.*;
 import java.util.*;
 import java.util.concurrent.*;
 
-public class UsesDatabases {
+public class Databases {
   static Void fill(String url, int writer) throws SQLException {
     try (Connection connection = DriverManager.getConnection(url);
          PreparedStatement insert = connection.prepareStatement("insert into sales values (?, ?, ?)")) {
