@@ -34,7 +34,7 @@ std::vector<FlagChange> flag_changes(const Snapshot& before, const Snapshot& aft
   for (const auto& [name, value] : before.flags)
     if (const std::optional<int64_t> now = after.flag(name); now && now != value)
       changes.push_back({name, value, *now});
-  std::ranges::stable_partition(changes, [](const FlagChange& each) {
+  std::stable_partition(changes.begin(), changes.end(), [](const FlagChange& each) {
     return std::min(each.before, each.after) == 0 && std::max(each.before, each.after) == 1;
   });
   return changes;
