@@ -11,7 +11,7 @@ namespace {
 
 // The compiler's copies of a function, as in work.isra.0 and work.cold, count as the function.
 std::string plain_function_name(const std::string& symbol) {
-  const std::string mangled = symbol.substr(0, symbol.find('.'));
+  std::string mangled = symbol.substr(0, symbol.find('.'));
   const std::unique_ptr<char, void (*)(void*)> demangled{
       mangled.starts_with("_Z") ? abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free};
   if (!demangled) return mangled;

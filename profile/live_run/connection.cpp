@@ -62,7 +62,7 @@ Connection::~Connection() {
 
 void Connection::set_patience(uint32_t milliseconds) const {
   timeval limit{};
-  limit.tv_sec = static_cast<time_t>(milliseconds / 1000 + 1);
+  limit.tv_sec = static_cast<time_t>(milliseconds / 1000) + 1;
   for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO}) setsockopt(socket_, SOL_SOCKET, option, &limit, sizeof limit);
 }
 

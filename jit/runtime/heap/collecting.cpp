@@ -15,8 +15,9 @@ std::chrono::nanoseconds processor_time() {
 }
 
 // Stacks have gaps that a sanitizer would take for overflows.
-[[gnu::no_sanitize("address", "thread")]] void add_addresses(const Space& space, std::span<const uint64_t> words,
-                                                             std::vector<char*>& addresses) {
+__attribute__((no_sanitize("address", "thread"))) void add_addresses(const Space& space,
+                                                                     std::span<const uint64_t> words,
+                                                                     std::vector<char*>& addresses) {
   for (const uint64_t word : words)
     if (space.holds(from_address<char>(word))) addresses.push_back(from_address<char>(word));
 }

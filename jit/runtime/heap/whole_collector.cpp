@@ -144,7 +144,8 @@ class WholeCollector {
   void move_objects() {
     for (size_t card = 0; card < space_.top(); ++card) {
       for (uint64_t bits = std::exchange(space_.starts[card], 0); bits != 0; bits &= bits - 1) {
-        auto* object = reinterpret_cast<Object*>(space_.start_of(card) + std::countr_zero(bits) * word_size);
+        auto* object =
+            reinterpret_cast<Object*>(space_.start_of(card) + static_cast<size_t>(std::countr_zero(bits)) * word_size);
         const Klass& klass = object->klass();
         if (klass.is_array() && !klass.pointer_free) update(slots_of(*static_cast<Array*>(object)));
         for (const uint32_t offset : klass.reference_offsets) update(slot_at(*object, offset));

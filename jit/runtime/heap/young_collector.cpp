@@ -172,7 +172,9 @@ class YoungCollector {
       if (last == nullptr || end_of(*last) <= extent.start) last = space_.object_before(extent.start);
       if (last != nullptr) scan_within(*last, extent);
       for (uint64_t bits = space_.starts[card] & ~uint64_t{1}; bits != 0; bits &= bits - 1)
-        scan_within(*(last = reinterpret_cast<Object*>(extent.start + std::countr_zero(bits) * word_size)), extent);
+        scan_within(
+            *(last = reinterpret_cast<Object*>(extent.start + static_cast<size_t>(std::countr_zero(bits)) * word_size)),
+            extent);
     }
   }
 

@@ -75,8 +75,9 @@ void check_split(const Snapshot& snapshot) {
   REQUIRE(round > 0.6 * static_cast<double>(time.total()));
   for (const auto& [name, share] :
        {std::pair{"Split::half", 1 / 2.0}, {"Split::third", 1 / 3.0}, {"Split::sixth", 1 / 6.0}}) {
-    CAPTURE(name);
-    const double measured = static_cast<double>(time_named(time, name).self) / round;
+    const std::string method = name;
+    CAPTURE(method);
+    const double measured = static_cast<double>(time_named(time, method).self) / round;
     CHECK(std::abs(measured - share) < 0.01 + 5 * std::sqrt(share * (1 - share) / round));
   }
 }
