@@ -65,7 +65,14 @@ constexpr To saturate(From value) {
   if (std::in_range<To>(value)) return static_cast<To>(value);
   return value > 0 ? std::numeric_limits<To>::max() : std::numeric_limits<To>::min();
 }
-constexpr uint32_t round_up(uint32_t size, uint32_t unit) { return (size + unit - 1) / unit * unit; }
+template <std::unsigned_integral T>
+constexpr T round_up(T size, std::type_identity_t<T> unit) {
+  return (size + unit - 1) / unit * unit;
+}
 constexpr uint64_t saturating_add(uint64_t a, uint64_t b) { return a + b < a ? UINT64_MAX : a + b; }
+constexpr uint64_t saturating_sub(uint64_t a, uint64_t b) { return a < b ? 0 : a - b; }
+constexpr double share_of(uint64_t part, uint64_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
 
 }  // namespace mda

@@ -6,21 +6,6 @@
 namespace mda {
 namespace {
 
-std::string_view primitive_type_name(char letter) {
-  switch (letter) {
-    case 'B': return "byte";
-    case 'C': return "char";
-    case 'D': return "double";
-    case 'F': return "float";
-    case 'I': return "int";
-    case 'J': return "long";
-    case 'S': return "short";
-    case 'V': return "void";
-    case 'Z': return "boolean";
-    default: return "?";
-  }
-}
-
 void append_dotted(std::string& text, std::string_view name) {
   size_t at = text.size();
   for (text += name; (at = text.find('/', at)) != std::string::npos;) text[at] = '.';
@@ -29,11 +14,16 @@ void append_dotted(std::string& text, std::string_view name) {
 void append_source_name(std::string& text, std::string_view descriptor) {
   const size_t dimensions = std::min(descriptor.find_first_not_of('['), descriptor.size());
   const std::string_view element = descriptor.substr(dimensions);
-  append_dotted(text, element.size() == 1 ? primitive_type_name(element[0]) : class_name_of(element));
+  append_dotted(text, element.size() == 1 ? primitive_name(element[0]) : class_name_of(element));
   for (size_t i = 0; i < dimensions; ++i) text += "[]";
 }
 
 }  // namespace
+
+bool is_jdk_package(std::string_view class_name) {
+  constexpr std::string_view packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
+  return std::any_of(std::begin(packages), std::end(packages), [&](auto p) { return class_name.starts_with(p); });
+}
 
 std::string dotted(std::string_view internal_name) {
   std::string name;

@@ -7,6 +7,16 @@
 
 namespace mda {
 
+// In the order of newarray's operand, which counts from 4.
+inline constexpr std::string_view primitive_letters = "ZCFDBSIJ";
+constexpr std::string_view primitive_name(char letter) {
+  constexpr std::string_view names[] = {"boolean", "char", "float", "double", "byte", "short", "int", "long"};
+  const size_t index = primitive_letters.find(letter);
+  return index < std::size(names) ? names[index] : letter == 'V' ? "void" : "?";
+}
+
+bool is_jdk_package(std::string_view class_name);  // by its dotted name alone, for sources that name no loader
+
 std::string dotted(std::string_view internal_name);  // as Class.getName has it: p.A, [Lp.A;
 std::string slashed(std::string name);               // the reverse
 

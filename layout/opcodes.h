@@ -225,7 +225,7 @@ enum class Spare : uint8_t {
   X(arraylength,     1, none,      "A",    "I",      next,    none,         traps)       \
   X(athrow,          1, none,      "A",    "",       throw_,  none,         traps)       \
   X(checkcast,       3, class_,    "A",    "A",      next,    type_check,   speculates)  \
-  X(instanceof,      3, class_,    "A",    "I",      next,    type_check,   speculates)  \
+  X(instanceof_,     3, class_,    "A",    "I",      next,    type_check,   speculates)  \
   X(monitorenter,    1, none,      "A",    "",       next,    none,         traps)       \
   X(monitorexit,     1, none,      "A",    "",       next,    none,         traps)       \
   X(wide,            0, none,      "",     "",       next,    none,         none)        \

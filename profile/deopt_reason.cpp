@@ -16,6 +16,8 @@ constexpr std::string_view deopt_reason_names[] = {
 
 std::string_view name(DeoptReason reason) { return deopt_reason_names[static_cast<size_t>(reason)]; }
 
+std::vector<std::string> every_reason_name() { return {std::begin(deopt_reason_names), std::end(deopt_reason_names)}; }
+
 std::optional<DeoptReason> parse_deopt_reason(std::string_view name) {
   const auto* found = std::find(std::begin(deopt_reason_names), std::end(deopt_reason_names), name);
   if (found == std::end(deopt_reason_names)) return std::nullopt;

@@ -5,7 +5,9 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace mda {
 
@@ -26,6 +28,7 @@ enum class DeoptReason : uint8_t {
 };
 
 std::string_view name(DeoptReason reason);
+std::vector<std::string> every_reason_name();  // by DeoptReason
 std::optional<DeoptReason> parse_deopt_reason(std::string_view name);
 
 // Empty if the VM has no such reason, or mda does not know the VM's.

@@ -1,4 +1,4 @@
-// The updates that touch a whole MDO: classes that move or go, decay, and resets.
+// The updates that touch a whole MDO: classes that move or go, decay, subtraction and resets.
 #include <mda/profile/cell_rules.h>
 #include <mda/profile/method_data_writer.h>
 
@@ -63,6 +63,35 @@ void MethodDataWriter::decay(double factor) {
   set_invocations(decayed(invocations().value_or(0)));
   set_backedges(decayed(backedges().value_or(0)));
   set_start_values(decayed(invocations_start().value_or(0)), decayed(backedges_start().value_or(0)));
+}
+
+void MethodDataWriter::subtract(const MethodData& earlier, Subtraction& less) {
+  if (earlier.normal_data_size() != normal_data_size()) throw BadInput("the sizes of the profiles differ");
+  for (const Record& record : records()) {
+    const Record then = earlier.record_at(record.position());
+    if (then.kind() != record.kind() || then.size() != record.size())
+      throw BadInput("the records of the profiles differ");
+    bool is_new_row = false;
+    for (uint32_t cell = 0; cell < record.cell_count(); ++cell) {
+      const Holds role = role_of(record, cell);
+      if (role == Holds::signed_count && record.failed_checks())
+        set_cell(record, cell, -less(record.failed_checks(), then.failed_checks()));
+      else if (role == Holds::count || role == Holds::signed_count)
+        set_cell(record, cell, less(record.cell(cell), is_new_row ? 0 : then.cell(cell)));
+      is_new_row = (role == Holds::klass || role == Holds::method) && record.cell(cell) != then.cell(cell);
+    }
+  }
+  set_start_values(saturating_sub(invocations_start().value_or(0), earlier.invocations().value_or(0)),
+                   saturating_sub(backedges_start().value_or(0), earlier.backedges().value_or(0)));
+  set_invocations(less(invocations(), earlier.invocations()));
+  set_backedges(less(backedges(), earlier.backedges()));
+  set_decompile_count(less(decompile_count(), earlier.decompile_count()));
+  set_overflow_trap_count(less(overflow_trap_count(), earlier.overflow_trap_count()));
+  set_overflow_recompile_count(less(overflow_recompile_count(), earlier.overflow_recompile_count()));
+  for (uint32_t reason = 0; reason < layout().trap_history_length; ++reason)
+    for (const bool osr : {false, true})
+      if (!osr || layout().has_osr_history)
+        set_trap_count(reason, osr, less(trap_count(reason, osr), earlier.trap_count(reason, osr)));
 }
 
 void MethodDataWriter::reset_counts() {

@@ -9,6 +9,19 @@
 
 namespace mda {
 
+// Takes counts from later ones, and notes what became of them. One that is unknown, or has fallen, gives 0.
+struct Subtraction {
+  uint64_t operator()(std::optional<uint64_t> now, std::optional<uint64_t> earlier) {
+    if (!now || !earlier) return 0;
+    fallen += *now < *earlier ? 1U : 0U;
+    gained |= *now > *earlier;
+    return saturating_sub(*now, *earlier);
+  }
+
+  uint64_t fallen = 0;
+  bool gained = false;
+};
+
 // Each Record passed in must come from this view, by find(), record_at() or iteration.
 // It is for one thread at a time; see SharedMethodData for more.
 class MethodDataWriter : public MethodData {
@@ -38,6 +51,8 @@ class MethodDataWriter : public MethodData {
   void remap_classes(const std::function<uint64_t(uint64_t)>& new_id);
   // Multiplies every count by a factor above 0 and up to 1, so that new behaviour soon outweighs old. None falls to 0.
   void decay(double factor = 0.5);
+  // Leaves what has been counted since `earlier`, a copy of this MDO. Throws BadInput if its records are others.
+  void subtract(const MethodData& earlier, Subtraction& less);
   void reset_counts();  // forgets counts, classes and flags, but not which guesses failed
   void reset();         // as when it was built
 

@@ -7,10 +7,6 @@
 namespace mda {
 namespace {
 
-double ratio(uint64_t part, uint64_t whole) {
-  return whole == 0 ? 0.0 : static_cast<double>(part) / static_cast<double>(whole);
-}
-
 TypeEntry entry_of(std::optional<uint32_t> slot, uint64_t type) {
   using namespace cell_rules;
   return {slot, type & ~type_entry_bits, (type & null_seen_bit) != 0, (type & many_seen_bit) != 0};
@@ -20,11 +16,11 @@ TriState tri_state(bool truth) { return truth ? TriState::yes : TriState::no; }
 
 }  // namespace
 
-double TypeProfile::probability(const Receiver& receiver) const { return ratio(receiver.count, total()); }
+double TypeProfile::probability(const Receiver& receiver) const { return share_of(receiver.count, total()); }
 
 std::optional<double> TypeProfile::not_recorded_probability() const {
   if (!other || total() == 0) return std::nullopt;
-  return ratio(*other, total());
+  return share_of(*other, total());
 }
 
 uint8_t Record::flags() const {

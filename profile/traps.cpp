@@ -39,6 +39,16 @@ std::vector<TrapCount> trap_counts(const MethodData& mdo) {
   return counts;
 }
 
+DeoptTotal total_deopts(const MethodData& mdo) {
+  DeoptTotal total;
+  for (const TrapCount& trap : trap_counts(mdo)) {
+    if (trap.may_be_exceptions) continue;
+    total.count += trap.count;
+    total.at_least |= trap.at_least;
+  }
+  return total;
+}
+
 std::vector<std::string_view> site_trap_reasons(const MethodData& mdo, const Record& record) {
   const Layout& layout = mdo.layout();
   const TrapState state = record.trap_state();

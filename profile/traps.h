@@ -19,6 +19,12 @@ struct TrapCount {
 // The reasons with a count, most frequent first.
 std::vector<TrapCount> trap_counts(const MethodData& mdo);
 
+struct DeoptTotal {
+  uint64_t count = 0;
+  bool at_least = false;
+};
+DeoptTotal total_deopts(const MethodData& mdo);  // without what may be exceptions
+
 // The reasons that may lie behind a site's trap state. There is one where the history settles it, as when a site
 // holds `intrinsic` and the method only ever trapped for unstable_if; none if the site never trapped.
 std::vector<std::string_view> site_trap_reasons(const MethodData& mdo, const Record& record);

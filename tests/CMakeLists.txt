@@ -16,7 +16,7 @@ set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSI
 
 # A folder with a *_test.cpp becomes one doctest program, test_<folder>, made of all its .cpp files. It may hold an
 # options.cmake, in which ${test} is the target. A folder with a CMakeLists.txt looks after itself.
-set(needs_jit "^(jit|classfile|runtime|mdarun|oracle|programs)(/|$)")
+set(needs_jit "^(jit|oracle)(/|$)")
 if(CMAKE_CROSSCOMPILING)
   # These read a live JVM, and qemu-user has no process_vm_readv.
   set(skipped --source-file-exclude=*process_test.cpp,*/sampling_test.cpp,*/record_test.cpp,*/builder_test.cpp,*/planted_test.cpp)

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <mda/layout/error.h>
+#include <mda/layout/pool_tag.h>
 
 namespace mda::jit {
 
@@ -25,8 +26,8 @@ struct ClassTooNew : ClassFormatError {
 
 namespace access {
 inline constexpr uint16_t public_ = 0x1, private_ = 0x2, protected_ = 0x4, static_ = 0x8, final_ = 0x10,
-                          synchronized = 0x20, super = 0x20, volatile_ = 0x40, varargs = 0x80, native = 0x100,
-                          interface = 0x200, abstract = 0x400, synthetic = 0x1000, enum_ = 0x4000;
+                          synchronized = 0x20, super = 0x20, volatile_ = 0x40, native = 0x100, interface = 0x200,
+                          abstract = 0x400, synthetic = 0x1000, enum_ = 0x4000;
 }
 
 // Reads big-endian numbers, and throws ClassFormatError at the end of its bytes.
@@ -53,27 +54,6 @@ class ByteReader {
  private:
   [[noreturn]] static void truncated();
   Bytes rest_;
-};
-
-enum class PoolTag : uint8_t {
-  invalid = 0,
-  utf8 = 1,
-  int_ = 3,
-  float_,
-  long_,
-  double_,
-  class_,
-  string,
-  field,
-  method,
-  interface_method,
-  name_and_type,
-  method_handle = 15,
-  method_type,
-  dynamic,
-  invoke_dynamic,
-  module,
-  package
 };
 
 struct MemberRef {
@@ -122,6 +102,10 @@ class ConstantPool {
   MemberRef method(size_t index) const;  // of a class or an interface
   MethodHandleRef method_handle(size_t index) const;
   DynamicRef invoke_dynamic(size_t index) const;
+  // Of the operand of any invoke.
+  std::string_view call_descriptor(size_t index) const {
+    return tag(index) == PoolTag::invoke_dynamic ? invoke_dynamic(index).descriptor : method(index).descriptor;
+  }
 
   // Checks every entry and what it refers to.
   void validate() const;

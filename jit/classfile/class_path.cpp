@@ -2,10 +2,10 @@
 #include <fmt/core.h>
 #include <mda/jit/classfile/class_path.h>
 #include <mda/jit/classfile/search_path.h>
+#include <mda/layout/utf8.h>
 #include <mda/profile/support/files.h>
 #include <strings.h>
 #include <sys/stat.h>
-#include <zip.h>
 
 #include <charconv>
 #include <fstream>
@@ -15,31 +15,12 @@
 namespace mda::jit {
 namespace {
 
-using FileBytes = std::optional<std::vector<uint8_t>>;
-
-std::vector<uint8_t> buffer_for(uint64_t size, std::string_view name) {
-  if (size > max_class_file_size)
-    throw BadInput(fmt::format("{} has {} bytes, past the limit of {}", name, size, max_class_file_size));
-  return std::vector<uint8_t>(size);
-}
-
 FileBytes read_from_folder(const std::string& path) {
   struct stat status;
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
   auto bytes = buffer_for(static_cast<uint64_t>(status.st_size), path);
   if (!std::ifstream{path, std::ios::binary}.read(reinterpret_cast<char*>(bytes.data()), status.st_size))
     throw_io_error("read", path);
-  return bytes;
-}
-
-FileBytes read_from_jar(zip* jar, std::string_view jar_path, const std::string& name, zip_flags_t flags = 0) {
-  zip_stat_t status;
-  if (zip_stat(jar, name.c_str(), flags, &status) != 0) return std::nullopt;
-  auto bytes = buffer_for(status.size, name);
-  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file{zip_fopen_index(jar, status.index, 0), zip_fclose};
-  if (!file || zip_fread(file.get(), bytes.data(), bytes.size()) != std::ssize(bytes))
-    throw BadInput(fmt::format("cannot read {} from {}: {}", name, jar_path,
-                               file ? zip_file_strerror(file.get()) : zip_strerror(jar)));
   return bytes;
 }
 
@@ -68,7 +49,7 @@ std::string resolve_url(std::string_view url, std::string_view jar_path) {
 }  // namespace
 
 std::string manifest_value(std::string_view manifest, std::string_view key) {
-  if (manifest.starts_with("\xef\xbb\xbf")) manifest.remove_prefix(3);
+  manifest = without_bom(manifest);
   std::string value;
   bool in_value = false, in_section = false;
   for (std::string line : split_path(manifest, '\n')) {
@@ -95,11 +76,6 @@ ClassPath::ClassPath(std::string_view path) {
   }
 }
 
-ClassPath::~ClassPath() {
-  for (const Entry& entry : entries_)
-    if (entry.jar) zip_discard(entry.jar);
-}
-
 void ClassPath::open(std::list<Entry>::iterator entry) {
   if (std::exchange(entry->opened, true)) return;
   const std::string real = real_path(entry->path);
@@ -108,16 +84,13 @@ void ClassPath::open(std::list<Entry>::iterator entry) {
   entry->is_folder = S_ISDIR(status.st_mode);
   if (entry->is_folder) return;
 
-  int code = 0;
-  entry->jar = zip_open(real.c_str(), ZIP_RDONLY, &code);
-  if (!entry->jar) {
-    zip_error_t error;
-    zip_error_init_with_code(&error, code);
-    if (problem_.empty()) problem_ = fmt::format("cannot open {}: {}", entry->path, zip_error_strerror(&error));
-    zip_error_fini(&error);
+  try {
+    entry->jar = std::make_unique<Jar>(entry->path);
+  } catch (const BadInput& error) {
+    if (problem_.empty()) problem_ = error.what();
     return;
   }
-  if (const auto bytes = read_from_jar(entry->jar, entry->path, "META-INF/MANIFEST.MF", ZIP_FL_NOCASE))
+  if (const auto bytes = entry->jar->read("META-INF/MANIFEST.MF", true))
     entry->manifest.assign(bytes->begin(), bytes->end());
   entry->multi_release = strcasecmp(manifest_value(entry->manifest, "Multi-Release").c_str(), "true") == 0;
   const auto next = std::next(entry);
@@ -132,8 +105,8 @@ std::optional<ClassPath::Found> ClassPath::find(const std::string& file) {
     FileBytes bytes;
     if (entry->is_folder) bytes = read_from_folder(entry->path + '/' + file);
     for (int release = newest_release; entry->multi_release && !bytes && release >= oldest_versioned_release; --release)
-      bytes = read_from_jar(entry->jar, entry->path, fmt::format("META-INF/versions/{}/{}", release, file));
-    if (entry->jar && !bytes) bytes = read_from_jar(entry->jar, entry->path, file);
+      bytes = entry->jar->read(fmt::format("META-INF/versions/{}/{}", release, file));
+    if (entry->jar && !bytes) bytes = entry->jar->read(file);
     if (bytes) return Found{std::move(*bytes), entry->path};
   }
   return std::nullopt;

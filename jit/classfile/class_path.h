@@ -2,16 +2,15 @@
 #pragma once
 
 #include <list>
+#include <memory>
 #include <optional>
 #include <string>
 #include <unordered_set>
 #include <vector>
 
-struct zip;
+#include <mda/jit/classfile/jar.h>
 
 namespace mda::jit {
-
-inline constexpr size_t max_class_file_size = size_t{64} << 20;
 
 // The value of a main attribute of a jar's manifest; empty if it has none.
 std::string manifest_value(std::string_view manifest, std::string_view key);
@@ -25,7 +24,7 @@ class ClassPath {
 
   // Jars are opened when a search first reaches them. As with java, a missing entry is skipped.
   explicit ClassPath(std::string_view path);
-  ~ClassPath();
+
   ClassPath(const ClassPath&) = delete;
   ClassPath& operator=(const ClassPath&) = delete;
 
@@ -41,7 +40,7 @@ class ClassPath {
   struct Entry {
     std::string path;
     bool opened = false, is_folder = false, multi_release = false;
-    zip* jar = nullptr;
+    std::unique_ptr<Jar> jar{};
     std::string manifest{};
   };
   void open(std::list<Entry>::iterator entry);

@@ -53,7 +53,7 @@ class ClassWriter {
   size_t max_stack_ = 0, max_locals_ = 0;
 };
 
-// The primitive that a descriptor's class boxes, or Kind::reference.
+// The primitive that a descriptor's class boxes, or ValueKind::reference.
 ValueKind unboxed_kind(std::string_view descriptor);
 
 }  // namespace mda::jit

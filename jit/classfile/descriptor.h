@@ -19,15 +19,14 @@ struct ValueKindInfo {
   char letter;
   uint8_t size_log2;
   uint8_t slots;  // in the locals and on the operand stack
-  std::string_view name;
   std::string_view box;
+  std::string_view name = primitive_name(letter);
 };
-inline constexpr ValueKindInfo kind_table[] = {
-    {'Z', 0, 1, "boolean", "java/lang/Boolean"},  {'C', 1, 1, "char", "java/lang/Character"},
-    {'F', 2, 1, "float", "java/lang/Float"},      {'D', 3, 2, "double", "java/lang/Double"},
-    {'B', 0, 1, "byte", "java/lang/Byte"},        {'S', 1, 1, "short", "java/lang/Short"},
-    {'I', 2, 1, "int", "java/lang/Integer"},      {'J', 3, 2, "long", "java/lang/Long"},
-    {'L', 3, 1, "reference", "java/lang/Object"}, {'V', 0, 0, "void", "java/lang/Void"}};
+inline constexpr ValueKindInfo kind_table[] = {{'Z', 0, 1, "java/lang/Boolean"}, {'C', 1, 1, "java/lang/Character"},
+                                               {'F', 2, 1, "java/lang/Float"},   {'D', 3, 2, "java/lang/Double"},
+                                               {'B', 0, 1, "java/lang/Byte"},    {'S', 1, 1, "java/lang/Short"},
+                                               {'I', 2, 1, "java/lang/Integer"}, {'J', 3, 2, "java/lang/Long"},
+                                               {'L', 3, 1, "java/lang/Object"},  {'V', 0, 0, "java/lang/Void"}};
 inline constexpr ValueKind primitive_kinds[] = {ValueKind::boolean, ValueKind::char_, ValueKind::float_,
                                                 ValueKind::double_, ValueKind::byte,  ValueKind::short_,
                                                 ValueKind::int_,    ValueKind::long_, ValueKind::void_};

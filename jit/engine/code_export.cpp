@@ -9,12 +9,12 @@ class CodeExport {
  public:
   explicit CodeExport(const tiering::Thresholds& limits) : limits_(limits) {}
 
-  void add(const CompiledCode& code) {
+  void add(const InstalledCode& code) {
     CompiledMethod& out = all.compilations.emplace_back(
         CompiledMethod{code.id, number_of(code.root()), code.root().native != nullptr ? 0U : level_of(code.kind),
                        code.osr_bci, code.is_valid, reinterpret_cast<uint64_t>(code.start), code.size});
     if (code.kind == CodeKind::first) return;  // it inlines nothing, and guesses nothing
-    for (const x64::InlinedScope& scope : code.scopes)
+    for (const x64::ScopeRecord& scope : code.scopes)
       out.scopes.push_back({number_of(*scope.method), scope.caller.scope, scope.caller.bci});
 
     std::set<std::tuple<uint32_t, uint32_t, uint32_t>> calls_made;
@@ -31,7 +31,7 @@ class CodeExport {
       out.traps.push_back({scope, bci, reason_for(guess), action_for(guess)});
   }
 
-  mda::CompiledCode all;
+  CompiledCode all;
 
  private:
   uint32_t number_of(const JavaMethod& method) {
@@ -43,7 +43,7 @@ class CodeExport {
     return entry->second;
   }
 
-  CompiledCall describe(const ir::KeptCall& call, const CompiledCode& code) {
+  CompiledCall describe(const ir::KeptCall& call, const InstalledCode& code) {
     using enum tiering::Inlining;
     CompiledCall out{call.scope, call.bci};
     const auto because = [&](CallReason why, const char* flag = nullptr, const char* quantity = "",
@@ -83,16 +83,15 @@ class CodeExport {
 void export_code(Machine& machine, Snapshot& snapshot) {
   const tiering::Thresholds limits = machine.options.policy->thresholds();
   CodeExport code{limits};
-  uint64_t used_bytes = 0;
-  machine.table.for_each([&](const CompiledCode& each) {
-    used_bytes += each.size;
+
+  machine.table.for_each([&](const InstalledCode& each) {
     // The model has no place for code that takes over after a deoptimization, or in a handler.
     if (!each.is_continuation || each.osr_bci) code.add(each);
   });
   std::ranges::sort(code.all.compilations, {}, &CompiledMethod::id);
   snapshot.code = std::move(code.all);
   snapshot.health = {.compiler_enabled = true,
-                     .code_cache_used = used_bytes,
+                     .code_cache_used = machine.cache.used(),
                      .code_cache_reserved = machine.cache.capacity(),
                      .code_cache_fills = machine.tiers.cache_fills(),
                      .queued = machine.tiers.queued(),

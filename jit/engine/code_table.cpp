@@ -11,7 +11,7 @@ constexpr size_t code_unit = x64::CodeCache::code_alignment;
 
 }  // namespace
 
-void CompiledCode::publish_counts(std::vector<CounterPlan::Stop> active) {
+void InstalledCode::publish_counts(std::vector<CounterPlan::Stop> active) {
   if (!counters) return;
   for (size_t i = 0; i < sites.size(); ++i)
     if (left_at[i] != 0) active.push_back({sites[i].count_point, left_at[i]});
@@ -22,27 +22,27 @@ void CompiledCode::publish_counts(std::vector<CounterPlan::Stop> active) {
 CodeTable::CodeTable(x64::CodeCache& cache)
     : cache_(cache),
       numbers_(reinterpret_cast<uint32_t*>(reserve_memory((cache.capacity() / code_unit + 1) * sizeof(uint32_t)))),
-      codes_(reinterpret_cast<CompiledCode**>(reserve_memory(cache.capacity() / code_unit * sizeof(void*)))) {}
+      codes_(reinterpret_cast<InstalledCode**>(reserve_memory(cache.capacity() / code_unit * sizeof(void*)))) {}
 
 CodeTable::~CodeTable() {
-  for_each([](const CompiledCode& code) { delete &code; });
+  for_each([](const InstalledCode& code) { delete &code; });
 }
 
-std::span<uint32_t> CodeTable::numbers_of(const CompiledCode& code) const {
+std::span<uint32_t> CodeTable::numbers_of(const InstalledCode& code) const {
   return {numbers_ + cache_.offset_of(reinterpret_cast<uintptr_t>(code.start)) / code_unit,
           round_up(code.size, code_unit) / code_unit};
 }
 
-CompiledCode& CodeTable::add(CompiledCode code) {
+InstalledCode& CodeTable::add(InstalledCode code) {
   if (unused_.empty()) unused_.push_back(static_cast<uint32_t>(code_count_++));
   const uint32_t number = unused_.back();
   unused_.pop_back();
-  CompiledCode& added = *(codes_[number] = new CompiledCode{std::move(code)});
+  InstalledCode& added = *(codes_[number] = new InstalledCode{std::move(code)});
   for (uint32_t& unit : numbers_of(added)) std::atomic_ref{unit}.store(number, std::memory_order_release);
   return added;
 }
 
-void CodeTable::remove(CompiledCode& code) {
+void CodeTable::remove(InstalledCode& code) {
   code.publish_counts({});
   code.edge_counters.for_each([](std::span<uint64_t> words) { threads().counters.clear(words); });
   const std::span<uint32_t> numbers = numbers_of(code);
@@ -52,13 +52,13 @@ void CodeTable::remove(CompiledCode& code) {
   delete &code;
 }
 
-CompiledCode* CodeTable::code_at(uintptr_t address) const {
+InstalledCode* CodeTable::code_at(uintptr_t address) const {
   if (!cache_.contains(address)) return nullptr;
   return codes_[std::atomic_ref{numbers_[cache_.offset_of(address) / code_unit]}.load(std::memory_order_acquire)];
 }
 
 Frame CodeTable::frame_at(uint64_t* return_slot) const {
-  CompiledCode* code = code_at(*return_slot - 1);
+  InstalledCode* code = code_at(*return_slot - 1);
   if (code == nullptr) return {return_slot};
   const uint64_t offset = *return_slot - reinterpret_cast<uint64_t>(code->start);
   const auto site = std::partition_point(code->sites.begin(), code->sites.end(),
@@ -67,12 +67,12 @@ Frame CodeTable::frame_at(uint64_t* return_slot) const {
 }
 
 void CodeTable::publish_counts() const {
-  std::unordered_map<const CompiledCode*, std::vector<CounterPlan::Stop>> stops;
+  std::unordered_map<const InstalledCode*, std::vector<CounterPlan::Stop>> stops;
   for (const JavaThread* thread : threads().all())
     for_each_frame(*thread, [&](const Frame& frame) {
       return stops[frame.code].push_back({frame.site->count_point, 1}), true;
     });
-  for_each([&](CompiledCode& code) {
+  for_each([&](InstalledCode& code) {
     if (code.counters) code.publish_counts(std::move(stops[&code]));
   });
 }

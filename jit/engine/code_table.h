@@ -11,8 +11,8 @@
 
 namespace mda::jit {
 
-struct CompiledCode : x64::MachineCode {
-  CompiledCode(CodeKind code_kind, LowMemory& low)
+struct InstalledCode : x64::MachineCode {
+  InstalledCode(CodeKind code_kind, LowMemory& low)
       : kind(code_kind), data(low), edge_counters(threads().counters.memory()) {}
 
   bool counts() const { return kind != CodeKind::optimized; }
@@ -33,7 +33,7 @@ struct CompiledCode : x64::MachineCode {
 // The frame of compiled code that is stopped at a site. It is false beyond the outermost of a run of Java frames.
 struct Frame {
   uint64_t* return_slot = nullptr;  // holds the address of the site; the frame's words follow
-  CompiledCode* code = nullptr;
+  InstalledCode* code = nullptr;
   const x64::Site* site = nullptr;
 
   explicit operator bool() const { return code != nullptr; }
@@ -52,16 +52,16 @@ class CodeTable {
   explicit CodeTable(x64::CodeCache& cache);
   ~CodeTable();
 
-  CompiledCode& add(CompiledCode code);
+  InstalledCode& add(InstalledCode code);
   // Frees code that no frame is in, once its counts are safe. The world must be stopped.
-  void remove(CompiledCode& code);
+  void remove(InstalledCode& code);
   template <class Visit>
   void for_each(Visit&& visit) const {
-    for (CompiledCode* code : std::span{codes_, code_count_})
+    for (InstalledCode* code : std::span{codes_, code_count_})
       if (code != nullptr) visit(*code);
   }
 
-  CompiledCode* code_at(uintptr_t address) const;
+  InstalledCode* code_at(uintptr_t address) const;
   Frame frame_at(uint64_t* return_slot) const;
   Frame caller_of(const Frame& frame) const { return frame_at(frame.caller_slot()); }
   // Of the current thread or a stopped one, innermost first, until `visit` returns false.
@@ -77,11 +77,11 @@ class CodeTable {
   void publish_counts() const;
 
  private:
-  std::span<uint32_t> numbers_of(const CompiledCode& code) const;
+  std::span<uint32_t> numbers_of(const InstalledCode& code) const;
 
   x64::CodeCache& cache_;
-  uint32_t* const numbers_;     // for each aligned unit of the cache: an index into `codes_`
-  CompiledCode** const codes_;  // the first is null, as are those in `unused_`
+  uint32_t* const numbers_;      // for each aligned unit of the cache: an index into `codes_`
+  InstalledCode** const codes_;  // the first is null, as are those in `unused_`
   size_t code_count_ = 1;
   std::vector<uint32_t> unused_;
 };

@@ -133,7 +133,7 @@ Compiler::Result Compiler::compile(JavaMethod& method, CodeKind kind, std::optio
 Compiler::Result Compiler::run_pipeline(const ir::BuildRequest& request, CompilationEvent& event, bool in_background) {
   Workspace& own = workspace(in_background);
   std::pmr::monotonic_buffer_resource arena{own.arena_start.get(), arena_start_bytes};
-  CompiledCode code{request.kind, runtime_.low()};
+  InstalledCode code{request.kind, runtime_.low()};
   code.id = event.compile_id;
   code.is_continuation = request.continuation.has_value();
   code.osr_bci = osr_bci_of(request);

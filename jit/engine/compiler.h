@@ -29,7 +29,7 @@ class Compiler {
   ~Compiler();
 
   struct Result {
-    CompiledCode& code;
+    InstalledCode& code;
     std::vector<Klass*> assumed_initialized;
   };
   // It needs the VM's lock, which the compiler's own thread lets go of for the passes and the back end.

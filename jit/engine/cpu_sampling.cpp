@@ -50,7 +50,7 @@ class Recorder {
  private:
   struct Stack {
     void add(Work work) { frames[size++] = {0, 0, 0, 0, work, false, false}; }
-    bool add(const CompiledCode& code, x64::CodePosition innermost) {
+    bool add(const InstalledCode& code, x64::CodePosition innermost) {
       return code.for_each_scope(innermost, [&](x64::CodePosition at) {
         frames[size++] = {low_address(&code.method_at(at)),
                           code.id,
@@ -71,7 +71,7 @@ class Recorder {
     const auto pc = static_cast<uintptr_t>(context.uc_mcontext.gregs[REG_RIP]);
     auto* const top = reinterpret_cast<uint64_t*>(context.uc_mcontext.gregs[REG_RSP]);
     uint64_t* slot = top;
-    if (const CompiledCode* code = machine_.table.code_at(pc)) {
+    if (const InstalledCode* code = machine_.table.code_at(pc)) {
       const auto* next = reinterpret_cast<const uint8_t*>(pc);
       if (!stack.add(*code, code->position_at(pc))) return false;
       if (next != code->start && *next != ret_opcode) slot += code->frame_words;
@@ -87,7 +87,7 @@ class Recorder {
       // A frame may be half built, or half replaced by others.
       for (;;) {
         if (slot < top || slot >= run->native_frames) return false;
-        const CompiledCode* code = machine_.table.code_at(*slot - 1);
+        const InstalledCode* code = machine_.table.code_at(*slot - 1);
         if (code == nullptr) break;
         const Frame frame = machine_.table.frame_at(slot);  // a leaf call has no site
         if (!stack.add(*code, frame ? frame.site->at : code->position_at(*slot - 1))) return false;

@@ -1,4 +1,4 @@
-// Tells a null check from a crash, and says where a crash happened.
+// Tells a null check or a poll from a crash, and says where a crash happened.
 #include <mda/jit/engine/faults.h>
 #include <mda/jit/engine/machine.h>
 
@@ -67,13 +67,13 @@ void FaultHandler::on_fault(int number, siginfo_t* fault, void* context) {
 // Makes it look as though the instruction had called the trap stub. An address that is not canonical is reported as 0,
 // but with another code.
 bool FaultHandler::resumes_as_trap(const siginfo_t& fault, ucontext_t& context) const {
-  if (fault.si_signo != SIGSEGV || fault.si_code != SEGV_MAPERR ||
-      reinterpret_cast<uintptr_t>(fault.si_addr) >= null_page_bytes ||
-      !machine_.cache.contains(program_counter(context)))
+  const bool is_null = fault.si_code == SEGV_MAPERR && reinterpret_cast<uintptr_t>(fault.si_addr) < null_page_bytes;
+  const bool is_poll = fault.si_code == SEGV_ACCERR && fault.si_addr == threads().poll_page;
+  if (fault.si_signo != SIGSEGV || !(is_null || is_poll) || !machine_.cache.contains(program_counter(context)))
     return false;
   uint64_t site_address = program_counter(context) + 1;
   const Frame frame = machine_.table.frame_at(&site_address);
-  if (!frame || !frame.site->faults) return false;
+  if (!frame || !frame.site->faults || is_poll != (frame.site->trap == ir::TrapKind::poll)) return false;
   greg_t* registers = context.uc_mcontext.gregs;
   registers[REG_RSP] -= 8;
   *reinterpret_cast<uint64_t*>(registers[REG_RSP]) = site_address;
@@ -87,7 +87,7 @@ void FaultHandler::report(const siginfo_t& fault, const ucontext_t& context) con
   if (thread == nullptr || thread->runs == nullptr) return;  // the embedder's own
   const auto* stopped = static_cast<const uintptr_t*>(thread->state.last_java_sp);
   const uintptr_t address = in_java || stopped == nullptr ? program_counter(context) : *stopped - 1;
-  const CompiledCode* code = machine_.table.code_at(address);
+  const InstalledCode* code = machine_.table.code_at(address);
 
   say("mda: SIG{} in {}", sigabbrev_np(fault.si_signo), in_java ? "compiled code" : "native code");
   if (fault.si_code != SI_KERNEL) say(", at address {:#x}", reinterpret_cast<uintptr_t>(fault.si_addr));

@@ -12,19 +12,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <bit>
-
 namespace mda::jit {
 namespace {
 
 std::optional<std::string> constant_text(const ConstantPool& pool, uint16_t index) {
   switch (pool.tag(index)) {
     case PoolTag::class_: return java_class_name(pool.class_name(index));
-    case PoolTag::int_: return std::to_string(static_cast<int32_t>(pool.number_bits(index)));
-    case PoolTag::long_: return std::to_string(static_cast<int64_t>(pool.number_bits(index)));
-    case PoolTag::float_:
-      return fmt::format("{}", std::bit_cast<float>(static_cast<uint32_t>(pool.number_bits(index))));
-    case PoolTag::double_: return fmt::format("{}", std::bit_cast<double>(pool.number_bits(index)));
     case PoolTag::field:
       return fmt::format("{}::{}", java_class_name(pool.field(index).class_name), pool.field(index).name);
     case PoolTag::method:
@@ -39,16 +32,16 @@ std::optional<std::string> constant_text(const ConstantPool& pool, uint16_t inde
 }
 
 uint32_t constant_digest(const ConstantPool& pool, uint16_t index) {
-  const auto kind = static_cast<ConstantKind>(pool.tag(index));
+  const PoolTag kind = pool.tag(index);
   const auto of_name = [&](std::string name) { return text_digest(kind, from_modified_utf8(std::move(name))); };
   switch (kind) {
-    case ConstantKind::int_:
-    case ConstantKind::float_:
-    case ConstantKind::long_:
-    case ConstantKind::double_: return number_digest(kind, pool.number_bits(index));
-    case ConstantKind::string: return text_digest(kind, pool.string(index));
-    case ConstantKind::method_type: return of_name(std::string{pool.method_type(index)});
-    case ConstantKind::method_handle:
+    case PoolTag::int_:
+    case PoolTag::float_:
+    case PoolTag::long_:
+    case PoolTag::double_: return number_digest(kind, pool.number_bits(index));
+    case PoolTag::string: return text_digest(kind, pool.string(index));
+    case PoolTag::method_type: return of_name(std::string{pool.method_type(index)});
+    case PoolTag::method_handle:
       return of_name(constant_text(pool, pool.method_handle(index).member_index).value_or(""));
     default: return of_name(constant_text(pool, index).value_or(""));
   }
@@ -59,7 +52,7 @@ void export_operands(const JavaMethod& method, mda::Method& out) {
   for (const Instruction& instruction : Instructions{method.code.bytes}) {
     if (!has_pool_operand(instruction.opcode)) continue;
     if (auto text = constant_text(pool, instruction.pool_index()))
-      out.references.push_back({instruction.bci, std::move(*text)});
+      out.references.push_back({instruction.bci, from_modified_utf8(std::move(*text))});
     if (opcode_info(instruction.opcode).operand == Operand::constant &&
         pool.tag(instruction.pool_index()) != PoolTag::dynamic)
       out.constants.push_back({instruction.bci, constant_digest(pool, instruction.pool_index())});
@@ -70,13 +63,15 @@ Method export_method(const MethodRecord& record) {
   const JavaMethod& method = record.method;
   const Klass& holder = *method.holder;
   Method out;
-  out.class_name = holder.java_name();
-  out.name = method.name;
-  out.descriptor = method.descriptor;
+  MethodRef names = reference_to(method);
+  out.class_name = std::move(names.class_name);
+  out.name = std::move(names.name);
+  out.descriptor = std::move(names.descriptor);
   out.is_jdk = holder.origin == Klass::Origin::jdk;
   out.loader = loader_label(holder);
-  if (const auto source = holder.file->attribute("SourceFile"))
-    out.source_file = holder.pool().utf8(ByteReader{*source}.u2());
+  if (const std::string_view source = holder.file->text_attribute(holder.file->attributes, "SourceFile");
+      !source.empty())
+    out.source_file = from_modified_utf8(std::string{source});
   out.access_flags = method.flags;
   out.mdo.assign(record.data.bytes().begin(), record.data.bytes().end());
   out.bytecode.assign(method.code.bytes.begin(), method.code.bytes.end());
@@ -118,10 +113,10 @@ Snapshot snapshot_at_safepoint(Machine& machine) {
     if (*record.invocations() == 0) continue;
     snapshot.methods.push_back(export_method(record));
     for (const Record& site : record.data.records()) {
-      if (const Klass* type = checked_type(record.method, site)) checked.emplace(type->java_name(), type);
+      if (const Klass* type = checked_type(record.method, site)) checked.emplace(class_label(*type), type);
       for (uint32_t row = 0; row < site.row_count(); ++row)
         if (const uint64_t klass = site.row(row).klass; klass != 0 && !snapshot.classes.contains(klass))
-          snapshot.classes[klass] = from_address<Klass>(klass)->java_name();
+          snapshot.classes[klass] = class_label(*from_address<Klass>(klass));
     }
   }
   for (const auto& [name, type] : checked)

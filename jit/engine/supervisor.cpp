@@ -68,6 +68,7 @@ Exit supervise(Machine& machine, std::function<int()> main) {
   start_main_thread(std::move(main));
 
   const auto listener = machine.options.serves_snapshots ? live_run::Connection::listen() : std::nullopt;
+  if (listener) live_run::announce(machine.command.value_or(""));
   std::list<std::future<void>> answers;
   pollfd sources[] = {{machine.runtime.end_descriptor(), POLLIN, 0},
                       {machine.signals ? machine.signals->descriptor() : -1, POLLIN, 0},

@@ -2,6 +2,7 @@
 #include <mda/jit/engine/tiers.h>
 #include <mda/jit/profiling/method_names.h>
 #include <mda/jit/runtime/exceptions.h>
+#include <mda/jit/runtime/linker.h>
 #include <mda/jit/runtime/objects/invariant.h>
 #include <mda/layout/bytecode.h>
 #include <mda/profile/support/log.h>
@@ -32,6 +33,17 @@ decltype(auto) as_java_errors(const JavaMethod& method, Work&& work) {
   }
 }
 
+// No Java may run while frames unwind, so a loader is asked beforehand for the classes that a method catches.
+void resolve_catch_types(const JavaMethod& method) {
+  for (size_t i = 0; method.holder->loader != nullptr && i < method.code.handler_count(); ++i) {
+    try {
+      if (const uint16_t type = method.code.handler(i).catch_type) resolve_class(*method.holder, type);
+    } catch (const JavaException& failure) {
+      if (!is_instance(failure.throwable, "java/lang/LinkageError")) throw;  // else nothing of that class can be thrown
+    }
+  }
+}
+
 // Other threads call through it without the lock.
 void publish_entry(JavaMethod& method, const void* entry) {
   std::atomic_ref{method.entry}.store(entry, std::memory_order_release);
@@ -48,7 +60,8 @@ tiering::TrapAction action_for(Guess guess) {
 uint32_t MethodRecord::osr_level() const {
   uint32_t level = 0;
   for (const auto& [entry, versions] : continuations)
-    if (versions.best != nullptr) level = std::max<uint32_t>(level, level_of(versions.best->kind));
+    if (versions.best != nullptr && versions.best->osr_bci)
+      level = std::max<uint32_t>(level, level_of(versions.best->kind));
   return level;
 }
 
@@ -73,23 +86,24 @@ MethodRecord& TierControl::record_for(JavaMethod& method) {
 }
 
 // Null if what the code assumes has changed since it was parsed.
-CompiledCode* TierControl::install(const Compiler::Result& result) {
-  CompiledCode& code = result.code;
+InstalledCode* TierControl::install(const Compiler::Result& result) {
+  InstalledCode& code = result.code;
   for (Klass* klass : result.assumed_initialized)
     if (!assume_initialized(*klass, code, [this, &code] { invalidate(code); })) invalidate(code);
-  CompiledCode* installed = code.is_valid ? &code : nullptr;
+  InstalledCode* installed = code.is_valid ? &code : nullptr;
   if (invalidated_bytes_ >= bytes_between_sweeps) free_dead_code();
   return installed;
 }
 
-CompiledCode& TierControl::compile(JavaMethod& method, CodeKind kind, std::optional<ir::Continuation> continuation) {
+InstalledCode& TierControl::compile(JavaMethod& method, CodeKind kind, std::optional<ir::Continuation> continuation) {
   for (;;)
-    if (CompiledCode* code =
+    if (InstalledCode* code =
             install(as_java_errors(method, [&] { return compiler_.compile(method, kind, continuation); })))
       return *code;
 }
 
 void TierControl::compile_first(JavaMethod& method) {
+  resolve_catch_types(method);
   if (method.entry != compile_stub_) return;  // another thread was quicker
   if (method.native != nullptr) return publish_entry(method, compile(method, CodeKind::first).start);
   if (method.code.bytes.empty()) throw JavaException(make_missing_body(method));
@@ -129,7 +143,7 @@ void TierControl::compile_best(MethodRecord& record, Versions& versions, std::op
 }
 
 void TierControl::choose_entry(MethodRecord& record) const {
-  const CompiledCode* code = record.start.best != nullptr ? record.start.best : record.start.first;
+  const InstalledCode* code = record.start.best != nullptr ? record.start.best : record.start.first;
   publish_entry(record.method, code != nullptr ? code->start : compile_stub_);
 }
 
@@ -154,13 +168,14 @@ bool TierControl::on_loop_notification(JavaMethod& method, const ir::Continuatio
   MethodRecord& record = MethodRecord::of(method);
   Versions& versions = record.continuations[{loop.bci, false}];
   const bool is_due = may_promote(versions) && is_hot(record, Trigger::loop);
+  record.refresh();
   // A method that has been called once may well never be called again.
   if (*record.invocations() > 1) on_call_notification(method);
   if (is_due) promote(record, versions, loop);
   return versions.best != nullptr;
 }
 
-CompiledCode& TierControl::code_for(JavaMethod& method, const ir::Continuation& continuation) {
+InstalledCode& TierControl::code_for(JavaMethod& method, const ir::Continuation& continuation) {
   using Cause = ir::Continuation::Cause;
   MethodRecord& record = MethodRecord::of(method);
   Versions& versions = record.continuations[{continuation.bci, continuation.in_call}];
@@ -172,7 +187,7 @@ CompiledCode& TierControl::code_for(JavaMethod& method, const ir::Continuation& 
   return *versions.first;
 }
 
-void TierControl::invalidate(CompiledCode& code) {
+void TierControl::invalidate(InstalledCode& code) {
   if (!std::exchange(code.is_valid, false)) return;
   invalid_.push_back(&code);
   invalidated_bytes_ += code.size;
@@ -193,12 +208,12 @@ bool TierControl::free_dead_code() {
   if (invalid_.empty()) return false;
   const uint64_t freed_before = freed_bytes_;
   threads().stop_the_world([&] {
-    std::unordered_set<const CompiledCode*> in_use(chosen.begin(), chosen.end());
+    std::unordered_set<const InstalledCode*> in_use(chosen.begin(), chosen.end());
     for (const JavaThread* thread : threads().all())
       table_.for_each_frame(*thread, [&](const Frame& frame) { return in_use.insert(frame.code), true; });
     std::erase_if(assumptions_,
                   [&](const Assumption& each) { return !each.code->is_valid && !in_use.contains(each.code); });
-    std::erase_if(invalid_, [&](CompiledCode* code) {
+    std::erase_if(invalid_, [&](InstalledCode* code) {
       if (in_use.contains(code)) return false;
       freed_bytes_ += code->size;
       table_.remove(*code);
@@ -213,12 +228,12 @@ bool TierControl::make_room(CodeKind kind) {
   if (free_dead_code()) return true;
   ++cache_fills_;
   if (kind != CodeKind::first) return false;
-  table_.for_each([&](CompiledCode& code) { invalidate(code); });
+  table_.for_each([&](InstalledCode& code) { invalidate(code); });
   return free_dead_code();
 }
 
 void TierControl::on_failed_guess(const Frame& frame) {
-  CompiledCode& code = *frame.code;
+  InstalledCode& code = *frame.code;
   const x64::Site& site = *frame.site;
   MethodRecord& root = MethodRecord::of(code.root());
   root.refresh();
@@ -237,7 +252,7 @@ void TierControl::on_failed_guess(const Frame& frame) {
 }
 
 bool TierControl::judge_deoptimization(const Frame& frame) {
-  const CompiledCode& code = *frame.code;
+  const InstalledCode& code = *frame.code;
   const x64::Site& site = *frame.site;
   JavaMethod& method = code.method_at(site.origin);
   const DeoptReason reason = reason_for(site.guess);
@@ -260,7 +275,7 @@ bool TierControl::judge_deoptimization(const Frame& frame) {
   return decision.invalidate;
 }
 
-bool TierControl::assume_initialized(Klass& klass, const CompiledCode& code, std::function<void()> undo) {
+bool TierControl::assume_initialized(Klass& klass, const InstalledCode& code, std::function<void()> undo) {
   if (klass.is_initialized() || code.root().initializes(klass)) return true;
   if (klass.state == Klass::State::failed || threads().is_parallel()) return false;
   assumptions_.push_back({&klass, &code, std::move(undo)});

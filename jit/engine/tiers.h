@@ -12,8 +12,8 @@ namespace mda::jit {
 
 // The code for one entry to a method.
 struct Versions {
-  CompiledCode* first = nullptr;
-  CompiledCode* best = nullptr;
+  InstalledCode* first = nullptr;
+  InstalledCode* best = nullptr;
   uint32_t entries = 0;  // of a continuation, since it last had a `best`
   // After a failure to compile `best`: how many bytes of code must have been freed before another try.
   uint64_t retry_after = 0;
@@ -44,7 +44,7 @@ class TierControl {
   void compile_first(JavaMethod& method);
   // The code with which a frame goes on. A handler is promoted once it has caught often enough, and where optimized
   // code cannot be had, first code serves.
-  CompiledCode& code_for(JavaMethod& method, const ir::Continuation& continuation);
+  InstalledCode& code_for(JavaMethod& method, const ir::Continuation& continuation);
 
   void on_call_notification(JavaMethod& method);
   // Whether the loop should now move to other code.
@@ -54,28 +54,28 @@ class TierControl {
 
   // Whether `code` may rely on `klass`, which is initialized or being initialized by this thread. If so, `undo` runs
   // should the initializer fail, or a second thread start before it ends.
-  bool assume_initialized(Klass& klass, const CompiledCode& code, std::function<void()> undo);
+  bool assume_initialized(Klass& klass, const InstalledCode& code, std::function<void()> undo);
   void check_initializers();
 
   MethodRecord& record_for(JavaMethod& method);
   // Throws JavaException for bad bytecode, and whatever else went wrong.
-  CompiledCode& compile(JavaMethod& method, CodeKind kind, std::optional<ir::Continuation> continuation = {});
+  InstalledCode& compile(JavaMethod& method, CodeKind kind, std::optional<ir::Continuation> continuation = {});
   const std::deque<MethodRecord>& records() const { return records_; }
   size_t queued() const { return queue_.size(); }
   uint64_t deoptimizations() const { return deoptimizations_; }
   uint64_t cache_fills() const { return cache_fills_; }
 
   // What the transfer in progress has chosen so far, which no frame is in yet.
-  std::vector<const CompiledCode*> chosen;
+  std::vector<const InstalledCode*> chosen;
 
  private:
   struct Assumption {
     Klass* klass;
-    const CompiledCode* code;
+    const InstalledCode* code;
     std::function<void()> undo;
   };
 
-  CompiledCode* install(const Compiler::Result& result);
+  InstalledCode* install(const Compiler::Result& result);
   bool is_hot(const MethodRecord& record, tiering::Trigger trigger) const;
   bool may_promote(const Versions& versions) const {
     return versions.best == nullptr && !versions.is_queued && versions.retry_after <= freed_bytes_;
@@ -86,7 +86,7 @@ class TierControl {
   void choose_entry(MethodRecord& record) const;
   bool judge_deoptimization(const Frame& frame);
 
-  void invalidate(CompiledCode& code);
+  void invalidate(InstalledCode& code);
   bool free_dead_code();
   bool make_room(CodeKind kind);
 
@@ -100,7 +100,7 @@ class TierControl {
   MdoBuilder mdo_builder_{native_layout()};
   std::deque<MethodRecord> records_;
   std::vector<Assumption> assumptions_;
-  std::vector<CompiledCode*> invalid_;
+  std::vector<InstalledCode*> invalid_;
   uint64_t invalidated_bytes_ = 0;  // since dead code was last looked for
   uint64_t freed_bytes_ = 0;
   uint64_t deoptimizations_ = 0, cache_fills_ = 0;

@@ -55,7 +55,7 @@ class SiteValues {
   size_t count_ = 0;
 };
 
-// A class that is not loaded has no instances, so none needs loading.
+// A built-in class that is not loaded has no instances, and other loaders have been asked already.
 std::optional<uint32_t> find_handler(const JavaMethod& method, uint32_t bci, Object& exception) {
   for (size_t i = 0; method.native == nullptr && i < method.code.handler_count(); ++i) {
     const ExceptionHandler entry = method.code.handler(i);
@@ -76,7 +76,7 @@ uint64_t read_location(const Frame& frame, const x64::SavedRegisters& registers,
   }
 }
 
-ir::Continuation Transfers::describe(const CompiledCode& code, const x64::FrameRecord& record, Cause cause) {
+ir::Continuation Transfers::describe(const InstalledCode& code, const x64::FrameRecord& record, Cause cause) {
   const CodeAttribute& bytecode = code.method_at(record.at).code;
   types_.assign(size_t{bytecode.max_locals} + bytecode.max_stack + 1, ir::Type::none);
   for (const Location& location : record.locations.of(code.locations)) types_[location.slot] = location.type;
@@ -129,7 +129,7 @@ const void* Transfers::unwind(Object* exception, x64::SavedRegisters& registers)
 // Each outer continuation calls the next one in, so the stack ends up with a real frame for every inlined one.
 const void* Transfers::replace(const Frame& frame, std::span<const x64::FrameRecord> records, Cause cause,
                                std::optional<Caught> caught, x64::SavedRegisters& registers) {
-  const CompiledCode& code = *frame.code;
+  const InstalledCode& code = *frame.code;
   SiteValues values{frame, registers, materialized_bytes};
   // The collector does not see it, and need not: all that it names is pinned by the frame until the continuations,
   // which read it before they can stop, have taken over.

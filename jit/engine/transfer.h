@@ -28,7 +28,7 @@ class Transfers {
     Object* exception;
     uint32_t handler;
   };
-  ir::Continuation describe(const CompiledCode& code, const x64::FrameRecord& record, ir::Continuation::Cause cause);
+  ir::Continuation describe(const InstalledCode& code, const x64::FrameRecord& record, ir::Continuation::Cause cause);
   const void* replace(const Frame& frame, std::span<const x64::FrameRecord> records, ir::Continuation::Cause cause,
                       std::optional<Caught> caught, x64::SavedRegisters& registers);
 

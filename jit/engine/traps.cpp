@@ -125,6 +125,7 @@ const void* Stop::on_trap() {
 const void* Stop::poll() {
   const JavaThread::WithoutNativeRoots exactly{registers_.values};
   thread_.poll();
+  if (frame_.site->faults) --*frame_.return_slot;  // to the start of the load, which runs again
   return nullptr;
 }
 

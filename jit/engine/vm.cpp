@@ -15,14 +15,12 @@ namespace {
 
 constexpr size_t smallest_code_cache = 256 << 10;
 
-constexpr uint32_t most_rows = 8;
-
 VmOptions with_defaults(VmOptions options) {
   if (!options.policy) options.policy = std::make_shared<tiering::HotSpotPolicy>();
   if (!options.print) options.print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); };
   if (options.code_cache_bytes < smallest_code_cache || options.code_cache_bytes > VmOptions::largest_code_cache)
     throw UsageError("the code cache must have from 256 KiB to 256 MiB");
-  if (options.type_profile_width > most_rows) throw UsageError("TypeProfileWidth must be from 0 to 8");
+  if (options.type_profile_width > max_profile_width) throw UsageError("TypeProfileWidth must be from 0 to 8");
   set_type_profile_width(options.type_profile_width);
   return options;
 }
@@ -31,8 +29,7 @@ std::vector<JavaMethod*> methods_to_compile(Runtime& runtime, std::string_view m
   std::vector<std::string> names = runtime.jdk().class_names(module_or_glob);
   const bool is_module = !names.empty();
   if (!is_module) {
-    names.emplace_back(module_or_glob.substr(0, module_or_glob.find("::")));
-    std::replace(names[0].begin(), names[0].end(), '.', '/');
+    names.push_back(slashed(std::string{module_or_glob.substr(0, module_or_glob.find("::"))}));
   }
   std::vector<JavaMethod*> methods;
   for (const std::string& name : names) {

@@ -20,8 +20,9 @@ constexpr uint32_t most_nodes = 6000;
 std::span<Node*> Parser::pop_arguments(const Instruction& instruction, Type& result) {
   const Opcode opcode = instruction.opcode;
   const bool is_dynamic = opcode == Opcode::invokedynamic;
-  const Signature signature{is_dynamic ? holder_.pool().invoke_dynamic(instruction.u2()).descriptor
-                                       : holder_.pool().method(instruction.u2()).descriptor,
+  if (is_dynamic != (holder_.pool().tag(instruction.u2()) == PoolTag::invoke_dynamic))
+    reject("a call of the wrong kind of constant");
+  const Signature signature{holder_.pool().call_descriptor(instruction.u2()),
                             !is_dynamic && opcode != Opcode::invokestatic};
   const auto arguments = graph_.make_array<Node*>(signature.arguments().size());
   for (size_t i = arguments.size(); i-- > 0;) arguments[i] = pop(type_of(signature.arguments()[i]));

@@ -134,9 +134,7 @@ void Parser::resume(const Continuation& continuation) {
   if (!continuation.in_call) return parse_from(bci_);
 
   const Instruction& instruction = map_->at(bci_);
-  const std::string_view descriptor = instruction.opcode == Opcode::invokedynamic
-                                          ? holder_.pool().invoke_dynamic(instruction.u2()).descriptor
-                                          : holder_.pool().method(instruction.u2()).descriptor;
+  const std::string_view descriptor = holder_.pool().call_descriptor(instruction.u2());
   Node* inner = out_.compute(Op::add, buffer, out_.long_constant(static_cast<int64_t>(frame_buffer_size(method_))));
   if (Node* result = call(CallKind::continuation, nullptr, type_of(kind_of(result_type(descriptor))), {&inner, 1}))
     push(result);

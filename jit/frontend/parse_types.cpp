@@ -62,7 +62,9 @@ void Parser::check_store(Node* array, Node* object) {
   Klass* exact = out_.exact_class(object);
   const bool certain = array_class != nullptr && array_class->is_array() &&
                        (exact != nullptr ? is_subtype(*exact, *array_class->element) : array_class == &of_objects);
-  if (!certain && !object->is_constant(0))
+  const Node* stored = unchecked(object);
+  const bool was_in_it = stored->is_load_of(element_alias(Width::ref)) && unchecked(stored->in[0]) == unchecked(array);
+  if (!certain && !was_in_it && !object->is_constant(0))
     may_throw(out_.append(Op::store_check, Type::none, {out_.class_of(array), unchecked(object)}, &of_objects),
               TrapKind::store_check);
 }

@@ -56,7 +56,7 @@ void Parser::parse(const Instruction& instruction) {
     default: break;
   }
   Node* object = this->pop(Type::ref);
-  if (opcode == checkcast || opcode == instanceof) {
+  if (opcode == checkcast || opcode == instanceof_) {
     Node* result = parse_type_check(opcode, object);
     if (out_.reachable()) push(result);
     return;

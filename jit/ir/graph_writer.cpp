@@ -72,7 +72,9 @@ Node* GraphWriter::load(Width width, Alias alias, Node* base, size_t offset, Nod
 Node* GraphWriter::store(Width width, Alias alias, Node* value, Node* base, size_t offset, Node* index) {
   Node* inputs[] = {value, unchecked(base), index};
   Access access = access_to(width, alias, offset, index);
-  access.marks_card = width == Width::ref && base->type == Type::ref && !unchecked(value)->is_constant();
+  if (width == Width::ref && base->type == Type::ref && !unchecked(value)->is_constant())
+    access.card =
+        index == nullptr && alias != Alias::any && alias != element_alias(width) ? Card::of_object : Card::of_slot;
   return append(graph.new_node(Op::store, Type::none, {inputs, index != nullptr ? 3U : 2U}, access));
 }
 

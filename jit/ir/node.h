@@ -99,13 +99,15 @@ struct Phi {
   bool operator==(const Phi&) const = default;
 };
 enum class Unordered : int8_t { less = -1, greater = 1 };  // how NaN compares
+// The card that a store marks. That of an object's start stands for all its fields.
+enum class Card : uint8_t { none, of_slot, of_object };
 struct Access {
   Alias alias;
   int32_t offset;
   Width width;
   uint8_t scale;            // of the index
   bool per_thread = false;  // in the thread's copy of the Counters
-  bool marks_card = false;
+  Card card = Card::none;
   bool operator==(const Access&) const = default;
 };
 enum class Fence : bool { for_compiler, for_processor };  // the second keeps a later load behind an earlier store

@@ -44,7 +44,7 @@ void count_removed_allocations(Graph& graph);
 // Lets a safepoint stop each loop that may run for long.
 void add_polls(Graph& graph);
 
-// Marks no card for a store into an object that is certain to be young. Runs after add_polls().
+// Marks no card for a store into an object that is certain to be young, or marked. Runs after add_polls().
 void skip_needless_cards(Graph& graph);
 
 // Replaces the graph's probes with counters on few edges. The blocks must be in their order of emission.

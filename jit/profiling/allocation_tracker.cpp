@@ -39,7 +39,7 @@ AllocationTracker::Site& AllocationTracker::site_at(SiteCounters::Place place, c
   if (is_new)
     entry->second.name = {
         place.first != nullptr ? code_site(*place.first, place.second) : CodeSite{{"<vm>", "runtime", "()V"}, 0, {}},
-        klass.java_name()};
+        class_label(klass)};
   return entry->second;
 }
 

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <mda/jit/runtime/class_loader.h>
+#include <mda/layout/utf8.h>
 #include <mda/profile/events/site.h>
 
 namespace mda::jit {
 
+inline std::string class_label(const Klass& klass) { return from_modified_utf8(klass.java_name()); }
+
 inline MethodRef reference_to(const JavaMethod& method) {
-  return {method.holder->java_name(), std::string{method.name}, std::string{method.descriptor}};
+  return {class_label(*method.holder), from_modified_utf8(std::string{method.name}),
+          from_modified_utf8(std::string{method.descriptor})};
 }
 
 inline std::string loader_label(const Klass& klass) {

@@ -18,7 +18,7 @@ enum class CheckSpecialization : uint32_t { null, exact, subclass, interface, fa
 class JavaClasses final : public ValueClasses {
  public:
   ValueClass class_of(const void* value) const override { return static_cast<const Object*>(value)->klass_address; }
-  std::string name_of(ValueClass klass) const override { return from_address<Klass>(klass)->java_name(); }
+  std::string name_of(ValueClass klass) const override { return class_label(*from_address<Klass>(klass)); }
 };
 
 template <class Specialization>

@@ -14,12 +14,6 @@ uint32_t no_answers[1] = {};
 
 uint32_t width_of(ValueKind kind) { return 1U << info(kind).size_log2; }
 
-std::span<Klass*> copy_to_low_memory(std::span<Klass* const> classes) {
-  const auto copy = runtime().low().make_array<Klass*>(classes.size());
-  std::copy(classes.begin(), classes.end(), copy.begin());
-  return copy;
-}
-
 // Widest first, each in the first aligned gap, which may lie among the superclasses' fields.
 void place_instance_fields(Klass& klass) {
   std::vector<bool> used(klass.fields_end);
@@ -145,7 +139,7 @@ Klass& derive_class(Klass* super, std::span<Klass* const> interfaces, size_t own
   klass.answer_count = 1;
   klass.super = super;
   klass.pointer_free = true;
-  klass.interfaces = copy_to_low_memory(interfaces);
+  klass.interfaces = runtime().low().copy(interfaces);
   std::vector<Klass*> all;
   if (super) {
     klass.depth = super->depth + 1;
@@ -167,7 +161,7 @@ Klass& derive_class(Klass* super, std::span<Klass* const> interfaces, size_t own
     std::for_each(interface->all_interfaces.begin(), interface->all_interfaces.end(), add);
     add(interface);
   }
-  klass.all_interfaces = copy_to_low_memory(all);
+  klass.all_interfaces = runtime().low().copy(all);
   return klass;
 }
 

@@ -16,14 +16,6 @@ constexpr size_t max_hierarchy_depth = 1000;
 constexpr uint16_t preview_minor_version = 65535;
 constexpr uint16_t fileless_flags = access::final_ | access::abstract;
 
-// Classes are never unloaded, so neither is what they point into.
-template <class Container>
-auto keep(const Container& items) {
-  const auto kept = runtime().low().make_array<typename Container::value_type>(items.size());
-  std::copy(items.begin(), items.end(), kept.begin());
-  return kept;
-}
-
 [[noreturn]] void refuse_version(std::string_view name, std::string_view feature) {
   throw_java("java/lang/UnsupportedClassVersionError",
              fmt::format("{} has {}: compile it with javac --release 17", dotted(name), feature));
@@ -124,11 +116,11 @@ void Classes::constrain_overrides(const Klass& klass) {
 }
 
 Klass& Classes::define_hidden(Bytes bytes, Klass& host) {
-  return define({keep(bytes), {}, host.location, host.origin, host.loader, &host});
+  return define({runtime().low().copy(bytes), {}, host.location, host.origin, host.loader, &host});
 }
 
 Klass& Classes::define(Bytes bytes, std::string_view name, Klass::Origin origin, ClassLoader* loader) {
-  return define({keep(bytes), name, origin == Klass::Origin::jdk ? "java.base" : "", origin, loader});
+  return define({runtime().low().copy(bytes), name, origin == Klass::Origin::jdk ? "java.base" : "", origin, loader});
 }
 
 std::string Classes::hidden_name(const Klass& host, std::string_view purpose) {
@@ -180,7 +172,7 @@ Klass* Classes::find_built_in(std::string_view name) {
   if (name.starts_with("java/")) return nullptr;
   try {
     const auto found = class_path_.find(file);
-    return found ? &define({keep(found->bytes), name, found->location, Klass::Origin::user}) : nullptr;
+    return found ? &define({runtime().low().copy(found->bytes), name, found->location, Klass::Origin::user}) : nullptr;
   } catch (const Error& error) {
     runtime().exit(1, error.what());
   }
@@ -206,7 +198,7 @@ Klass& Classes::array_of(Klass& element) {
 Klass& Classes::make_array_class(Klass& element) {
   Klass* const interfaces[] = {&load("java/lang/Cloneable"), &load("java/io/Serializable")};
   Klass& klass = derive_class(&load("java/lang/Object"), interfaces);
-  const auto name = keep('[' + element.descriptor());
+  const auto name = runtime().low().copy('[' + element.descriptor());
   klass.name = {name.data(), name.size()};
   klass.flags = (element.flags & access::public_) | fileless_flags;
   klass.element = &element;

@@ -35,7 +35,7 @@ struct CodePosition {
   bool operator==(const CodePosition&) const = default;
 };
 
-struct InlinedScope {
+struct ScopeRecord {
   JavaMethod* method;
   CodePosition caller;  // unused in scope 0, the root
 };
@@ -97,7 +97,7 @@ struct MachineCode {
   uint32_t outgoing_words = 0;      // at the frame's start, for arguments
   std::vector<Site> sites;          // by rising offset
   std::vector<PositionMark> marks;  // likewise
-  std::vector<InlinedScope> scopes;
+  std::vector<ScopeRecord> scopes;
   std::vector<FrameRecord> frames;
   std::vector<Location> locations;
   std::vector<uint32_t> references;  // each a register, or reg_count plus a word of the frame

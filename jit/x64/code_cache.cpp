@@ -1,5 +1,6 @@
 // Executable memory, handed out by best fit.
 #include <mda/jit/x64/code_cache.h>
+#include <mda/layout/cells.h>
 #include <mda/layout/error.h>
 #include <mda/profile/support/files.h>
 
@@ -21,7 +22,7 @@ void require(bool succeeded) {
   if (!succeeded) throw_io_error("make", "memory for compiled code");
 }
 
-size_t aligned(size_t bytes) { return (bytes + CodeCache::code_alignment - 1) & ~(CodeCache::code_alignment - 1); }
+size_t aligned(size_t bytes) { return round_up(bytes, CodeCache::code_alignment); }
 
 }  // namespace
 

@@ -11,7 +11,7 @@ namespace mda::jit::x64 {
 
 class CodeCache {
  public:
-  static constexpr size_t code_alignment = 32;
+  static constexpr size_t code_alignment = 64;
 
   // perf looks names up only for anonymous memory. That gets a second address, which is writable and not executable.
   CodeCache(size_t capacity, bool for_perf);

@@ -1,4 +1,5 @@
 // Listings of installed code.
+#include <mda/jit/classfile/shared_library.h>
 #include <mda/jit/x64/backend.h>
 #include <mda/layout/error.h>
 
@@ -8,6 +9,11 @@
 namespace mda::jit::x64 {
 
 std::string disassemble(const MachineCode& code, std::span<const Remark> remarks) {
+  const SharedLibrary capstone{MDA_CAPSTONE};
+  MDA_IMPORT(capstone, cs_open);
+  MDA_IMPORT(capstone, cs_disasm);
+  MDA_IMPORT(capstone, cs_free);
+  MDA_IMPORT(capstone, cs_close);
   csh handle = 0;
   if (cs_open(CS_ARCH_X86, CS_MODE_64, &handle) != CS_ERR_OK) throw Error("cannot start Capstone");
   cs_insn* instructions = nullptr;

@@ -22,6 +22,13 @@ constexpr uint32_t size_unknown = 1U << 28;
 constexpr uint32_t stack_adjustment_bytes = 7;
 constexpr uint32_t longest_repeated_test = 32;
 
+// A short loop that straddles two lines of the cache takes up to half as long again.
+void align_loop(Assembler& a, const Block& header) {
+  constexpr double fewest_iterations = 3;  // that repay the padding
+  if (header.loop->size == 1 && header.frequency > fewest_iterations * header.dominator->frequency)
+    a.align_to(CodeCache::code_alignment);
+}
+
 }  // namespace
 
 Emitter::Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stubs, const Threads& threads,
@@ -56,6 +63,7 @@ void Emitter::emit_all() {
     remark(*path.node, "slow path of ");
     sites_.mark(a_.offset(), path.node->site->at);
     a_.bind(path.entry);
+    if (path.last_try) path.last_try(path.rejoin);
     a_.call_to(stubs_.trap);
     add_site(path.site);
     if (ir::resumes(path.site.trap)) a_.jump(Flag::always, path.rejoin);
@@ -75,7 +83,7 @@ void Emitter::emit_all() {
 
 void Emitter::emit_block(const Block& block) {
   block_ = &block;
-  if (graph_.kind != CodeKind::first && block.is_loop_header() && block.nodes.size() > 1) a_.align_to(16);
+  if (graph_.kind != CodeKind::first && block.is_loop_header() && block.nodes.size() > 1) align_loop(a_, block);
   a_.bind(labels_[block.order]);
   block_start_ = {a_.offset(), references()};
   if (remarks_ != nullptr) remarks_->push_back({a_.offset(), fmt::format("B{}:", block.id)});
@@ -141,7 +149,7 @@ void Emitter::emit_node(const Node& node) {
       if (!calls_) return;
       a_.own().cmp(rsp, a_.qword[Assembler::low(&state_.stack_limit)]);
       return trap_if(Flag::b, node, {});
-    case Op::poll: a_.own().cmp(a_.byte[Assembler::low(&state_.must_stop)], 0); return trap_if(Flag::ne, node, {});
+    case Op::poll: note_fault(sites_.describe(node)); return a_.test(a_.dword[Assembler::low(threads_.poll_page)], eax);
     case Op::fence: return emit_fence(node);
     case Op::mirror: return emit_mirror(node);
     case Op::call: return emit_call(node);
@@ -246,7 +254,7 @@ void Emitter::emit_branch(const Node& node) {
     loop_tests_[block_->loop->index] = {block_start_.offset, size, !flag, other, taken};
   a_.jump(flag, labels_[taken->order]);
   go_to(*other);
-  if (is_loop_test && can_be_copied && comes_next(*other)) a_.align_to(16);
+  if (is_loop_test && can_be_copied && comes_next(*other)) align_loop(a_, *block_);
 }
 
 void Emitter::emit_multi_branch(const Node& node) {

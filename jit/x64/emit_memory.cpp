@@ -63,7 +63,7 @@ void Emitter::emit_store(const Node& node) {
     a_.mov(to, gpr(from).changeBit(bits));
   else
     bits == 32 ? a_.vmovss(to, xmm(from)) : a_.vmovsd(to, xmm(from));
-  if (node.as<ir::Access>().marks_card && !value->is_constant()) mark_card(node, address);
+  if (node.as<ir::Access>().card != ir::Card::none && !value->is_constant()) mark_card(node, address);
 }
 
 // The table lies below 4 GiB, so an address of 32 bits finds the card whatever the heap's higher bits are.
@@ -74,8 +74,12 @@ void Emitter::mark_card(const Node& store, const Xbyak::RegExp& address) {
   const bool may_be_static = store.as<ir::Access>().alias == ir::Alias::any && !base->is_constant() && !base->non_null;
   if (may_be_static) a_.test(gpr(registers_.use(base)), gpr(registers_.use(base)));
   const uint32_t is_static = may_be_static ? a_.skip(Flag::e) : 0;
-  a_.lea(rax, a_.ptr[address]);
-  a_.shr(rax, CardTable::shift);
+  if (store.as<ir::Access>().card == ir::Card::of_object && !base->is_constant()) {
+    a_.rorx(rax, gpr(registers_.use(base)), CardTable::shift);
+  } else {
+    a_.lea(rax, a_.ptr[address]);
+    a_.shr(rax, CardTable::shift);
+  }
   const auto distance =
       static_cast<int32_t>(reinterpret_cast<uintptr_t>(card_table.dirty) - (card_table.heap_start >> CardTable::shift));
   a_.mov(a_.byte[eax + static_cast<size_t>(int64_t{distance})], 1);
@@ -172,14 +176,13 @@ void Emitter::emit_type_answer(const Node& node) {
   define_from_rax(node);
 }
 
-// Tries Object[], null, the display, then the recorded answers.
-// Where the element class has no place in displays, its offset of 0
-// reads a small number, which is no class.
+// Tries Object[], null, the display, then the recorded answers. Where the element class has no place in displays, its
+// offset of 0 reads a small number, which is no class.
 void Emitter::emit_store_check(const Node& node) {
   const auto array = gpr(registers_.use(node.in[0])), object = gpr(registers_.use(node.in[1]));
   const auto value = gpr(registers_.temporary());
   const Reg scratch = registers_.temporary();
-  const SlowPath ask = slow_path(node, node.in);
+  SlowPath& ask = slow_path(node, node.in);
   a_.cmp(array.cvt32(), low_address(node.as<Klass*>()));
   const uint32_t takes_any = a_.skip(Flag::e);
   a_.test(object, object);
@@ -188,15 +191,18 @@ void Emitter::emit_store_check(const Node& node) {
   a_.mov(eax, a_.dword[array + offsetof(Klass, element)]);
   a_.mov(gpr(scratch, false), a_.dword[rax + offsetof(Klass, check_offset)]);
   a_.cmp(eax, a_.dword[value + gpr(scratch)]);
-  const uint32_t in_display = a_.skip(Flag::e);
-  a_.mov(eax, a_.dword[rax + offsetof(Klass, selector)]);
-  a_.cmp(eax, a_.dword[value + offsetof(Klass, answer_count)]);
-  a_.jump(Flag::ae, ask.entry);
-  a_.mov(gpr(scratch), a_.qword[value + offsetof(Klass, answers)]);
-  a_.cmp(a_.dword[gpr(scratch) + rax * 4], Klass::yes);
   a_.jump(Flag::ne, ask.entry);
-  for (const uint32_t passed : {takes_any, is_null, in_display}) a_.land(passed);
+  for (const uint32_t passed : {takes_any, is_null}) a_.land(passed);
   a_.bind(ask.rejoin);
+  ask.last_try = [this, value, scratch](Label passed) {
+    a_.mov(eax, a_.dword[rax + offsetof(Klass, selector)]);
+    a_.cmp(eax, a_.dword[value + offsetof(Klass, answer_count)]);
+    const uint32_t unknown = a_.skip(Flag::ae);
+    a_.mov(gpr(scratch), a_.qword[value + offsetof(Klass, answers)]);
+    a_.cmp(a_.dword[gpr(scratch) + rax * 4], Klass::yes);
+    a_.jump(Flag::e, passed);
+    a_.land(unknown);
+  };
 }
 
 }  // namespace mda::jit::x64

@@ -4,6 +4,8 @@
 #include <mda/jit/x64/site_writer.h>
 #include <mda/jit/x64/stubs.h>
 
+#include <functional>
+
 namespace mda::jit::x64 {
 
 class Emitter {
@@ -19,6 +21,7 @@ class Emitter {
     Label entry, rejoin;
     Site site;
     const Node* node;
+    std::function<void(Label rejoin)> last_try = {};  // emits code that may yet avoid the trap
   };
   // The code of a loop's header, where it is short and would work anywhere.
   struct LoopTest {

@@ -19,7 +19,7 @@ std::vector<bool> jump_targets(std::span<const uint8_t> code) {
 std::optional<uint64_t> CheckCounts::outside_rows() const {
   if (!executions) return std::nullopt;
   const uint64_t explained = saturating_add(record.type_profile().recorded, record.failed_checks().value_or(0));
-  return *executions - std::min(*executions, explained);
+  return saturating_sub(*executions, explained);
 }
 
 std::vector<CheckCounts> check_counts(const Snapshot& snapshot, const Method& method) {
@@ -51,7 +51,8 @@ std::vector<CheckCounts> check_counts(const Snapshot& snapshot, const Method& me
       block = count;
     }
     if (record.kind() == Kind::branch) {
-      if (!joins && previous == Opcode:: instanceof &&!checks.empty()) {
+      if (!joins && previous == Opcode::instanceof_ && !checks.empty() &&
+          is_between((*code).opcode, Opcode::ifeq, Opcode::ifne)) {
         checks.back().executions = record.execution_count();
         checks.back().said_no = (*code).opcode == Opcode::ifeq ? record.taken() : record.not_taken();
       }

@@ -44,13 +44,6 @@ bool has_flipped(std::span<const CountPair> counts, bool in_between) {
          earlier(*old_top) / old_total - later(*old_top) / new_total >= min_flip_swing;
 }
 
-std::vector<const Method*> methods_matching(const Snapshot& snapshot, std::span<const std::string> globs) {
-  std::vector<const Method*> methods;
-  for (const Method& method : snapshot.methods)
-    if (method_matches(globs, method.class_name, method.name, method.descriptor)) methods.push_back(&method);
-  return methods;
-}
-
 double total_count(const MatchSide& side) {
   double total = 0;
   Outcomes outcomes;

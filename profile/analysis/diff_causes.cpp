@@ -2,6 +2,7 @@
 #include <mda/profile/analysis/diff.h>
 #include <mda/profile/analysis/matching.h>
 #include <mda/profile/analysis/stakes.h>
+#include <mda/profile/snapshot/selection.h>
 #include <mda/profile/support/glob.h>
 
 #include <cmath>
@@ -14,9 +15,7 @@ constexpr double least_time_change = 0.01, deviations_beyond_chance = 3;
 
 struct CauseSide {
   CauseSide(const Snapshot& of, const FindingOptions& options) : snapshot(of), names(of), code(of) {
-    for (const Method& method : of.methods)
-      if (method_matches(options.methods, method.class_name, method.name, method.descriptor))
-        methods.push_back(&method);
+    methods = methods_matching(of, options.methods);
     if (of.samples && of.samples->total() != 0) stakes.emplace(of, time.emplace(of, options.own), code);
   }
 

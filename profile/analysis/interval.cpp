@@ -9,29 +9,21 @@
 namespace mda::analysis {
 namespace {
 
-class Subtraction {
+class Interval {
  public:
   // Returns whether anything is left.
   bool from_method(Method& method, const Method& earlier, const Layout& layout) {
-    gained_ = false;
+    less.gained = false;
     const MethodData then{earlier.mdo, layout};
     MethodDataWriter mdo{method.mdo, layout};
-    for (const Record& record : mdo.records()) from_record(mdo, record, then.record_at(record.position()));
+
     const bool overflowed = mdo.invocations_overflowed() || mdo.backedges_overflowed();
     method.invocations = overflowed ? std::nullopt : growth(earlier.invocations, method.invocations);
     method.backedges = overflowed ? std::nullopt : growth(earlier.backedges, method.backedges);
-    mdo.set_invocations(less(mdo.invocations(), then.invocations()));
-    mdo.set_backedges(less(mdo.backedges(), then.backedges()));
+    mdo.subtract(then, less);
     mdo.set_start_values(0, 0);
-    mdo.set_decompile_count(less(mdo.decompile_count(), then.decompile_count()));
-    mdo.set_overflow_trap_count(less(mdo.overflow_trap_count(), then.overflow_trap_count()));
-    mdo.set_overflow_recompile_count(less(mdo.overflow_recompile_count(), then.overflow_recompile_count()));
-    for (uint32_t reason = 0; reason < layout.trap_history_length; ++reason)
-      for (const bool osr : {false, true})
-        if (!osr || layout.has_osr_history)
-          mdo.set_trap_count(reason, osr, less(mdo.trap_count(reason, osr), then.trap_count(reason, osr)));
     method.mdo_with_training.reset();
-    return gained_;
+    return less.gained;
   }
 
   void from_events(EventSections& events, const EventSections& earlier) {
@@ -47,37 +39,9 @@ class Subtraction {
     drop_first(events.compiler->deoptimizations, earlier.compiler->deoptimizations);
   }
 
-  uint64_t fallen = 0;
+  Subtraction less;
 
  private:
-  uint64_t less(std::optional<uint64_t> now, std::optional<uint64_t> then) {
-    if (!now || !then) return 0;
-    fallen += *now < *then ? 1U : 0U;
-    gained_ |= *now > *then;
-    return *now - std::min(*now, *then);
-  }
-
-  void from_record(MethodDataWriter& mdo, const Record& record, const Record& then) {
-    const Layout& layout = mdo.layout();
-    const auto from_cell = [&](uint32_t cell) { mdo.set_cell(record, cell, less(record.cell(cell), then.cell(cell))); };
-    switch (record.kind()) {
-      case Kind::branch: from_cell(cell::not_taken); [[fallthrough]];
-      case Kind::jump: return from_cell(cell::taken);
-      case Kind::multi_branch:
-        for (uint32_t arm = 0; arm <= record.case_count(); ++arm) from_cell(cell::arm_count(arm));
-        return;
-      case Kind::type_check:
-        if (layout.type_check_overflow == TypeCheckOverflow::nonprofiled_cell) from_cell(cell::nonprofiled);
-        // Failures count down.
-        mdo.set_cell(record, cell::count, record.cell(cell::count) - then.cell(cell::count));
-        break;
-      default:
-        if (record.execution_count()) from_cell(cell::count);
-    }
-    for (uint32_t row = 0; row < record.row_count(); ++row)
-      if (record.row(row).klass == then.row(row).klass) from_cell(layout.receiver_count_cell(row));
-  }
-
   void from_allocations(AllocationProfile& profile, const AllocationProfile& earlier) {
     std::map<AllocationSite, const SiteAllocations*> then;
     for (const SiteAllocations& site : earlier.sites) then.emplace(site.where, &site);
@@ -99,8 +63,6 @@ class Subtraction {
       std::ranges::stable_sort(node.executions, std::greater{}, &SpecializedExecutions::count);
     }
   }
-
-  bool gained_ = false;
 };
 
 }  // namespace
@@ -113,7 +75,7 @@ Snapshot counted_between(const Snapshot& a, const Snapshot& b) {
 
   Snapshot between = after;
   between.methods.clear();
-  Subtraction subtraction;
+  Interval subtraction;
   const auto earlier = select_methods(before, {}), later = select_methods(after, {});
   for (const MethodPair& pair : match_methods({before, nullptr, earlier}, {after, nullptr, later})) {
     if (pair.after == nullptr) continue;
@@ -131,9 +93,9 @@ Snapshot counted_between(const Snapshot& a, const Snapshot& b) {
   between.notes.push_back(
       fmt::format("The counts are those of {:.1f} s. Levels, code and flags are as at the end of it.",
                   static_cast<double>(std::abs(interval_ms)) / 1000));
-  if (subtraction.fallen != 0)
+  if (subtraction.less.fallen != 0)
     between.notes.push_back(
-        fmt::format("Counts that fell in that time are shown as 0: {} of them.", subtraction.fallen));
+        fmt::format("Counts that fell in that time are shown as 0: {} of them.", subtraction.less.fallen));
   return between;
 }
 

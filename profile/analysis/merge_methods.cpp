@@ -106,11 +106,7 @@ Layout MergedLayout::result(uint32_t rows_needed) const {
   if (lacks_failures_) layout.type_check_overflow = TypeCheckOverflow::count_cell;
   if (drops_others_) layout.type_check_overflow = TypeCheckOverflow::dropped;
   if (lacks_exception_flag_) layout.exception_seen_flag = 0;
-  layout.trap_reasons = {
-#define MDA_DEOPT_REASON(name) #name,
-      MDA_DEOPT_REASONS(MDA_DEOPT_REASON)
-#undef MDA_DEOPT_REASON
-  };
+  layout.trap_reasons = every_reason_name();
   layout.trap_history_length = static_cast<uint8_t>(layout.trap_reasons.size());
   layout.has_osr_history = has_osr_history_;
   layout.history_has_exceptions = history_has_exceptions_;

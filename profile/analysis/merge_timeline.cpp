@@ -16,11 +16,10 @@ uint64_t MergedTimeline::Story::time_ns() const {
 
 // Every field, to order stories that begin at the same time.
 std::string MergedTimeline::Story::text() const {
-  const auto signature = [](const MethodRef& method) { return method.qualified_name() + method.descriptor; };
   std::string all = has_id ? "" : "?";
   if (const std::optional<Compilation>& c = compilation)
     all +=
-        fmt::format("{} {} {} {} {} {} {} {} {} {} {} {}\n", signature(c->method), c->compiler, c->level, c->succeeded,
+        fmt::format("{} {} {} {} {} {} {} {} {} {} {} {}\n", c->method.signature(), c->compiler, c->level, c->succeeded,
                     c->is_osr(), c->continuation ? c->continuation->cause_name() : "", c->entry_bci().value_or(0),
                     c->code_size, c->inlined_bytes, c->duration_ns, c->is_timed, c->has_inlined_bytes);
   for (const CompilationFailure& each : failures) all += fmt::format("{} {}\n", each.time_ns, each.message);

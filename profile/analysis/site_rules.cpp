@@ -21,10 +21,6 @@ constexpr double min_failed_share = 0.2, min_unrecorded_share = 0.2, min_rarer_a
 constexpr uint64_t branch_count_factor = 4;  // branches are many, so they must be hotter
 constexpr size_t max_guards = 2, longest_package_shown = 16;
 
-double share_of(uint64_t part, uint64_t whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-}
-
 uint64_t sum_of(const ClassCounts& classes) {
   uint64_t sum = 0;
   for (const ClassCount& each : classes) sum = saturating_add(sum, each.count);
@@ -195,7 +191,7 @@ class SiteRules {
   bool judge_failures(const CheckCounts& check, const std::optional<Instruction>& instruction) {
     const Record& record = check.record;
     // JDK 25 does not count failures, which leaves the branch on the result, or the traps of a cast.
-    const bool throws = instruction && instruction->opcode != Opcode:: instanceof ;
+    const bool throws = instruction && instruction->opcode != Opcode::instanceof_;
     std::optional<uint64_t> failed = record.failed_checks();
     const bool is_counted = failed.has_value();
     if (!is_counted) failed = throws ? trapped_casts(record) : check.said_no;

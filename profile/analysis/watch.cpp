@@ -3,6 +3,7 @@
 #include <mda/profile/hotspot/process.h>
 #include <mda/profile/snapshot/selection.h>
 #include <mda/profile/source.h>
+#include <mda/profile/support/task_status.h>
 
 #include <thread>
 
@@ -34,7 +35,7 @@ WatchEnd watch(const std::string& pid, const WatchOptions& options, const std::f
     } catch (const Error&) {
       // An ending process fails in many ways, but soon has no thread.
       std::this_thread::sleep_for(std::chrono::milliseconds{200});
-      if (hotspot::has_ended(static_cast<uint32_t>(std::stoul(pid)))) return std::nullopt;
+      if (has_ended(static_cast<uint32_t>(std::stoul(pid)))) return std::nullopt;
       return open_source(pid, source);
     }
   };

@@ -14,12 +14,6 @@ namespace {
 static_assert(MDA_BIT == static_cast<int>(Kind::bit) && MDA_SWITCH == static_cast<int>(Kind::multi_branch) &&
               MDA_PARAMETERS == static_cast<int>(Kind::parameters_type));
 
-uint8_t profile_width(std::string_view digits) {
-  if (digits.size() != 1 || digits[0] < '0' || digits[0] > '0' + static_cast<int>(max_profile_width))
-    throw UsageError("TypeProfileWidth needs a number from 0 to 8");
-  return static_cast<uint8_t>(digits[0] - '0');
-}
-
 std::vector<uint32_t> first_numbers(uint64_t count) {
   if (count > max_mdo_size) throw UsageError("the profile would be too large");
   std::vector<uint32_t> numbers(count);
@@ -87,8 +81,8 @@ mda_vm* mda_vm_new(const char* name, const char* policy, const char* const* sett
     vm->layout.counter_size = 8;
     tiering::Thresholds thresholds;
     for (const std::string_view setting : std::span{settings, setting_count}) {
-      if (constexpr std::string_view width = "TypeProfileWidth="; setting.starts_with(width))
-        vm->layout.type_profile_width = profile_width(setting.substr(width.size()));
+      if (const std::optional<uint8_t> width = tiering::parse_profile_width(setting))
+        vm->layout.type_profile_width = *width;
       else
         thresholds.set(setting);
     }

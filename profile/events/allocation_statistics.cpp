@@ -1,5 +1,6 @@
 // Finds allocation sites in bytecode, numbers them, and sums up their counts.
 #include <mda/layout/bytecode.h>
+#include <mda/layout/class_names.h>
 #include <mda/layout/error.h>
 #include <mda/profile/events/allocation_statistics.h>
 
@@ -10,12 +11,11 @@ namespace mda {
 namespace {
 
 std::string primitive_array_type(const Instruction& newarray) {
-  constexpr const char* elements[] = {"boolean", "char", "float", "double", "byte", "short", "int", "long"};
   constexpr unsigned first_code = 4;
   const unsigned index = newarray.u1() - first_code;
-  if (index >= std::size(elements))
+  if (index >= primitive_letters.size())
     throw BadInput("newarray at bci " + std::to_string(newarray.bci) + " names no primitive type");
-  return std::string{elements[index]} + "[]";
+  return std::string{primitive_name(primitive_letters[index])} + "[]";
 }
 
 }  // namespace

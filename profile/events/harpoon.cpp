@@ -5,7 +5,7 @@
 #include <mda/profile/events/allocation_statistics.h>
 #include <mda/profile/events/harpoon.h>
 #include <mda/profile/support/files.h>
-#include <strings.h>
+#include <mda/profile/support/text.h>
 
 #include <algorithm>
 #include <charconv>
@@ -72,9 +72,7 @@ std::vector<std::string_view> words_of(std::string_view line) {
 
 bool has_words(std::string_view line, std::string_view expected) {
   const auto found = words_of(line), wanted = words_of(expected);
-  return std::equal(found.begin(), found.end(), wanted.begin(), wanted.end(), [](auto a, auto b) {
-    return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
-  });
+  return std::equal(found.begin(), found.end(), wanted.begin(), wanted.end(), equals_in_any_case);
 }
 
 // A JVM name may hold blanks and line ends, which are written as %XX.

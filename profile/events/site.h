@@ -14,6 +14,7 @@ struct MethodRef {
   std::string descriptor;
 
   std::string qualified_name() const { return class_name + "::" + name; }
+  std::string signature() const { return qualified_name() + descriptor; }
   auto operator<=>(const MethodRef&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 errs
 };
 

@@ -52,8 +52,12 @@ std::optional<int64_t> AttachedVm::flag(std::string_view name) const {
   return found == flags.end() ? std::nullopt : std::optional{found->second};
 }
 
-std::optional<Address> AttachedVm::private_symbol(const std::string& name) {
+void AttachedVm::load_private_symbols() {
   if (!private_symbols_) private_symbols_ = private_variables(memory, libjvm_start);
+}
+
+std::optional<Address> AttachedVm::private_symbol(const std::string& name) {
+  load_private_symbols();
   const auto found = private_symbols_->find(name);
   if (found != private_symbols_->end()) return found->second;
   MDA_LOG(fallback, "no symbol table names {}", name);

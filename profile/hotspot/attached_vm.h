@@ -20,6 +20,9 @@ struct AttachedVm {
   // A variable that the tables leave out, by its mangled name. Empty if libjvm.so is stripped, or gone.
   std::optional<Address> private_symbol(const std::string& name);
 
+  // What the first call of that would do. It uses no `reader`, so another thread may.
+  void load_private_symbols();
+
   const Memory& memory;
   const Address libjvm_start;
   Reader reader;

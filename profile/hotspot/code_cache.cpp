@@ -29,36 +29,35 @@ void CodeCache::for_each_header(std::span<const Address> starts, const auto& vis
   std::vector<uint8_t> bytes(size * std::min(starts.size(), headers_at_once));
   for (size_t first = 0; first < starts.size(); first += headers_at_once) {
     const std::span batch = starts.subspan(first, std::min(headers_at_once, starts.size() - first));
-    vm_.memory.read_each(batch, size, bytes);
+    reader_.memory().read_each(batch, size, bytes);
     for (size_t i = 0; i < batch.size(); ++i) visit(first + i, std::span{bytes}.subspan(i * size, size));
   }
 }
 
-CodeCache::CodeCache(AttachedVm& vm, const CodeLayout& layout) : vm_(vm), layout_(layout) {
-  vm.reader.forget();
+CodeCache::CodeCache(const VmTables& tables, Reader& reader, const CodeLayout& layout)
+    : tables_(tables), reader_(reader), layout_(layout) {
+  reader.forget();
   for (const Address heap : heaps()) read_heap(heap);
 }
 
 std::vector<Address> CodeCache::heaps() const {
-  Reader& reader = vm_.reader;
-  if (const auto only = vm_.tables.find_address("CodeCache::_heap")) return {reader.word(*only)};  // JDK 8
-  const Address array = reader.word(vm_.tables.address("CodeCache::_heaps"));
-  const uint32_t count = reader.u32(array);
+  if (const auto only = tables_.find_address("CodeCache::_heap")) return {reader_.word(*only)};  // JDK 8
+  const Address array = reader_.word(tables_.address("CodeCache::_heaps"));
+  const uint32_t count = reader_.u32(array);
   if (count > max_code_heaps) throw Fault("list of code heaps", array);
-  const Address first = reader.word(array + vm_.tables.offset("GrowableArray<int>::_data"));
+  const Address first = reader_.word(array + tables_.offset("GrowableArray<int>::_data"));
   std::vector<Address> heaps;
-  for (uint64_t i = 0; i < count; ++i) heaps.push_back(reader.word(first + i * reader.word_size()));
-  const auto low = [&](Address heap) { return reader.word(heap + layout_.heap.memory + layout_.heap.low); };
+  for (uint64_t i = 0; i < count; ++i) heaps.push_back(reader_.word(first + i * reader_.word_size()));
+  const auto low = [&](Address heap) { return reader_.word(heap + layout_.heap.memory + layout_.heap.low); };
   std::ranges::sort(heaps, {}, low);
   return heaps;
 }
 
 void CodeCache::read_heap(Address heap) {
-  Reader& reader = vm_.reader;
   const auto& at = layout_.heap;
-  const AddressRange committed{reader.word(heap + at.memory + at.low), reader.word(heap + at.memory + at.high)};
-  const AddressRange reserved{committed.begin, reader.word(heap + at.memory + at.high_boundary)};
-  const uint32_t shift = reader.u32(heap + at.log2_segment_size);
+  const AddressRange committed{reader_.word(heap + at.memory + at.low), reader_.word(heap + at.memory + at.high)};
+  const AddressRange reserved{committed.begin, reader_.word(heap + at.memory + at.high_boundary)};
+  const uint32_t shift = reader_.u32(heap + at.log2_segment_size);
   if (reserved.end < reserved.begin || reserved.size() > max_code_heap_size || committed.size() > reserved.size() ||
       shift < 4 || shift > 12 || committed.begin < bounds_.end)
     throw Fault("code heap", heap);
@@ -66,10 +65,10 @@ void CodeCache::read_heap(Address heap) {
   bounds_ = {std::min(bounds_.begin, reserved.begin), reserved.end};
 
   // A segment's byte is 0 where a block starts. A heap that is growing commits its map after its memory.
-  const AddressRange map_range{reader.word(heap + at.segment_map + at.low),
-                               reader.word(heap + at.segment_map + at.high)};
+  const AddressRange map_range{reader_.word(heap + at.segment_map + at.low),
+                               reader_.word(heap + at.segment_map + at.high)};
   std::vector<uint8_t> map(static_cast<size_t>(std::min(committed.size() >> shift, map_range.size())));
-  reader.copy(map_range.begin, map);
+  reader_.copy(map_range.begin, map);
   std::vector<Address> starts;
   for (size_t segment = 0; segment < map.size(); ++segment)
     if (map[segment] == 0) starts.push_back(committed.begin + (uint64_t{segment} << shift));
@@ -77,7 +76,7 @@ void CodeCache::read_heap(Address heap) {
   for_each_header(starts, [&](size_t i, std::span<uint8_t> bytes) {
     // A short block at the end of the heap is followed by nothing that can be read.
     if (const uint64_t room = committed.end - starts[i]; room < bytes.size())
-      vm_.memory.read(starts[i], bytes.first(static_cast<size_t>(room)));
+      reader_.memory().read(starts[i], bytes.first(static_cast<size_t>(room)));
     try {
       add_block(bytes, starts[i], reserved.end - starts[i], shift);
     } catch (const Fault&) {
@@ -111,7 +110,7 @@ void CodeCache::add_block(std::span<const uint8_t> bytes, Address start, uint64_
 
 BlobKind CodeCache::kind_named(Address name) {
   if (const auto known = kinds_.find(name); known != kinds_.end()) return known->second;
-  return kinds_[name] = blob_kind(vm_.reader.c_string(name, max_blob_name));
+  return kinds_[name] = blob_kind(reader_.c_string(name, max_blob_name));
 }
 
 const Blob* CodeCache::blob_at(Address address) const {
@@ -121,7 +120,7 @@ const Blob* CodeCache::blob_at(Address address) const {
 
 std::vector<bool> CodeCache::survivors() const {
   std::vector<bool> alive(nmethods_.size(), true);
-  if (!vm_.memory.is_running()) return alive;
+  if (!reader_.memory().is_running()) return alive;
   std::vector<Address> starts;
   starts.reserve(nmethods_.size());
   for (const NmethodHeader& header : nmethods_) starts.push_back(header.start - layout_.block.size);

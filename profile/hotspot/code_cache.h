@@ -19,10 +19,9 @@ struct Blob {
 class CodeCache {
  public:
   // Throws UnknownLayout, or Fault if the heaps themselves cannot be read.
-  CodeCache(AttachedVm& vm, const CodeLayout& layout);
+  CodeCache(const VmTables& tables, Reader& reader, const CodeLayout& layout);
 
-  const std::vector<Blob>& blobs() const { return blobs_; }                 // by rising address
-  const std::vector<NmethodHeader>& nmethods() const { return nmethods_; }  // likewise
+  const std::vector<NmethodHeader>& nmethods() const { return nmethods_; }  // by rising address
   const Blob* blob_at(Address address) const;
   AddressRange bounds() const { return bounds_; }
   uint64_t used() const { return used_; }
@@ -39,7 +38,8 @@ class CodeCache {
   BlobKind kind_named(Address name);
   void for_each_header(std::span<const Address> starts, const auto& visit) const;
 
-  AttachedVm& vm_;
+  const VmTables& tables_;
+  Reader& reader_;
   const CodeLayout& layout_;
   std::vector<Blob> blobs_;
   std::vector<NmethodHeader> nmethods_;

@@ -67,17 +67,14 @@ class ScopeTree {
 
 class CodeReader {
  public:
-  CodeReader(AttachedVm& vm, const CodeLayout& layout, const CodeCache& cache, const Walked& walked, Snapshot& snapshot)
-      : vm_(vm), cache_(cache), walked_(walked), snapshot_(snapshot), nmethod_(layout) {
+  CodeReader(const Metadata& metadata, const CodeLayout& layout, const CodeCache& cache, const Layout& of_profiles)
+      : metadata_(metadata), cache_(cache), nmethod_(layout) {
     code_.from_compiler = false;
     code_.lists_calls = layout.is_x86_64;
-    for (uint32_t number = 0; number < snapshot.layout.trap_reasons.size(); ++number)
-      reasons_.push_back(numbered_reason(snapshot.layout, number).value_or(DeoptReason::none));
-    for (size_t i = 0; i < walked.methods.size(); ++i) profiles_.emplace(walked.methods[i], &snapshot.methods[i]);
-  }
-
-  CodePlaces read() {
+    for (uint32_t number = 0; number < of_profiles.trap_reasons.size(); ++number)
+      reasons_.push_back(numbered_reason(of_profiles, number).value_or(DeoptReason::none));
     const std::vector<NmethodHeader>& headers = cache_.nmethods();
+    numbers_.reserve(2 * headers.size());
     decoded_.resize(headers.size());
     for (size_t i = 0; i < headers.size(); ++i) {
       try {
@@ -87,7 +84,11 @@ class CodeReader {
         decoded_[i].is_sound = false;
       }
     }
-    name_methods();
+  }
+
+  CodePlaces finish(const Walked& walked, Snapshot& snapshot) {
+    const std::vector<NmethodHeader>& headers = cache_.nmethods();
+    name_methods(walked, snapshot);
     const std::vector<bool> alive = cache_.survivors();
     size_t undecodable = 0;
     for (size_t i = 0; i < headers.size(); ++i) {
@@ -98,9 +99,9 @@ class CodeReader {
     // A race spoils one now and then, while a wrong offset spoils a large share of them.
     if (undecodable > 2 && undecodable * 10 > headers.size())
       throw UnknownLayout(fmt::format("{} of {} compiled methods do not decode", undecodable, headers.size()));
-    collect();
+    collect(snapshot);
     MDA_LOG(read, "{} compilations, with {} calls", code_.compilations.size(), places_.return_sites.size());
-    snapshot_.code = std::move(code_);
+    snapshot.code = std::move(code_);
     return std::move(places_);
   }
 
@@ -136,7 +137,7 @@ class CodeReader {
                 header.code.begin,
                 static_cast<uint32_t>(header.code.size())};
     if (!in_use || header.level == 0) return;
-    nmethod_.load(vm_.reader, header);
+    nmethod_.load(metadata_.reader, header);
     tree_.start(nmethod_, out.code.method);
     for (const PcDesc& pc : nmethod_.pc_descs()) place_of(pc);
     out.code.scopes = tree_.scopes();
@@ -167,10 +168,10 @@ class CodeReader {
   void add_call(ScopeTree::Place place, CallState state, Address return_address) {
     CompiledCall call{.scope = place.scope, .bci = place.bci, .dispatch = state.dispatch, .linked = state.linked};
     try {
-      if (state.method_holder != 0) state.method = vm_.reader.word(state.method_holder);
+      if (state.method_holder != 0) state.method = metadata_.reader.word(state.method_holder);
       // What an optimized call that has not run would reach is needed to say why it is a call.
       if (!state.linked && state.dispatch == Dispatch::direct && nmethod_.header().level == tiering::optimized)
-        state.method = linked_method(vm_.metadata, places_.methods[tree_.scopes()[place.scope].method], place.bci);
+        state.method = linked_method(metadata_, places_.methods[tree_.scopes()[place.scope].method], place.bci);
     } catch (const Fault&) {
       state.method = 0;
     }
@@ -192,18 +193,20 @@ class CodeReader {
   }
 
   // A method that cannot be read keeps an empty name.
-  void name_methods() {
+  void name_methods(const Walked& walked, const Snapshot& snapshot) {
     const std::vector<Address>& addresses = places_.methods;
     code_.methods.resize(addresses.size());
     places_.profiles.resize(addresses.size());
+    for (size_t i = 0; i < walked.methods.size(); ++i)
+      if (const auto number = numbers_.find(walked.methods[i]); number != numbers_.end())
+        places_.profiles[number->second] = &snapshot.methods[i];
     std::vector<size_t> unprofiled;
     for (size_t i = 0; i < addresses.size(); ++i) {
-      const auto found = profiles_.find(addresses[i]);
-      if (found == profiles_.end()) {
+      if (places_.profiles[i] == nullptr) {
         unprofiled.push_back(i);
         continue;
       }
-      const Method& method = *(places_.profiles[i] = found->second);
+      const Method& method = *places_.profiles[i];
       code_.methods[i] = {{method.class_name, method.name, method.descriptor},
                           method.loader,
                           method.is_jdk,
@@ -212,18 +215,18 @@ class CodeReader {
     std::ranges::sort(unprofiled, {}, [&](size_t i) { return addresses[i]; });  // so that one read serves many
     for (const size_t i : unprofiled) {
       try {
-        code_.methods[i] = read_code_method(addresses[i]);
+        code_.methods[i] = read_code_method(addresses[i], walked);
       } catch (const Fault&) {
         continue;
       }
     }
   }
 
-  CodeMethod read_code_method(Address address) const {
-    auto& [reader, at] = vm_.metadata;
-    CodeMethod method{vm_.metadata.method_names(address)};
-    const auto loader = walked_.loader_names.find(reader.word(vm_.metadata.holder_of(address) + at.klass.loader));
-    if (loader != walked_.loader_names.end()) method.loader = loader->second;
+  CodeMethod read_code_method(Address address, const Walked& walked) const {
+    auto& [reader, at] = metadata_;
+    CodeMethod method{metadata_.method_names(address)};
+    const auto loader = walked.loader_names.find(reader.word(metadata_.holder_of(address) + at.klass.loader));
+    if (loader != walked.loader_names.end()) method.loader = loader->second;
     method.is_jdk = is_jdk_class(method.loader, method.class_name);
     method.bytecode_size = reader.u16(reader.word(address + at.method.const_method) + at.const_method.code_size);
     return method;
@@ -270,7 +273,7 @@ class CodeReader {
     }
   }
 
-  void collect() {
+  void collect(Snapshot& snapshot) {
     const std::vector<NmethodHeader>& headers = cache_.nmethods();
     std::vector<size_t> order;
     places_.return_sites.reserve(calls_.size());
@@ -283,7 +286,7 @@ class CodeReader {
                         &ReturnSite::address);
     }
     if (const uint64_t skipped = headers.size() - order.size() + cache_.unreadable_blocks())
-      snapshot_.skipped["compilations"] += skipped;
+      snapshot.skipped["compilations"] += skipped;
 
     std::ranges::sort(order, {}, [&](size_t i) { return headers[i].id; });
     code_.compilations.reserve(order.size());
@@ -293,12 +296,10 @@ class CodeReader {
     }
   }
 
-  AttachedVm& vm_;
+  const Metadata& metadata_;
   const CodeCache& cache_;
-  const Walked& walked_;
-  Snapshot& snapshot_;
+
   std::vector<DeoptReason> reasons_;  // by the VM's number
-  std::unordered_map<Address, const Method*> profiles_;
 
   Nmethod nmethod_;
   ScopeTree tree_;
@@ -311,9 +312,10 @@ class CodeReader {
 
 }  // namespace
 
-CodePlaces read_code(AttachedVm& vm, const CodeLayout& layout, const CodeCache& cache, const Walked& walked,
-                     Snapshot& snapshot) {
-  return CodeReader{vm, layout, cache, walked, snapshot}.read();
+FinishCode decode_code(const Metadata& metadata, const CodeLayout& layout, const CodeCache& cache,
+                       const Layout& of_profiles) {
+  return [reader = std::make_shared<CodeReader>(metadata, layout, cache, of_profiles)](
+             const Walked& walked, Snapshot& snapshot) { return reader->finish(walked, snapshot); };
 }
 
 }  // namespace mda::hotspot

@@ -4,6 +4,7 @@
 #include <mda/profile/hotspot/code_cache.h>
 #include <mda/profile/hotspot/vm_walk.h>
 
+#include <functional>
 #include <vector>
 
 namespace mda::hotspot {
@@ -24,7 +25,9 @@ struct CodePlaces {
 
 // Sets Snapshot::code, with each call's reason unknown. What changes under the read is counted in Snapshot::skipped.
 // Throws UnknownLayout if much of it makes no sense.
-CodePlaces read_code(AttachedVm& vm, const CodeLayout& layout, const CodeCache& cache, const Walked& walked,
-                     Snapshot& snapshot);
+using FinishCode = std::function<CodePlaces(const Walked& walked, Snapshot& snapshot)>;
+// The part that needs no profiles, and so may run beside their walk. The first three must outlive the result.
+FinishCode decode_code(const Metadata& metadata, const CodeLayout& layout, const CodeCache& cache,
+                       const Layout& of_profiles);
 
 }  // namespace mda::hotspot

@@ -14,8 +14,6 @@ namespace {
 constexpr uint64_t smallest_page = 4096;
 constexpr uint64_t max_library_size = 1u << 30;
 
-std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
-
 }  // namespace
 
 CoreMemory::CoreMemory(const std::string& path, const SourceOptions& options) : core_(path) {
@@ -38,9 +36,9 @@ CoreMemory::CoreMemory(const std::string& path, const SourceOptions& options) : 
     // The JDK's own archive lies beside libjvm.so, which vouches for it.
     for (const Mapping& mapping : mappings) {
       if (!mapping.path.ends_with(".jsa") && !mapping.path.ends_with(".aot")) continue;
-      const std::string folder = folder_of(mapping.path);
-      const bool moved = !options.libjvm.empty() && folder == folder_of(original);
-      attach_archive(mapping, moved ? folder_of(options.libjvm) + mapping.path.substr(folder.size())
+      const std::string folder = folder_prefix(mapping.path);
+      const bool moved = !options.libjvm.empty() && folder == folder_prefix(original);
+      attach_archive(mapping, moved ? folder_prefix(options.libjvm) + mapping.path.substr(folder.size())
                                     : options.sysroot + mapping.path);
     }
   } catch (const Error& error) {

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <mda/profile/hotspot/native_symbols.h>
-#include <mda/profile/hotspot/sampling/task_status.h>
 #include <mda/profile/hotspot/sampling/thread_sampler.h>
 #include <mda/profile/hotspot/unwinder.h>
 #include <mda/profile/hotspot/vm_walk.h>
 #include <mda/profile/source.h>
+#include <mda/profile/support/task_status.h>
 
 #include <chrono>
 

@@ -51,7 +51,7 @@ ElfFile::ElfFile(const std::string& path) : file(path) {
     GElf_Phdr entry;
     if (gelf_getphdr(elf.get(), static_cast<int>(i), &entry) == nullptr)
       throw BadInput(fmt::format("{}: {}", path, elf_errmsg(-1)));
-    segments.push_back({entry.p_type, entry.p_flags, entry.p_vaddr, entry.p_offset, entry.p_filesz, entry.p_memsz});
+    segments.push_back({entry.p_type, entry.p_flags, entry.p_vaddr, entry.p_offset, entry.p_filesz});
     if (entry.p_filesz != 0) end = std::max(end, saturating_add(entry.p_offset, entry.p_filesz));
   }
   require_size(end);

@@ -14,7 +14,7 @@ namespace mda::hotspot {
 
 struct Segment {
   uint32_t type, flags;
-  uint64_t address, offset, file_size, memory_size;
+  uint64_t address, offset, file_size;
 };
 
 struct ElfFile {

@@ -25,7 +25,7 @@ LiveCode::LiveCode(AttachedVm& vm)
 }
 
 void LiveCode::refresh() {
-  cache_.emplace(vm_, layout_);
+  cache_.emplace(vm_.tables, vm_.reader, layout_);
   checked_.clear();
   std::erase_if(nmethods_, [&](const auto& entry) {
     const Blob* blob = blob_at(entry.first);

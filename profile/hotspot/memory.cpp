@@ -14,22 +14,10 @@ void Memory::read_each(std::span<const Address> addresses, size_t size, std::spa
     if (const std::span part = out.subspan(i * size, size); !read(addresses[i], part)) std::ranges::fill(part, 0);
 }
 
-Reader::Reader(const Memory& memory, uint8_t word_size, std::endian order)
-    : memory_(memory),
-      word_size_(word_size),
-      order_(order),
-      bytes_(std::make_unique_for_overwrite<uint8_t[]>(block_count * block_size)) {}
+BlockCache::BlockCache(const Memory& memory)
+    : memory_(memory), bytes_(std::make_unique_for_overwrite<uint8_t[]>(block_count * block_size)) {}
 
-uint64_t Reader::sized(Address address, uint64_t size) {
-  switch (size) {
-    case 1: return u8(address);
-    case 2: return u16(address);
-    case 4: return u32(address);
-    default: return u64(address);
-  }
-}
-
-void Reader::copy(Address address, std::span<uint8_t> out) {
+void BlockCache::copy(Address address, std::span<uint8_t> out) {
   while (!out.empty()) {
     const auto part = rest_of_block(address);
     const size_t size = std::min(part.size(), out.size());
@@ -39,31 +27,7 @@ void Reader::copy(Address address, std::span<uint8_t> out) {
   }
 }
 
-std::string Reader::c_string(Address address, size_t limit) {
-  std::string text;
-  while (text.size() < limit) {
-    auto part = rest_of_block(address + text.size());
-    part = part.first(std::min(part.size(), limit - text.size()));
-    const auto end = std::find(part.begin(), part.end(), 0);
-    text.append(part.begin(), end);
-    if (end != part.end()) break;
-  }
-  return text;
-}
-
-void Reader::append(Address address, size_t size, std::string& text) {
-  while (size != 0) {
-    const auto part = rest_of_block(address);
-    const size_t length = std::min(part.size(), size);
-    text.append(reinterpret_cast<const char*>(part.data()), length);
-    size -= length;
-    address += length;
-  }
-}
-
-void Reader::forget() { blocks_.fill({}); }
-
-uint8_t Reader::fetch(Address address) {
+uint8_t BlockCache::fetch(Address address) {
   const auto oldest = std::min_element(blocks_.begin(), blocks_.end(),
                                        [](const Block& a, const Block& b) { return a.last_use < b.last_use; });
   const auto slot = static_cast<uint8_t>(oldest - blocks_.begin());
@@ -75,6 +39,43 @@ uint8_t Reader::fetch(Address address) {
     return slot;
   }
   throw Fault("memory", address);
+}
+
+Reader::Reader(const Memory& memory, uint8_t word_size, std::endian order)
+    : memory_(memory), word_size_(word_size), order_(order), cache_(memory), symbols_(memory) {}
+
+uint64_t Reader::sized(Address address, uint64_t size) {
+  switch (size) {
+    case 1: return u8(address);
+    case 2: return u16(address);
+    case 4: return u32(address);
+    default: return u64(address);
+  }
+}
+
+std::string Reader::c_string(Address address, size_t limit) {
+  std::string text;
+  while (text.size() < limit) {
+    auto part = cache_.rest_of_block(address + text.size());
+    part = part.first(std::min(part.size(), limit - text.size()));
+    const auto end = std::find(part.begin(), part.end(), 0);
+    text.append(part.begin(), end);
+    if (end != part.end()) break;
+  }
+  return text;
+}
+
+void Reader::append_counted(Address length, Address bytes, std::string& text) {
+  uint8_t stored[sizeof(uint16_t)];
+  symbols_.copy(length, stored);
+  const size_t start = text.size(), size = load_ordered<uint16_t>(stored, order_);
+  text.resize(start + size);
+  symbols_.copy(bytes, {reinterpret_cast<uint8_t*>(text.data()) + start, size});
+}
+
+void Reader::forget() {
+  cache_.forget();
+  symbols_.forget();
 }
 
 }  // namespace mda::hotspot

@@ -17,23 +17,23 @@ constexpr uint8_t unresolved_class_tag = 100, failed_class_tag = 103, failed_han
 constexpr uint32_t last_field_action = 4;        // of a method handle
 constexpr uint32_t max_array_length = 1u << 17;  // a class file counts in 16 bits, and the VM adds a few
 
-ConstantKind kind_of_constant(uint8_t tag) {
+PoolTag kind_of_constant(uint8_t tag) {
   switch (tag) {
     case unresolved_class_tag:
-    case failed_class_tag: return ConstantKind::class_;
-    case failed_handle_tag: return ConstantKind::method_handle;
-    case failed_type_tag: return ConstantKind::method_type;
-    case failed_dynamic_tag: return ConstantKind::dynamic;
-    default: return ConstantKind{tag};
+    case failed_class_tag: return PoolTag::class_;
+    case failed_handle_tag: return PoolTag::method_handle;
+    case failed_type_tag: return PoolTag::method_type;
+    case failed_dynamic_tag: return PoolTag::dynamic;
+    default: return PoolTag{tag};
   }
 }
 
 }  // namespace
 
 void Metadata::append_symbol(Address symbol, std::string& text) const {
-  const size_t start = text.size(), length = reader.u16(symbol + at.symbol.length);
-  reader.append(symbol + at.symbol.body, length, text);
-  if (length == 0 || text.find('\0', start) != std::string::npos)  // modified UTF-8 has no zero byte
+  const size_t start = text.size();
+  reader.append_counted(symbol + at.symbol.length, symbol + at.symbol.body, text);
+  if (text.size() == start || text.find('\0', start) != std::string::npos)  // modified UTF-8 has no zero byte
     throw Fault("symbol", symbol);
 }
 
@@ -45,11 +45,6 @@ std::string Metadata::symbol(Address symbol) const {
 
 std::string Metadata::class_name(Address klass) const {
   return java_class_name(symbol(reader.word(klass + at.klass.name)));
-}
-
-bool is_jdk_package(std::string_view class_name) {
-  constexpr std::string_view packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
-  return std::any_of(std::begin(packages), std::end(packages), [&](auto p) { return class_name.starts_with(p); });
 }
 
 bool is_jdk_class(const std::optional<std::string>& loader, std::string_view class_name) {
@@ -77,10 +72,7 @@ MethodRef Metadata::method_names(Address method) const {
           pool.text(reader.u16(constant + at.const_method.descriptor))};
 }
 
-std::string Metadata::method_signature(Address method) const {
-  const MethodRef names = method_names(method);
-  return names.qualified_name() + names.descriptor;
-}
+std::string Metadata::method_signature(Address method) const { return method_names(method).signature(); }
 
 uint32_t Metadata::access_flags(Address method) const {
   return static_cast<uint32_t>(reader.sized(method + at.method.access_flags, at.method.access_flags_size)) & 0x1dff;
@@ -156,27 +148,28 @@ std::string ConstantPool::dynamic_call(uint32_t index) const { return member(ind
 
 std::optional<uint32_t> ConstantPool::constant_digest(uint32_t index) const {
   const Address entry = slot(index);
-  const ConstantKind kind = kind_of_constant(reader_.u8(tags_ + index));
+  const PoolTag kind = kind_of_constant(reader_.u8(tags_ + index));
   switch (kind) {
-    case ConstantKind::int_:
-    case ConstantKind::float_: return number_digest(kind, reader_.u32(entry));
-    case ConstantKind::long_:
-    case ConstantKind::double_: return number_digest(kind, reader_.u64(entry));
-    case ConstantKind::class_: return text_digest(kind, class_name(index));
-    case ConstantKind::method_type: return text_digest(kind, text(reader_.u32(entry)));
-    case ConstantKind::dynamic: return text_digest(kind, dynamic_call(index));
-    case ConstantKind::method_handle: {
+    case PoolTag::int_:
+    case PoolTag::float_: return number_digest(kind, reader_.u32(entry));
+    case PoolTag::long_:
+    case PoolTag::double_: return number_digest(kind, reader_.u64(entry));
+    case PoolTag::class_: return text_digest(kind, class_name(index));
+    case PoolTag::method_type: return text_digest(kind, text(reader_.u32(entry)));
+    case PoolTag::dynamic: return text_digest(kind, dynamic_call(index));
+    case PoolTag::method_handle: {
       const uint32_t handle = reader_.u32(entry), target = handle >> 16;
       return text_digest(kind, (handle & 0xffff) <= last_field_action ? field_name(target) : method_signature(target));
     }
-    case ConstantKind::string: {
+    case PoolTag::string: {
       // An anonymous class may have an object in a string's place: the symbol is then null (JDK 8) or tagged.
       const Address symbol = reader_.word(entry);
       if (symbol == 0 || (symbol & 1) != 0) break;
       std::string literal;
-      reader_.append(symbol + at_.symbol.body, reader_.u16(symbol + at_.symbol.length), literal);
+      reader_.append_counted(symbol + at_.symbol.length, symbol + at_.symbol.body, literal);
       return text_digest(kind, literal);
     }
+    default: break;
   }
   return std::nullopt;
 }

@@ -67,7 +67,6 @@ class ConstantPool {
   mutable std::string spelt_, holder_name_;
 };
 
-bool is_jdk_package(std::string_view class_name);  // for a source that has no loaders
 bool is_jdk_class(const std::optional<std::string>& loader, std::string_view class_name);
 
 }  // namespace mda::hotspot

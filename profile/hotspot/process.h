@@ -1,4 +1,4 @@
-// A running process as Memory, and what /proc tells of it. Nothing here stops, signals or writes to a process.
+// A running process as Memory. Nothing here stops, signals or writes to a process.
 #pragma once
 
 #include <mda/profile/hotspot/loaded_library.h>
@@ -36,20 +36,5 @@ class ProcessMemory final : public Memory {
   Library libjvm_;
   uint64_t start_ticks_ = 0;
 };
-
-// The process itself, or the last that it has started, directly or through others. What a JVM starts is left out.
-std::optional<uint32_t> newest_jvm_under(uint32_t pid);
-uint32_t innermost_pid(uint32_t pid);  // the id that it has in its own container
-bool has_ended(uint32_t pid);          // even if it waits to be reaped
-
-struct RunningJvm {
-  uint32_t pid;
-  uint32_t uid;
-  std::optional<std::string> libjvm;  // empty for a `java` process that this user may not inspect
-  std::optional<std::string> main;    // the main class, jar or module
-};
-
-// By rising pid. Reads no process's memory.
-std::vector<RunningJvm> list_jvms(const std::string& proc = "/proc");
 
 }  // namespace mda::hotspot

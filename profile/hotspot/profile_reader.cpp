@@ -1,7 +1,8 @@
 // Names and bytecode are read class by class. A method's MDO, counters and compiled code are each allocated far from
-// it, so each kind is read afterwards, in the order of its addresses.
+// it, so they are read afterwards, in the order of their addresses.
 #include <fmt/core.h>
 #include <mda/layout/bytecode.h>
+#include <mda/layout/class_names.h>
 #include <mda/profile/hotspot/method_code.h>
 #include <mda/profile/hotspot/profile_reader.h>
 #include <mda/profile/snapshot_file.h>
@@ -156,17 +157,18 @@ std::optional<uint32_t> ProfileReader::osr_level(Address klass, Address method) 
 }
 
 void ProfileReader::read_profiles() {
-  std::vector<std::pair<Address, Found*>> by_address;
-  by_address.reserve(found.size());
-  for (Found& each : found) by_address.emplace_back(each.mdo, &each);
-  std::ranges::sort(by_address, {}, &std::pair<Address, Found*>::first);
-  for (auto& [address, each] : by_address) {
-    read_mdo(*each);
-    address = each->counters;
-  }
-  std::ranges::sort(by_address, {}, &std::pair<Address, Found*>::first);
-  for (const auto& [address, each] : by_address)
-    if (!each->method.mdo.empty()) read_counters(*each);
+  // Counters lie among the MDOs, and are read as the walk passes them.
+  struct Part {
+    Address address;
+    Found* of;
+  };
+  std::vector<Part> parts;
+  parts.reserve(2 * found.size());
+  for (Found& each : found) parts.insert(parts.end(), {{each.mdo, &each}, {each.counters, &each}});
+  std::ranges::sort(parts, {}, &Part::address);
+  for (const auto& [address, each] : parts) address == each->mdo ? read_mdo(*each) : read_counters(*each);
+  for (Found& each : found)
+    if (!each.method.mdo.empty() && each.counted) add_counts(each.method, *each.counted);
 }
 
 void ProfileReader::read_mdo(Found& each) {
@@ -197,25 +199,32 @@ void ProfileReader::read_mdo(Found& each) {
 }
 
 void ProfileReader::read_counters(Found& each) {
-  Method& method = each.method;
-  const MethodData mdo = vm_.data(method);
-  const auto count = [&](uint32_t offset, int shift) -> uint64_t {
-    return each.counters == 0 ? 0 : reader_.u32(each.counters + offset) >> shift;
+  const auto field = [&](std::optional<uint32_t> offset) {
+    return each.counters == 0 || !offset ? 0 : reader_.u32(each.counters + *offset);
   };
   attempt("invocation counts", [&] {
-    method.backedges = mdo.backedges().value_or(0) + count(at_.counters.backedges, vm_.layout.counter_shift);
-    method.invocations = mdo.invocations().value_or(0) + count(at_.counters.invocations, vm_.layout.counter_shift);
-    // Only the MDO's own counters can say that they are lower bounds.
-    if (count(at_.counters.backedges, vm_.layout.counter_shift - 1) % 2 != 0) method.backedges.reset();
-    if (count(at_.counters.invocations, vm_.layout.counter_shift - 1) % 2 != 0) method.invocations.reset();
-    if (!counts_by_mileage_ || !method.invocations || !method.backedges) return;
-    method.invocations = std::max(*method.invocations, count(at_.counters.interpreted_calls.value_or(0), 0));
-    const auto mileage = static_cast<int64_t>(std::max(*method.invocations, *method.backedges));
-    const int64_t at_creation = reader_.u32(each.mdo + at_.mdo.creation_mileage);
-    const int64_t percentage = saturate<int32_t>(vm_.flag("ProfileMaturityPercentage").value_or(0));
-    const int64_t threshold = saturate<int32_t>(vm_.flag("CompileThreshold").value_or(0));
-    method.mature = mileage < at_creation || mileage >= at_creation + percentage * threshold / 100;
+    each.counted = {field(at_.counters.invocations), field(at_.counters.backedges),
+                    field(at_.counters.interpreted_calls),
+                    counts_by_mileage_ ? reader_.u32(each.mdo + at_.mdo.creation_mileage) : 0};
   });
+}
+
+void ProfileReader::add_counts(Method& method, const Counted& counted) const {
+  const MethodData mdo = vm_.data(method);
+  // Only the MDO's own counters can say that they are lower bounds.
+  const auto sum = [shift = vm_.layout.counter_shift](std::optional<uint64_t> in_mdo, uint32_t counter) {
+    const bool has_carried = (counter >> (shift - 1)) % 2 != 0;
+    return has_carried ? std::nullopt : std::optional{in_mdo.value_or(0) + (counter >> shift)};
+  };
+  method.invocations = sum(mdo.invocations(), counted.invocations);
+  method.backedges = sum(mdo.backedges(), counted.backedges);
+  if (!counts_by_mileage_ || !method.invocations || !method.backedges) return;
+  method.invocations = std::max<uint64_t>(*method.invocations, counted.interpreted_calls);
+  const auto mileage = static_cast<int64_t>(std::max(*method.invocations, *method.backedges));
+  const int64_t percentage = saturate<int32_t>(vm_.flag("ProfileMaturityPercentage").value_or(0));
+  const int64_t threshold = saturate<int32_t>(vm_.flag("CompileThreshold").value_or(0));
+  method.mature =
+      mileage < counted.creation_mileage || mileage >= counted.creation_mileage + percentage * threshold / 100;
 }
 
 // Only the start of each compiled method is copied. Code may be freed at any moment, and its level is then unknown.

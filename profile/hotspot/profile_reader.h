@@ -23,11 +23,15 @@ struct ArchivedMethod {
 
 class ProfileReader {
  public:
+  struct Counted {
+    uint32_t invocations, backedges, interpreted_calls, creation_mileage;
+  };
   struct Found {
     Method method = {};  // its MDO stays empty if it has to be skipped
     size_t rank = 0;     // of its class, in the walk
     Address address = 0, mdo = 0, counters = 0, code = 0;
     uint32_t parameter_slots = 0;
+    std::optional<Counted> counted = {};
   };
 
   // `empty` has the VM's Layout and flags.
@@ -71,6 +75,7 @@ class ProfileReader {
   void add_loaded(const ListedClass& listed, size_t rank, const std::string& class_name, Address address);
   void read_mdo(Found& each);
   void read_counters(Found& each);
+  void add_counts(Method& method, const Counted& counted) const;
   std::optional<uint32_t> osr_level(Address klass, Address method);
   void name_pointers(const MethodData& mdo);
 

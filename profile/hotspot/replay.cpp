@@ -1,5 +1,6 @@
 // Turns a replay file into a Snapshot. The file states neither its JDK nor its layout, so every known one is tried.
 #include <fmt/core.h>
+#include <mda/layout/class_names.h>
 #include <mda/profile/hotspot/hotspot.h>
 #include <mda/profile/hotspot/metadata.h>
 #include <mda/profile/hotspot/replay_releases.h>

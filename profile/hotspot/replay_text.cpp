@@ -4,7 +4,7 @@
 #include <mda/layout/error.h>
 #include <mda/layout/utf8.h>
 #include <mda/profile/hotspot/replay_text.h>
-#include <strings.h>
+#include <mda/profile/support/text.h>
 
 #include <algorithm>
 #include <charconv>
@@ -12,10 +12,6 @@
 
 namespace mda::hotspot {
 namespace {
-
-bool same_word(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
-}
 
 std::optional<uint64_t> parse_unsigned(std::string_view digits, int base) {
   uint64_t value = 0;
@@ -57,13 +53,13 @@ class ReplayLine {
     return word;
   }
   void expect(std::string_view keyword) {
-    if (!same_word(word(), keyword)) throw BadInput(fmt::format("`{}` was expected", keyword));
+    if (!equals_in_any_case(word(), keyword)) throw BadInput(fmt::format("`{}` was expected", keyword));
   }
   uint64_t number() {
     std::string_view digits = word();
     const bool negative = digits.starts_with('-');
     digits.remove_prefix(negative);
-    const bool hex = same_word(digits.substr(0, 2), "0x");
+    const bool hex = equals_in_any_case(digits.substr(0, 2), "0x");
     const auto value = parse_unsigned(digits.substr(hex ? 2 : 0), hex ? 16 : 10);
     if (!value) throw BadInput("a number was expected");
     return negative ? 0 - *value : *value;
@@ -88,25 +84,25 @@ class ReplayParser {
  public:
   void parse(ReplayLine line) {
     const std::string_view command = line.next();
-    if (same_word(command, "ciMethodData")) {
+    if (equals_in_any_case(command, "ciMethodData")) {
       profile(line);
-    } else if (same_word(command, "ciMethod")) {
+    } else if (equals_in_any_case(command, "ciMethod")) {
       const MethodRef method = method_name(line);
       line.number(), line.number();  // the raw words of the MethodCounters
       invocations_[method] = line.number();
-    } else if (same_word(command, "ciInstanceKlass")) {
+    } else if (equals_in_any_case(command, "ciInstanceKlass")) {
       out_.known_classes.emplace(line.next());
-    } else if (same_word(command, "instanceKlass")) {
+    } else if (equals_in_any_case(command, "instanceKlass")) {
       out_.loaded_classes.insert(ReplayLine{line}.next());
       std::string reference = line.class_reference();
       if (reference.starts_with('@') && line.next() == "#") hidden_names_[std::move(reference)] = line.next();
-    } else if (same_word(command, "version")) {
+    } else if (equals_in_any_case(command, "version")) {
       out_.version = line.number();
-    } else if (same_word(command, "compile")) {
+    } else if (equals_in_any_case(command, "compile")) {
       compilation(line);
     } else if (command == "#" && line.has_number()) {
       line.next();
-      out_.has_first_lines |= same_word(line.next(), "ciObject");
+      out_.has_first_lines |= equals_in_any_case(line.next(), "ciObject");
     }
   }
 
@@ -132,7 +128,7 @@ class ReplayParser {
     code.method = method_name(line);
     if (const auto entry = static_cast<int32_t>(line.number()); entry >= 0) code.osr_bci = entry;
     code.level = static_cast<uint32_t>(line.number());
-    if (!same_word(line.next(), "inline")) return;
+    if (!equals_in_any_case(line.next(), "inline")) return;
     auto& inlined = code.inlined.emplace();
     for (uint64_t left = line.number(); left != 0; --left) {
       const auto depth = static_cast<uint32_t>(line.number()), bci = static_cast<uint32_t>(line.number());
@@ -168,11 +164,11 @@ class ReplayParser {
     };
     line.expect("oops");
     for (uint64_t left = line.number(); left != 0; --left) profile.classes.push_back({cell(), class_name(line)});
-    profile.has_extra_data = same_word(line.next(), "methods");
+    profile.has_extra_data = equals_in_any_case(line.next(), "methods");
     for (uint64_t left = profile.has_extra_data ? line.number() : 0; left != 0; --left) {
       const size_t index = cell();
       const MethodRef root = method_name(line);
-      profile.trap_methods.push_back({index, root.qualified_name() + root.descriptor});
+      profile.trap_methods.push_back({index, root.signature()});
     }
   }
 

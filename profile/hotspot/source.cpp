@@ -10,6 +10,7 @@
 #include <mda/profile/source.h>
 #include <mda/profile/support/files.h>
 #include <mda/profile/support/log.h>
+#include <mda/profile/support/task_status.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -60,7 +61,7 @@ uint32_t parse_pid(const std::string& digits) {
 
 Snapshot read_running(uint32_t pid, const SourceOptions& options) {
   const live_run::Request request{static_cast<uint32_t>(std::ceil(options.sample_seconds * 1000)), options.sample_rate};
-  std::optional<Snapshot> served = live_run::read_run(pid, hotspot::innermost_pid(pid), request);
+  std::optional<Snapshot> served = live_run::read_run(pid, innermost_pid(pid), request);
   if (served && !options.code) served->code.reset();
   return served ? std::move(*served) : hotspot::read_process(pid, options);
 }

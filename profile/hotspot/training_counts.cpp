@@ -1,4 +1,4 @@
-// Subtracts one MDO from another, cell by cell. Rows are never evicted, so a row holds the same class in both.
+// Takes the MDO in the cache's file from the one in memory, which began as a copy of it.
 #include <fmt/core.h>
 #include <mda/profile/hotspot/file.h>
 #include <mda/profile/hotspot/training_counts.h>
@@ -10,10 +10,6 @@
 namespace mda::hotspot {
 namespace {
 
-uint64_t gain(std::optional<uint64_t> now, std::optional<uint64_t> before) {
-  return now.value_or(0) - std::min(now.value_or(0), before.value_or(0));
-}
-
 // Only full rows say that `count` is overflow, so where it is, an emptied row repeats a class with a count of 0.
 void drop_idle_rows(MethodDataWriter& own, const Record& record) {
   const TypeProfile types = record.type_profile();
@@ -24,42 +20,25 @@ void drop_idle_rows(MethodDataWriter& own, const Record& record) {
       own.set_cell(record, own.layout().receiver_cell(row), overflowed ? types.rows[0].klass : 0);
 }
 
-void subtract_records(MethodDataWriter& own, const MethodData& training) {
-  for (const Record& record : own.records()) {
-    const Record before = training.record_at(record.position());
-    if (before.kind() != record.kind() || before.size() != record.size()) throw BadInput("the records differ");
-    for (uint32_t cell = 0; cell < record.cell_count(); ++cell)
-      if (own.layout().field(record.kind(), cell, record.cell_count()).holds == Holds::count)
-        own.set_cell(record, cell, gain(record.cell(cell), before.cell(cell)));
-    if (has_receivers(record.kind())) drop_idle_rows(own, record);
-    if (record.trap_state() == before.trap_state()) own.set_trap_state(record, {});
-  }
-}
-
-void subtract_header(MethodDataWriter& own, const MethodData& training) {
-  own.set_start_values(gain(own.invocations_start(), training.invocations()),
-                       gain(own.backedges_start(), training.backedges()));
-  own.set_invocations(gain(own.invocations(), training.invocations()));
-  own.set_backedges(gain(own.backedges(), training.backedges()));
-  own.set_decompile_count(gain(own.decompile_count(), training.decompile_count()));
-  own.set_overflow_trap_count(gain(own.overflow_trap_count(), training.overflow_trap_count()));
-  own.set_overflow_recompile_count(gain(own.overflow_recompile_count(), training.overflow_recompile_count()));
-  for (uint32_t reason = 0; reason < own.layout().trap_history_length; ++reason)
-    own.set_trap_count(reason, false, gain(own.trap_count(reason, false), training.trap_count(reason, false)));
-}
-
 void subtract_training(const Layout& layout, const File& file, uint64_t offset, Method& method) {
   std::vector<uint8_t> stored(method.mdo.size()), bytes = method.mdo;
   if (!file.read(offset, stored)) throw BadInput("the cache is cut short");
-  const MethodData training{stored, layout};
+  MethodDataWriter training{stored, layout};
   MethodDataWriter own{bytes, layout};
-  if (training.bytes().size() != bytes.size() || training.normal_data_size() != own.normal_data_size())
-    throw BadInput("the sizes differ");
-  subtract_records(own, training);
-  subtract_header(own, training);
+  if (training.bytes().size() != bytes.size()) throw BadInput("the sizes differ");
+  // The file has its classes at other addresses, but rows are never evicted.
+  for (const Record& record : training.records())
+    for (uint32_t row = 0; row < record.row_count(); ++row)
+      training.set_cell(record, layout.receiver_cell(row), own.record_at(record.position()).row(row).klass);
+  Subtraction less;
+  own.subtract(training, less);
+  for (const Record& record : own.records()) {
+    if (has_receivers(record.kind())) drop_idle_rows(own, record);
+    if (record.trap_state() == training.record_at(record.position()).trap_state()) own.set_trap_state(record, {});
+  }
   method.mdo = std::move(bytes);
-  method.invocations = gain(method.invocations, training.invocations());
-  method.backedges = gain(method.backedges, training.backedges());
+  if (method.invocations) method.invocations = less(method.invocations, training.invocations());
+  if (method.backedges) method.backedges = less(method.backedges, training.backedges());
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Walks a VM's profiles, and then reads its compiled code.
+// Walks a VM's profiles, and meanwhile decodes its compiled code.
 #include <fmt/core.h>
 #include <mda/profile/hotspot/call_reasons.h>
 #include <mda/profile/hotspot/event_rings.h>
@@ -8,6 +8,7 @@
 #include <mda/profile/hotspot/vm_reader.h>
 #include <mda/profile/snapshot/two_reads.h>
 #include <mda/profile/support/log.h>
+#include <mda/profile/support/parallel.h>
 
 #include <algorithm>
 
@@ -32,13 +33,16 @@ void require_profiling(const AttachedVm& vm) {
         fmt::format("the JVM runs with -XX:TieredStopAtLevel={}, so it keeps no profiles; use 3 or 4", level));
 }
 
-VmRead read_profiles(AttachedVm& vm, Progress* progress) {
+Snapshot describe_vm(AttachedVm& vm) {
   Snapshot empty;
   empty.vm = vm.info;
   empty.process.command = read_main_argument(vm.reader, vm.tables);
   empty.layout = layout_from_tables(vm.tables, vm.flags, vm.reader, vm.release);
   empty.flags = vm.flags;
+  return empty;
+}
 
+VmRead read_profiles(AttachedVm& vm, const Snapshot& empty, Progress* progress) {
   // No table says whether receiver records have JVMCI's extra cell, so keep the choice under which they decode.
   std::optional<std::string> first_error;
   for (const bool nonprofiled_count : {empty.layout.has_nonprofiled_count, !empty.layout.has_nonprofiled_count}) {
@@ -55,37 +59,72 @@ VmRead read_profiles(AttachedVm& vm, Progress* progress) {
 }
 
 // The profiles are worth having even where the code cannot be read.
-void add_compiled_code(AttachedVm& vm, VmRead& read) {
-  Snapshot& snapshot = read.snapshot;
-  const auto attempt = [&](std::string_view what, const auto& step) {
-    try {
-      step();
-    } catch (const Fault& fault) {
-      snapshot.notes.push_back(fmt::format("{} could not be read: {}.", what, fault.what()));
-    } catch (const UnknownLayout& error) {
-      snapshot.notes.push_back(fmt::format("{} could not be read: {}.", what, error.what()));
-    }
-  };
-  attempt("Compiled code", [&] {
-    const CodeLayout layout{vm};
-    const CodeCache cache{vm, layout};
-    attempt("The compilers' state", [&] { snapshot.health = read_health(vm, cache); });
-    CodePlaces places = read_code(vm, layout, cache, read.walked, snapshot);
-    attempt("The reasons for calls", [&] { infer_call_reasons(vm, places, snapshot); });
-    attempt("Recent events", [&] { read_recent_events(vm, cache, snapshot); });
-    read.code_bounds = cache.bounds();
-    read.return_sites = std::move(places.return_sites);
-  });
+void attempt(std::vector<std::string>& notes, std::string_view what, const auto& step) {
+  try {
+    step();
+  } catch (const Fault& fault) {
+    notes.push_back(fmt::format("{} could not be read: {}.", what, fault.what()));
+  } catch (const UnknownLayout& error) {
+    notes.push_back(fmt::format("{} could not be read: {}.", what, error.what()));
+  }
 }
+
+class CodeRead {
+ public:
+  explicit CodeRead(AttachedVm& vm) : vm_(vm), reader_(vm.reader.another()) {
+    attempt(notes_, "Compiled code", [&] { layout_.emplace(vm); });
+  }
+
+  // On any thread.
+  void decode(const Layout& of_profiles) {
+    if (!layout_) return;
+    vm_.load_private_symbols();
+    attempt(notes_, "Compiled code", [&] {
+      finish_ = decode_code(metadata_, *layout_, cache_.emplace(vm_.tables, reader_, *layout_), of_profiles);
+    });
+  }
+
+  void add_to(VmRead& read) {
+    Snapshot& snapshot = read.snapshot;
+    std::vector<std::string>& notes = snapshot.notes;
+    notes.insert(notes.end(), notes_.begin(), notes_.end());
+    if (!finish_) return;
+    attempt(notes, "The compilers' state", [&] { snapshot.health = read_health(vm_, *cache_); });
+    attempt(notes, "Compiled code", [&] {
+      CodePlaces places = finish_(read.walked, snapshot);
+      attempt(notes, "The reasons for calls", [&] { infer_call_reasons(vm_, places, snapshot); });
+      attempt(notes, "Recent events", [&] { read_recent_events(vm_, *cache_, snapshot); });
+      read.code_bounds = cache_->bounds();
+      read.return_sites = std::move(places.return_sites);
+    });
+  }
+
+ private:
+  AttachedVm& vm_;
+  Reader reader_;
+  const Metadata metadata_{reader_, vm_.offsets};
+  std::optional<CodeLayout> layout_;
+  std::optional<CodeCache> cache_;
+  FinishCode finish_;
+  std::vector<std::string> notes_;
+};
 
 }  // namespace
 
 VmRead read_vm_once(AttachedVm& vm, const SourceOptions& options) {
   require_profiling(vm);
-  VmRead read = read_profiles(vm, options.progress);
+  const Snapshot empty = describe_vm(vm);
+  std::optional<CodeRead> code;
+  if (options.code) code.emplace(vm);
+  VmRead read;
+  in_parallel(
+      code && vm.memory.is_running(), [&] { read = read_profiles(vm, empty, options.progress); },
+      [&] {
+        if (code) code->decode(empty.layout);
+      });
   if (vm.flag("UseCompiler") == 0) read.snapshot.health.compiler_enabled = false;
   separate_training_counts(vm, read.walked, read.snapshot);
-  if (options.code) add_compiled_code(vm, read);
+  if (code) code->add_to(read);
   find_unprofiled_methods(vm, read.walked, options.methods, read.snapshot);
   return read;
 }

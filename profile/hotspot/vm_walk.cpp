@@ -88,7 +88,7 @@ Walked walk_vm(const Metadata& metadata, Loaders loaders, Snapshot& snapshot, Pr
   const std::vector<ListedClass> classes = list_classes(loaders, first, walked);
 
   // The threads start at the two ends of the list and meet, so that they seldom copy the same memory.
-  Reader second_reader{metadata.reader.memory(), metadata.reader.word_size(), metadata.reader.order()};
+  Reader second_reader = metadata.reader.another();
   const Metadata second_metadata{second_reader, metadata.at};
   ProfileReader second{second_metadata, snapshot};
   std::atomic<size_t> claimed = 0;

@@ -2,15 +2,20 @@
 #include <fmt/core.h>
 #include <mda/profile/live_run/connection.h>
 #include <mda/profile/support/files.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <tuple>
+
 namespace mda::live_run {
 namespace {
 
 constexpr uint32_t usual_patience_ms = 10'000;
+
+constexpr std::string_view announcement = "mdarun runs ";
 
 // Containers may share a network, so the name has the pid's name space too.
 bool attach(int socket, const std::string& process, uint32_t own_pid, int (*how)(int, const sockaddr*, socklen_t)) {
@@ -29,6 +34,22 @@ std::optional<ucred> peer_of(int socket) {
 }
 
 }  // namespace
+
+void announce(std::string_view main) {
+  constexpr size_t longest = 200;  // the kernel takes 249 bytes in all
+  const std::string name = fmt::format("{}{}", announcement, main.substr(main.size() - std::min(main.size(), longest)));
+  const int file = memfd_create(name.c_str(), MFD_CLOEXEC);
+  if (file < 0) return;
+  std::ignore = mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE, file, 0);
+  close(file);
+}
+
+std::optional<std::string> announced_in(std::string_view mapped_path) {
+  constexpr std::string_view start = "/memfd:", end = " (deleted)";
+  if (!mapped_path.starts_with(start) || !mapped_path.ends_with(end)) return std::nullopt;
+  const std::string_view name = mapped_path.substr(start.size(), mapped_path.size() - start.size() - end.size());
+  return name.starts_with(announcement) ? std::optional{std::string{name.substr(announcement.size())}} : std::nullopt;
+}
 
 std::optional<Connection> Connection::listen() {
   Connection listener{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -14,6 +15,10 @@ struct Request {
   uint32_t observe_ms = 0;   // before the snapshot is taken
   uint32_t sample_rate = 0;  // meanwhile, for each second of CPU time
 };
+
+// Shows `mdadump ps` what this process runs, by the name of a mapping, which any name space can see.
+void announce(std::string_view main);
+std::optional<std::string> announced_in(std::string_view mapped_path);
 
 class Connection {
  public:

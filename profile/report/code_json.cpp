@@ -12,7 +12,7 @@ class CompilationJson {
 
   void write() {
     const CodeMethod& method = all_.methods[code_.method];
-    write_names(method);
+    write_name_fields(json_, method);
     json_.field("loader", method.loader).field("jdk", method.is_jdk);
     json_.field("id", if_finished(code_.id)).field("level", code_.level).field("osr_bci", code_.osr_bci);
     json_.field("in_use", if_finished(code_.in_use)).field("size", if_finished(code_.size));
@@ -36,11 +36,8 @@ class CompilationJson {
     });
   }
 
-  void write_names(const CodeMethod& method) {
-    json_.field("class", method.class_name).field("name", method.name).field("descriptor", method.descriptor);
-  }
   void write_site(uint32_t scope, uint32_t bci) {
-    write_names(all_.method_in(code_, scope));
+    write_name_fields(json_, all_.method_in(code_, scope));
     json_.field("scope", scope).field("bci", bci).field("line", index_.line_at(code_, scope, bci));
   }
 
@@ -48,7 +45,7 @@ class CompilationJson {
     const auto unless_root = [&](auto value) {
       return &scope == code_.scopes.data() ? std::nullopt : std::optional{value};
     };
-    write_names(all_.methods[scope.method]);
+    write_name_fields(json_, all_.methods[scope.method]);
     json_.field("bytecode_size", if_finished(all_.methods[scope.method].bytecode_size))
         .field("caller", unless_root(scope.caller));
     json_.field("bci", unless_root(scope.bci));

@@ -29,10 +29,6 @@ void write_source_fields(Json& json, const Snapshot& snapshot) {
   });
 }
 
-void write_name_fields(Json& json, const Method& method) {
-  json.field("class", method.class_name).field("name", method.name).field("descriptor", method.descriptor);
-}
-
 void write_method_fields(Json& json, const Snapshot& snapshot, const Method& method) {
   const MethodData mdo = snapshot.data(method);
   write_name_fields(json, method);

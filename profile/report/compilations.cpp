@@ -164,7 +164,7 @@ void write_events_json(Output& out, const CompilerEvents& all, const ChosenEvent
       for (const Compilation* each : events.compilations)
         json.object([&] {
           json.field("compile_id", each->compile_id);
-          write_method_fields(json, each->method);
+          write_name_fields(json, each->method);
           json.field("compiler", each->compiler).field("level", each->level).field("succeeded", each->succeeded);
           json.field("is_osr", each->is_osr()).field("osr_bci", each->osr_bci).field("code_size", each->code_size);
           const std::optional<ContinuationEntry>& entry = each->continuation;

@@ -1,5 +1,6 @@
 // Chooses and names the sites of events.
 #include <fmt/core.h>
+#include <mda/profile/report/common.h>
 #include <mda/profile/report/event_sites.h>
 #include <mda/profile/support/glob.h>
 
@@ -27,12 +28,8 @@ std::vector<size_t> select_by_method(size_t size, const std::function<const Meth
   return chosen;
 }
 
-void write_method_fields(Json& json, const MethodRef& method) {
-  json.field("class", method.class_name).field("name", method.name).field("descriptor", method.descriptor);
-}
-
 void write_site_fields(Json& json, const CodeSite& site) {
-  write_method_fields(json, site.method);
+  write_name_fields(json, site.method);
   json.field("bci", site.bci).field("line", site.line);
 }
 

@@ -15,8 +15,8 @@ namespace mda {
 std::vector<size_t> select_by_method(size_t size, const std::function<const MethodRef&(size_t)>& method_of,
                                      std::span<const std::string> globs);
 
-// The members class, name and descriptor; then bci and line.
-void write_method_fields(Json& json, const MethodRef& method);
+// The members class, name and descriptor, bci and line.
+
 void write_site_fields(Json& json, const CodeSite& site);
 
 // "OSR", "handler continuation" and so on; empty for code that is entered by a call.

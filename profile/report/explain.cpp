@@ -156,7 +156,7 @@ void write_explanation_json(Json& json, const Method& method, const Explanation&
 }
 
 void write_unprofiled_json(Json& json, const Snapshot& snapshot, const UnprofiledMethod& method) {
-  write_method_fields(json, method);
+  write_name_fields(json, method);
   json.field("invocations", method.invocations).field("backedges", method.backedges).field("level", method.level);
   json.field("message", "It " + describe_unprofiled(snapshot, method) + ".");
 }
@@ -196,7 +196,7 @@ void write_explain(Output& out, const Snapshot& snapshot, const tiering::Policy&
   for (const Method* method : methods) write_explanation_text(out, snapshot, code, *method, policy);
   for (const UnprofiledMethod* method :
        std::span{unprofiled}.first(options.limit(unprofiled.size(), methods_in_text))) {
-    out.paragraph(method->qualified_name() + method->descriptor, 0, Style::bold);
+    out.paragraph(method->signature(), 0, Style::bold);
     out.paragraph(fmt::format("It has no profile. It {}.", describe_unprofiled(snapshot, *method)), 2);
     out.write("\n");
   }

@@ -96,13 +96,11 @@ void write_trap_metrics(MetricWriter& metrics, const Snapshot& snapshot, std::sp
   std::map<std::string, uint64_t> deopts, maybe_exceptions;
   std::vector<std::pair<uint64_t, const Method*>> by_method;
   for (const Method* method : methods) {
-    uint64_t own = 0;
     for (const TrapCount& trap : trap_counts(snapshot.data(*method))) {
       const std::string reason{parse_deopt_reason(trap.reason) ? trap.reason : "other"};
       (trap.may_be_exceptions ? maybe_exceptions : deopts)[reason] += trap.count;
-      if (!trap.may_be_exceptions) own += trap.count;
     }
-    if (own != 0) by_method.emplace_back(own, method);
+    if (const uint64_t own = total_deopts(snapshot.data(*method)).count) by_method.emplace_back(own, method);
   }
   metrics.family("profile_deoptimizations", "Deoptimizations that the profiles record.");
   for (const auto& [reason, count] : deopts) metrics.series({{"reason", reason}}, count);
@@ -127,10 +125,10 @@ void write_finding_metrics(MetricWriter& metrics, const analysis::Findings& find
 
   metrics.family("finding_events", "The worst findings, each with the executions, failures or traps that it tells of.");
   for (const analysis::Finding& finding : std::span{findings.list}.first(std::min(findings.list.size(), top))) {
-    const std::optional<uint32_t> line = finding.method != nullptr ? finding.line() : std::nullopt;
+    const std::optional<uint32_t> line = finding.line();
     metrics.series({{"kind", std::string{name(finding.kind)}},
                     {"severity", std::string{name(finding.severity)}},
-                    {"method", finding.method != nullptr ? finding.method->signature() : ""},
+                    {"method", finding.method->signature()},
                     {"line", line ? std::to_string(*line) : ""}},
                    finding.count);
   }

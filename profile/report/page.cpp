@@ -4,6 +4,7 @@
 #include <mda/profile/report/findings.h>
 #include <mda/profile/report/health.h>
 #include <mda/profile/report/page_writer.h>
+#include <mda/profile/snapshot/code_index.h>
 #include <mda/profile/snapshot/selection.h>
 #include <mda/profile/support/text.h>
 #include <page_shell.h>
@@ -101,7 +102,7 @@ void PageWriter::write(const analysis::Findings& findings) {
     write_heading(findings);
     if (snapshot_.code && !is_under_way(*snapshot_.code)) write_code(*snapshot_.code);
     if (time_ && time_->total() != 0) write_time(*time_);
-    if (snapshot_.events.compiler) write_timeline(*snapshot_.events.compiler);
+    if (const std::optional<CompilerEvents> events = known_compiler_events(snapshot_)) write_timeline(*events);
     if (snapshot_.events.allocations) write_allocations(*snapshot_.events.allocations);
     if (snapshot_.events.specializations) write_specializations(*snapshot_.events.specializations);
     json_.array("sources", [&] {

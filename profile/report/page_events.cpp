@@ -23,6 +23,7 @@ void PageWriter::write_timeline(const CompilerEvents& events) {
   for (const CompilationFailure& failure : events.failures) failures.emplace(failure.compile_id, failure.message);
   json_.field("droppedEvents", events.dropped).array("timeline", [&] {
     for (const Compilation& each : events.compilations) {
+      if (!each.is_timed) continue;  // HotSpot remembers the times of its last few only
       write_event(each.method, each.entry_bci(), std::nullopt, [&] {
         json_.value(each.start_ns).value(each.duration_ns);
         text(each.succeeded ? fmt::format("level {}", each.level) : "failed");

@@ -29,11 +29,9 @@ void PageWriter::write_identity(const MethodRef& method, const analysis::MethodT
 
 void PageWriter::write_profile(const Method& method) {
   const MethodData mdo = snapshot_.data(method);
-  uint64_t deopts = 0;
-  for (const TrapCount& trap : trap_counts(mdo)) deopts += trap.may_be_exceptions ? 0 : trap.count;
   text(describe_traps(mdo));
   json_.value(method.invocations).value(method.backedges).value(method.level);
-  json_.value(snapshot_.layout.header.trap_history ? std::optional{deopts} : std::nullopt);
+  json_.value(snapshot_.layout.header.trap_history ? std::optional{total_deopts(mdo).count} : std::nullopt);
   json_.value(sources_.find(method));
   json_.array([&] {
     for (const LineEntry& entry : method.lines) json_.value(entry.bci).value(entry.line);

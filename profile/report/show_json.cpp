@@ -57,9 +57,7 @@ class MethodJson {
 
   void write_place(const Record& record) {
     const Kind kind = record.kind();
-    // A call is of one kind whether or not it also has type entries.
-    const Kind plain = is_virtual_call(kind) ? Kind::virtual_call : is_direct_call(kind) ? Kind::counter : kind;
-    json_.field("bci", record.bci()).field("line", method_.line_at(record.bci())).field("kind", name(plain));
+    json_.field("bci", record.bci()).field("line", method_.line_at(record.bci())).field("kind", name(plain_kind(kind)));
     if (kind == Kind::arg_info || kind == Kind::parameters_type) return;
     const std::optional<Instruction> instruction = instruction_at(method_, record.bci());
     json_.field("opcode", instruction ? std::optional{name(instruction->opcode)} : std::nullopt);

@@ -40,7 +40,7 @@ SourceFiles::SourceFiles(std::vector<std::string> roots) : roots_(std::move(root
 std::optional<size_t> SourceFiles::find(const Method& method) {
   // A class file may name any source file. With no slash in it and no dot left in the package, it cannot climb out.
   if (roots_.empty() || !method.source_file || method.source_file->find('/') != std::string::npos) return std::nullopt;
-  const std::string path = slashed(method.class_name.substr(0, method.class_name.rfind('.') + 1)) + *method.source_file;
+  const std::string path = method.source_path();
 
   const auto [known, is_new] = by_path_.try_emplace(path);
   if (!is_new || path.find('\0') != path.npos) return known->second;

@@ -165,7 +165,7 @@ void write_node_json(Json& json, const SpecializationProfile& profile, const Spe
   write_site_fields(json, node.site);
   json.field("kind", profile.kinds[node.kind].name);
   if (node.target)
-    json.object("target", [&] { write_method_fields(json, *node.target); });
+    json.object("target", [&] { write_name_fields(json, *node.target); });
   else
     json.field("target", std::nullopt);
   json.array("executions", [&] {

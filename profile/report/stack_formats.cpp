@@ -112,9 +112,7 @@ class PprofWriter {
   void add_function(uint64_t id, const analysis::MethodTime& each) {
     const SampledMethod& method = *each.method;
     std::string file = method.work == Work::java ? "" : method.class_name;
-    if (each.profile && each.profile->source_file) {
-      file = slashed(method.class_name.substr(0, method.class_name.rfind('.') + 1)) + *each.profile->source_file;
-    }
+    if (each.profile && each.profile->source_file) file = each.profile->source_path();
     // id, name, system_name, filename. pprof takes a name that equals its system name for C++, and cuts out <init>.
     add_numbers(profile_, function, {id, strings_.id_of(method.label()), 0, strings_.id_of(file)});
   }

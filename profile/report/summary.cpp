@@ -15,24 +15,10 @@
 namespace mda {
 namespace {
 
+std::string describe_total(DeoptTotal total) { return grouped(total.count) + (total.at_least ? "+" : ""); }
+
 // With headings, these fill a terminal of 24 lines.
 constexpr size_t summary_rows = 9, summary_other_rows = 3, summary_deopt_rows = 2;
-
-struct DeoptTotal {
-  uint64_t count = 0;
-  bool at_least = false;
-  std::string text() const { return grouped(count) + (at_least ? "+" : ""); }
-};
-
-DeoptTotal total_deopts(const MethodData& mdo) {
-  DeoptTotal total;
-  for (const TrapCount& trap : trap_counts(mdo)) {
-    if (trap.may_be_exceptions) continue;
-    total.count += trap.count;
-    total.at_least |= trap.at_least;
-  }
-  return total;
-}
 
 void write_vm_line(Output& out, const Snapshot& snapshot) {
   std::string line = snapshot.vm.name;
@@ -60,7 +46,7 @@ void write_most_counted(Output& out, const Snapshot& snapshot, std::string_view 
     const bool ambiguous = methods.size() > summary_rows || std::any_of(methods.begin(), methods.end(), is_overload);
     table.add({describe_invocations(snapshot, *method), describe_backedges(snapshot, *method),
                grouped(std::optional<uint64_t>{method->level}),
-               has_history ? total_deopts(snapshot.data(*method)).text() : "?",
+               has_history ? describe_total(total_deopts(snapshot.data(*method))) : "?",
                ambiguous ? method->signature() : method->qualified_name()});
   }
   out.write("\n");
@@ -78,7 +64,7 @@ void write_most_deoptimized(Output& out, const Snapshot& snapshot, std::span<con
   });
   Table table{{{"deopts", Table::right}, {counted(ranked.size(), "deoptimized method")}, {"traps"}}};
   for (const auto& [total, method] : std::span{ranked}.first(std::min(ranked.size(), summary_deopt_rows)))
-    table.add({total.text(), method->qualified_name(), describe_traps(snapshot.data(*method))});
+    table.add({describe_total(total), method->qualified_name(), describe_traps(snapshot.data(*method))});
   out.write("\n");
   table.write(out);
 }

@@ -9,15 +9,6 @@ namespace {
 
 using flatbuffers::FlatBufferBuilder;
 
-// Every name that mda knows, so that a trap's number in a file means the same to a later mda.
-std::vector<std::string> every_reason_name() {
-  return {
-#define MDA_DEOPT_REASON(name) #name,
-      MDA_DEOPT_REASONS(MDA_DEOPT_REASON)
-#undef MDA_DEOPT_REASON
-  };
-}
-
 auto pack_compilation(FlatBufferBuilder& out, const CompiledMethod& code) {
   const auto scopes = pack_structs(out, code.scopes, [](const InlinedScope& scope) {
     return schema::InlinedScope{scope.method, scope.caller, scope.bci};

@@ -19,7 +19,6 @@ struct CodeMethod : MethodRef {
   bool is_jdk = false;
   uint32_t bytecode_size = 0;
 
-  std::string signature() const { return qualified_name() + descriptor; }
   bool operator==(const CodeMethod&) const = default;
 };
 

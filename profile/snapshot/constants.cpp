@@ -5,8 +5,8 @@
 
 namespace mda {
 
-uint32_t text_digest(ConstantKind kind, std::string_view text) {
-  if (kind == ConstantKind::class_) text = text.substr(0, text.find('/'));  // a hidden class's address varies
+uint32_t text_digest(PoolTag kind, std::string_view text) {
+  if (kind == PoolTag::class_) text = text.substr(0, text.find('/'));  // a hidden class's address varies
   uint32_t digest = 0x811c9dc5;
   const auto add = [&](uint8_t byte) { digest = (digest ^ byte) * 0x01000193; };
   add(static_cast<uint8_t>(kind));
@@ -14,10 +14,10 @@ uint32_t text_digest(ConstantKind kind, std::string_view text) {
   return digest;
 }
 
-uint32_t number_digest(ConstantKind kind, uint64_t bits) {
+uint32_t number_digest(PoolTag kind, uint64_t bits) {
   uint8_t bytes[sizeof bits];
   store_ordered(bytes, bits, std::endian::big);
-  const bool is_wide = kind == ConstantKind::long_ || kind == ConstantKind::double_;
+  const bool is_wide = kind == PoolTag::long_ || kind == PoolTag::double_;
   return text_digest(kind, as_text(bytes).substr(is_wide ? 0 : 4));
 }
 

@@ -5,24 +5,13 @@
 #include <cstdint>
 #include <string_view>
 
-namespace mda {
+#include <mda/layout/pool_tag.h>
 
-// Numbered as a class file's constant pool tags them.
-enum class ConstantKind : uint8_t {
-  int_ = 3,
-  float_,
-  long_,
-  double_,
-  class_,
-  string,
-  method_handle = 15,
-  method_type,
-  dynamic
-};
+namespace mda {
 
 // `text` is a string's bytes as the class file has them, or a method type's descriptor. For a class, a handle's member
 // and a dynamic constant it is the text of a Reference.
-uint32_t text_digest(ConstantKind kind, std::string_view text);
-uint32_t number_digest(ConstantKind kind, uint64_t bits);  // an int or a float is the low half
+uint32_t text_digest(PoolTag kind, std::string_view text);
+uint32_t number_digest(PoolTag kind, uint64_t bits);  // an int or a float is the low half
 
 }  // namespace mda

@@ -42,8 +42,7 @@ CpuSamples unpack_samples(Unpacker& in, const schema::CpuSamples& from) {
                          each->is_jdk()};
   };
   const auto node = [](const schema::SampleNode* stored) {
-    schema::SampleNode each;  // the verifier does not check that a vector's elements are aligned to 8 bytes
-    std::memcpy(&each, static_cast<const void*>(stored), sizeof each);
+    const schema::SampleNode& each = *stored;
     return SampleNode{each.caller(),
                       {each.method(), unless_equal(each.bci(), no_sampled_bci),
                        unless_equal(each.level(), no_sampled_level), each.inlined(), each.compile_id()},

@@ -58,6 +58,13 @@ void keep_code(CompiledCode& code, std::span<const std::string> globs) {
 
 }  // namespace
 
+std::vector<const Method*> methods_matching(const Snapshot& snapshot, std::span<const std::string> globs) {
+  std::vector<const Method*> methods;
+  for (const Method& method : snapshot.methods)
+    if (method_matches(globs, method.class_name, method.name, method.descriptor)) methods.push_back(&method);
+  return methods;
+}
+
 std::vector<const Method*> select_methods(const Snapshot& snapshot, std::span<const std::string> globs) {
   std::vector<const Method*> selected;
   for (const Method& method : snapshot.methods)

@@ -20,4 +20,7 @@ std::vector<const CompiledMethod*> select_compilations(const Snapshot& snapshot,
 // Drops the other methods and their code, and throws likewise.
 void keep_methods(Snapshot& snapshot, std::span<const std::string> globs);
 
+// In the order of the snapshot. A glob may match none.
+std::vector<const Method*> methods_matching(const Snapshot& snapshot, std::span<const std::string> globs);
+
 }  // namespace mda

@@ -1,7 +1,9 @@
 // Look-ups in a Snapshot, and the check that lets reports trust one.
 #include <fmt/core.h>
 #include <mda/layout/bytecode.h>
+#include <mda/layout/class_names.h>
 #include <mda/profile/snapshot/snapshot.h>
+#include <mda/profile/tiering/thresholds.h>
 
 #include <algorithm>
 #include <chrono>
@@ -32,6 +34,9 @@ void check_method(const Method& method, const Layout& layout) {
 }  // namespace
 
 std::string Method::qualified_name() const { return class_name + "::" + name; }
+std::string Method::source_path() const {
+  return source_file ? slashed(class_name.substr(0, class_name.rfind('.') + 1)) + *source_file : "";
+}
 std::string Method::signature() const { return qualified_name() + descriptor; }
 uint64_t Method::heat() const { return saturating_add(invocations.value_or(0), backedges.value_or(0)); }
 
@@ -72,18 +77,7 @@ std::optional<int64_t> Snapshot::flag(std::string_view name) const {
   return found == flags.end() ? std::nullopt : std::optional{found->second};
 }
 
-MaturityThresholds Snapshot::maturity_thresholds() const {
-  MaturityThresholds thresholds;
-  const auto take = [&](std::string_view name, uint64_t& threshold) {
-    if (const std::optional<int64_t> value = flag(name)) threshold = saturate<uint64_t>(*value);
-  };
-  take("Tier4InvocationThreshold", thresholds.invocation);
-  take("Tier4MinInvocationThreshold", thresholds.min_invocation);
-  take("Tier4CompileThreshold", thresholds.compile);
-  take("Tier4BackEdgeThreshold", thresholds.backedge);
-  take("ProfileMaturityPercentage", thresholds.percentage);
-  return thresholds;
-}
+MaturityThresholds Snapshot::maturity_thresholds() const { return tiering::Thresholds::maturity_of(flags); }
 
 std::optional<bool> Snapshot::is_mature(const Method& method) const {
   if (method.mature || !layout.header.invocations) return method.mature;

@@ -80,6 +80,7 @@ struct Method {
 
   std::string qualified_name() const;  // pkg.Class::name
   std::string signature() const;       // pkg.Class::name(I)I
+  std::string source_path() const;     // pkg/Foo.java; empty if it names no file
   std::optional<uint32_t> line_at(uint32_t bci) const;
   std::optional<std::string_view> reference_at(uint32_t bci) const;
   std::optional<uint32_t> constant_at(uint32_t bci) const;  // its digest

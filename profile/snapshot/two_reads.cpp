@@ -11,7 +11,7 @@ namespace {
 constexpr uint64_t warm_compilations_per_second = 10, warm_queue_length = 5;
 
 uint64_t increase(std::optional<uint64_t> before, std::optional<uint64_t> after) {
-  return after.value_or(0) - std::min(after.value_or(0), before.value_or(0));
+  return saturating_sub(after.value_or(0), before.value_or(0));
 }
 
 uint64_t all_traps(const MethodData& mdo) {

@@ -5,6 +5,7 @@
 #include <mda/layout/error.h>
 #include <mda/profile/snapshot_file.h>
 
+#include <cstring>
 #include <optional>
 #include <string>
 #include <vector>
@@ -62,7 +63,16 @@ class Unpacker {
     std::vector<decltype(convert(vector->Get(0)))> result;
     if (!vector) return result;
     charge(vector->size() * sizeof(flatbuffers::uoffset_t));
-    for (const auto element : *vector) result.push_back(convert(element));
+    for (const auto element : *vector) {
+      if constexpr (std::is_pointer_v<T>) {
+        // A struct. The verifier does not check that it is aligned to 8 bytes.
+        std::remove_cvref_t<decltype(*element)> copy;
+        std::memcpy(&copy, static_cast<const void*>(element), sizeof copy);
+        result.push_back(convert(&copy));
+      } else {
+        result.push_back(convert(element));
+      }
+    }
     return result;
   }
   std::vector<std::string> texts(const flatbuffers::Vector<flatbuffers::Offset<flatbuffers::String>>* vector) {

@@ -44,8 +44,6 @@ bool is_standard_output(const struct stat& file) {
   return ::fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file.st_dev && output.st_ino == file.st_ino;
 }
 
-std::string folder_prefix(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
-
 // Unlike realpath(), this also follows a link whose target does not exist yet.
 std::string follow_links(std::string path) {
   for (int depth = 0; depth < 40; ++depth) {
@@ -58,6 +56,8 @@ std::string follow_links(std::string path) {
 }
 
 }  // namespace
+
+std::string folder_prefix(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
 
 void throw_io_error(std::string_view verb, std::string_view what, int error) {
   throw IoError(fmt::format("cannot {} {}: {}", verb, what, std::strerror(error)));

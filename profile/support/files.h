@@ -49,4 +49,6 @@ inline std::string_view as_text(std::span<const uint8_t> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
+std::string folder_prefix(const std::string& path);  // up to its last slash, and with it
+
 }  // namespace mda

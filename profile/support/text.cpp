@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <mda/layout/utf8.h>
 #include <mda/profile/support/text.h>
+#include <strings.h>
 #include <cmath>
 
 #include <algorithm>
@@ -43,6 +44,10 @@ std::string elide_start(std::string_view printable_text, size_t width) {
   size_t start = printable_text.size();
   for (size_t kept = dots.size(); kept < width;) kept += starts_character(printable_text[--start]);
   return std::string{dots}.append(printable_text.substr(start));
+}
+
+bool equals_in_any_case(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
 }
 
 std::string grouped(uint64_t count) {

@@ -16,6 +16,8 @@ size_t display_width(std::string_view printable_text);
 // Shortens to `width` columns by dropping the start, since a name's end says the most.
 std::string elide_start(std::string_view printable_text, size_t width);
 
+bool equals_in_any_case(std::string_view a, std::string_view b);  // of ASCII letters
+
 std::string grouped(uint64_t count);                 // 1,234,567
 std::string grouped(std::optional<uint64_t> count);  // "?" if unknown
 std::string percent(uint64_t part, uint64_t whole);  // 12.5%; never 0.0% or 100.0% unless exactly so

@@ -1,13 +1,14 @@
 // Reads and writes thresholds by flag name.
 #include <fmt/core.h>
 #include <mda/profile/support/glob.h>
+#include <mda/profile/support/text.h>
 #include <mda/profile/tiering/thresholds.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cmath>
+#include <span>
 #include <vector>
 
 namespace mda::tiering {
@@ -27,10 +28,6 @@ constexpr ThresholdFlag threshold_flags[] = {
 #undef MDA_TIERING_FLAG
 };
 
-bool is_flag_named(std::string_view flag, std::string_view name) {
-  return flag.size() == name.size() && strncasecmp(flag.data(), name.data(), name.size()) == 0;
-}
-
 template <class Number>
 Number flag_value(std::string_view name, std::string_view text, Number max) {
   Number value{};
@@ -40,18 +37,35 @@ Number flag_value(std::string_view name, std::string_view text, Number max) {
   return value;
 }
 
+Thresholds read_flags(const Flags& flags, std::span<const ThresholdFlag> wanted) {
+  Thresholds thresholds;
+  for (const ThresholdFlag& flag : wanted)
+    if (const auto found = flags.find(flag.name); found != flags.end())
+      thresholds.*flag.member = std::min(static_cast<uint64_t>(found->second), flag.max());
+  return thresholds;
+}
+
 uint64_t scaled_threshold(uint64_t value, double factor) {
   return static_cast<uint64_t>(std::min(static_cast<double>(value) * factor, 0x1p62));
 }
 
 }  // namespace
 
-Thresholds Thresholds::from_flags(const Flags& flags) {
-  Thresholds thresholds;
-  for (const ThresholdFlag& flag : threshold_flags)
-    if (const auto found = flags.find(flag.name); found != flags.end())
-      thresholds.*flag.member = std::min(static_cast<uint64_t>(found->second), flag.max());
-  return thresholds;
+Thresholds Thresholds::from_flags(const Flags& flags) { return read_flags(flags, threshold_flags); }
+
+MaturityThresholds Thresholds::maturity_of(const Flags& flags) {
+  const ThresholdFlag* first =
+      std::ranges::find(threshold_flags, &Thresholds::Tier4InvocationThreshold, &ThresholdFlag::member);
+  const ThresholdFlag* last =
+      std::ranges::find(threshold_flags, &Thresholds::ProfileMaturityPercentage, &ThresholdFlag::member);
+  return read_flags(flags, {first, last + 1}).maturity();
+}
+
+std::optional<uint8_t> parse_profile_width(std::string_view assignment) {
+  constexpr std::string_view start = "TypeProfileWidth=";
+  if (!equals_in_any_case(assignment.substr(0, start.size()), start)) return std::nullopt;
+  return static_cast<uint8_t>(
+      flag_value<int64_t>("TypeProfileWidth", assignment.substr(start.size()), max_profile_width));
 }
 
 Flags Thresholds::flags() const {
@@ -66,9 +80,9 @@ void Thresholds::set(std::string_view assignment) {
   const std::string_view name = assignment.substr(0, equals), value = assignment.substr(equals + 1);
 
   std::vector<std::string> names{"CompileThresholdScaling"};
-  if (is_flag_named(names[0], name)) return scale(flag_value(name, value, 1e6));
+  if (equals_in_any_case(names[0], name)) return scale(flag_value(name, value, 1e6));
   for (const ThresholdFlag& flag : threshold_flags) {
-    if (is_flag_named(flag.name, name)) {
+    if (equals_in_any_case(flag.name, name)) {
       this->*flag.member = static_cast<uint64_t>(flag_value(name, value, static_cast<int64_t>(flag.max())));
       return;
     }

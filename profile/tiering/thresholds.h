@@ -61,7 +61,12 @@ struct Thresholds {
             ProfileMaturityPercentage};
   }
 
+  static MaturityThresholds maturity_of(const Flags& flags);  // sooner than from_flags(flags).maturity()
+
   bool operator==(const Thresholds&) const = default;
 };
+
+// Of "TypeProfileWidth=N", the one setting that decides the Layout; empty for any other. Throws UsageError.
+std::optional<uint8_t> parse_profile_width(std::string_view assignment);
 
 }  // namespace mda::tiering

@@ -26,8 +26,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     }
   }
   for (size_t index = 0; index <= file->pool.size(); ++index) {
-    if (file->pool.tag(index) == PoolTag::method) result_type(file->pool.method(index).descriptor);
-    if (file->pool.tag(index) == PoolTag::field) mda::source_name(file->pool.field(index).descriptor);
+    if (file->pool.tag(index) == mda::PoolTag::method) result_type(file->pool.method(index).descriptor);
+    if (file->pool.tag(index) == mda::PoolTag::field) mda::source_name(file->pool.field(index).descriptor);
   }
   return 0;
 }

@@ -24,9 +24,10 @@ class CodeOnly final : public Memory {
   Snapshot read_from(const Memory& memory) {
     memory_ = &memory;
     Snapshot& snapshot = first_.snapshot;
-    const CodeCache cache{vm_, layout_};
+    const CodeCache cache{vm_.tables, vm_.reader, layout_};
     snapshot.health = read_health(vm_, cache);
-    infer_call_reasons(vm_, read_code(vm_, layout_, cache, first_.walked, snapshot), snapshot);
+    infer_call_reasons(vm_, decode_code(vm_.metadata, layout_, cache, snapshot.layout)(first_.walked, snapshot),
+                       snapshot);
     read_recent_events(vm_, cache, snapshot);
     Snapshot code;
     code.layout = snapshot.layout;

@@ -7,6 +7,13 @@
 
 namespace mda::test {
 
+TEST_CASE("a snapshot holds no number that the program loads, and names methods in UTF-8") {
+  const ProfiledRun run{"Promoting nothing"};
+  for (const Reference& each : run.method("Promoting::main").references)
+    CHECK_FALSE(contains(each.text, std::to_string(0x1234567812345678)));
+  CHECK(run.method("Promoting::\U0001D465").invocations == 1U);
+}
+
 TEST_CASE("a snapshot holds no string literal, and the same digests as HotSpot's") {
   const ProfiledRun ours{"Ending throw", 1};
   const SnapshotContents contents = encode_snapshot_contents(ours.snapshot);
@@ -15,7 +22,7 @@ TEST_CASE("a snapshot holds no string literal, and the same digests as HotSpot's
   Child java{{"java", "-Xshare:off", "-XX:CompileThresholdScaling=0.01", "-cp", MDA_PROGRAMS, "Ending", "read"}};
   java.read_until("ready");
   const Snapshot theirs = open_source(std::to_string(java.pid()));
-  CHECK(method_named(theirs, "Ending::step").constants.size() == 10);  // 99,999 and seven strings
+  CHECK(method_named(theirs, "Ending::step").constants.size() == 10);  // 99,999 and nine strings
 
   std::map<std::string, const Method*> by_signature;
   for (const Method& method : ours.snapshot.methods) by_signature[method.signature()] = &method;

@@ -33,6 +33,11 @@ void check_cells_equal_events(const Snapshot& snapshot) {
 
 }  // namespace
 
+TEST_CASE("a method whose loop is hot is soon optimized whole, and a hot handler is no loop") {
+  CHECK(ProfiledRun{"background Promoting loops"}.method("Promoting::loops").level == 4U);
+  CHECK(ProfiledRun{"Promoting catches"}.method("Promoting::catches").osr_level == 0U);
+}
+
 TEST_CASE("each wrong guess is counted under its reason, and is not made again") {
   // A pruned branch and a new subclass end the code at once. A failed check is borne PerBytecodeTrapLimit times.
   struct Scenario {

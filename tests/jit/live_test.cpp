@@ -1,4 +1,5 @@
 // mdadump on an mdarun that is still running.
+#include <mda/profile/hotspot/running_jvms.h>
 #include <mda/tests/jit/profiled_run.h>
 #include <mda/tests/support/child.h>
 
@@ -31,7 +32,10 @@ TEST_CASE("a running mdarun gives exact counts, and diff saves those between two
   for (const char* line : {"2", "3", "4"}) program.step(line);
   const std::string second = program.save("second.mda"), path = program.folder / "between.mda";
   CHECK(method_named(read_snapshot(second), "Stepping::step").invocations == 4000U);
-  CHECK(contains(mdadump({"ps"}).out, program.pid));
+  const std::vector<hotspot::RunningJvm> jvms = hotspot::list_jvms();
+  const auto listed = std::ranges::find(jvms, program.child.pid(), &hotspot::RunningJvm::pid);
+  REQUIRE(listed != jvms.end());
+  CHECK(listed->main == "Stepping");
 
   REQUIRE(mdadump({"diff", second, first, "-o", path}).status == 0);
   const Snapshot between = read_snapshot(path);

@@ -15,14 +15,6 @@ void check_loop_of_ending(const Snapshot& snapshot) {
   CHECK(method_named(snapshot, "Ending::main").backedges == 99'999U);
 }
 
-void check_refusal(const RunResult& result, int status, std::string_view cause) {
-  INFO(result.err);
-  CHECK(result.status == status);
-  CHECK(result.out.empty());
-  CHECK(contains(result.err, cause));
-  CHECK(std::count(result.err.begin(), result.err.end(), '\n') == 1);
-}
-
 // The listing under a title, with its values and blocks numbered as they appear: their ids count dead nodes too.
 std::string renumbered_listing(const std::string& listings, const std::string& title) {
   const size_t start = listings.find(title);
@@ -104,26 +96,26 @@ TEST_CASE("no page is writable and executable, and --perf-map names the code") {
 
 TEST_CASE("wrong usage and unusable files get one line with the cause") {
   const TempDir folder;
-  check_refusal(run(mdarun_command("")), 2, "no main class");
-  check_refusal(run(mdarun_command("--fast Listed")), 2, "unknown option --fast");
-  check_refusal(run(mdarun_command("--tier best Listed")), 2, "best");
-  check_refusal(run(mdarun_command("--policy random Listed")), 2, "random");
-  check_refusal(run(mdarun_command("--set Tier5=1 Listed")), 2, "Tier5");
-  check_refusal(run(mdarun_command("-Xmx12q Listed")), 2, "not a size");
-  check_refusal(run(mdarun_command("Ending exit", {"--profile", folder / "absent/run.mda"})), 1, "absent/run.mda");
-  check_refusal(run(mdarun_command("Listed", {"--java-home", folder.path()})), 1, folder.path());
+  check_error(run(mdarun_command("")), 2, "no main class");
+  check_error(run(mdarun_command("--fast Listed")), 2, "unknown option --fast");
+  check_error(run(mdarun_command("--tier best Listed")), 2, "best");
+  check_error(run(mdarun_command("--policy random Listed")), 2, "random");
+  check_error(run(mdarun_command("--set Tier5=1 Listed")), 2, "Tier5");
+  check_error(run(mdarun_command("-Xmx12q Listed")), 2, "not a size");
+  check_error(run(mdarun_command("Ending exit", {"--profile", folder / "absent/run.mda"})), 1, "absent/run.mda");
+  check_error(run(mdarun_command("Listed", {"--java-home", folder.path()})), 1, folder.path());
 
   const std::string jar = contents_of(MDA_PROGRAMS);
   for (const std::string& path : {folder / "absent.jar", folder.write("cut.jar", jar.substr(0, jar.size() / 2)),
                                   folder.write("foreign.jar", "#!/bin/sh\n")})
-    check_refusal(run({program_path("mdarun"), "-jar", path}), 1, path);
-  check_refusal(run({program_path("mdarun"), "-jar", MDA_PROGRAMS}), 1, "Main-Class");
+    check_error(run({program_path("mdarun"), "-jar", path}), 1, path);
+  check_error(run({program_path("mdarun"), "-jar", MDA_PROGRAMS}), 1, "Main-Class");
 }
 
 TEST_CASE("a program that cannot start leaves an earlier snapshot alone") {
   const TempDir folder;
   const std::string path = folder.write("run.mda", "earlier");
-  check_refusal(run(mdarun_command("Absent", {"--profile", path})), 1, "Absent");
+  check_error(run(mdarun_command("Absent", {"--profile", path})), 1, "Absent");
   CHECK(contents_of(path) == "earlier");
 }
 
@@ -138,7 +130,7 @@ TEST_CASE("TypeProfileWidth sets the number of receiver rows") {
       CHECK(record.type_profile().total() == 8U * 16'000);
     }
   }
-  check_refusal(run(mdarun_command("--set TypeProfileWidth=9 Listed")), 2, "from 0 to 8");
+  check_error(run(mdarun_command("--set TypeProfileWidth=9 Listed")), 2, "from 0 to 8");
 }
 
 TEST_CASE("the log says what was compiled, inlined, deoptimized and collected") {

@@ -3,6 +3,7 @@
 
 #include <doctest/doctest.h>
 #include <mda/profile/snapshot_file.h>
+#include <mda/tests/support/checks.h>
 #include <mda/tests/support/support.h>
 
 #include <algorithm>
@@ -19,13 +20,6 @@ inline std::vector<std::string> mdarun_command(const std::string& words, std::ve
   std::istringstream stream{words.starts_with(background) ? words.substr(background.size()) : "-Xbatch " + words};
   options.insert(options.end(), std::istream_iterator<std::string>{stream}, {});
   return options;
-}
-
-inline const Method& method_named(const Snapshot& snapshot, const std::string& qualified_name) {
-  const auto found = std::find_if(snapshot.methods.begin(), snapshot.methods.end(),
-                                  [&](const Method& method) { return method.qualified_name() == qualified_name; });
-  REQUIRE_MESSAGE(found != snapshot.methods.end(), qualified_name);
-  return *found;
 }
 
 struct ProfiledRun {

@@ -5,12 +5,6 @@
 namespace mda::test {
 namespace {
 
-// For a longer hunt, set MDA_RACES to the number of runs, and MDA_TRIES to that of a litmus test's tries.
-uint64_t setting(const char* name, uint64_t usual) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? std::stoull(value) : usual;
-}
-
 void check_race(const std::string& options, uint64_t steps) {
   INFO(options);
   const ProfiledRun run{fmt::format("{} --tier baseline --allocations --specializations Racing {}", options, steps)};
@@ -60,10 +54,14 @@ TEST_CASE("no litmus test of the memory model has a forbidden outcome") {
       INFO(options, " ", name);
       CHECK(run(mdarun_command(fmt::format("{} Litmus {} {}", options, name, times))).out == "0\n");
     };
-    for (const char* name : {"buffering", "fences", "message", "finals", "exclusion", "initializer"})
-      check(name, tries);
+    for (const char* name : {"buffering", "fences", "message", "finals", "exclusion"}) check(name, tries);
     for (const char* name : {"notify", "unpark"}) check(name, tries / 50);
+    check("initializer", tries / 2000);
   }
+}
+
+TEST_CASE("a thread with a large stack has room for a monitor in every frame") {
+  CHECK(run(mdarun_command("-Xss256k Promoting descends")).out == "true\n");
 }
 
 TEST_CASE("H2 and Derby give java's results") {

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/support/files.h>
+#include <mda/tests/support/checks.h>
 #include <mda/tests/support/sample.h>
 #include <mda/tests/support/support.h>
 
@@ -32,15 +33,6 @@ RunResult in_shell(const std::string& script, const std::vector<std::string>& ar
   std::vector<std::string> command = mdadump_command(arguments);
   command.insert(command.begin(), {"bash", "-c", script, "bash"});
   return run(command);
-}
-
-void check_error(const RunResult& result, int status, std::string_view cause) {
-  CAPTURE(result.err);
-  CHECK(result.status == status);
-  CHECK(result.out.empty());
-  CHECK(result.err.starts_with("mdadump: "));
-  CHECK(result.err.find('\n') + 1 == result.err.size());
-  CHECK(contains(result.err, cause));
 }
 
 void check_members(const json& actual, const char* expected) {

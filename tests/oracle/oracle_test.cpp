@@ -36,11 +36,6 @@ JavaProgram describe_program(const std::string& stem, const std::string& name) {
   return program;
 }
 
-int number_from_environment(const char* name, int otherwise) {
-  const char* text = std::getenv(name);
-  return text ? std::stoi(text) : otherwise;
-}
-
 // Generates and compiles, unless an earlier run has left the classes and HotSpot's answer in the folder.
 void check_random_batch(const std::string& folder, int first, int count) {
   if (::access((folder + "/answer.status").c_str(), R_OK) != 0) {
@@ -89,8 +84,8 @@ TEST_CASE("program gives HotSpot's output, status and profile") {
 
 TEST_CASE("random programs give HotSpot's output and profile") {
   constexpr int batch_size = 250, usual_seeds = 250;
-  const int first = number_from_environment("MDA_FIRST_SEED", 0);
-  const int end = first + number_from_environment("MDA_SEEDS", usual_seeds);
+  const int first = static_cast<int>(setting("MDA_FIRST_SEED", 0));
+  const int end = first + static_cast<int>(setting("MDA_SEEDS", usual_seeds));
   const char* kept = std::getenv("MDA_KEEP");
   for (int seed = first; seed < end; seed += batch_size) {
     const int count = std::min(batch_size, end - seed);

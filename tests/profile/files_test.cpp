@@ -170,8 +170,8 @@ TEST_CASE("the policy and the weight of a sum, which format 1 kept among the fla
 
 TEST_CASE("a constant's digest is FNV-1a of its tag and bytes") {
   // 0xbf9cf968 is the published value for "foobar".
-  CHECK(text_digest(ConstantKind{'f'}, "oobar") == 0xbf9cf968);
-  CHECK(number_digest(ConstantKind::int_, 0x61626364) == text_digest(ConstantKind::int_, "abcd"));
-  CHECK(number_digest(ConstantKind::long_, 0x6162636465666768) == text_digest(ConstantKind::long_, "abcdefgh"));
-  CHECK(text_digest(ConstantKind::class_, "p.A/0x7f01") == text_digest(ConstantKind::class_, "p.A/0x7f02"));
+  CHECK(text_digest(PoolTag{'f'}, "oobar") == 0xbf9cf968);
+  CHECK(number_digest(PoolTag::int_, 0x61626364) == text_digest(PoolTag::int_, "abcd"));
+  CHECK(number_digest(PoolTag::long_, 0x6162636465666768) == text_digest(PoolTag::long_, "abcdefgh"));
+  CHECK(text_digest(PoolTag::class_, "p.A/0x7f01") == text_digest(PoolTag::class_, "p.A/0x7f02"));
 }

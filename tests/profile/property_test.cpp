@@ -4,6 +4,7 @@
 #include <mda/profile/method_data_writer.h>
 #include <mda/profile/report/show.h>
 #include <mda/profile/snapshot_file.h>
+#include <mda/tests/support/any_below.h>
 #include <rapidcheck.h>
 
 #include <cstdlib>
@@ -12,28 +13,28 @@ using namespace mda;
 
 namespace {
 
-uint32_t pick_below(uint32_t limit) { return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0u, limit)); }
+using test::any_below;
 
 struct ProfileEvent {
   uint32_t site, choice, times;
 };
 
 struct RandomProfile {
-  uint8_t width = static_cast<uint8_t>(pick_below(max_profile_width + 1));
+  uint8_t width = static_cast<uint8_t>(any_below(max_profile_width + 1));
   std::vector<RecordSite> sites;
   std::vector<ProfileEvent> events;
 
   RandomProfile() {
-    for (uint32_t left = 1 + pick_below(12), bci = pick_below(300); left > 0; --left, bci += 1 + pick_below(5000)) {
-      RecordSite site{bci, static_cast<Kind>(1 + pick_below(static_cast<uint32_t>(Kind::multi_branch)))};
+    for (uint32_t left = 1 + any_below(12), bci = any_below(300); left > 0; --left, bci += 1 + any_below(5000)) {
+      RecordSite site{bci, static_cast<Kind>(1 + any_below(static_cast<uint32_t>(Kind::multi_branch)))};
       const bool jumps = site.kind == Kind::branch || site.kind == Kind::jump;
-      site.targets.resize(site.kind == Kind::multi_branch ? 1 + pick_below(5) : jumps);
-      for (uint32_t& target : site.targets) target = pick_below(40000);
+      site.targets.resize(site.kind == Kind::multi_branch ? 1 + any_below(5) : jumps);
+      for (uint32_t& target : site.targets) target = any_below(40000);
       sites.push_back(site);
     }
     // Sums reach the top byte of a 4-byte cell, and never fill it.
-    for (uint32_t left = pick_below(60); left > 0; --left)
-      events.push_back({pick_below(static_cast<uint32_t>(sites.size())), pick_below(1000), 1 + pick_below(1u << 25)});
+    for (uint32_t left = any_below(60); left > 0; --left)
+      events.push_back({any_below(static_cast<uint32_t>(sites.size())), any_below(1000), 1 + any_below(1u << 25)});
   }
 
   Snapshot written_in(uint8_t word_size, std::endian order) const {

@@ -60,6 +60,33 @@ TEST_CASE_FIXTURE(Counted, "a type entry holds one class, null, or the mark of s
   CHECK_THROWS_WITH(builder.add_types({{{branch_at, {0}}}}), doctest::Contains("bci 1 belong to no call"));
 }
 
+TEST_CASE_FIXTURE(Counted, "subtraction leaves what came since, and failed checks still count down") {
+  const Counted earlier;
+  count_some(mdo);
+  Subtraction less;
+  mdo.subtract(earlier.mdo, less);
+  CHECK(bytes == earlier.bytes);
+  CHECK(less.gained);
+  CHECK(less.fallen == 0);
+}
+
+TEST_CASE("where a type check's count is its overflow, that is subtracted too, and never wraps") {
+  Layout layout = hotspot17_layout();
+  layout.type_check_overflow = TypeCheckOverflow::count_cell;
+  const auto overflow_between = [&](uint64_t then, uint64_t now, Subtraction& less) {
+    std::vector<uint8_t> first = typed_sample(layout), second = first;
+    MethodDataWriter earlier{first, layout}, later{second, layout};
+    earlier.set_cell(earlier.find(check_at), cell::count, then);
+    later.set_cell(later.find(check_at), cell::count, now);
+    later.subtract(earlier, less);
+    return later.find(check_at).cell(cell::count);
+  };
+  Subtraction less;
+  CHECK(overflow_between(10, 25, less) == 15);
+  CHECK(overflow_between(10, 3, less) == 0);  // as after a row's class was unloaded
+  CHECK(less.fallen == 1);
+}
+
 TEST_CASE_FIXTURE(Counted, "a class that moves keeps its counts, and one that is unloaded frees its row") {
   mdo.remap_classes([](uint64_t klass) { return klass == 16 ? 0 : klass + 1000; });
   const Record call = mdo.find(call_at);

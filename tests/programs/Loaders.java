@@ -20,6 +20,13 @@ public class Loaders {
     public static Object token() { return new Token(); }
     public static void takeToken() { new Token(); give(); }
     public static void peek() { Loaders.inPackage(); }
+    public static int caught() {
+      try {
+        return Integer.parseInt("x");
+      } catch (IllegalArgumentException e) {
+        return -1;
+      }
+    }
     public static void fail() { throw new IllegalStateException(); }
   }
 
@@ -68,6 +75,7 @@ public class Loaders {
   public static void main(String[] args) throws Exception {
     String plugin = "Loaders$Plugin", token = "Loaders$Token";
     Own first = new Own("first", plugin, token), second = new Own(null, plugin, "not " + token);
+    System.out.println(new Own("catching", plugin).loadClass(plugin).getMethod("caught").invoke(null));
     Class<?> a = Class.forName(plugin, true, first), b = second.loadClass(plugin);
     System.out.println((a == b) + " " + (a.getClassLoader() == first) + " " + (a.getModule() == first.getUnnamedModule()));
     System.out.println((a.getProtectionDomain().getClassLoader() == first) + " "

@@ -1,5 +1,6 @@
 // Runs programs and keeps temporary folders.
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <mda/profile/support/files.h>
 #include <mda/tests/support/support.h>
 #include <sys/wait.h>
@@ -53,6 +54,15 @@ std::string TempDir::write(std::string_view name, std::string_view contents) con
   std::filesystem::create_directories(path.parent_path());
   write_file(path, contents);
   return path;
+}
+
+uint64_t setting(const char* name, uint64_t usual) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? std::stoull(value) : usual;
+}
+
+void note_figure(std::string_view line) {
+  if (setting("MDA_TEST_FIGURES", 0) != 0) fmt::print("{}\n", line);
 }
 
 std::string contents_of(const std::string& path) { return read_file(path, UINT32_MAX); }

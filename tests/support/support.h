@@ -1,6 +1,7 @@
 // What tests share: running a program, temporary folders, and the places of the build.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,6 +44,11 @@ class TempDir {
  private:
   std::string path_;
 };
+
+// A number from the environment, for a longer hunt than the usual one.
+uint64_t setting(const char* name, uint64_t usual);
+// Prints what a test has measured, if MDA_TEST_FIGURES is 1. Otherwise a log holds only failures.
+void note_figure(std::string_view line);
 
 std::string contents_of(const std::string& path);
 std::vector<std::string> files_in(const std::string& folder, std::string_view suffix = {});  // sorted paths

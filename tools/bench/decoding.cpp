@@ -10,9 +10,9 @@
 #include <mda/profile/report/page.h>
 #include <mda/profile/report/show.h>
 #include <mda/profile/snapshot_file.h>
+#include <mda/tools/bench/cpu_time.h>
 
 #include <algorithm>
-#include <ctime>
 #include <random>
 
 namespace {
@@ -154,17 +154,6 @@ struct Receivers : Counter {
   return sum;
 }
 }  // namespace native
-
-template <typename Work>
-double best_cpu_ms(int runs, Work work) {
-  double best = 1e300;
-  for (int run = 0; run < runs; ++run) {
-    const std::clock_t start = std::clock();
-    work();
-    best = std::min(best, 1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
-  }
-  return best;
-}
 
 using Timings = std::vector<std::pair<std::string_view, double>>;
 

@@ -10,24 +10,14 @@
 #include <mda/profile/report/specializations.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/tiering/policies.h>
+#include <mda/tools/bench/cpu_time.h>
 
 #include <algorithm>
-#include <ctime>
 #include <functional>
 
 namespace {
 
 using namespace mda;
-
-double best_milliseconds(const std::function<void()>& work) {
-  double best = 1e9;
-  for (int round = 0; round < 3; ++round) {
-    const std::clock_t start = std::clock();
-    work();
-    best = std::min(best, static_cast<double>(std::clock() - start) * 1000 / CLOCKS_PER_SEC);
-  }
-  return best;
-}
 
 struct NumberedClasses : ValueClasses {
   ValueClass class_of(const void*) const override { return 1; }
@@ -66,7 +56,7 @@ Snapshot snapshot_of(uint32_t methods) {
 void time_calls() {
   constexpr uint32_t calls = 1'000'000;
   const auto row = [](std::string_view name, auto call) {
-    const double ms = best_milliseconds([&] {
+    const double ms = best_cpu_ms(3, [&] {
       for (uint32_t i = 0; i < calls; ++i) call(i);
     });
     fmt::print("| {} | {:.0f} |\n", name, ms * 1e6 / calls);
@@ -93,7 +83,7 @@ void time_reports() {
   const auto row = [&](std::string_view name, auto work) {
     const auto time = [&](const Snapshot& snapshot) {
       Output out{[](std::string_view) {}};
-      return best_milliseconds([&] { work(out, snapshot); });
+      return best_cpu_ms(3, [&] { work(out, snapshot); });
     };
     fmt::print("| {} | {:.1f} | {:.1f} |\n", name, time(small), time(large));
   };

@@ -52,14 +52,15 @@ def live_jvm(folder: Path) -> Iterator[int]:
 
 
 def invocations(source: str, output: Path, has_events: bool) -> dict[str, Command]:
+    at_once = ["--sample", "0"] if source.isdigit() else []
     commands: dict[str, Command] = {
         "summary": [source],
         "show": ["show", source],
         "show --raw": ["show", source, "--raw"],
         "show --format json": ["show", source, "--format", "json"],
-        "show --format html": ["show", source, "--format", "html"],
+        "show --format html": ["show", source, "--format", "html", *at_once],
         "snapshot": ["snapshot", source, "-o", output],
-        "findings": ["findings", source],
+        "findings": ["findings", source, *at_once],
         "explain": ["explain", source, "--method", "Wide*::m0"],
         "diff": ["diff", source, source],
         "merge": ["merge", source, source, "-o", output],

@@ -1,5 +1,5 @@
 // mdadump ps: the JVMs on this machine.
-#include <mda/profile/hotspot/process.h>
+#include <mda/profile/hotspot/running_jvms.h>
 #include <mda/profile/report/common.h>
 #include <mda/profile/report/json.h>
 #include <mda/profile/report/table.h>

@@ -1,8 +1,9 @@
 // mdadump record: becomes the command, while a helper saves its JVM's profile again and again.
-#include <mda/profile/hotspot/process.h>
+#include <mda/profile/hotspot/running_jvms.h>
 #include <mda/profile/snapshot/selection.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/support/files.h>
+#include <mda/profile/support/task_status.h>
 #include <mda/tools/common/program.h>
 #include <mda/tools/mdadump/commands.h>
 #include <sys/prctl.h>
@@ -23,7 +24,7 @@ void save_until_end_of(uint32_t root, const Invocation& call) {
   constexpr Clock::duration shortest_pause = std::chrono::milliseconds{5}, longest_pause = std::chrono::seconds{1};
   constexpr int pauses_in_a_run = 50;
   std::optional<std::string> failure = "no JVM ran under " + call.record.command[0];
-  for (const Clock::time_point start = Clock::now(); !hotspot::has_ended(root);) {
+  for (const Clock::time_point start = Clock::now(); !has_ended(root);) {
     if (const std::optional<uint32_t> pid = hotspot::newest_jvm_under(root)) {
       try {
         Snapshot snapshot = open_source(std::to_string(*pid), call.source_options);

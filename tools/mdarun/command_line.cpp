@@ -77,17 +77,6 @@ std::vector<std::string> take_java_words(std::span<const std::string> words, con
   return own;
 }
 
-// The one flag that is no threshold: it decides the layout.
-bool set_profile_width(const std::string& assignment, jit::VmOptions& vm) {
-  const size_t equals = assignment.find('=');
-  if (equals == assignment.npos || strcasecmp(assignment.substr(0, equals).c_str(), "TypeProfileWidth") != 0)
-    return false;
-  const char* end = assignment.data() + assignment.size();
-  const auto [rest, error] = std::from_chars(assignment.data() + equals + 1, end, vm.type_profile_width);
-  if (error != std::errc{} || rest != end) throw UsageError("TypeProfileWidth must be from 0 to 8");
-  return true;
-}
-
 class Help : public CLI::Formatter {
   std::string make_usage(const CLI::App*, std::string) const override {
     return "Usage: mdarun [options] [-cp PATH] MainClass|-jar FILE [arguments]\n";
@@ -146,7 +135,10 @@ std::optional<CommandLine> parse_command_line(std::span<const std::string> words
   if (eager) values.scale(0);
   vm.compiles_in_background &= !eager;
   for (const std::string& assignment : thresholds)
-    if (!set_profile_width(assignment, vm)) values.set(assignment);
+    if (const std::optional<uint8_t> width = tiering::parse_profile_width(assignment))
+      vm.type_profile_width = *width;
+    else
+      values.set(assignment);
   vm.policy = tiering::make_policy(policy, values);
   vm.compiler_events = !line.profile_path.empty() || !line.jfr_path.empty();
   vm.handle_signals = vm.serves_snapshots = true;

@@ -32,7 +32,8 @@ int run(const CommandLine& line) {
   for (const std::string& path : {line.profile_path, line.jfr_path})
     if (!path.empty()) check_writable(path);
   if ((line.vm.allocations || line.vm.specializations) && line.profile_path.empty())
-    complain(program, "warning: without --profile FILE.mda, the allocation and specialization counts are not kept");
+    complain(program,
+             "warning: without --profile FILE.mda, the allocation and specialization counts are not saved at exit");
   // Never destroyed: the process ends sooner without.
   static jit::Vm& vm = *new jit::Vm{line.vm};
   const jit::Exit exit =

@@ -8,23 +8,8 @@ processor=${architecture/arm64/aarch64}
 triplet=$processor-linux-gnu
 root=$build/root
 
-if [[ ! -d $root ]]; then
-  state=$build/apt
-  mkdir -p "$state"/{lists,archives}/partial
-  : >"$state/status"
-  apt=(apt-get -qq -o APT::Architecture="$architecture" -o APT::Architectures="$architecture"
-    -o APT::Sandbox::User="$(id -un)" -o Dir::State="$state" -o Dir::State::status="$state/status" -o Dir::Cache="$state")
-  "${apt[@]}" update
-  (cd "$state" && "${apt[@]}" download libfmt-dev libfmt9 libzstd-dev libzstd1 libelf-dev libelf1 zlib1g-dev zlib1g \
-    libspdlog-dev libspdlog1.10 librapidcheck-dev)
-  for package in "$state"/*.deb; do dpkg-deb --extract "$package" "$state/root"; done
-  # Some of the links to shared libraries are absolute.
-  while read -r link; do
-    ln -sfr "$state/root$(readlink "$link")" "$link"
-  done < <(find "$state/root" -lname '/*')
-  mv "$state/root" "$root"
-  rm -rf "$state"
-fi
+"$(dirname "$0")/../unpack-debs.sh" "$root" "$architecture" libfmt-dev libfmt9 libzstd-dev libzstd1 libelf-dev libelf1 \
+  zlib1g-dev zlib1g libspdlog-dev libspdlog1.10 librapidcheck-dev
 
 # Other headers and flatc are the host's: the cross compiler looks in /usr/include last. The libc is the compiler's.
 libraries=$root/usr/lib/$triplet:$root/lib/$triplet

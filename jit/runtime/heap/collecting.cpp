@@ -70,7 +70,6 @@ std::vector<Object*> Heap::find_pinned(const void* own_top, bool whole) {
     if (whole) {
       collect_whole(space_, collection);
       promoted_ = {};
-
     } else {
       collect_young(space_, collection, promoted_);
     }
@@ -88,6 +87,7 @@ std::vector<Object*> Heap::find_pinned(const void* own_top, bool whole) {
       sizing_.after_young(processor_time() - work_before, now - started, started - last_collected_);
     }
     sizing_.plan(wanted);
+    if (!whole) space_.prepare_growth();
     last_collected_ = now;
     MDA_LOG(gc, "{} collection: {} KiB to {} KiB in {:.3f} ms", whole ? "whole" : "young", used_before >> 10,
             space_.used_bytes() >> 10, std::chrono::duration<double, std::milli>(now - started).count());

@@ -9,9 +9,17 @@ namespace {
 
 constexpr size_t root_capacity = size_t{8} << 20;
 constexpr int32_t max_array_length = INT32_MAX - 2;  // as HotSpot's
-// A buffer is zeroed just before it is filled, so it should fit the first-level cache. A thread's first ones are small.
-constexpr size_t least_buffer_bytes = 1 << 10, most_buffer_bytes = 32 << 10;
+// A buffer is zeroed just before it is filled, so it should fit the first-level cache.
+constexpr size_t most_buffer_bytes = 32 << 10;
+// A busy thread sets several aside at once, so that it shares no line of the card table. An idle one takes little.
+constexpr size_t least_set_aside = 1 << 10, most_set_aside = 512 << 10;
 constexpr size_t largest_in_buffer = most_buffer_bytes / 4;
+
+void close_buffer(JavaThread& thread) {
+  ThreadState& state = thread.state;
+  thread.eden.unused_bytes += static_cast<size_t>(state.allocation_end - state.allocation_top);
+  state.allocation_top = state.allocation_end = nullptr;
+}
 
 // The collector's tables take up to a twentieth of the heap, which comes out of a large limit.
 size_t capacity_within(size_t limit) {
@@ -30,35 +38,57 @@ Heap::Heap(HeapOwner& owner, LowMemory& low, const HeapOptions& options)
 
 void Heap::retire_buffer(JavaThread& thread) {
   const std::lock_guard lock{mutex_};
-  ThreadState& state = thread.state;
-  handed_out_ -= static_cast<size_t>(state.allocation_end - state.allocation_top);
-  state.allocation_top = state.allocation_end = nullptr;
+  close_buffer(thread);
+  JavaThread::Eden& own = thread.eden;
+  for (const std::span<char> buffer : own.buffers) {
+    space_.add_run({buffer.data(), buffer.data() + buffer.size()});
+    handed_out_ += buffer.size();
+  }
+  own.buffers.clear();
+  handed_out_ -= std::exchange(own.unused_bytes, 0);
+  own.set_aside = {};
+  own.set_aside_bytes /= 4;
+}
+
+Extent Heap::take_eden(size_t least, size_t most, bool& is_zero) {
+  if (!sizing_.allows(least) || hashes_.wants_collection()) return {};
+  return space_.take(least, sizing_.allows(most) ? most : std::clamp(most_buffer_bytes, least, most), Age::eden,
+                     &is_zero);
+}
+
+void* Heap::take_from_buffer(JavaThread& thread, size_t bytes) {
+  close_buffer(thread);
+  JavaThread::Eden& own = thread.eden;
+  if (own.set_aside.size() < bytes) {
+    own.set_aside_bytes = std::clamp(2 * own.set_aside_bytes, least_set_aside, most_set_aside);
+    const std::lock_guard lock{mutex_};
+    const Extent taken = take_eden(bytes, std::max(bytes, own.set_aside_bytes), own.is_zero);
+    if ((own.set_aside = {taken.start, taken.end}).empty()) return nullptr;
+  }
+  const std::span<char> buffer =
+      own.buffers.emplace_back(own.set_aside.first(std::min(own.set_aside.size(), most_buffer_bytes)));
+  own.set_aside = own.set_aside.subspan(buffer.size());
+  if (!own.is_zero) std::memset(buffer.data(), 0, buffer.size());
+  thread.state.allocation_top = buffer.data() + bytes;
+  thread.state.allocation_end = buffer.data() + buffer.size();
+  return buffer.data();
 }
 
 // Null if a collection is due first.
 void* Heap::take_memory(JavaThread& thread, size_t bytes) {
   // Under a test of the collector there are no buffers, so that generated code asks for every object.
-  const bool goes_apart = bytes > largest_in_buffer || options_.collect_every != 0;
-  if (!goes_apart) {
-    retire_buffer(thread);
-    thread.buffer_bytes = std::clamp(2 * thread.buffer_bytes, least_buffer_bytes, most_buffer_bytes);
-  }
+  if (bytes <= largest_in_buffer && options_.collect_every == 0) return take_from_buffer(thread, bytes);
   Extent extent;
   bool is_zero = false;
   {
     const std::lock_guard lock{mutex_};
-    if (!sizing_.allows(bytes)) return nullptr;
-    extent = space_.take(bytes, goes_apart ? bytes : std::max(bytes, thread.buffer_bytes), Age::eden, &is_zero);
+    extent = take_eden(bytes, bytes, is_zero);
     if (extent.size() == 0) return nullptr;
     space_.add_run(extent);
-    handed_out_ += goes_apart ? bytes : extent.size();
+    handed_out_ += bytes;
     if (bytes >= large_object_bytes) large_young_bytes_ += bytes;
   }
   if (!is_zero) std::memset(extent.start, 0, extent.size());
-  if (!goes_apart) {
-    thread.state.allocation_top = extent.start + bytes;
-    thread.state.allocation_end = extent.end;
-  }
   return extent.start;
 }
 

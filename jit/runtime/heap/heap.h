@@ -101,6 +101,8 @@ class Heap {
   Object* allocate_cell(Klass& klass, size_t bytes, const uint64_t* registers);
   void* allocate_slowly(JavaThread& thread, size_t bytes);
   void* take_memory(JavaThread& thread, size_t bytes);
+  void* take_from_buffer(JavaThread& thread, size_t bytes);
+  Extent take_eden(size_t least, size_t most, bool& is_zero);
   Object* take(std::vector<Object*>& queue);
   template <class Allocate>
   Object* observed(Klass& klass, size_t bytes, Allocate allocate,

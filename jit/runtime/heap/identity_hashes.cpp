@@ -44,6 +44,7 @@ int32_t IdentityHashes::assign(Generation& generation, const Object* object) {
 }
 
 void IdentityHashes::sweep(bool whole, const FateOf& fate_of) {
+  assigned_at_sweep_ = assigned_;
   const std::unique_ptr<Table> swept[] = {young_.start_afresh(), whole ? old_.start_afresh() : nullptr};
   for (const auto& table : swept) {
     if (table == nullptr) continue;

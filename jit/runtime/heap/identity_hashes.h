@@ -21,9 +21,13 @@ class IdentityHashes final : public WeakTable {
     return entry.object.load(std::memory_order_acquire) == object ? entry.hash : assign(generation, object);
   }
 
+  // The tables are no part of the heap, so a collection must come before they grow large with dead objects.
+  bool wants_collection() const { return assigned_ - assigned_at_sweep_ > most_between_sweeps; }
   void sweep(bool whole, const FateOf& fate_of) override;
 
  private:
+  static constexpr uint64_t most_between_sweeps = 200'000;
+
   struct Entry {
     std::atomic<const Object*> object;
     int32_t hash;
@@ -56,7 +60,8 @@ class IdentityHashes final : public WeakTable {
   const Space& space_;
   std::mutex mutex_;
   Generation young_, old_;
-  uint64_t assigned_ = 0;
+  std::atomic<uint64_t> assigned_ = 0;
+  uint64_t assigned_at_sweep_ = 0;
 };
 
 }  // namespace mda::jit

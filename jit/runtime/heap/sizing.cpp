@@ -11,8 +11,9 @@ using namespace std::chrono_literals;
 
 constexpr size_t mebi = size_t{1} << 20;
 constexpr size_t least_eden = 4 * mebi, most_eden = 128 * mebi;
-constexpr auto wanted_pause = 25ms;
-constexpr int tolerated_share = 50;  // one part in this many
+constexpr auto wanted_pause = 16ms;
+// Of the time. An eden that outgrows the processor's cache costs about as much.
+constexpr double tolerated_share = 0.05;
 constexpr size_t least_old_limit = 32 * mebi, small_heap = 256 * mebi;
 constexpr size_t nearly_full_divisor = 100;
 constexpr size_t most_overdraft = 16 * mebi, overdraft_step = mebi / 4;
@@ -36,11 +37,19 @@ bool Sizing::is_full(size_t wanted) const {
 }
 
 void Sizing::after_young(Duration work, Duration pause, Duration interval) {
+  constexpr double weight = 0.25;  // so that one slow collection decides little
+  using Seconds = std::chrono::duration<double>;
+  share_ += weight * (std::min(Seconds{pause} / Seconds{pause + interval}, 8 * tolerated_share) - share_);
+  const auto scale = [&](double factor) {
+    eden_bytes_ = static_cast<size_t>(static_cast<double>(eden_bytes_) * factor);
+    share_ /= factor;
+  };
   if (work > wanted_pause)
-    eden_bytes_ =
-        static_cast<size_t>(static_cast<double>(eden_bytes_) * (std::chrono::duration<double>{wanted_pause} / work));
-  else if (2 * work < wanted_pause && pause * tolerated_share > interval)
-    eden_bytes_ *= 2;
+    scale(Seconds{wanted_pause} / work);
+  else if (2 * work < wanted_pause && share_ > tolerated_share)
+    scale(2);
+  else if (share_ < tolerated_share / 4 && eden_bytes_ > std::max(least_eden, least_bytes_ / 3))
+    scale(0.5);
   eden_bytes_ = std::clamp(eden_bytes_, least_eden, most_eden);
 }
 

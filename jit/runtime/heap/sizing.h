@@ -41,6 +41,7 @@ class Sizing {
   const Space& space_;
   const size_t least_bytes_;
   size_t eden_bytes_, old_limit_, budget_ = 0;
+  double share_ = 0;              // of the time, that young collections have lately taken
   uint32_t promote_all_for_ = 0;  // this many young collections
 };
 

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <system_error>
+#include <thread>
 
 namespace mda::jit {
 namespace {
@@ -45,16 +47,17 @@ Space::Space(size_t most_bytes)
   madvise(base + huge_page_bytes, reserved_cards * card_bytes - huge_page_bytes, MADV_HUGEPAGE);
 }
 
-size_t Space::end_of_run(size_t card) const {
+size_t Space::end_of_run(size_t card, size_t limit) const {
   const Age age = ages[card];
   const uint64_t eight = 0x0101010101010101 * static_cast<uint64_t>(age);
-  for (uint64_t next = 0; card + 8 <= top_ && (std::memcpy(&next, ages + card, 8), next == eight);) card += 8;
-  while (card < top_ && ages[card] == age) ++card;
+  for (uint64_t next = 0; card + 8 <= limit && (std::memcpy(&next, ages + card, 8), next == eight);) card += 8;
+  while (card < limit && ages[card] == age) ++card;
   return card;
 }
 
 void Space::set_age(Range range, Age age) {
-  for (size_t card = range.first; card < range.end; ++card) --cards_[static_cast<size_t>(ages[card])];
+  for (size_t card = range.first, end = 0; card < range.end; card = end)
+    cards_[static_cast<size_t>(ages[card])] -= (end = end_of_run(card, range.end)) - card;
   std::fill(ages + range.first, ages + range.end, age);
   cards_[static_cast<size_t>(age)] += range.size();
 }
@@ -68,7 +71,7 @@ void Space::change_all(Age from, Age to) {
   cards_[static_cast<size_t>(to)] += left;
   for (size_t card = 0; left != 0;) {
     card = static_cast<size_t>(static_cast<Age*>(std::memchr(ages + card, static_cast<int>(from), top_ - card)) - ages);
-    const size_t end = end_of_run(card);
+    const size_t end = end_of_run(card, top_);
     std::fill(ages + card, ages + end, to);
     left -= end - card;
     card = end;
@@ -79,7 +82,7 @@ void Space::find_free_ranges() {
   free_.clear();
   first_for_eden_ = first_for_survivors_ = 0;
   for (size_t card = 0, end = 0; card < top_; card = end) {
-    end = end_of_run(card);
+    end = end_of_run(card, top_);
     if (!is_free(ages[card])) continue;
     if (!free_.empty() && free_.back().end == card)
       free_.back().end = end;
@@ -115,13 +118,32 @@ Extent Space::take(size_t least_bytes, size_t most_bytes, Age age, bool* is_zero
   return {start_of(taken.first), start_of(taken.end)};
 }
 
+void Space::prepare_growth() {
+  constexpr size_t least_growth = (8 << 20) / card_bytes, most_ahead = (128 << 20) / card_bytes;
+  const size_t growth = top_ - std::exchange(last_top_, top_),
+               first = std::max(prepared_, top_) / page_cards * page_cards;
+  const size_t end = std::min(top_ + std::min(2 * growth, most_ahead), capacity / card_bytes);
+  if (growth < least_growth || first >= end) return;
+  prepared_ = end;
+  try {
+    // In steps, since no mapping of the process can change during one.
+    std::thread{[pages = Extent{start_of(first), start_of(end)}] {
+      for (size_t at = 0; at < pages.size(); at += huge_page_bytes)
+        madvise(pages.start + at, std::min(huge_page_bytes, pages.size() - at), MADV_POPULATE_WRITE);
+    }}.detach();
+  } catch (const std::system_error&) {  // the pages then come when they are needed
+  }
+}
+
 void Space::release(size_t kept) {
+  if (const size_t first = round_up(top_, page_cards); prepared_ > first && bytes(Age::stale) > kept)
+    madvise(start_of(first), (std::exchange(prepared_, 0) - first) * card_bytes, MADV_DONTNEED);
   for (auto range = free_.rbegin(); range != free_.rend() && bytes(Age::stale) > kept; ++range) {
     const size_t first = round_up(range->first, page_cards);
     for (size_t end = range->end / page_cards * page_cards; end > first && bytes(Age::stale) > kept;) {
       const Range pages{end - std::min(end - first, huge_page_bytes / card_bytes), end};
       end = pages.first;
-      if (ages[pages.first] == Age::untouched && end_of_run(pages.first) >= pages.end) continue;
+      if (ages[pages.first] == Age::untouched && end_of_run(pages.first, pages.end) == pages.end) continue;
       madvise(start_of(pages.first), pages.size() * card_bytes, MADV_DONTNEED);
       set_age(pages, Age::untouched);
     }

@@ -39,7 +39,8 @@ class Space {
   size_t card_of(const void* address) const { return word_of(address) / card_words; }
   char* start_of(size_t card) const { return base + card * card_bytes; }
   Age age_of(const void* address) const { return ages[card_of(address)]; }
-  size_t top() const { return top_; }  // no card from here on has been used
+  size_t end_of_run(size_t card, size_t limit) const;  // of cards of its age
+  size_t top() const { return top_; }                  // no card from here on has been used
   size_t bytes(Age age) const { return cards_[static_cast<size_t>(age)] * card_bytes; }
   size_t used_bytes() const { return top_ * card_bytes - bytes(Age::untouched) - bytes(Age::stale); }
 
@@ -52,6 +53,9 @@ class Space {
   void find_free_ranges();
   // Returns stale memory to the system, from the top down, until at most `kept` bytes of it are left.
   void release(size_t kept);
+
+  // After a collection: if the heap is growing, has another core fault in the pages that it will need next.
+  void prepare_growth();
 
   // Notes an extent of eden, in which objects lie back to back and zeros follow them.
   void add_run(Extent run) { runs_.push_back(run); }
@@ -72,9 +76,9 @@ class Space {
     size_t size() const { return end - first; }
   };
   void set_age(Range range, Age age);
-  size_t end_of_run(size_t card) const;
 
-  size_t top_ = 0;
+  size_t top_ = 0, last_top_ = 0;
+  size_t prepared_ = 0;                                   // cards from `top_` to here may be resident
   size_t cards_[static_cast<size_t>(Age::old) + 1] = {};  // below `top_`, by age
   std::vector<Range> free_;                               // rising
   size_t first_for_eden_ = 0, first_for_survivors_ = 0;

@@ -144,15 +144,18 @@ class YoungCollector {
     std::fill_n(space_.starts + space_.card_of(buffer.start), buffer.size() / card_bytes, 0);
   }
 
-  // Cleans all cards, and returns those of the old generation that were not.
+  // Cleans the cards in use, and returns those of the old generation that were not.
   std::vector<size_t> take_dirty_cards() {
     std::vector<size_t> cards;
     uint8_t* const dirty = card_table.dirty;
-    uint8_t* const end = dirty + space_.top();
-    for (uint8_t* next = dirty;
-         (next = static_cast<uint8_t*>(std::memchr(next, 1, static_cast<size_t>(end - next)))) != nullptr; ++next) {
-      *next = 0;
-      if (const auto card = static_cast<size_t>(next - dirty); space_.ages[card] == Age::old) cards.push_back(card);
+    for (size_t first = 0, end = 0; first < space_.top(); first = end) {
+      end = space_.end_of_run(first, space_.top());
+      if (is_young(space_.ages[first])) std::fill(dirty + first, dirty + end, 0);
+      if (space_.ages[first] != Age::old) continue;
+      for (uint8_t* next = dirty + first;
+           (next = static_cast<uint8_t*>(std::memchr(next, 1, static_cast<size_t>(dirty + end - next)))) != nullptr;
+           *next++ = 0)
+        cards.push_back(static_cast<size_t>(next - dirty));
     }
     return cards;
   }
@@ -170,7 +173,7 @@ class YoungCollector {
       if (i % batch == 0) drain();
       const Extent extent{space_.start_of(card), space_.start_of(card + 1)};
       if (last == nullptr || end_of(*last) <= extent.start) last = space_.object_before(extent.start);
-      if (last != nullptr) scan_within(*last, extent);
+      if (last != nullptr && end_of(*last) > extent.start) scan_within(*last, extent);
       for (uint64_t bits = space_.starts[card] & ~uint64_t{1}; bits != 0; bits &= bits - 1)
         scan_within(
             *(last = reinterpret_cast<Object*>(extent.start + static_cast<size_t>(std::countr_zero(bits)) * word_size)),
@@ -181,19 +184,11 @@ class YoungCollector {
   void scan_within(Object& object, Extent card) {
     const Klass& klass = object.klass();
     if (klass.pointer_free) return;
+    if (!klass.is_array()) return scan(object, klass);  // the card of its start stands for all its fields
     const auto first = reinterpret_cast<Object**>(card.start), end = reinterpret_cast<Object**>(card.end);
-    if (klass.is_array()) {
-      const std::span<Object*> all = slots_of(static_cast<Array&>(object));
-      for (Object** slot = std::max(first, all.data()); slot < std::min(end, all.data() + all.size()); ++slot)
-        push(*slot);
-      return;
-    }
-    const auto is_within = [&](uint32_t offset) {
-      return &slot_at(object, offset) >= first && &slot_at(object, offset) < end;
-    };
-    for (const uint32_t offset : klass.reference_offsets)
-      if (is_within(offset)) push(slot_at(object, offset));
-    if (klass.strength != Klass::Strength::none && is_within(klass.referent_offset)) discover(object, klass);
+    const std::span<Object*> all = slots_of(static_cast<Array&>(object));
+    for (Object** slot = std::max(first, all.data()); slot < std::min(end, all.data() + all.size()); ++slot)
+      push(*slot);
   }
 
   void free_young_cards() {

@@ -79,7 +79,7 @@ void emit_equals(ClassWriter& writer, const Klass& record, Components components
   writer.load(ValueKind::reference, 1);
   const size_t if_same = writer.branch(Opcode::if_acmpeq);
   writer.load(ValueKind::reference, 1);
-  writer.type_op(Opcode:: instanceof, record.name);
+  writer.type_op(Opcode::instanceof_, record.name);
   std::vector<size_t> if_different{writer.branch(Opcode::ifeq)};
   for (size_t i = components.size(); i-- > 0;) {  // last first, as the JDK does
     load_component(writer, 0, components[i]);

@@ -88,7 +88,7 @@ Object* protection_domain(const Klass& klass) {
 
 Object* nearest_user_loader() {
   const Klass* nearest = nullptr;
-  runtime().engine().walk_stack(JavaThread::current(), [&](const JavaMethod& method, int) {
+  walk_own_stack([&](const JavaMethod& method, int) {
     if (method.holder->origin == Klass::Origin::user) nearest = method.holder;
     return nearest == nullptr;
   });

@@ -9,7 +9,7 @@ namespace mda::jit {
 // Call in a handler: makes a JavaException the pending one, and ends the program for any other.
 void leave_pending() noexcept;
 
-// Turns a lambda without captures into a C function that keeps Method::native's conventions.
+// Turns a lambda without captures into a C function that keeps JavaMethod::native's conventions.
 template <class Lambda, class Call = decltype(&Lambda::operator())>
 struct NativeAdapter;
 

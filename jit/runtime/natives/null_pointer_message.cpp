@@ -74,8 +74,7 @@ class NullSources {
     }
     if (is_between(opcode, Opcode::invokevirtual, Opcode::invokedynamic)) {
       const bool dynamic = opcode == Opcode::invokedynamic;
-      const Signature signature{dynamic ? pool_.invoke_dynamic(at.u2()).descriptor : pool_.method(at.u2()).descriptor,
-                                !dynamic && opcode != Opcode::invokestatic};
+      const Signature signature{pool_.call_descriptor(at.u2()), !dynamic && opcode != Opcode::invokestatic};
       return {signature.argument_slots(), info(signature.result()).slots};
     }
     if (opcode == Opcode::multianewarray) return {at.u1(3), 1};

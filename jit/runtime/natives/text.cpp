@@ -22,6 +22,17 @@ size_t first_difference(const uint8_t* a, const uint8_t* b, size_t size) {
   return at;
 }
 
+// An array is padded with zeros, so a short one is compared in whole words.
+bool has_same_bytes(Array& a, Array& b) {
+  constexpr size_t longest_inline = 32;
+  const auto size = static_cast<size_t>(a.length);
+  if (a.length != b.length) return false;
+  if (size > longest_inline) return std::memcmp(a.data<char>(), b.data<char>(), size) == 0;
+  for (size_t at = 0; at < size; at += word_size)
+    if (word_at(a.data<char>() + at) != word_at(b.data<char>() + at)) return false;
+  return true;
+}
+
 int32_t hash_latin1(std::span<const uint8_t> text) {
   constexpr uint32_t p1 = 31, p2 = p1 * p1, p3 = p2 * p1, p4 = p3 * p1;
   uint32_t hash = 0;
@@ -86,11 +97,7 @@ void add_string_natives(Natives& natives) {
                                                                                                                  : 0;
       });
   natives.in("java/lang/StringLatin1")
-      .leaf("equals",
-            [](Array* a, Array* b) {
-              return a->length == b->length &&
-                     std::memcmp(a->data<char>(), b->data<char>(), static_cast<size_t>(a->length)) == 0;
-            })
+      .leaf("equals", [](Array* a, Array* b) { return has_same_bytes(*a, *b); })
       .leaf("hashCode", [](Array* value) { return hash_latin1(value->elements<uint8_t>()); })
       .leaf("compareTo([B[BII)",
             [](Array* a, Array* b, int32_t a_length, int32_t b_length) {

@@ -1,6 +1,7 @@
 // Memory below 2 GiB, so that generated code can name what lives there with a 32-bit immediate.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -32,6 +33,13 @@ class LowMemory {
     T* first = static_cast<T*>(allocate(count * sizeof(T), alignof(T)));  // NOLINT(bugprone-sizeof-expression)
     std::uninitialized_default_construct_n(first, count);
     return {first, count};
+  }
+
+  template <class Items>
+  auto copy(const Items& items) {
+    const auto copied = make_array<typename Items::value_type>(items.size());
+    std::copy(items.begin(), items.end(), copied.begin());
+    return copied;
   }
 
   // Memory that lasts as long as one piece of compiled code.

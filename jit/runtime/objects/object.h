@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mda/jit/runtime/objects/low_memory.h>
+#include <mda/layout/cells.h>
 
 #include <atomic>
 
@@ -12,7 +13,6 @@ struct Object;
 
 // An object's size is a multiple of the first, and an array's of the second.
 inline constexpr size_t word_size = 8, array_granule = 16;
-constexpr size_t round_up(size_t bytes, size_t multiple) { return (bytes + multiple - 1) & ~(multiple - 1); }
 
 // A byte for each card of the heap, set where a reference has been stored since the last collection.
 struct CardTable {

@@ -3,13 +3,23 @@
 
 #include <cerrno>
 
+#include <sys/mman.h>
+
 namespace mda::jit {
 
-JavaThread::JavaThread(uint32_t number, ptrdiff_t counters_copy, ThreadState& original, size_t most_monitors)
-    : index(number),
-      copy(counters_copy),
-      state(Counters::in_copy(original, copy)),
-      monitor_base(reinterpret_cast<uintptr_t*>(reserve_memory(most_monitors * sizeof(uintptr_t)))) {}
+JavaThread::JavaThread(uint32_t number, ptrdiff_t counters_copy, ThreadState& original)
+    : index(number), copy(counters_copy), state(Counters::in_copy(original, copy)) {}
+
+// Several fit for each frame of the deepest stack.
+void JavaThread::make_room_for_monitors(size_t stack_bytes) {
+  if (const size_t bytes = 4 * stack_bytes; bytes > monitor_bytes_) {
+    auto* larger = reinterpret_cast<uintptr_t*>(reserve_memory(bytes));
+    if (monitor_base != nullptr) munmap(monitor_base, monitor_bytes_);
+    monitor_base = larger;
+    monitor_bytes_ = bytes;
+  }
+  state.monitor_top = monitor_base;
+}
 
 // The callers' frames stand still while `wait` runs, and with this one's they hold every reference of theirs.
 [[gnu::noinline]] void JavaThread::run_blocked(const std::function<void()>& wait) {

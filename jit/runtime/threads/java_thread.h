@@ -9,6 +9,8 @@
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <span>
+#include <vector>
 
 namespace mda::jit {
 
@@ -36,7 +38,7 @@ class JavaThread {
  public:
   using Deadline = std::optional<std::chrono::steady_clock::time_point>;
 
-  JavaThread(uint32_t number, ptrdiff_t counters_copy, ThreadState& original, size_t most_monitors);
+  JavaThread(uint32_t number, ptrdiff_t counters_copy, ThreadState& original);
 
   static JavaThread& current() { return *current_; }
   static JavaThread* current_or_null() { return current_; }
@@ -92,7 +94,7 @@ class JavaThread {
   const uint32_t index;
   const ptrdiff_t copy;  // of the Counters
   ThreadState& state;
-  uintptr_t* const monitor_base;
+  uintptr_t* monitor_base = nullptr;
 
   // Other threads read these only at a safepoint.
   const JavaRun* runs = nullptr;       // the innermost
@@ -106,7 +108,14 @@ class JavaThread {
   int32_t* status = nullptr;
   bool is_daemon = false;
 
-  size_t buffer_bytes = 0;    // of its next run of memory to allocate from
+  // The part of eden that it has taken since the last collection, and what is left of it.
+  struct Eden {
+    std::vector<std::span<char>> buffers;
+    size_t unused_bytes = 0;  // in them
+    std::span<char> set_aside;
+    bool is_zero = false;
+    size_t set_aside_bytes = 0;  // the last time
+  } eden;
   bool may_overdraw = false;  // see Heap::Overdraft
   std::atomic<ThreadStatus> shown_status = ThreadStatus::runnable;
   std::atomic<Task> task = Task::none;
@@ -117,10 +126,12 @@ class JavaThread {
   friend class Threads;
   void block_here(const std::function<void()>& wait);
   void resume();
+  void make_room_for_monitors(size_t stack_bytes);
 
   static inline thread_local JavaThread* current_ [[gnu::tls_model("initial-exec")]] = nullptr;
 
   std::atomic<bool> is_running_ = false;
+  size_t monitor_bytes_ = 0;
   uintptr_t stack_limit_ = 0, lowest_stack_limit_ = 0;
   std::mutex sleep_mutex_;
   std::condition_variable wakeup_;

@@ -10,14 +10,14 @@ struct ThreadState {
   static constexpr size_t most_spilled = 256;
 
   std::atomic<uintptr_t> stack_limit = 0;  // a prologue that finds rsp below this stops, if only for a safepoint
-  std::atomic<bool> must_stop = false;     // what a loop polls
+  std::atomic<bool> must_stop = false;     // for the VM's own code
   int32_t stress_countdown = 0;
   Object* pending_exception = nullptr;
   void* last_java_sp = nullptr;      // while C++ runs: where the address is that it will return to
   uintptr_t* monitor_top = nullptr;  // the first free slot of a rising stack of the objects whose monitors are held
   char* allocation_top = nullptr;    // zeroed memory runs from here to the next
   char* allocation_end = nullptr;
-  uint64_t spilled[most_spilled] = {};  // the arguments of a SpillingSite
+  uint64_t spilled[most_spilled] = {};  // the arguments of a SpillingSite, or of multianewarray
 };
 
 }  // namespace mda::jit

@@ -1,4 +1,5 @@
 // Starting and ending threads, and safepoints.
+#include <mda/jit/runtime/objects/invariant.h>
 #include <mda/jit/runtime/threads/monitors.h>
 #include <mda/jit/runtime/threads/threads.h>
 #include <mda/layout/error.h>
@@ -6,6 +7,7 @@
 
 #include <asm/prctl.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -16,13 +18,13 @@ namespace mda::jit {
 namespace {
 
 constexpr size_t stack_slack = size_t{4} << 20;  // below the limit, for the compiler and natives
+constexpr size_t poll_page_bytes = 4096;
 constexpr size_t largest_stack = size_t{1} << 30;
 constexpr size_t most_threads = size_t{1} << 19;  // as many as a monitor's word can name
 
 // Most pauses end sooner than a sleeping thread could be woken.
 template <class Done>
-bool spin_until(Done done) {
-  constexpr int spins = 2000;
+bool spin_until(Done done, int spins = 2000) {
   for (int i = 0; i < spins; ++i, __builtin_ia32_pause())
     if (done()) return true;
   return false;
@@ -47,28 +49,30 @@ void start_os_thread(size_t stack_bytes, std::function<void()> body) {
 
 }  // namespace
 
-Threads::Threads(size_t stack_bytes) : stack_bytes_(stack_bytes) { detail::the_threads = this; }
+Threads::Threads(size_t stack_bytes)
+    : poll_page(reserve_memory(poll_page_bytes, MAP_32BIT)), stack_bytes_(stack_bytes) {
+  detail::the_threads = this;
+}
 
 void Threads::start(Start request) {
   const VmLock lock;
   request.stack_bytes = round_up(std::max(stack_bytes_, std::min(request.stack_bytes, largest_stack)), 4096);
   if (spare_.empty()) {
     if (records_.size() == most_threads) throw IoError("cannot start a thread: there are too many");
-    // Room for several monitors in each frame of the deepest stack.
-    const size_t most_monitors = (stack_bytes_ + stack_slack) / 2;
-    spare_.push_back(&records_.emplace_back(static_cast<uint32_t>(records_.size()), counters.add_copy(), original_state,
-                                            most_monitors));
+    spare_.push_back(
+        &records_.emplace_back(static_cast<uint32_t>(records_.size()), counters.add_copy(), original_state));
   }
   JavaThread& thread = *spare_.back();
   const Kind kind = request.kind;
   const auto prepare = std::move(request.prepare);
   if (kind != Kind::helper && java_threads_ != 0) expect_others();
   const size_t stack_bytes = request.stack_bytes + stack_slack;
+  thread.make_room_for_monitors(stack_bytes);
   start_os_thread(stack_bytes, [this, &thread, request = std::move(request)]() mutable { run(thread, request); });
 
   spare_.pop_back();
   alive_.push_back(&thread);
-  thread.state.monitor_top = thread.monitor_base;
+
   thread.is_daemon = kind != Kind::user;
   java_threads_ += kind != Kind::helper ? 1 : 0;
   users_ += kind == Kind::user ? 1 : 0;
@@ -138,7 +142,13 @@ void Threads::note_running(JavaThread& thread) {
   }
 }
 
+void Threads::arm_polls(bool armed) {
+  if (std::exchange(are_polls_armed_, armed) != armed)
+    ensure(mprotect(poll_page, poll_page_bytes, armed ? PROT_NONE : PROT_READ) == 0, "the polls cannot be armed");
+}
+
 void Threads::stop_others() {
+  constexpr int spins_before_arming = 200;  // most threads soon come to a call, which stops them for less
   wants_stop_ = true;
   JavaThread* self = JavaThread::current_or_null();
   for (JavaThread* thread : alive_) {
@@ -148,6 +158,8 @@ void Threads::stop_others() {
   }
   for (const JavaThread* thread : alive_) {
     const auto has_stopped = [&] { return thread == self || !thread->is_running_; };
+    if (spin_until(has_stopped, spins_before_arming)) continue;
+    arm_polls(true);
     if (spin_until(has_stopped)) continue;
     std::unique_lock lock{mutex_};
     one_stopped_.wait(lock, has_stopped);
@@ -163,6 +175,7 @@ void Threads::stop_the_world(const std::function<void()>& work) {
     Threads& all;
     ~Release() {
       all.is_stopped_ = false;
+      all.arm_polls(false);
       const std::lock_guard lock{all.mutex_};
       all.wants_stop_ = false;
       all.released_.notify_all();

@@ -46,6 +46,9 @@ class Threads {
   std::function<void()> on_parallel;               // called in that safepoint
   std::function<void(JavaThread&)> on_thread_end;  // called by that thread
 
+  // A loop reads this page, which cannot be read while a safepoint is waiting for one.
+  char* const poll_page;
+
   Counters counters;
   ThreadState& original_state = *counters.memory().make<ThreadState>();  // whose address generated code names
   const ptrdiff_t vm_copy = counters.add_copy();  // for counts that are added under the VM's lock
@@ -55,6 +58,7 @@ class Threads {
   void note_blocked(JavaThread& thread);
   void note_running(JavaThread& thread);
   void stop_others();
+  void arm_polls(bool armed);
 
   void run(JavaThread& thread, Start& request);
 
@@ -64,7 +68,7 @@ class Threads {
   std::vector<JavaThread*> alive_, spare_;
   size_t java_threads_ = 0;
   std::atomic<uint32_t> users_ = 0;
-  bool is_stopped_ = false;  // by the holder of the VM's lock
+  bool is_stopped_ = false, are_polls_armed_ = false;  // by the holder of the VM's lock
 
   std::atomic<bool> wants_stop_ = false, has_halted_ = false;
   std::mutex mutex_;

@@ -1,5 +1,6 @@
 // Splits each line into frames, and works out from a frame's text whether it is Java.
 #include <fmt/core.h>
+#include <mda/layout/class_names.h>
 #include <mda/layout/utf8.h>
 #include <mda/profile/hotspot/sampling/collapsed_stacks.h>
 #include <mda/profile/hotspot/sampling/work_names.h>
@@ -120,8 +121,7 @@ class CollapsedReader {
     if (split == text.npos || split == 0 || text.starts_with('/') || text.starts_with('[')) return std::nullopt;
     std::string_view holder = text.substr(0, split);
     const std::string_view name = text.substr(split + (colons != text.npos ? 2 : 1));
-    if (holder.size() > 2 && holder.starts_with('L') && holder.ends_with(';'))
-      holder = holder.substr(1, holder.size() - 2);
+    holder = class_name_of(holder);
     if (holder.ends_with(':')) holder.remove_suffix(1);  // stackcollapse-perf turns the semicolon into this
 
     SampledMethod method{{comparable_class(holder), std::string{name}, std::string{descriptor}}};
@@ -134,8 +134,7 @@ class CollapsedReader {
     const bool looks_like_java = (has_package || colons == text.npos) && holder.find(':') == text.npos &&
                                  ((initial >= 'A' && initial <= 'Z') || holder.find('$') != text.npos);
     if (name.empty() || (!is_marked && !looks_like_java)) return std::nullopt;
-    method.is_jdk = std::ranges::any_of(std::array{"java.", "javax.", "jdk.", "sun."},
-                                        [&](const char* prefix) { return method.class_name.starts_with(prefix); });
+    method.is_jdk = is_jdk_package(method.class_name);
     return method;
   }
 

@@ -1,7 +1,7 @@
 // A thread of our own empties the rings, which hold only a few stacks, while the caller unwinds.
 #include <fmt/core.h>
-#include <mda/profile/hotspot/sampling/task_status.h>
 #include <mda/profile/hotspot/sampling/thread_sampler.h>
+#include <mda/profile/support/task_status.h>
 #include <sched.h>
 #include <sys/resource.h>
 
@@ -40,7 +40,7 @@ std::vector<uint32_t> cpus_open_to(const std::vector<uint32_t>& threads) {
 
 ThreadSampler::ThreadSampler(uint32_t pid, uint64_t period_ns, std::optional<Rings> rings)
     : pid_(pid), period_ns_(period_ns) {
-  const std::vector<uint32_t> threads = threads_of(pid), cpus = cpus_open_to(threads);
+  const std::vector<uint32_t> threads = threads_of(proc_folder(pid)), cpus = cpus_open_to(threads);
   const size_t descriptors = raise_descriptor_limit();
   const size_t events = std::min(most_perf_events, descriptors - std::min(descriptors / 2, spare_descriptors));
   const bool can_share = cpus.size() <= few_cpus || (threads.size() + 1) * cpus.size() <= events;
@@ -77,7 +77,7 @@ size_t ThreadSampler::map_cpu_rings(const std::vector<uint32_t>& cpus) {
 std::vector<uint32_t> ThreadSampler::threads_to_watch() {
   std::vector<std::tuple<bool, uint64_t, uint32_t>> ranked;
   std::unordered_map<uint32_t, uint64_t> ticks;
-  const std::vector<uint32_t> threads = threads_of(pid_);
+  const std::vector<uint32_t> threads = threads_of(proc_folder(pid_));
   for (const uint32_t thread : threads) {
     if (covered_by_.contains(thread)) continue;
     const std::optional<TaskStatus> status = task_status(fmt::format("/proc/{}/task/{}", pid_, thread));

@@ -1,11 +1,13 @@
 // Litmus tests of the Java memory model. Each prints how many outcomes it saw that the model forbids.
+import java.io.InputStream;
 import java.lang.invoke.*;
 import java.util.concurrent.*;
 import java.util.concurrent.atomic.*;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntSupplier;
 
 public class Litmus {
-  static final int BATCH = 1000;
+  static final int BATCH = 100;
 
   static abstract class Trial {
     abstract void left();
@@ -135,36 +137,44 @@ public class Litmus {
     return 0;
   }
 
-  // A class is initialized once, so each try needs a process of its own.
-  static final AtomicInteger initializations = new AtomicInteger();
-  static class Slow {
+  // A class is initialized once, so each try defines it anew, with two classes that use it in different ways.
+  public static class Slow {
     static int value;
     static int get() { return value; }
     static {
-      initializations.incrementAndGet();
-      for (int i = 0; i < 50_000; i++) value = get() + 1;
+      Counter.initializations.incrementAndGet();
+      for (int i = 0; i < 500; i++) value = get() + 1;
       Thread.yield();
       value = -1;
     }
   }
+  public static class Counter { public static final AtomicInteger initializations = new AtomicInteger(); }
+  public static class ByCall implements IntSupplier { public int getAsInt() { return Slow.get(); } }
+  public static class ByField implements IntSupplier { public int getAsInt() { return Slow.value; } }
 
-  static long raceInitializer() throws Exception {
-    AtomicInteger early = new AtomicInteger();
-    CyclicBarrier start = new CyclicBarrier(8);
-    Thread[] threads = new Thread[8];
-    for (int t = 0; t < 8; t++) {
-      boolean calls = t % 2 == 0;
-      (threads[t] = new Thread(() -> {
-        try {
-          start.await();
-        } catch (Exception e) {
-          throw new AssertionError(e);
-        }
-        if ((calls ? Slow.get() : Slow.value) != -1) early.incrementAndGet();
-      })).start();
+  static class Fresh extends ClassLoader {
+    IntSupplier define(String name) throws Exception {
+      try (InputStream in = getResourceAsStream(name + ".class")) {
+        byte[] bytes = in.readAllBytes();
+        Object made = name.endsWith("Slow") ? defineClass(name, bytes, 0, bytes.length)
+                                            : defineClass(name, bytes, 0, bytes.length).getConstructor().newInstance();
+        return made instanceof IntSupplier user ? user : null;
+      }
     }
-    for (Thread thread : threads) thread.join();
-    return early.get() + initializations.get() - 1;
+  }
+
+  static class RacingInitializer extends Trial {
+    final IntSupplier byCall, byField;
+    int called, read;
+    RacingInitializer() throws Exception {
+      Fresh loader = new Fresh();
+      loader.define("Litmus$Slow");
+      byCall = loader.define("Litmus$ByCall");
+      byField = loader.define("Litmus$ByField");
+    }
+    void left() { meet(); called = byCall.getAsInt(); }
+    void right() { meet(); read = byField.getAsInt(); }
+    boolean isForbidden() { return called != -1 || read != -1; }
   }
 
   public static void main(String[] args) throws Exception {
@@ -177,7 +187,7 @@ public class Litmus {
       case "exclusion" -> race(Exclusion::new, tries);
       case "notify" -> takeTurns(tries, false);
       case "unpark" -> takeTurns(tries, true);
-      case "initializer" -> raceInitializer();
+      case "initializer" -> race(RacingInitializer::new, tries) + Math.abs(Counter.initializations.get() - tries);
       default -> throw new IllegalArgumentException(args[0]);
     });
   }

@@ -21,11 +21,14 @@ TEST_CASE_FIXTURE(TestGraph, "a store marks no card until the next chance of a c
   Node* second = allocate(holder);
   put(first, holder, second);
   put(second, holder, first);
+  put(first, holder, value);
+  allocate(holder);
+  put(first, holder, value);
   run(drop_proofs);
   run(skip_needless_cards);
   std::vector<bool> marks;
-  for (Node* store : all(Op::store)) marks.push_back(store->as<Access>().marks_card);
-  CHECK(marks == std::vector{false, true, false});
+  for (Node* store : all(Op::store)) marks.push_back(store->as<Access>().card != Card::none);
+  CHECK(marks == std::vector{false, true, false, false, true});
 }
 
 }  // namespace mda::jit::ir

@@ -1,5 +1,6 @@
 // What the runtime refuses, and how it says so.
 #include <doctest/doctest.h>
+#include <mda/tests/support/checks.h>
 #include <mda/tests/support/support.h>
 
 #include <algorithm>
@@ -21,20 +22,13 @@ RunResult run_guest(std::vector<std::string> arguments, const std::string& class
   return run(arguments);
 }
 
-void check_one_line_error(const RunResult& result, std::string_view cause) {
-  INFO(result.err);
-  CHECK(result.status == 1);
-  CHECK(contains(result.err, cause));
-  CHECK(std::count(result.err.begin(), result.err.end(), '\n') == 1);
-}
-
 }  // namespace
 
 TEST_CASE("what is out of scope ends the run with one line that names it") {
-  check_one_line_error(run_guest({"Limits", "jni"}), "JNI");
-  check_one_line_error(run_guest({"Limits", "handle"}), "method handles");
+  check_error(run_guest({"Limits", "jni"}), 1, "JNI");
+  check_error(run_guest({"Limits", "handle"}), 1, "method handles");
 
-  check_one_line_error(run_guest({"Limits", "process"}), "starting a process");
+  check_error(run_guest({"Limits", "process"}), 1, "starting a process");
 }
 
 TEST_CASE("a missing, cut, foreign or newer main class gets one line with the cause") {
@@ -44,11 +38,11 @@ TEST_CASE("a missing, cut, foreign or newer main class gets one line with the ca
     folder.write("Limits.class", bytes);
     return run_guest({"Limits"}, folder.path());
   };
-  check_one_line_error(run_guest({"Absent"}), "not on the class path");
-  check_one_line_error(run_guest({"Limits$Provider"}), "no method public static void main");
-  check_one_line_error(run_with(good.substr(0, good.size() / 2)), "Truncated class file");
-  check_one_line_error(run_with("#!/bin/sh\n"), "magic");
-  check_one_line_error(run_with(std::string{good}.replace(7, 1, 1, 65)), "javac --release 17");
+  check_error(run_guest({"Absent"}), 1, "not on the class path");
+  check_error(run_guest({"Limits$Provider"}), 1, "no method public static void main");
+  check_error(run_with(good.substr(0, good.size() / 2)), 1, "Truncated class file");
+  check_error(run_with("#!/bin/sh\n"), 1, "magic");
+  check_error(run_with(std::string{good}.replace(7, 1, 1, 65)), 1, "javac --release 17");
 }
 
 TEST_CASE("services are found on the class path") {

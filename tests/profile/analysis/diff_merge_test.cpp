@@ -8,6 +8,7 @@
 #include <mda/profile/snapshot/description.h>
 #include <mda/profile/source.h>
 #include <mda/tests/profile/analysis/editing.h>
+#include <mda/tests/support/any_below.h>
 #include <rapidcheck.h>
 
 #include <algorithm>
@@ -17,8 +18,6 @@ namespace mda::test {
 namespace {
 
 using analysis::diff;
-
-uint32_t any_below(uint32_t limit) { return *rc::gen::resize(100, rc::gen::inRange(0u, limit)); }
 
 // The virtual call of pkg.Foo::work gets entries for an argument and its result, and the method for two parameters.
 void give_types(Snapshot& snapshot) {

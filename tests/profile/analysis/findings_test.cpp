@@ -1,5 +1,8 @@
 // The edges of each rule, on profiles whose counts are set by hand.
 #include <doctest/doctest.h>
+#include <mda/layout/builder.h>
+#include <mda/layout/bytecode.h>
+#include <mda/profile/analysis/check_counts.h>
 #include <mda/profile/analysis/findings.h>
 #include <mda/profile/analysis/merge.h>
 #include <mda/profile/report/findings.h>
@@ -95,6 +98,24 @@ TEST_CASE("what a type check's rows dropped is estimated from its block, unless 
   CHECK(find_problems(snapshot).list[0].types->estimated_other == 1000u);
   mdo.note_null(mdo.find(check_bci));
   CHECK(kinds_in(snapshot) == "");
+}
+
+TEST_CASE("only a test for zero after an instanceof says how often that said no") {
+  const auto said_no = [](Opcode test) {
+    Snapshot snapshot = sample_snapshot();
+    Method& method = snapshot.methods[0];
+    method.bytecode = {0x1a, 0x2b, 0xc1, 0, 1, static_cast<uint8_t>(test), 0, 3, 0xb1};  // iload, aload, instanceof
+    MdoBuilder builder{snapshot.layout};
+    builder.plan(method.bytecode, 2);
+    method.mdo = builder.build();
+    MethodDataWriter mdo{method.mdo, snapshot.layout};
+    mdo.add(mdo.find(5), cell::taken, 70);
+    mdo.add(mdo.find(5), cell::not_taken, 30);
+    return analysis::check_counts(snapshot, method).at(0).said_no;
+  };
+  CHECK(said_no(Opcode::ifeq) == 70u);
+  CHECK(said_no(Opcode::ifne) == 30u);
+  CHECK_FALSE(said_no(Opcode::if_icmpne));
 }
 
 TEST_CASE("a cast that throws comes before a slow call, and that before an even branch") {

@@ -1,5 +1,6 @@
 // The HTML report, and hostile names in every format. With MDA_CHROMIUM or MDA_FIREFOX set, the page is used in it.
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 #include <mda/profile/report/source_files.h>
 #include <mda/tests/profile/analysis/timed_sample.h>
 #include <mda/tests/support/child.h>
@@ -136,8 +137,8 @@ void use_page_in(const TempDir& folder, std::vector<std::string> browser) {
     CHECK_MESSAGE(contains(text, part), std::string{what}, ": ", text);
   };
   REQUIRE(seen.value("error", "") == "");
-  MESSAGE("5,000 methods were laid out after ", seen["openedMs"].get<double>(), " ms, and a method of 14 KB in ",
-          seen["largeMs"].get<double>(), " ms");
+  note_figure(fmt::format("5,000 methods were laid out after {} ms, and a method of 14 KB in {} ms",
+                          seen["openedMs"].get<double>(), seen["largeMs"].get<double>()));
 
   shows("tabs", "|Time|Methods 5,002|Timeline 3|Allocations 1|Specializations 1");  // two are only sampled
   shows("health", "compiler");

@@ -135,9 +135,8 @@ TEST_CASE("with specializations, findings name the true dominant class and what 
 }
 #endif
 
-TEST_CASE("watch follows a JVM until it ends") {
+TEST_CASE("watch follows a JVM until it ends" * doctest::skip(!installed_jdk(17))) {
   const std::optional<InstalledJdk> jdk = installed_jdk(17);
-  if (!jdk) return;
   Child jvm{planted_on(*jdk, "+TieredCompilation", "healthy")};
   jvm.read_until("ready\n");
   const std::string pid = std::to_string(jvm.pid());

@@ -1,5 +1,6 @@
 // AOT caches, against a live read of the run that trained them.
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 #include <mda/profile/hotspot/hotspot.h>
 #include <mda/profile/snapshot/description.h>
 #include <mda/profile/support/files.h>
@@ -73,7 +74,7 @@ TEST_CASE("an AOT cache and its configuration hold the profiles of the training 
     REQUIRE(run(java("create", "-XX:AOTCache=" + cache)).status == 0);
 
     const size_t agreeing = check_against_training(open_source(configuration), live, true);
-    MESSAGE("JDK ", jdk.release, ": ", agreeing, " methods agree");
+    note_figure(fmt::format("JDK {}: {} methods agree", jdk.release, agreeing));
     CHECK(agreeing > 20);
     const Snapshot cached = open_source(cache);
     CHECK(check_against_training(cached, live, false) >= 8);

@@ -1,9 +1,12 @@
 // The compiled code of live JVMs and their cores, against jcmd and -XX:+LogCompilation.
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 #include <mda/profile/hotspot/hotspot.h>
 #include <mda/profile/hotspot/process.h>
+#include <mda/profile/hotspot/running_jvms.h>
 #include <mda/profile/snapshot/code_index.h>
 #include <mda/profile/snapshot_file.h>
+#include <mda/profile/support/task_status.h>
 #include <mda/tests/profile/hotspot/compiler_log.h>
 #include <mda/tests/profile/hotspot/jdks.h>
 
@@ -67,14 +70,14 @@ TEST_CASE("the code of a JVM that has run javac agrees with jcmd and with the co
       CHECK(part_of(logged.reasons, logged.refusals) >= 0.5);
       CHECK(part_of(logged.scopes_logged, logged.scopes) >= 0.99);
       CHECK(part_of(logged.traps_logged, logged.traps) >= 0.95);
-      MESSAGE("JDK ", jdk.release, ": ", listed.stable_lines, " lines agree; ", logged.refusals_found, " of ",
-              logged.refusals, " refusals found; ", logged.reasons_agreed, " of ", logged.reasons, " reasons agree");
+      note_figure(fmt::format("JDK {}: {} lines agree; {} of {} refusals found; {} of {} reasons agree", jdk.release,
+                              listed.stable_lines, logged.refusals_found, logged.refusals, logged.reasons_agreed,
+                              logged.reasons));
     }
   }
 }
 
 TEST_CASE("code that is freed and made again under the read is skipped, and never misread") {
-  const char* given = std::getenv("MDA_TEST_CHURN_READS");
   for (const Jdk& jdk : installed_jdks()) {
     CAPTURE(jdk.release);
     const TempDir folder;
@@ -87,7 +90,7 @@ TEST_CASE("code that is freed and made again under the read is skipped, and neve
     jvm.read_until("ready\n");
     std::vector<Snapshot> reads;
     uint64_t skipped = 0;
-    for (int left = given != nullptr ? std::stoi(given) : 20; left > 0; --left) {
+    for (uint64_t left = setting("MDA_TEST_CHURN_READS", 20); left > 0; --left) {
       Snapshot& snapshot = reads.emplace_back(read_process(jvm.pid()));
       REQUIRE_MESSAGE(snapshot.code, snapshot.notes.at(0));
       snapshot.check();
@@ -102,7 +105,7 @@ TEST_CASE("code that is freed and made again under the read is skipped, and neve
       for (const std::string& difference : logged.differences) FAIL_CHECK(difference);
       CHECK(logged.compilations > 50);
     }
-    MESSAGE("JDK ", jdk.release, ": ", reads.size(), " reads skipped ", skipped, " compilations");
+    note_figure(fmt::format("JDK {}: {} reads skipped {} compilations", jdk.release, reads.size(), skipped));
   }
 }
 
@@ -166,7 +169,7 @@ TEST_CASE("a JVM whose first thread has exited is still read") {
     while (!contains(run({"cat", "/proc/" + pid + "/stat"}).out, ") Z ")) std::this_thread::yield();
     CHECK(read_process(host.pid()).health.compiler_enabled == true);
     CHECK(std::ranges::count(hotspot::list_jvms(), host.pid(), &hotspot::RunningJvm::pid) == 1);
-    CHECK_FALSE(hotspot::has_ended(host.pid()));
+    CHECK_FALSE(has_ended(host.pid()));
   }
 }
 

@@ -159,12 +159,6 @@ std::string dump_core(uint32_t process, const TempDir& folder) {
   return folder / "core";
 }
 
-const Method& method_named(const Snapshot& snapshot, std::string_view qualified_name) {
-  for (const Method& method : snapshot.methods)
-    if (method.qualified_name() == qualified_name) return method;
-  throw Error("the snapshot lacks " + std::string{qualified_name});
-}
-
 void check_known_counts(const Snapshot& snapshot) {
   CHECK(snapshot.skipped.empty());
   check_known_cells(snapshot);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mda/profile/snapshot/snapshot.h>
+#include <mda/tests/support/checks.h>
 #include <mda/tests/support/child.h>
 #include <mda/tests/support/installed_jdks.h>
 #include <mda/tests/support/support.h>
@@ -30,7 +31,6 @@ struct KnownJvm {
   Child process;
 };
 
-const Method& method_named(const Snapshot& snapshot, std::string_view qualified_name);
 void check_known_counts(const Snapshot& snapshot);
 void check_known_printout(const Snapshot& snapshot, std::string_view printout);
 void check_replay_against_jvm(const Snapshot& replay, const Snapshot& jvm);

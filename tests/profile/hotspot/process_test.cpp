@@ -1,7 +1,9 @@
 // Live JVMs, against arithmetic and against what they print themselves.
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 #include <mda/profile/hotspot/hotspot.h>
 #include <mda/profile/hotspot/process.h>
+#include <mda/profile/hotspot/running_jvms.h>
 #include <mda/profile/hotspot/vm_reader.h>
 #include <mda/profile/snapshot/constants.h>
 #include <mda/profile/snapshot_file.h>
@@ -59,7 +61,7 @@ void check_javac_against_printout(const Jdk& jdk, Words options) {
   for (const Method* method : comparison.unprinted) FAIL_CHECK("not printed: ", method->signature());
   CHECK(snapshot.skipped.empty());
   CHECK(comparison.records > 5000);
-  MESSAGE("JDK ", jdk.release, " ", options.front(), ": ", comparison.records, " records agree");
+  note_figure(fmt::format("JDK {} {}: {} records agree", jdk.release, options.front(), comparison.records));
 }
 
 TEST_CASE("a live JVM's counts are the true ones, and a snapshot keeps them") {
@@ -85,7 +87,7 @@ TEST_CASE("a live JVM's counts are the true ones, and a snapshot keeps them") {
     CHECK(saved.layout == snapshot.layout);
     const std::vector<Constant>& constants = method_named(saved, "Known::countLoop").constants;
     REQUIRE(constants.size() == 1);
-    CHECK(constants[0].digest == text_digest(ConstantKind::string, "text"));
+    CHECK(constants[0].digest == text_digest(PoolTag::string, "text"));
     CHECK(method_named(saved, "Known::countLoop") == method_named(snapshot, "Known::countLoop"));
     if (jdk.release > 8) check_known_printout(snapshot, jvm.process.finish());
   }
@@ -187,8 +189,7 @@ TEST_CASE("the compiled IR size is the one that JVMCI stored") {
 }
 
 TEST_CASE("reads of a JVM that loads and unloads classes lose no long-lived class") {
-  const char* given = std::getenv("MDA_TEST_CHURN_READS");
-  const int reads = given != nullptr ? std::stoi(given) : 40;
+  const uint64_t reads = setting("MDA_TEST_CHURN_READS", 40);
   for (const Jdk& jdk : installed_jdks()) {
     CAPTURE(jdk.release);
     Child jvm{java_command(
@@ -196,7 +197,7 @@ TEST_CASE("reads of a JVM that loads and unloads classes lose no long-lived clas
         {"Churn", test_classes() + "/Churn$Brief.class"})};
     jvm.read_until("ready\n");
     int with_brief = 0, with_skips = 0;
-    for (int i = 0; i < reads; ++i) {
+    for (uint64_t i = 0; i < reads; ++i) {
       const Snapshot snapshot = read_process(jvm.pid());
       snapshot.check();
       REQUIRE(method_named(snapshot, "Churn::longLived").invocations >= 80u);
@@ -207,7 +208,7 @@ TEST_CASE("reads of a JVM that loads and unloads classes lose no long-lived clas
       with_skips += !snapshot.skipped.empty();
     }
     CHECK(with_brief > 0);
-    MESSAGE("JDK ", jdk.release, ": ", with_skips, " of ", reads, " reads skipped something");
+    note_figure(fmt::format("JDK {}: {} of {} reads skipped something", jdk.release, with_skips, reads));
   }
 }
 

@@ -9,24 +9,11 @@ mdadump=$here/../../../build/bin/mdadump
 mkdir -p "${WORK:=$here/../../../build/record}"
 cd "$WORK"
 
-fetch_sysroot() {
-  local state=$PWD/apt-$1 root=$PWD/root-$1
-  [[ -d $root ]] && return
-  mkdir -p "$state"/{lists,archives}/partial
-  touch "$state/status"
-  local apt=(apt-get -o "APT::Architecture=$1" -o "APT::Architectures=$1" -o "Dir::State=$state"
-    -o "Dir::State::status=$state/status" -o "Dir::Cache=$state")
-  "${apt[@]}" update
-  (cd "$state" && "${apt[@]}" download openjdk-17-jre-headless libc6 libstdc++6 libgcc-s1 zlib1g)
-  for package in "$state"/*.deb; do dpkg -x "$package" "$root"; done
-  find "$root" -type l -lname '/*' | while read -r link; do ln -sfnr "$root$(readlink "$link")" "$link"; done
-}
-
 if (($# == 2)); then
   name=$2 java=("$1/bin/java")
 else
   name=jdk17-$1 root=$PWD/root-$1
-  fetch_sysroot "$1"
+  "$here/../../../tools/unpack-debs.sh" "$root" "$1" openjdk-17-jre-headless libc6 libstdc++6 libgcc-s1 zlib1g
   if [[ $1 == i386 ]]; then
     java=("$root/lib/ld-linux.so.2" --library-path "$root/lib/i386-linux-gnu:$root/usr/lib/i386-linux-gnu")
   else

@@ -80,6 +80,19 @@ TEST_CASE_FIXTURE(Recorder, "record follows a script, and keeps its last JVM") {
   }
 }
 
+TEST_CASE_FIXTURE(Recorder, "record finds a JVM that a launcher starts from another thread") {
+  for (const Jdk& jdk : first_jdk()) {
+    Words command = known(jdk);
+    command.insert(command.begin(), {"python3", "-c",
+                                     "import subprocess, sys, threading\n"
+                                     "threading.Thread(target=subprocess.run, args=[sys.argv[1:]]).start()"});
+    Child child{recording(command)};
+    await_counts(child);
+    child.finish();
+    check_counts();
+  }
+}
+
 TEST_CASE_FIXTURE(Recorder, "record says when it has nothing to save") {
   CHECK(run(recording({"sh", "-c", "exit 5"})).status == 5);
   CHECK(Child{recording({"true"})}.finish() == "mdadump: " + file + " was not written: no JVM ran under true\n");

@@ -1,5 +1,6 @@
 // CPU samples of live JVMs, against programs whose use of time is known by construction.
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <mda/profile/analysis/cpu_time.h>
@@ -118,8 +119,13 @@ TEST_SUITE("sampling" * doctest::skip(!may_sample())) {
   }
 
   TEST_CASE("inlined methods get time only where the JVM recorded what is whose") {
-    const Words inlined{"-Xbatch", "-XX:CompileCommand=quiet", "-XX:CompileCommand=inline,Split::half",
-                        "-XX:CompileCommand=inline,Split::third", "-XX:CompileCommand=inline,Split::sixth"};
+    // C1 would inline `round` into its caller, and call the loops from there.
+    const Words inlined{"-Xbatch",
+                        "-XX:CompileCommand=quiet",
+                        "-XX:CompileCommand=dontinline,Split::round",
+                        "-XX:CompileCommand=inline,Split::half",
+                        "-XX:CompileCommand=inline,Split::third",
+                        "-XX:CompileCommand=inline,Split::sixth"};
     for (const Jdk& jdk : first_jdk()) {
       Words recorded = inlined;
       recorded.insert(recorded.end(), {"-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints"});
@@ -149,8 +155,8 @@ TEST_SUITE("sampling" * doctest::skip(!may_sample())) {
       const CpuTime time{snapshot};
       const uint64_t rooted = time_named(time, "KeepsCompiling::main").total;
       const auto [fit, calls] = calls_that_fit_bytecode(time);
-      MESSAGE("JDK ", jdk.release, ": ", rooted, " stacks reach main, ", time.rootless(), " no root; ", fit, " of ",
-              calls, " calls fit");
+      note_figure(fmt::format("JDK {}: {} stacks reach main, {} no root; {} of {} calls fit", jdk.release, rooted,
+                              time.rootless(), fit, calls));
       CHECK(rooted > 200);
       CHECK(time.rootless() * 50 <= rooted);
       CHECK(fit * 100 >= calls * 97);

@@ -1,5 +1,5 @@
 // Runs each of Troubles.java's cases on a real JVM. It must be the first finding, and its advice must remove it.
-// Each runs on one or two JDKs, or on all if MDA_TEST_EVERY_JDK is set.
+// Each runs on the JDKs that it names, else on the first, or on all if MDA_TEST_EVERY_JDK is set.
 #include <doctest/doctest.h>
 #include <mda/tests/support/child.h>
 #include <mda/tests/support/installed_jdks.h>
@@ -33,9 +33,11 @@ const std::string& trouble_classes() {
 }
 
 void on_jdks(std::vector<int> usual, const std::function<void(const InstalledJdk&)>& test) {
+  if (std::ranges::none_of(usual, [](int release) { return installed_jdk(release).has_value(); }))
+    usual = {installed_jdks().at(0).release};
   for (const InstalledJdk& jdk : installed_jdks()) {
     CAPTURE(jdk.release);
-    if (std::getenv("MDA_TEST_EVERY_JDK") != nullptr || std::ranges::count(usual, jdk.release) != 0) test(jdk);
+    if (setting("MDA_TEST_EVERY_JDK", 0) != 0 || std::ranges::count(usual, jdk.release) != 0) test(jdk);
   }
 }
 
@@ -260,9 +262,9 @@ TEST_CASE("explain says why a method has no profile") {
   });
 }
 
-TEST_CASE("a JVM on an AOT cache shows its own counts, apart from the training run's") {
+TEST_CASE("a JVM on an AOT cache shows its own counts, apart from the training run's" *
+          doctest::skip(!installed_jdk(25))) {
   const std::optional<InstalledJdk> jdk = installed_jdk(25);
-  if (!jdk) return;
   const TempDir folder;
   const std::string jar = folder / "app.jar", cache = folder / "app.aot";
   REQUIRE(run({"jar", "cf", jar, "-C", trouble_classes(), "."}).status == 0);

@@ -1,0 +1,34 @@
+// The entries of a jar.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+struct zip;
+
+namespace mda::jit {
+
+inline constexpr size_t max_class_file_size = size_t{64} << 20;
+
+using FileBytes = std::optional<std::vector<uint8_t>>;
+// Throws BadInput past max_class_file_size.
+std::vector<uint8_t> buffer_for(uint64_t size, std::string_view name);
+
+// Throws BadInput if it is damaged.
+class Jar {
+ public:
+  explicit Jar(std::string path);
+  ~Jar();
+  Jar(const Jar&) = delete;
+  Jar& operator=(const Jar&) = delete;
+
+  FileBytes read(const std::string& name, bool in_any_case = false);
+
+ private:
+  const std::string path_;
+  zip* archive_;
+};
+
+}  // namespace mda::jit

@@ -1,0 +1,31 @@
+// A library that most runs do not need, and so should not pay for at their start.
+#pragma once
+
+#include <mda/layout/error.h>
+
+#include <dlfcn.h>
+
+#include <string>
+
+namespace mda::jit {
+
+// It stays loaded for ever. Throws Unsupported if it, or a function, is missing.
+class SharedLibrary {
+ public:
+  explicit SharedLibrary(const std::string& path) : handle_(checked(dlopen(path.c_str(), RTLD_LAZY))) {}
+
+  template <class Function>
+  Function* function(const char* name) const {
+    return reinterpret_cast<Function*>(checked(dlsym(handle_, name)));
+  }
+
+ private:
+  static void* checked(void* found) { return found != nullptr ? found : throw Unsupported(dlerror()); }
+
+  void* handle_;
+};
+
+// Declares a pointer with the name and type of a function of the library.
+#define MDA_IMPORT(library, name) decltype(::name)* const name = (library).function<decltype(::name)>(#name)
+
+}  // namespace mda::jit
