@@ -189,6 +189,7 @@ Object* Stop::allocate() {
   Heap& heap = runtime().heap();
   const size_t operands = frame_.site->operands.count;
   Klass& klass = frame_.site->subject != 0 ? *subject<Klass>() : class_operand(operands - 1);
+  std::ignore = klass.state.load(std::memory_order_acquire);  // generated code handed it over, which C++ cannot see
   if (operands == 2 && instruction().opcode == Opcode::multianewarray) {
     std::vector<int32_t> lengths(operand(0));
     std::transform(thread_.state.spilled, thread_.state.spilled + lengths.size(), lengths.begin(),

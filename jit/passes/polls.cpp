@@ -9,11 +9,35 @@ namespace {
 // In a longer body a poll costs nothing that could be measured.
 constexpr double most_nodes_unpolled = 40;
 
-// An innermost loop that counts to an int, and calls nothing, is over within seconds at the very worst.
+constexpr int64_t most_trips_unpolled = 1 << 20;
+
+bool follows(const Node* index, const Node* counter, int depth = 4) {
+  if (index == counter) return true;
+  const bool is_linear = index->op == Op::add || index->op == Op::sub || index->op == Op::convert ||
+                         index->op == Op::shl || index->op == Op::mul;
+  return depth != 0 && is_linear &&
+         std::ranges::any_of(index->in, [&](const Node* each) { return follows(each, counter, depth - 1); });
+}
+
+// By small numbers, or by the array that it walks.
+bool is_bounded(const Loop& loop, const CountedLoop& counted) {
+  const auto first = range_of(counted.first), limit = range_of(counted.limit);
+  if ((counted.step > 0 ? int64_t{limit.max} - first.min : int64_t{first.max} - limit.min) <= most_trips_unpolled)
+    return true;
+  for (const Block* block : loop.blocks)
+    for (const Node* node : block->nodes)
+      if ((node->op == Op::load || node->op == Op::store) && node->in.size() == (node->op == Op::load ? 2U : 3U) &&
+          follows(node->in.back(), counted.counter))
+        return true;
+  return false;
+}
+
+// An innermost loop that calls nothing.
+
 bool ends_soon(Graph& graph, const Loop& loop) {
   const std::optional<CountedLoop> counted =
       graph.kind != CodeKind::first && loop.size == 1 ? as_counted(loop) : std::nullopt;
-  if (!counted) return false;
+  if (!counted || !is_bounded(loop, *counted)) return false;
   double work = 0;
   for (const Block* block : loop.blocks)
     for (const Node* node : block->nodes) work += block->frequency * (node->op == Op::call ? most_nodes_unpolled : 1);

@@ -204,11 +204,11 @@ Klass& Classes::make_array_class(Klass& element) {
   klass.element = &element;
   klass.element_size_log2 = info(element.kind).size_log2;
   klass.pointer_free = element.is_primitive();
-  klass.state = Klass::State::initialized;
   klass.origin = element.origin;
   klass.loader = element.loader;
   klass.location = element.location;
   klass.hidden = element.hidden;
+  klass.state = Klass::State::initialized;
 
   return add(klass);
 }

@@ -29,9 +29,11 @@ struct CauseSide {
 
 // Switches come first, since the many sizes and thresholds that differ mostly follow from them.
 std::vector<FlagChange> flag_changes(const Snapshot& before, const Snapshot& after) {
+  constexpr std::string_view random_flag = "SharedBaseAddress";
   std::vector<FlagChange> changes;
+
   for (const auto& [name, value] : before.flags)
-    if (const std::optional<int64_t> now = after.flag(name); now && now != value)
+    if (const std::optional<int64_t> now = after.flag(name); now && now != value && name != random_flag)
       changes.push_back({name, value, *now});
   std::stable_partition(changes.begin(), changes.end(), [](const FlagChange& each) {
     return std::min(each.before, each.after) == 0 && std::max(each.before, each.after) == 1;
@@ -151,8 +153,10 @@ void add_causes(Diff& diff, const FindingOptions& options) {
   causes.flags = flag_changes(*diff.before, *diff.after);
   if (before.time && after.time) {
     causes.kinds = time_changes(kind_shares(*before.time), kind_shares(*after.time), *before.time, *after.time);
-    causes.methods = time_changes(method_shares(before, *before.time, options.methods),
-                                  method_shares(after, *after.time, options.methods), *before.time, *after.time);
+    // One side would give inlined methods their own time, and the other would give it to their callers.
+    if (before.time->samples().detail == after.time->samples().detail)
+      causes.methods = time_changes(method_shares(before, *before.time, options.methods),
+                                    method_shares(after, *after.time, options.methods), *before.time, *after.time);
   }
   const std::vector<MethodPair> pairs =
       match_methods({before.snapshot, diff.same_process ? nullptr : &before.names, before.methods},

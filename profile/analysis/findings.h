@@ -82,6 +82,7 @@ struct Finding {
 
   std::optional<bool> active = {};  // whether it ran during the sample; empty if there was none, or it cannot tell
   double share = 0;                 // of the running time, roughly, while it is active
+  bool may_throw_unseen = false;    // it tells of exceptions, which level 4 code throws without counting
   bool is_overloaded = false;       // another method of the class has the same name
 
   // Only where the snapshot has enough CPU samples.

@@ -102,7 +102,7 @@ void judge_kept_call(const RuleContext& context, const Method& method, const Rec
                                     describe_reason(code, call));
   if (is_cheap)
     message += fmt::format(" A call runs only about {} of its bytes.", std::llround(flow.bytes_run() / invocations));
-  if (fresh) message += fmt::format(" So the new {} that it is given has to be allocated.", *fresh);
+  if (fresh) message += fmt::format(" While it stays a call, the new {} that it is given has to be allocated.", *fresh);
   found.push_back({FindingKind::not_inlined, Severity::medium, &method, record.bci(), calls,
                    static_cast<double>(calls) * call_cost, std::move(message),
                    inlining_advice(call, call.limit ? &code.limits[*call.limit] : nullptr)});

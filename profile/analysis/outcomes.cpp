@@ -78,14 +78,21 @@ const Outcomes& ComparableOutcomes::of(const MergedSite& site) {
 uint32_t ComparableOutcomes::id_of(uint64_t klass) {
   const auto [known, is_new] = ids_.try_emplace(klass);
   if (is_new)
-    known->second = names_ ? table_.id_of(names_->of(snapshot_.class_name(klass).value_or("(unloaded class)")))
+    known->second = names_ ? table_.id_of(names_->of(snapshot_.class_name(klass).value()))
                            : table_.id_of(class_label(snapshot_, klass));
   return known->second;
 }
 
 const Outcomes& ComparableOutcomes::with_classes_as_ids() {
-  for (Outcome& outcome : outcomes_)
-    if (outcome.way == Outcome::receiver) outcome.id = id_of(outcome.id);
+  for (Outcome& outcome : outcomes_) {
+    if (outcome.way != Outcome::receiver) continue;
+    // Between processes, only a name tells one class from another.
+    if (names_ && !snapshot_.class_name(outcome.id))
+      outcome = {Outcome::other, 0, outcome.count};
+    else
+      outcome.id = id_of(outcome.id);
+  }
+
   std::sort(outcomes_.begin(), outcomes_.end(), [](const Outcome& a, const Outcome& b) { return a.key() < b.key(); });
   // Two classes may have one name.
   for (size_t i = outcomes_.size(); i-- > 1;) {

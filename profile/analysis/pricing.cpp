@@ -51,7 +51,7 @@ Stake stake_of(const Stakes& stakes, const Finding& finding) {
     default: break;
   }
   const uint32_t bci = finding.bci.value_or(0);
-  if (finding.kind == FindingKind::failing_type_check && finding.severity == Severity::high) {
+  if (finding.kind == FindingKind::failing_type_check && finding.may_throw_unseen) {
     Stake thrown = stakes.of_slow_code(method);
     if (stakes.is_hot(thrown.samples)) return thrown;
   }
@@ -64,12 +64,18 @@ void set_price(const Stakes& stakes, const Stake& stake, Finding& finding) {
   const CpuTime& time = stakes.time();
   const double share = time.share(stake.samples), rules_share = finding.share;
   const bool is_trouble = is_vm_trouble(finding);
+  const RecentCounts& recent = finding.method->recent;
+  const bool has_counted = recent.traps != 0 || (finding.bci && recent.at(*finding.bci) != 0);
   const auto [where, share_above_low] = terms_of(stake.basis);
   finding.share = finding.kind == FindingKind::code_cache_full && finding.active == true ? 1 : share;
   finding.price = fmt::format("{} of CPU time {}", percent(stake.samples, time.total()), where);
   if (stake.dispatch != 0)
     finding.price += fmt::format("; {} is dispatch alone", percent(stake.dispatch, time.total()));
   finding.price += ".";
+  if (stake.basis == Basis::compilation && stake.samples == 0)
+    finding.price =
+        "No sample is in code that is known to hold this. If it was inlined without trace, its callers have its time.";
+
   if (stake.basis != Basis::compilation)
     finding.cpu_share = share;
   else if (finding.kind == FindingKind::secondary_super_cache)
@@ -80,11 +86,24 @@ void set_price(const Stakes& stakes, const Stake& stake, Finding& finding) {
   const bool is_history = finding.kind == FindingKind::repeated_deopt || finding.kind == FindingKind::trap_limit ||
                           finding.kind == FindingKind::deopt_storm || finding.kind == FindingKind::code_cache_full;
   if (stake.samples != 0 && !(is_history && finding.active == false)) finding.active = true;
-  const bool is_cheap_anyway = stake.basis == Basis::compilation && finding.severity == Severity::low &&
+  // Hot code looks the same whether it throws all the time, or did so only while it warmed up.
+  const bool is_in_doubt =
+      finding.may_throw_unseen && stake.basis == Basis::compilation && stake.samples != 0 && !has_counted;
+  if (is_in_doubt) {
+    finding.active.reset();
+    finding.price += " That code counts no exceptions, so whether it still throws is unknown too.";
+  }
+  // A test of a type that throws nothing takes nanoseconds, which much code around it does not make more.
+  const bool is_plain_check = !finding.may_throw_unseen && (finding.kind == FindingKind::failing_type_check ||
+                                                            finding.kind == FindingKind::polymorphic_type_check);
+  const bool is_cheap_anyway = stake.basis == Basis::compilation &&
+                               (finding.severity == Severity::low || is_plain_check) &&
                                finding.kind != FindingKind::unpredictable_branch;
-  finding.is_cold = !is_trouble && (finding.active != true || !stakes.is_hot(stake.samples) || is_cheap_anyway);
+  finding.is_cold =
+      !is_trouble && ((finding.active != true && !is_in_doubt) || !stakes.is_hot(stake.samples) || is_cheap_anyway);
   const bool is_notable = finding.share >= share_above_low || (is_trouble && rules_share >= notable_share);
-  if (finding.active != false && !is_notable) finding.severity = Severity::low;
+  if (finding.active != false && (!is_notable || is_cheap_anyway)) finding.severity = Severity::low;
+  if (is_in_doubt) finding.severity = std::max(finding.severity, Severity::medium);
 }
 
 class HelperCallers {

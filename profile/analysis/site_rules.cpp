@@ -203,7 +203,8 @@ class SiteRules {
               ? fmt::format("The {} failed {}, and threw each time.", check_name(instruction), counted(*failed, "time"))
               : fmt::format("The {} has failed, and the method has {} for failed checks.", check_name(instruction),
                             counted(*failed, "trap")),
-          "Test the class first: an exception costs as much as thousands of checks.");
+          "Test the class first: an exception costs as much as thousands of checks.")
+          .may_throw_unseen = true;
       return true;
     }
     const uint64_t total =

@@ -39,6 +39,8 @@ mda_vm* mda_vm_new(const char* name, const char* policy,
 void mda_vm_free(mda_vm* vm);  // and its profiles. Like the other mda_*_free, it takes NULL.
 
 // A class is any number but 0 that fits a pointer. That of an argument or a result must be a multiple of 4.
+// Merges and diffs match classes by name, and count one that has none among the unrecorded.
+
 int mda_vm_name_class(mda_vm* vm, uint64_t klass, const char* name);
 // For classes that moved or were unloaded: `new_id` returns the new number, or 0. It must not call this API.
 int mda_vm_remap_classes(mda_vm* vm, uint64_t (*new_id)(uint64_t klass, void* context), void* context);
@@ -98,9 +100,9 @@ int mda_decide(const mda_profile* profile, uint32_t trigger, uint32_t queue_leng
                mda_decision* decision);
 // Says that the method now runs at a level. `ir_size` is that of its optimized code, or 0 to leave it as it is.
 int mda_set_level(mda_profile* profile, uint32_t level, uint32_t ir_size);
-// A guess failed at a bci of `profile`, in the code of `root`; the two differ under inlining. `reason` is HotSpot's
-// name for it, such as "unstable_if" or "class_check". Returns 1 if the code must be dropped, which mda_set_level()
-// then reports; else 0.
+// A guess failed at a bci of `profile`, in the code of `root`; the two differ under inlining, and NULL stands for
+// `profile`. `reason` is HotSpot's name for it, such as "unstable_if" or "class_check". Returns 1 if the code must be
+// dropped, which mda_set_level() then reports; else 0.
 int mda_trap(mda_profile* profile, uint32_t bci, const char* reason, mda_profile* root);
 
 // Reading

@@ -95,6 +95,7 @@ void mda_vm_free(mda_vm* vm) { delete vm; }
 
 int mda_vm_name_class(mda_vm* vm, uint64_t klass, const char* name) {
   return guarded([&] {
+    if (klass == 0) throw UsageError("0 is no class");
     const std::lock_guard lock{vm->mutex};
     vm->classes[klass] = name;
   });
@@ -215,6 +216,9 @@ int mda_set_level(mda_profile* profile, uint32_t level, uint32_t ir_size) {
 int mda_trap(mda_profile* profile, uint32_t bci, const char* reason, mda_profile* root) {
   return guarded([&]() -> int {
     const DeoptReason known = reason_named(reason);
+    if (known == DeoptReason::none) throw UsageError("a trap needs a reason");
+    if (bci > UINT16_MAX) throw UsageError(fmt::format("bci {} is beyond any method", bci));
+    if (root == nullptr) root = profile;
     // Below level 4, the trap is from a frame that still runs code which was dropped.
     const tiering::Trap trap{.bci = bci,
                              .reason = known,

@@ -163,7 +163,12 @@ class ReplayParser {
       return static_cast<size_t>(index);
     };
     line.expect("oops");
-    for (uint64_t left = line.number(); left != 0; --left) profile.classes.push_back({cell(), class_name(line)});
+    for (uint64_t left = line.number(); left != 0; --left) {
+      profile.classes.push_back({cell(), class_name(line)});
+      // From JDK 28 a number with its properties follows an array of objects. A cell's number has a name after it.
+      if (ReplayLine ahead = line; ahead.has_number() && (ahead.next(), left == 1 || ahead.has_number())) line = ahead;
+    }
+
     profile.has_extra_data = equals_in_any_case(line.next(), "methods");
     for (uint64_t left = profile.has_extra_data ? line.number() : 0; left != 0; --left) {
       const size_t index = cell();

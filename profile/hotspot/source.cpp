@@ -17,6 +17,7 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <set>
 
 namespace mda {
 namespace {
@@ -66,6 +67,14 @@ Snapshot read_running(uint32_t pid, const SourceOptions& options) {
   return served ? std::move(*served) : hotspot::read_process(pid, options);
 }
 
+bool is_of_other_program(const CpuSamples& samples, const Snapshot& snapshot) {
+  std::set<std::string_view> sampled;
+  for (const SampledMethod& method : samples.methods)
+    if (method.work == Work::java && !method.is_jdk) sampled.insert(method.class_name);
+  return !sampled.empty() &&
+         std::ranges::none_of(snapshot.methods, [&](const Method& each) { return sampled.contains(each.class_name); });
+}
+
 Snapshot read_source(SourceKind kind, const std::string& source, const SourceOptions& options) {
   switch (kind) {
     case SourceKind::process: return read_running(parse_pid(source), options);
@@ -113,8 +122,13 @@ Snapshot open_source(const std::string& source, const SourceOptions& options) {
   const std::string& stacks_file = options.samples_file;
   const std::string stacks = stacks_file.empty() ? "" : read_file(stacks_file, hotspot::max_collapsed_size);
   Snapshot snapshot = read_source(kind, source, options);
-  if (!stacks_file.empty())
+  if (!stacks_file.empty()) {
     snapshot.samples = with_context(stacks_file, [&] { return hotspot::parse_collapsed_stacks(stacks, snapshot); });
+    if (is_of_other_program(*snapshot.samples, snapshot))
+      snapshot.notes.emplace_back(
+          "None of the program's classes in the stacks has a profile here: they may be another program's.");
+  }
+
   MDA_LOG(read, "{}: {} profiles and {} class names, from {} {}", source, snapshot.methods.size(),
           snapshot.classes.size(), snapshot.vm.name, snapshot.vm.version.value_or("of unknown version"));
   for (const auto& [what, count] : snapshot.skipped) MDA_LOG(skip, "{}: {} {} in all", source, count, what);

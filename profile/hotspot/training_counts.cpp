@@ -63,7 +63,6 @@ void separate_training_counts(AttachedVm& vm, const Walked& walked, Snapshot& sn
       if (!file) file.emplace(place->path);
       subtract_training(snapshot.layout, *file, place->offset, method);
     } catch (const Error&) {
-      method.invocations = method.backedges = std::nullopt;
       ++mixed;
     }
   }

@@ -79,7 +79,15 @@ bool write_diff_head(Output& out, const analysis::Diff& diff, const ReportOption
   const analysis::DiffCauses& causes = *diff.causes;
   Output head{{}, out.terminal()};
   write_changed_setup(head, diff, causes.flags, options);
-  if (causes.kinds && causes.methods) write_moved_time(head, *causes.kinds, *causes.methods, options);
+  if (causes.kinds && causes.methods) {
+    write_moved_time(head, *causes.kinds, *causes.methods, options);
+  } else if (causes.kinds) {
+    if (!causes.kinds->empty()) write_moved_time(head, *causes.kinds, {}, options);
+    head.paragraph(
+        "Methods' times are not compared, since the two samples treat inlined methods differently: see "
+        "-XX:+DebugNonSafepoints.");
+  }
+
   if (causes.inlining_lost && causes.inlining_gained) {
     write_cause_list(head, "Inlined only in A", *causes.inlining_lost, options, describe_inlining_change);
     write_cause_list(head, "Inlined only in B", *causes.inlining_gained, options, describe_inlining_change);

@@ -146,7 +146,8 @@ MetricLabels parse_metric_labels(const std::vector<std::string>& assignments) {
           fmt::format("a label is NAME=VALUE, with a name of letters, digits and _; not '{}'", assignment));
     if (std::count(std::begin(own_labels), std::end(own_labels), name) != 0)
       throw UsageError(fmt::format("the metrics have a label '{}' of their own; choose another name", name));
-    labels[name] = assignment.substr(name.size() + 1);
+    if (!labels.emplace(name, assignment.substr(name.size() + 1)).second)
+      throw UsageError(fmt::format("the label '{}' is given twice", name));
   }
   return labels;
 }

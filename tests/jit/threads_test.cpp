@@ -64,6 +64,20 @@ TEST_CASE("a thread with a large stack has room for a monitor in every frame") {
   CHECK(run(mdarun_command("-Xss256k Promoting descends")).out == "true\n");
 }
 
+TEST_CASE("a monitor can be entered again from below many others") {
+  CHECK(run(mdarun_command("Holding locks")).out == "200000\n");
+}
+
+TEST_CASE("a collection does not wait for the end of a long counted loop") {
+  CHECK(run(mdarun_command("Holding counts")).out == "0\n");
+}
+
+TEST_CASE("an interrupt wakes a thread that reads from a channel") {
+  const TempDir folder;
+  REQUIRE(run({"mkfifo", folder / "fifo"}).status == 0);
+  CHECK(run(mdarun_command("Holding reads " + folder / "fifo")).out == "ClosedByInterruptException\n");
+}
+
 TEST_CASE("H2 and Derby give java's results") {
   const std::string class_path = MDA_PROGRAMS ":" MDA_LIBRARIES;
   const RunResult expected = run({MDA_JAVA, "-XX:TieredStopAtLevel=1", "-cp", class_path, "Databases"});

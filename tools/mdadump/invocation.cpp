@@ -40,7 +40,12 @@ Snapshot Invocation::open(size_t source) const {
   if (!sample_files.empty()) options.samples_file = sample_files.at(source);
   options.sample_seconds =
       sample.value_or(samples_by_default || report.format == Format::html ? default_sample_seconds : 0);
-  return open_source(sources.at(source), options);
+  Snapshot snapshot = open_source(sources.at(source), options);
+  const auto is_own = [&](const auto& method) { return report.own.holds(method); };
+  if (!report.own.globs.empty() && std::ranges::none_of(snapshot.methods, is_own) &&
+      !(snapshot.samples && std::ranges::any_of(snapshot.samples->methods, is_own)))
+    snapshot.notes.emplace_back("No method matches --own, so all count as libraries'.");
+  return snapshot;
 }
 
 void Invocation::write(const std::function<void(Output&)>& report) const {

@@ -86,6 +86,7 @@ std::vector<Object*> Heap::find_pinned(const void* own_top, bool whole) {
       sizing_.note_promotion(survivors_before, space_.bytes(Age::old) - old_before);
       sizing_.after_young(processor_time() - work_before, now - started, started - last_collected_);
     }
+    sizing_.note_tables(hashes_.bytes());
     sizing_.plan(wanted);
     if (!whole) space_.prepare_growth();
     last_collected_ = now;

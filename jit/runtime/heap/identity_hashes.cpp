@@ -1,61 +1,75 @@
 // Gives out hash codes, and keeps them with their objects as those move.
 #include <mda/jit/runtime/heap/identity_hashes.h>
 
-#include <bit>
-
 namespace mda::jit {
+namespace {
 
-// Returns the table that it had.
-std::unique_ptr<IdentityHashes::Table> IdentityHashes::Generation::start_afresh() {
-  constexpr size_t least_entries = 64;
-  std::unique_ptr<Table> earlier = tables.empty() ? nullptr : std::move(tables.back());
-  tables.clear();
-  current = tables
-                .emplace_back(std::make_unique<Table>(earlier ? std::max(least_entries, std::bit_ceil(earlier->count))
-                                                              : least_entries))
-                .get();
-  return earlier;
+constexpr uint32_t highest_serial = UINT32_MAX / card_words, least_table_size = 4;
+
+// With what the allocator and the lists of cards take for it.
+size_t table_bytes(size_t size) { return sizeof(uint32_t) * size + 4 * sizeof(void*); }
+
+}  // namespace
+
+IdentityHashes::IdentityHashes(const Space& space)
+    : space_(space),
+      tables_(reinterpret_cast<std::atomic<Entry*>*>(reserve_memory(space.reserved_cards * sizeof(Entry*)))) {}
+
+IdentityHashes::Entry* IdentityHashes::new_table(uint32_t size) {
+  bytes_ += table_bytes(size);
+  return new Entry[1 + size]{size};
 }
 
-void IdentityHashes::Generation::add(const Object* object, int32_t hash) {
-  const auto put = [](Table& table, const Object* key, int32_t value) {
-    Entry& entry = table.find(key);
-    entry.hash = value;
-    entry.object.store(key, std::memory_order_release);
-    ++table.count;
-  };
-  if (const Table& full = *tables.back(); 2 * full.count >= full.entries.size()) {
-    Table& grown = *tables.emplace_back(std::make_unique<Table>(2 * full.entries.size()));
-    for (const Entry& entry : full.entries)
-      if (const Object* held = entry.object) put(grown, held, entry.hash);
-    current = &grown;
+void IdentityHashes::free_outgrown() {
+  for (Entry* table : outgrown_) {
+    bytes_ -= table_bytes(table[0]);
+    delete[] table;
   }
-  put(*tables.back(), object, hash);
+  outgrown_.clear();
 }
 
-int32_t IdentityHashes::assign(Generation& generation, const Object* object) {
+void IdentityHashes::add(const Object* object, uint32_t serial, bool is_young) {
+  const size_t card = space_.card_of(object), word = space_.word_of(object) % card_words;
+  Entry* table = tables_[card];
+  if (table == nullptr) {
+    table = new_table(least_table_size);
+    (is_young ? young_cards_ : old_cards_).push_back(card);
+  } else if (entry_in(table, word) == nullptr) {
+    const std::span<const Entry> full{table + 1, table[0]};
+    outgrown_.push_back(std::exchange(table, new_table(2 * table[0])));
+    for (const uint32_t held : full) entry_in(table, held % card_words)->store(held, std::memory_order_relaxed);
+  }
+  entry_in(table, word)->store(static_cast<uint32_t>(serial * card_words + word), std::memory_order_relaxed);
+  tables_[card].store(table, std::memory_order_release);
+}
+
+uint32_t IdentityHashes::assign(const Object* object) {
   const std::lock_guard lock{mutex_};
-  if (const Entry& entry = generation.tables.back()->find(object); entry.object == object) return entry.hash;
-  uint64_t mixed = ++assigned_ * 0x9e3779b97f4a7c15;
-  mixed = (mixed ^ mixed >> 31) * 0xbf58476d1ce4e5b9;
-  const auto hash = std::max(static_cast<int32_t>(mixed >> 33), 1);
-  generation.add(object, hash);
-  return hash;
+  if (const uint32_t serial = find(object); serial != 0) return serial;
+  last_serial_ = last_serial_ % highest_serial + 1;
+  add(object, last_serial_, is_young(space_.age_of(object)));
+  return last_serial_;
 }
 
 void IdentityHashes::sweep(bool whole, const FateOf& fate_of) {
-  assigned_at_sweep_ = assigned_;
-  const std::unique_ptr<Table> swept[] = {young_.start_afresh(), whole ? old_.start_afresh() : nullptr};
-  for (const auto& table : swept) {
-    if (table == nullptr) continue;
-    for (const Entry& entry : table->entries) {
-      if (entry.object == nullptr) continue;
-      if (const Fate fate = fate_of(const_cast<Object*>(entry.object.load())); fate.object != nullptr)
-        (fate.is_young ? young_ : old_).add(fate.object, entry.hash);
+  // All are taken out first, since an object may move to a card whose turn is still to come.
+  std::vector<std::pair<size_t, Entry*>> swept;
+  const auto take = [&](std::vector<size_t>& cards) {
+    for (const size_t card : std::exchange(cards, {})) swept.emplace_back(card, tables_[card].exchange(nullptr));
+  };
+  take(young_cards_);
+  if (whole) take(old_cards_);
+  for (const auto& [card, table] : swept) {
+    for (const uint32_t held : std::span<const Entry>{table + 1, table[0]}) {
+      if (held == 0) continue;
+      const Fate fate = fate_of(reinterpret_cast<Object*>(space_.start_of(card) + held % card_words * word_size));
+      if (fate.object != nullptr) add(fate.object, held / card_words, fate.is_young);
     }
+    outgrown_.push_back(table);
+    free_outgrown();
   }
-  for (Generation* generation : {&young_, &old_})
-    generation->tables.erase(generation->tables.begin(), generation->tables.end() - 1);
+  free_outgrown();
+  bytes_after_sweep_ = bytes_;
 }
 
 }  // namespace mda::jit

@@ -68,7 +68,9 @@ void Sizing::after_whole() {
 
 // Half of what is free is kept for survivors. Where that leaves little, all of it is used, and collected whole.
 void Sizing::plan(size_t wanted) {
-  const size_t free = free_bytes(), half = (free - std::min(free, space_.bytes(Age::survivor))) / 2;
+  constexpr size_t overshoot = mebi / 4;  // the last buffer may end beyond the budget
+  const size_t free = free_bytes(), spoken_for = space_.bytes(Age::survivor) + 2 * (wanted + overshoot);
+  const size_t half = (free - std::min(free, spoken_for)) / 2;
   const size_t useful = std::min(least_eden, space_.capacity / 16);
   budget_ = space_.bytes(Age::eden) + std::min(free, std::min(eden_bytes_, half < useful ? free : half) + wanted);
 }

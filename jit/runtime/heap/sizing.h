@@ -27,6 +27,8 @@ class Sizing {
   bool promotes_all() const { return promote_all_for_ != 0; }
   void note_promotion(size_t survivors_before, size_t promoted);
   void after_whole();
+  // What the VM keeps for objects outside the space, which counts against its capacity.
+  void note_tables(size_t bytes) { table_bytes_ = bytes; }
   // Sets the next budget, which has room for `wanted` if the heap has.
   void plan(size_t wanted);
   // Lets a little more be allocated than the heap has room for.
@@ -36,11 +38,11 @@ class Sizing {
   size_t planned_bytes() const;
 
  private:
-  size_t free_bytes() const { return space_.capacity - std::min(space_.capacity, space_.used_bytes()); }
+  size_t free_bytes() const { return space_.capacity - std::min(space_.capacity, space_.used_bytes() + table_bytes_); }
 
   const Space& space_;
   const size_t least_bytes_;
-  size_t eden_bytes_, old_limit_, budget_ = 0;
+  size_t eden_bytes_, old_limit_, budget_ = 0, table_bytes_ = 0;
   double share_ = 0;              // of the time, that young collections have lately taken
   uint32_t promote_all_for_ = 0;  // this many young collections
 };

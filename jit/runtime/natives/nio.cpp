@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include <climits>
+#include <csignal>
 
 namespace mda::jit {
 namespace {
@@ -162,22 +163,32 @@ void add_file_system_natives(Natives& natives) {
 }
 
 // As sun.nio.ch.IOStatus numbers them.
-constexpr int64_t end_of_file = -1, transfer_unsupported = -4;
+constexpr int64_t end_of_file = -1, call_interrupted = -3, transfer_unsupported = -4;
 
-template <class Call>
-int64_t channel_read(Call system_call) {
-  const int64_t count = or_io_exception(blocking_call(system_call));
-  return count == 0 ? end_of_file : count;
+// Closing a channel sends this to the threads that are blocked on it.
+int wake_up_signal() { return SIGRTMAX - 2; }
+
+void catch_wake_ups() {
+  struct sigaction action {};
+  action.sa_handler = [](int) {};
+  sigaction(wake_up_signal(), &action, nullptr);
 }
 
 template <class Call>
-int64_t channel_write(Call system_call) {
-  return or_io_exception(blocking_call(system_call));
+int64_t channel_call(Call system_call) {
+  const int64_t count = blocking(system_call);
+  return count == -1 && errno == EINTR ? call_interrupted : or_io_exception(count);
+}
+
+template <class Call>
+int64_t channel_read(Call system_call) {
+  const int64_t count = channel_call(system_call);
+  return count == 0 ? end_of_file : count;
 }
 
 int lock_range(Object* fd, int command, short type, int64_t start, int64_t size) {
   const struct flock range { type, SEEK_SET, start, size == INT64_MAX ? 0 : size, 0 };
-  return blocking_call([&, number = descriptor_number(fd)] { return fcntl(number, command, &range); });
+  return blocking([&, number = descriptor_number(fd)] { return fcntl(number, command, &range); });
 }
 
 void add_channel_natives(Natives& natives) {
@@ -186,11 +197,12 @@ void add_channel_natives(Natives& natives) {
       .add("fdVal", [](Object* fd) { return descriptor_number(fd); })
       .add("setfdVal", [](Object* fd, int32_t number) { descriptor_number(fd) = number; });
   natives.in("sun/nio/ch/NativeThread")
-      .no_op("init")
-      .no_op("signal")
+      .leaf("init", [] { catch_wake_ups(); })
+      .leaf("signal", [](pthread_t thread) { pthread_kill(thread, wake_up_signal()); })
+
       .no_op("supportPendingSignals0")
       .if_present()
-      .leaf("current", [] { return int64_t{-1}; });
+      .leaf("current", [] { return pthread_self(); });
   natives.in("sun/nio/ch/FileKey").add("init", [](Object* self, Object* fd) {
     struct stat status {};
     or_io_exception(fstat(descriptor_number(fd), &status));
@@ -217,16 +229,16 @@ void add_channel_natives(Natives& natives) {
       .add("write0",
            [](Object* fd, void* buffer, uint32_t size) {
              return static_cast<int32_t>(
-                 channel_write([&, number = descriptor_number(fd)] { return write(number, buffer, size); }));
+                 channel_call([&, number = descriptor_number(fd)] { return write(number, buffer, size); }));
            })
       .add("pwrite0",
            [](Object* fd, void* buffer, uint32_t size, int64_t at) {
              return static_cast<int32_t>(
-                 channel_write([&, number = descriptor_number(fd)] { return pwrite(number, buffer, size, at); }));
+                 channel_call([&, number = descriptor_number(fd)] { return pwrite(number, buffer, size, at); }));
            })
       .add("writev0",
            [](Object* fd, iovec* parts, int32_t count) {
-             return channel_write([&, number = descriptor_number(fd)] { return writev(number, parts, count); });
+             return channel_call([&, number = descriptor_number(fd)] { return writev(number, parts, count); });
            })
       .add("force0",
            [](Object* fd) {
@@ -243,7 +255,9 @@ void add_channel_natives(Natives& natives) {
       .add("lock0",
            [](Object* fd, bool wait, int64_t start, int64_t size, bool shared) {
              const int result = lock_range(fd, wait ? F_SETLKW : F_SETLK, shared ? F_RDLCK : F_WRLCK, start, size);
-             return result == -1 && (errno == EAGAIN || errno == EACCES) ? -1 : or_io_exception(result);
+             constexpr int no_lock = -1, lock_interrupted = 2;
+             if (result == -1 && errno == EINTR) return lock_interrupted;
+             return result == -1 && (errno == EAGAIN || errno == EACCES) ? no_lock : or_io_exception(result);
            })
       .add("release0", [](Object* fd, int64_t start,
                           int64_t size) { or_io_exception(lock_range(fd, F_SETLK, F_UNLCK, start, size)); })

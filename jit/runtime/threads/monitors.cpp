@@ -59,9 +59,12 @@ class Inflated {
     word_ = word_ == inflated + one_monitor ? 0 : word_ - one_monitor;
   }
 
-  void enter(JavaThread& thread) {
+  // Returns false if the thread has it already.
+  bool enter(JavaThread& thread) {
+    if (monitor_->owner == thread.index) return false;
     ++monitor_->users;
     acquire(thread);
+    return true;
   }
 
   void exit() {
@@ -137,18 +140,20 @@ bool is_among(const Object* object, const uintptr_t* first, const uintptr_t* end
 // For the object in a slot of the thread's stack.
 void lock_slot(JavaThread& thread, uintptr_t& slot) {
   constexpr int spins = 100;
+  constexpr ptrdiff_t slots_searched = 16;  // for a monitor that is held already, to spare the mutex
+
   const Object* object = monitor_in(slot);
   std::atomic<uint64_t>& word = lock_words[index_of(object)];
   const uint64_t mine = thin_word(object, thread.index);
   uint64_t seen = word.load(std::memory_order_relaxed);
   if (seen == 0 && word.compare_exchange_strong(seen, mine)) return;
-  if (seen == mine || ((seen & inflated) != 0 && is_among(object, thread.monitor_base, &slot)))
-    return void(slot |= reentered);
+  const uintptr_t* recent = &slot - std::min(&slot - thread.monitor_base, slots_searched);
+  if (seen == mine || ((seen & inflated) != 0 && is_among(object, recent, &slot))) return void(slot |= reentered);
   for (int i = 0; i < spins && (seen & inflated) == 0; ++i) {
     for (int wait = 0; wait < 8; ++wait) __builtin_ia32_pause();
     if (seen = word.load(std::memory_order_relaxed); seen == 0 && word.compare_exchange_strong(seen, mine)) return;
   }
-  Inflated{object}.enter(thread);
+  if (!Inflated{object}.enter(thread)) slot |= reentered;
 }
 
 }  // namespace

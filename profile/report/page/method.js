@@ -28,7 +28,7 @@ function instructionCell(instruction, edges) {
   return [
     opcode,
     named ? html('a', {href: addressOf(shownTab, named)}, briefly(target)) : briefly(target),
-    samples > 0 && html('span', {class: 'cost'}, ` ${cpuShare(Math.min(samples, data.time.samples))} of CPU`),
+    samples > 0 && html('span', {class: 'cost', title: 'In the methods called, without dispatch'}, ` ${cpuShare(Math.min(samples, data.time.samples))} of CPU`),
     others.slice(0, 3).map(link),
     others.length > 3 && section(`${others.length - 3} more`, () => others.slice(3).map(link)),
   ];

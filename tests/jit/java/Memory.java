@@ -76,6 +76,26 @@ public class Memory {
     return full - status("VmRSS") > 100_000 ? 1 : 0;
   }
 
+    // Returns how many still have the hash code that they first gave.
+  static long keptHashes() throws Exception {
+    Object[] objects = new Object[1_200_000];
+    int[] hashes = new int[objects.length];
+    for (int i = 0; i < objects.length; i++) hashes[i] = (objects[i] = new Object()).hashCode();
+    repeat(1_000_000, i -> sink = new int[20]);
+    System.gc();
+    long same = 0;
+    for (int i = 0; i < objects.length; i++) same += objects[i].hashCode() == hashes[i] ? 1 : 0;
+    return same;
+  }
+
+  // A quarter of the heap lives, and nothing else lives long.
+  static long steady() throws Exception {
+    Object[][] kept = new Object[1000][2000];
+    for (Object[] row : kept) Arrays.setAll(row, i -> new Object());
+    repeat(10_000_000, i -> sink = new int[20]);
+    return ((Object[]) (sink = kept)).length;
+  }
+
   interface Step { void run(int i) throws Exception; }
 
   static long repeat(int times, Step step) throws Exception {
@@ -89,6 +109,8 @@ public class Memory {
       case "queue" -> queue();
       case "weak" -> weak();
       case "finalizers" -> finalizers();
+            case "kept-hashes" -> keptHashes();
+      case "steady" -> steady();
       case "returned" -> returned();
       case "streams" -> repeat(5000, i -> new FileInputStream("/proc/self/status").read(new byte[1 << 17]));
       case "deflaters" -> repeat(4000, i -> new Deflater().deflate(new byte[1 << 16]));

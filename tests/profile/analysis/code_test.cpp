@@ -167,6 +167,15 @@ TEST_CASE("explain blames TieredStopAtLevel, and not the counts, for a method at
   CHECK(explain(snapshot, work_of(snapshot), *policy_of(snapshot)).on_call.value().why == tiering::Why::level_limit);
 }
 
+TEST_CASE("explain promises no level to a method that is excluded from compilation") {
+  Snapshot snapshot = sample_snapshot();
+  Method& work = work_of(snapshot);
+  work.level = 0;
+  work.barred_from_optimizer = true;
+  work_profile(snapshot).set_invocations(1'000'000);
+  CHECK(explain(snapshot, work, *policy_of(snapshot)).on_call.value().level == 0);
+}
+
 TEST_CASE("advice on a type check follows from the type's own flags") {
   Layout layout = hotspot17_layout();
   layout.type_check_overflow = TypeCheckOverflow::count_cell;

@@ -83,6 +83,26 @@ TEST_CASE("findings are ordered by time, and those that may be under half a perc
         ClassNames{"pkg.Hot"});
 }
 
+TEST_CASE("hot code does not show that a cast in it still throws") {
+  Snapshot snapshot = timed_sample();
+  work_profile(snapshot).count_failed_check(work_profile(snapshot).find(check_bci), 100);
+  const auto cast = [&] { return find_problems(snapshot, {.kinds = {"failing_type_check"}}).list.at(0); };
+  CHECK(cast().active == std::nullopt);
+  CHECK(cast().severity != analysis::Severity::high);
+  work_of(snapshot).recent.traps = 1;
+  CHECK(cast().active == true);
+}
+
+TEST_CASE("a diff compares methods' times only if both sides treat inlined methods alike") {
+  Snapshot a = with_dispatch_in({{"pkg.Same", 100}}), b = with_dispatch_in({{"pkg.Same", 400}});
+  a.samples.value().detail = LeafDetail::compilation;
+  b.samples.value().detail = LeafDetail::exact;
+  const TempDir folder;
+  const std::string text = mdadump({"diff", saved(folder, "a.mda", a), saved(folder, "b.mda", b)}).out;
+  CHECK(contains(text, "times are not compared"));
+  CHECK_FALSE(contains(text, "40.0%  pkg.Same::work"));
+}
+
 TEST_CASE("a library's polluted calls are one finding, at the user's call that runs them") {
   const Snapshot snapshot = with_dispatch_in({{"java.util.One", 100}, {"java.util.Two", 200}, {"lib.Three", 50}});
   const analysis::Findings findings = find_problems(snapshot);

@@ -93,6 +93,12 @@ Words reasons_in(const Snapshot& snapshot) {
   return reasons;
 }
 
+TEST_CASE("in JDK 28's replay files an array class is followed by its properties") {
+  const Snapshot snapshot = parse_replay(recorded_replay("jdk28-array-store"), {});
+  CHECK(snapshot.class_name(0x7f1b24131790) == "[Ljava.lang.Object;");
+  CHECK(snapshot.class_name(0x7f1b28064a30) == "org.mozilla.javascript.IdFunctionObject");
+}
+
 TEST_CASE("an excerpt that several JDKs could have written has unknown reasons, until --jdk names them") {
   // Number 4 is class_check in every JDK. Number 23 is unstable_fused_if on 11, and unstable_if from 13.
   const std::string excerpt = replay_line(80, {{0, "\7"}, {16 + 4, "\2"}, {16 + 23, "\1"}});

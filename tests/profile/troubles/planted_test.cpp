@@ -281,7 +281,7 @@ TEST_CASE("a JVM on an AOT cache shows its own counts, apart from the training r
   CHECK(contains(mdadump({"show", jvm.pid(), "--method", "Trained::take"}).out, "with the training run: "));
 
   REQUIRE(std::remove(cache.c_str()) == 0);
-  CHECK(jvm.report({"show", "--method", "Trained::take"})["methods"][0]["invocations"].is_null());
+  CHECK(jvm.report({"show", "--method", "Trained::take"})["methods"][0]["invocations"] > 300);
 }
 
 }  // namespace

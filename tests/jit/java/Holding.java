@@ -1,0 +1,63 @@
+// Threads that could hold up the others. The argument says how.
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.*;
+
+public class Holding {
+  static volatile Object sink;
+  static volatile int rounds;
+
+  static long spin(int trips) {
+    long x = 1;
+    for (int i = 0; i < trips; i++) x = x / 3 * 31 + (x >>> 7) % (trips | 1);
+    return x;
+  }
+
+  // Prints how many of the long loops, each of many seconds, had to end before a collection could.
+  static void counts() throws Exception {
+    for (int i = 0; i < 20_000; i++) sink = spin(100);
+    Thread spinner = new Thread(() -> {
+      for (;; rounds++) sink = spin(Integer.MAX_VALUE);
+    });
+    spinner.setDaemon(true);
+    spinner.start();
+    Thread.sleep(100);
+    System.gc();
+    Thread.sleep(100);
+    System.out.println(rounds);
+  }
+
+  // Locks a new object in each frame, and the outermost again in the last.
+  static int locks(Object outermost, int depth) {
+    synchronized (depth == 0 ? outermost : (sink = new Object())) {
+      return depth == 0 ? 0 : locks(outermost, depth - 1) + 1;
+    }
+  }
+
+  static void reads(String fifo) throws Exception {
+    FileChannel channel = FileChannel.open(Path.of(fifo), StandardOpenOption.READ, StandardOpenOption.WRITE);
+    Thread reader = new Thread(() -> {
+      try {
+        channel.read(ByteBuffer.allocate(1));
+      } catch (Exception e) {
+        System.out.println(e.getClass().getSimpleName());
+      }
+    });
+    reader.start();
+    Thread.sleep(200);
+    reader.interrupt();
+    reader.join();
+  }
+
+  public static void main(String[] args) throws Exception {
+    switch (args[0]) {
+      case "counts" -> counts();
+      case "reads" -> reads(args[1]);
+      default -> new Thread(null, () -> {
+        synchronized (args) {
+          System.out.println(locks(args, 200_000));
+        }
+      }, "deep", 100 << 20).start();
+    }
+  }
+}
