@@ -125,7 +125,9 @@ class HistoryRules {
       Finding& finding = add(kind, severity, traps, static_cast<double>(weight) * recompilation_cost,
                              std::move(message), advice_for(reason));
       finding.reason = trap.reason;
-      finding.may_throw_unseen = kind == FindingKind::trap_limit && trap.may_be_exceptions;
+      // A cast that throws has a finding of its own.
+      finding.may_throw_unseen =
+          kind == FindingKind::trap_limit && trap.may_be_exceptions && reason != DeoptReason::class_check;
       set_sites(finding, sites);
     };
 

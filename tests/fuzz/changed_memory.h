@@ -5,8 +5,11 @@
 #include <mda/profile/hotspot/memory.h>
 #include <mda/profile/snapshot/snapshot.h>
 
+#include <algorithm>
 #include <functional>
 #include <map>
+#include <mutex>
+
 #include <vector>
 
 namespace mda::test {
@@ -17,6 +20,7 @@ class ChangedMemory final : public hotspot::Memory {
   ChangedMemory(const Memory& original, Read read_all) : original_(original), read_all_(std::move(read_all)) {
     read_all_(*this);
     learning_ = false;
+    std::ranges::sort(visited_);  // two threads read, and an input must mean the same in every run
   }
 
   // Whatever the reader accepts must be a sound snapshot.
@@ -38,6 +42,7 @@ class ChangedMemory final : public hotspot::Memory {
 
   bool read(hotspot::Address address, std::span<uint8_t> out) const override {
     if (!original_.read(address, out)) return false;
+    const std::lock_guard lock{mutex_};
     for (size_t at = 0; learning_ && at + 4 <= out.size(); at += 4)
       if (load_ordered<uint32_t>(&out[at], std::endian::native) != 0) visited_.push_back(address + at);
     for (auto at = changes_.lower_bound(address); at != changes_.end() && at->first - address < out.size(); ++at)
@@ -54,6 +59,8 @@ class ChangedMemory final : public hotspot::Memory {
   const Memory& original_;
   Read read_all_;
   bool learning_ = true;
+  mutable std::mutex mutex_;
+
   mutable std::vector<hotspot::Address> visited_;  // the words that are in use
   std::map<hotspot::Address, uint8_t> changes_;
 };

@@ -3,14 +3,15 @@
 
 namespace mda::jit::ir {
 
-TEST_CASE_FIXTURE(TestGraph, "a loop is polled, unless it is short and counts to an int") {
+TEST_CASE_FIXTURE(TestGraph, "a loop is polled, unless it is innermost, short, and soon over") {
   Node* limit = parameter(Type::i32);
+  loop(number(0), number(100), [](Node*) {});
+  loop(number(0), number(100), [&](Node*) { loop(number(0), number(100), [](Node*) {}); });
   loop(number(0), limit, [](Node*) {});
-  loop(number(0), limit, [&](Node*) { loop(number(0), limit, [](Node*) {}); });
   run(drop_proofs);
   run(add_polls);
-  REQUIRE(count(Op::poll) == 1);
-  CHECK(all(Op::poll)[0]->block->loop->size == 2);
+  REQUIRE(count(Op::poll) == 2);
+  CHECK(all(Op::poll)[0]->block->loop->size + all(Op::poll)[1]->block->loop->size == 3);
 }
 
 TEST_CASE_FIXTURE(TestGraph, "a store marks no card until the next chance of a collection") {

@@ -85,6 +85,8 @@ TEST_CASE("findings are ordered by time, and those that may be under half a perc
 
 TEST_CASE("hot code does not show that a cast in it still throws") {
   Snapshot snapshot = timed_sample();
+  for (SampleNode& node : snapshot.samples.value().nodes)
+    if (node.frame.level == 3) node.frame.level = 4;
   work_profile(snapshot).count_failed_check(work_profile(snapshot).find(check_bci), 100);
   const auto cast = [&] { return find_problems(snapshot, {.kinds = {"failing_type_check"}}).list.at(0); };
   CHECK(cast().active == std::nullopt);
