@@ -95,7 +95,7 @@ Words reasons_in(const Snapshot& snapshot) {
 
 TEST_CASE("in JDK 28's replay files an array class is followed by its properties") {
   const Snapshot snapshot = parse_replay(recorded_replay("jdk28-array-store"), {});
-  CHECK(snapshot.class_name(0x7f1b24131790) == "[Ljava.lang.Object;");
+  CHECK(snapshot.class_name(0x7f1b24131790) == "java.lang.Object[]");
   CHECK(snapshot.class_name(0x7f1b28064a30) == "org.mozilla.javascript.IdFunctionObject");
 }
 
