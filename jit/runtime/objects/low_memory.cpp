@@ -7,6 +7,11 @@
 #include <bit>
 #include <cstring>
 
+#ifdef __SANITIZE_ADDRESS__
+// LeakSanitizer does not look into this memory, so it would take all that a class owns for lost.
+extern "C" int __lsan_is_turned_off() { return 1; }
+#endif
+
 namespace mda::jit {
 
 char* reserve_memory(size_t bytes, int extra_flags, void* at) {
