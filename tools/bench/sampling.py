@@ -84,10 +84,12 @@ def accuracy(setup: Setup) -> None:
     sources = [TEST_PROGRAMS / "Split.java", TEST_PROGRAMS / "KeepsCompiling.java", HERE / "peer/Stolen.java"]
     run(["javac", "--release", "8", "-d", setup.scratch, *sources])
     apart = [f"-XX:CompileCommand=dontinline,Split::{name}" for name in SPLIT]
+        output = setup.scratch / "compiled"  # a newer JDK's classes must not replace those that the next one runs
+    output.mkdir()
     rows = []
     for java in ["java", *(f"{home}/bin/java" for home in os.environ.get("MDA_TEST_JDKS", "").split(":") if home)]:
         progress(java)
-        with started(setup, [java, "-cp", ".", "KeepsCompiling", "-d", ".", *sources]) as jvm:
+        with started(setup, [java, "-cp", ".", "KeepsCompiling", "-d", output, *sources]) as jvm:
             javac = report(setup, "time", jvm.sample("javac", 15))
         main = total_of(javac, "KeepsCompiling::main")
         with started(setup, [java, "-cp", ".", *apart, "Split", "loops"]) as jvm:
