@@ -84,7 +84,7 @@ def accuracy(setup: Setup) -> None:
     sources = [TEST_PROGRAMS / "Split.java", TEST_PROGRAMS / "KeepsCompiling.java", HERE / "peer/Stolen.java"]
     run(["javac", "--release", "8", "-d", setup.scratch, *sources])
     apart = [f"-XX:CompileCommand=dontinline,Split::{name}" for name in SPLIT]
-        output = setup.scratch / "compiled"  # a newer JDK's classes must not replace those that the next one runs
+    output = setup.scratch / "compiled"  # a newer JDK's classes must not replace those that the next one runs
     output.mkdir()
     rows = []
     for java in ["java", *(f"{home}/bin/java" for home in os.environ.get("MDA_TEST_JDKS", "").split(":") if home)]:
