@@ -36,7 +36,7 @@ def fastest(setup: Setup, compile_once: Callable[[], Compiled]) -> Compiled:
 
 
 def rate(setup: Setup) -> None:
-    run(["javac", "-d", setup.scratch, *(HERE / "peer").glob("*.java")])
+    run(["javac", "-d", setup.scratch, HERE / "peer/CompileModule.java", HERE / "peer/WhiteBox.java"])
     compilers: dict[str, Callable[[], Compiled]] = {
         "C1 tier 3, counting inlined bytecode": lambda: by_c1(setup, []),
         "C1 tier 3, `-XX:-Inline`": lambda: by_c1(setup, ["-XX:-Inline"]),
