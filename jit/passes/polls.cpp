@@ -33,7 +33,6 @@ bool is_bounded(const Loop& loop, const CountedLoop& counted) {
 }
 
 // An innermost loop that calls nothing.
-
 bool ends_soon(Graph& graph, const Loop& loop) {
   const std::optional<CountedLoop> counted =
       graph.kind != CodeKind::first && loop.size == 1 ? as_counted(loop) : std::nullopt;

@@ -31,7 +31,6 @@ struct CauseSide {
 std::vector<FlagChange> flag_changes(const Snapshot& before, const Snapshot& after) {
   constexpr std::string_view random_flag = "SharedBaseAddress";
   std::vector<FlagChange> changes;
-
   for (const auto& [name, value] : before.flags)
     if (const std::optional<int64_t> now = after.flag(name); now && now != value && name != random_flag)
       changes.push_back({name, value, *now});

@@ -40,7 +40,6 @@ void mda_vm_free(mda_vm* vm);  // and its profiles. Like the other mda_*_free, i
 
 // A class is any number but 0 that fits a pointer. That of an argument or a result must be a multiple of 4.
 // Merges and diffs match classes by name, and count one that has none among the unrecorded.
-
 int mda_vm_name_class(mda_vm* vm, uint64_t klass, const char* name);
 // For classes that moved or were unloaded: `new_id` returns the new number, or 0. It must not call this API.
 int mda_vm_remap_classes(mda_vm* vm, uint64_t (*new_id)(uint64_t klass, void* context), void* context);

@@ -359,7 +359,6 @@ std::optional<Invocation> parse_command_line(std::vector<std::string> words) {
     throw UsageError("record needs -- and then a command; see mdadump record --help");
   if (call.run == run_record && (call.output_path == "-" || call.output_path == "/dev/stdout"))
     throw UsageError("record leaves standard output to the command; give -o a file");
-
   if (call.writes_snapshot && call.output_path.empty()) throw UsageError("-o needs a file");
   if (call.sample > 0 && std::none_of(call.sources.begin(), call.sources.end(), is_pid))
     throw UsageError("--sample needs a running JVM's pid");

@@ -199,7 +199,6 @@ void add_channel_natives(Natives& natives) {
   natives.in("sun/nio/ch/NativeThread")
       .leaf("init", [] { catch_wake_ups(); })
       .leaf("signal", [](pthread_t thread) { pthread_kill(thread, wake_up_signal()); })
-
       .no_op("supportPendingSignals0")
       .if_present()
       .leaf("current", [] { return pthread_self(); });

@@ -141,7 +141,6 @@ bool is_among(const Object* object, const uintptr_t* first, const uintptr_t* end
 void lock_slot(JavaThread& thread, uintptr_t& slot) {
   constexpr int spins = 100;
   constexpr ptrdiff_t slots_searched = 16;  // for a monitor that is held already, to spare the mutex
-
   const Object* object = monitor_in(slot);
   std::atomic<uint64_t>& word = lock_words[index_of(object)];
   const uint64_t mine = thin_word(object, thread.index);
