@@ -159,6 +159,7 @@ enum class CallKind : uint8_t {
   direct,        // of a JavaMethod or an inline cache: anything that starts with a code address
   vtable,        // of the resolved JavaMethod
   interface,     // likewise
+  computed,      // of the JavaMethod in the last argument, which the callee ignores
   continuation,  // the one argument is a frame buffer, which starts with a code address
   native,        // of a C function that may throw, allocate or walk the stack
   leaf,          // of a C function that does none of these

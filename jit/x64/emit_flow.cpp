@@ -348,6 +348,13 @@ void Emitter::emit_call(const Node& node) {
       a_.bind(select.rejoin);
       break;
     }
+    case CallKind::computed: {
+      ArgumentPlaces places;
+      Reg last = no_reg;
+      for (const Node* argument : node.in) last = places.next(argument->type);
+      last != no_reg ? a_.mov(eax, gpr(last, false)) : a_.mov(eax, a_.dword[rsp + 8 * (places.stack_words() - 1)]);
+      break;
+    }
     case CallKind::continuation: a_.mov(rax, rdi); break;
     case CallKind::native:
     case CallKind::leaf:
