@@ -12,7 +12,8 @@ namespace {
 constexpr std::string_view type_names[] = {"", "i32", "i64", "f32", "f64", "ref", "proof"};
 constexpr std::string_view width_names[] = {"i8", "i16", "u16", "i32", "i64", "f32", "f64", "ref"};
 constexpr std::string_view relation_names[] = {"==", "!=", "<", ">=", ">", "<=", "u<", "u>=", "u>", "u<="};
-constexpr std::string_view call_names[] = {"direct", "vtable", "interface", "continuation", "native", "leaf", "pure"};
+constexpr std::string_view call_names[] = {"direct",       "vtable", "interface", "computed",
+                                           "continuation", "native", "leaf",      "pure"};
 
 template <class Enum, size_t size>
 std::string_view name_in(const std::string_view (&names)[size], Enum value) {
