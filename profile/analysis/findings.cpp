@@ -10,6 +10,8 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <unordered_map>
+#include <utility>
 
 namespace mda::analysis {
 namespace {
@@ -86,6 +88,22 @@ auto price_rank(const Finding& finding) {
                     finding.severity,   -finding.cost};
 }
 
+// Stable. A finding is large and there may be millions, so only their ranks are sorted, and each then moves once.
+void sort_findings(std::span<Finding> list, const auto& rank_of) {
+  std::vector<std::pair<decltype(rank_of(list[0])), size_t>> order;
+  order.reserve(list.size());
+  for (const Finding& finding : list) order.emplace_back(rank_of(finding), order.size());
+  std::sort(order.begin(), order.end());
+  for (size_t start = 0; start < list.size(); ++start) {
+    if (order[start].second == start) continue;
+    Finding displaced = std::move(list[start]);
+    size_t hole = start;
+    for (size_t from = 0; (from = std::exchange(order[hole].second, hole)) != start; hole = from)
+      list[hole] = std::move(list[from]);
+    list[hole] = std::move(displaced);
+  }
+}
+
 void list_each_place_once(std::vector<Finding>& sorted) {
   std::map<std::pair<const Method*, std::optional<uint32_t>>, size_t> places;
   std::vector<Finding> kept;
@@ -113,17 +131,26 @@ void drop_repeated_helpers(std::vector<Finding>& sorted) {
 }
 
 void mark_overloads(const Snapshot& snapshot, std::span<Finding> findings) {
-  std::map<std::pair<std::string_view, std::string_view>, std::set<std::string_view>> descriptors;
-  for (const Finding& finding : findings) descriptors[{finding.method->class_name, finding.method->name}];
+  struct Descriptors {
+    std::string_view first;
+    bool are_several = false;
+  };
+  std::unordered_map<std::string, Descriptors> by_name;
   const auto note = [&](const auto& methods) {
-    for (const auto& method : methods)
-      if (const auto found = descriptors.find({method.class_name, method.name}); found != descriptors.end())
-        found->second.insert(method.descriptor);
+    for (const auto& method : methods) {
+      Descriptors& known = by_name.try_emplace(method.qualified_name(), Descriptors{method.descriptor}).first->second;
+      known.are_several |= known.first != method.descriptor;
+    }
   };
   note(snapshot.methods);
   if (snapshot.code) note(snapshot.code->methods);
-  for (Finding& finding : findings)
-    finding.is_overloaded = descriptors[{finding.method->class_name, finding.method->name}].size() > 1;
+  const Finding* last = nullptr;  // a method's findings are mostly neighbours
+  for (Finding& finding : findings) {
+    finding.is_overloaded = last && last->method == finding.method
+                                ? last->is_overloaded
+                                : by_name[finding.method->qualified_name()].are_several;
+    last = &finding;
+  }
 }
 
 // Every finding of the kinds that are wanted, in no order.
@@ -200,14 +227,14 @@ Findings find_problems(const Snapshot& snapshot, const FindingOptions& options) 
     if (finding.types && !options.own.holds(holder))
       finding.advice = fmt::format(advice_in_library, holder.is_jdk ? "the JDK's" : "a library's");
   }
+  if (!list.empty()) mark_overloads(snapshot, list);
   if (findings.is_priced) {
-    std::ranges::stable_sort(list, {}, price_rank);
+    sort_findings(list, price_rank);
     list_each_place_once(list);
   } else {
-    std::ranges::stable_sort(list, {}, urgency);
+    sort_findings(list, urgency);
     drop_repeated_helpers(list);
   }
-  mark_overloads(snapshot, list);
   return findings;
 }
 

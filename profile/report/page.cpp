@@ -22,6 +22,16 @@ std::string text_written_by(const std::function<void(Output&)>& write) {
   return out.text();
 }
 
+// Findings are in order of rank, so what each points to is far from the last one's, and in a large report in no cache.
+[[gnu::always_inline]] inline void prefetch_ahead(std::span<const analysis::Finding> rest) {
+  constexpr size_t near = 4, far = 8;
+  if (rest.size() <= far) return;
+  __builtin_prefetch(rest[far].message.data());
+  __builtin_prefetch(rest[far].advice.data());
+  __builtin_prefetch(&rest[far].method->lines);
+  __builtin_prefetch(rest[near].method->lines.data());
+}
+
 }  // namespace
 
 PageWriter::PageWriter(Output& out, const Snapshot& snapshot, const ReportOptions& options, const PageOptions& page)
@@ -41,27 +51,22 @@ PageWriter::PageWriter(Output& out, const Snapshot& snapshot, const ReportOption
   }
   methods_.resize(options.limit(methods_.size()));
   unprofiled_.resize(options.limit(methods_.size() + unprofiled_.size()) - methods_.size());
+  indices_.resize(snapshot.methods.size());
   for (size_t i = 0; i < methods_.size(); ++i) {
-    index_of_.emplace(methods_[i], i);
-    index_by_name_.emplace(MethodRef{methods_[i]->class_name, methods_[i]->name, methods_[i]->descriptor}, i);
+    indices_[static_cast<size_t>(methods_[i] - snapshot.methods.data())] = i;
+    index_by_name_.emplace(methods_[i]->signature(), i);
   }
-  for (size_t i = 0; i < unprofiled_.size(); ++i) index_by_name_.emplace(*unprofiled_[i]->method, methods_.size() + i);
+  for (size_t i = 0; i < unprofiled_.size(); ++i)
+    index_by_name_.emplace(unprofiled_[i]->method->signature(), methods_.size() + i);
 }
 
 PageWriter::Index PageWriter::index_of(const Method* method) const {
-  const auto found = index_of_.find(method);
-  return found == index_of_.end() ? Index{} : found->second;
+  return indices_.at(static_cast<size_t>(method - snapshot_.methods.data()));
 }
 
 PageWriter::Index PageWriter::index_named(const MethodRef& method) const {
-  const auto found = index_by_name_.find(method);
+  const auto found = index_by_name_.find(method.signature());
   return found == index_by_name_.end() ? Index{} : found->second;
-}
-
-void PageWriter::write_place(std::string_view method, Index index, std::optional<uint32_t> bci,
-                             std::optional<uint32_t> line) {
-  text(method);
-  json_.value(index).value(bci).value(line);
 }
 
 void PageWriter::write_heading(const analysis::Findings& findings) {
@@ -78,7 +83,7 @@ void PageWriter::write_heading(const analysis::Findings& findings) {
 }
 
 void PageWriter::write_finding(const analysis::Finding& finding) {
-  write_place(finding.method->qualified_name(), index_of(finding.method), finding.bci, finding.line());
+  write_place(*finding.method, index_of(finding.method), finding.bci, finding.line());
   for (const std::string_view part : {name(finding.kind), name(finding.severity)}) text(part);
   text(finding.advice);
   json_.value(printable(finding.message));  // no two are alike
@@ -95,8 +100,11 @@ void PageWriter::write(const analysis::Findings& findings) {
     json_.field("firstTab", page_tab_names[static_cast<size_t>(page_.first_tab)]);
     write_methods();
     json_.array("findings", [&] {
-      for (const analysis::Finding& finding : std::span{findings.list}.first(options_.limit(findings.list.size())))
-        json_.array([&] { write_finding(finding); });
+      for (auto rest = std::span{findings.list}.first(options_.limit(findings.list.size())); !rest.empty();
+           rest = rest.subspan(1)) {
+        prefetch_ahead(rest);
+        json_.array([&] { write_finding(rest.front()); });
+      }
     });
     json_.field("leftOut", describe_left_out(findings));
     write_heading(findings);

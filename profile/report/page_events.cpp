@@ -13,7 +13,7 @@ void PageWriter::write_event(const MethodRef& method, std::optional<uint32_t> bc
                              const std::function<void()>& rest) {
   if (!method_matches(options_.methods, method.class_name, method.name, method.descriptor)) return;
   json_.array([&] {
-    write_place(method.qualified_name(), index_named(method), bci, line);
+    write_place(method, index_named(method), bci, line);
     rest();
   });
 }

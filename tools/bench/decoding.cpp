@@ -1,5 +1,6 @@
 // Times the accessors against a hand-written loop over native structs, and the library's other entry points, on
-// 5,000 and 50,000 made-up methods. With a folder as its argument it also leaves their snapshots there.
+// 5,000 and 50,000 made-up methods, and findings on up to 200,000. With a folder as its argument it also leaves the
+// first two snapshots there.
 #include <fmt/core.h>
 #include <mda/layout/builder.h>
 #include <mda/layout/bytecode.h>
@@ -10,6 +11,7 @@
 #include <mda/profile/report/page.h>
 #include <mda/profile/report/show.h>
 #include <mda/profile/snapshot_file.h>
+#include <mda/profile/support/text.h>
 #include <mda/tools/bench/cpu_time.h>
 
 #include <algorithm>
@@ -155,6 +157,13 @@ struct Receivers : Counter {
 }
 }  // namespace native
 
+double report(const auto& write) {
+  return best_cpu_ms(2, [&] {
+    Output out{[](std::string_view) {}};
+    write(out);
+  });
+}
+
 using Timings = std::vector<std::pair<std::string_view, double>>;
 
 Timings time_everything(const Snapshot& snapshot) {
@@ -165,12 +174,6 @@ Timings time_everything(const Snapshot& snapshot) {
     by_hand = std::min(by_hand, best_cpu_ms(3, [&] { kept = native::sum(snapshot); }));
     by_accessors = std::min(by_accessors, best_cpu_ms(3, [&] { kept = sum_by_accessors(snapshot); }));
   }
-  const auto report = [&](auto write) {
-    return best_cpu_ms(2, [&] {
-      Output out{[](std::string_view) {}};
-      write(out);
-    });
-  };
   std::vector<uint8_t> file;
   MdoBuilder builder{snapshot.layout};
   const auto build_all = [&] {
@@ -196,13 +199,23 @@ Timings time_everything(const Snapshot& snapshot) {
       {"write_show, JSON", report([&](Output& out) { write_show(out, snapshot, {Format::json}); })},
       {"write_show, raw text", report([&](Output& out) { write_show(out, snapshot, {}, {.raw = true}); })},
       {"write_show, raw JSON", report([&](Output& out) { write_show(out, snapshot, {Format::json}, {.raw = true}); })},
-      {"Findings, text",
-       report([&](Output& out) { write_findings(out, snapshot, analysis::find_problems(snapshot)); })},
-      {"Findings and the HTML page",
-       report([&](Output& out) { write_page(out, snapshot, analysis::find_problems(snapshot)); })},
       {"Merge of two", best_cpu_ms(2, merge_two)},
       {"Diff, text", report([&](Output& out) { write_diff(out, analysis::diff(snapshot, sum)); })},
   };
+}
+
+// The smallest size fits the processor's caches, so only the others show whether the work itself is linear.
+void time_findings() {
+  fmt::print("\n| Methods | Findings, text | Findings and the HTML page | Both, for each method |\n");
+  fmt::print("| ---: | ---: | ---: | ---: |\n");
+  for (const size_t methods : {5'000u, 20'000u, 50'000u, 200'000u}) {
+    const Snapshot snapshot = made_up_snapshot(methods);
+    const double text = report([&](Output& out) { write_findings(out, snapshot, analysis::find_problems(snapshot)); });
+    const double page = report([&](Output& out) { write_page(out, snapshot, analysis::find_problems(snapshot)); });
+    const double per_method = 1000 / static_cast<double>(methods);
+    fmt::print("| {} | {:.0f} ms | {:.0f} ms | {:.1f} and {:.1f} us |\n", grouped(methods), text, page,
+               text * per_method, page * per_method);
+  }
 }
 
 }  // namespace
@@ -222,4 +235,5 @@ int main(int argc, char** argv) {
       fmt::print("| Accessors / native structs | {:.2f}x | {:.2f}x |\n", small[1].second / small[0].second,
                  large[1].second / large[0].second);
   }
+  time_findings();
 }

@@ -69,7 +69,10 @@ const lineAt = (method, bci) => chunks(method.lines, 2).findLast(([start]) => st
 
 // Every row that links to a method begins alike.
 function places(rows, rest) {
-  return rows.map((row) => ({name: text(row[0]), method: methods[row[1]], bci: row[2], line: row[3], ...rest(row.slice(4))}));
+  return rows.map(([name, index, bci, line, ...more]) => {
+    const method = methods[index];
+    return {name: method?.name ?? text(name), method, bci, line, ...rest(more)};
+  });
 }
 
 const findings = places(data.findings, ([kind, severity, advice, message, cost]) => ({

@@ -17,6 +17,11 @@ function profileCell(records) {
   });
 }
 
+function calleesCost(samples) {
+  const share = cpuShare(Math.min(samples, data.time.samples));
+  return html('span', {class: 'cost', title: 'In the methods called, without dispatch'}, ` ${share} of CPU`);
+}
+
 // A call links to the method that it names, and to each other that it is known to reach.
 function instructionCell(instruction, edges) {
   const [, opcode, target] = instruction.match(/^(invoke\w+ )(.*)/s) ?? [];
@@ -28,7 +33,7 @@ function instructionCell(instruction, edges) {
   return [
     opcode,
     named ? html('a', {href: addressOf(shownTab, named)}, briefly(target)) : briefly(target),
-    samples > 0 && html('span', {class: 'cost', title: 'In the methods called, without dispatch'}, ` ${cpuShare(Math.min(samples, data.time.samples))} of CPU`),
+    samples > 0 && calleesCost(samples),
     others.slice(0, 3).map(link),
     others.length > 3 && section(`${others.length - 3} more`, () => others.slice(3).map(link)),
   ];
@@ -55,13 +60,14 @@ function listing(method, chosenBci) {
     return html('tr', {class: 'source'}, number, html('td', {colspan: 2}, source || `line ${line}`));
   }
   const findingRow = (finding) => html('tr', {class: 'found'}, html('td'), html('td', {colspan: 2}, findingCard(finding)));
+  const edgesAt = (bci) => callGraph().from.get(method)?.get(bci) ?? [];
   const rowsAt = (bci) => [
     lines.has(bci) && sourceRow(lines.get(bci)),
     html(
       'tr',
       bci === chosenBci ? {class: 'chosen', tabindex: -1} : {},
       html('td', {class: 'number'}, html('a', {class: 'faint', href: addressOf(shownTab, method, bci)}, `${bci}`)),
-      html('td', {colspan: !records.has(bci) && 2}, instructionCell(instructions.get(bci) ?? '', callGraph().from.get(method)?.get(bci) ?? [])),
+      html('td', {colspan: !records.has(bci) && 2}, instructionCell(instructions.get(bci) ?? '', edgesAt(bci))),
       records.has(bci) && html('td', {}, profileCell(records.get(bci))),
     ),
     (found.get(bci) ?? []).map(findingRow),
