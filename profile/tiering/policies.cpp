@@ -76,6 +76,12 @@ double load_scale(CompilerQueue queue, uint64_t feedback) {
   return capacity == 0 ? 1 : 1 + queue.length / capacity;
 }
 
+[[gnu::flatten, gnu::noinline]] bool passes_under_load(const Thresholds& flags, const MethodState& method,
+                                                       Trigger trigger, std::vector<Route>* tried) {
+  const double scale = load_scale(method.optimizer_queue, flags.Tier4LoadFeedback);
+  return passes_a_route<optimized>(flags, trigger, counts_since_start(*method.profile), 100 * scale, tried);
+}
+
 // A filling code cache holds back the first tier, to leave room for the optimizer.
 double code_cache_scale(const Thresholds& flags, double used) {
   const double from = static_cast<double>(flags.IncreaseFirstTierCompileThresholdAt) / 100;
@@ -98,8 +104,11 @@ double blocks_run(const MethodData& profile) {
 
 [[gnu::flatten]] bool HotSpotPolicy::earns_optimizer(const MethodState& method, Trigger trigger,
                                                      std::vector<Route>* tried) const {
-  const double scale = load_scale(method.optimizer_queue, thresholds().Tier4LoadFeedback);
-  return passes_a_route<optimized>(thresholds(), trigger, counts_since_start(*method.profile), 100 * scale, tried);
+  // Load only raises the thresholds, so most answers need no floating point.
+  if (tried == nullptr &&
+      !passes_a_route<optimized>(thresholds(), trigger, counts_since_start(*method.profile), 100, nullptr))
+    return false;
+  return passes_under_load(thresholds(), method, trigger, tried);
 }
 
 // The level that the counts have earned, before any limit.

@@ -59,15 +59,19 @@ void time_calls() {
     const double ms = best_cpu_ms(3, [&] {
       for (uint32_t i = 0; i < calls; ++i) call(i);
     });
-    fmt::print("| {} | {:.0f} |\n", name, ms * 1e6 / calls);
+    fmt::print("| {} | {:.1f} |\n", name, ms * 1e6 / calls);
   };
   fmt::print("| Call | ns |\n| --- | ---: |\n");
   const Snapshot snapshot = snapshot_of(1);
   const MethodData mdo = snapshot.data(snapshot.methods[0]);
   for (const std::string& name : tiering::policy_names()) {
     const auto policy = tiering::make_policy(name);
-    row("`decide`, " + name,
-        [&](uint32_t) { policy->decide({.profile = &mdo, .level = tiering::profiled}, tiering::Trigger::call); });
+    for (const uint32_t queued : {0u, 4u}) {
+      row(fmt::format("`decide`, {}{}", name, queued == 0 ? "" : ", with compilations queued"), [&](uint32_t) {
+        policy->decide({.profile = &mdo, .level = tiering::profiled, .optimizer_queue = {queued}},
+                       tiering::Trigger::call);
+      });
+    }
   }
   const NumberedClasses classes;
   SpecializationStatistics statistics{classes};
