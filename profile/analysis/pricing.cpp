@@ -60,50 +60,75 @@ Stake stake_of(const Stakes& stakes, const Finding& finding) {
                     : stakes.of_instruction(method, bci);
 }
 
-void set_price(const Stakes& stakes, const Stake& stake, Finding& finding) {
-  const CpuTime& time = stakes.time();
-  const double share = time.share(stake.samples), rules_share = finding.share;
-  const bool is_trouble = is_vm_trouble(finding);
+std::string describe_price(const Stake& stake, uint64_t total) {
+  if (stake.basis == Basis::compilation && stake.samples == 0)
+    return "No sample is in code that is known to hold this. If it was inlined without trace, its callers have its "
+           "time.";
+  return fmt::format("{} of CPU time {}{}.", percent(stake.samples, total), terms_of(stake.basis).where,
+                     stake.dispatch == 0 ? "" : fmt::format("; {} is dispatch alone", percent(stake.dispatch, total)));
+}
+
+// Replaces the share that the rule has estimated.
+void set_shares(const Stake& stake, double sampled, Finding& finding) {
+  if (stake.basis == Basis::compilation && finding.kind == FindingKind::secondary_super_cache) {
+    // The rule knows the rate at which the cache was seen to change.
+    finding.cpu_share = finding.share = std::min(sampled, finding.share);
+    return;
+  }
+  finding.share = finding.kind == FindingKind::code_cache_full && finding.active == true ? 1 : sampled;
+  if (stake.basis != Basis::compilation) finding.cpu_share = sampled;
+}
+
+// A method that deoptimized while it warmed up is not made a problem by being hot.
+bool is_past_history(const Finding& finding) {
+  using enum FindingKind;
+  return finding.active == false && (finding.kind == repeated_deopt || finding.kind == trap_limit ||
+                                     finding.kind == deopt_storm || finding.kind == code_cache_full);
+}
+
+// Hot code looks the same whether it throws all the time, or did so only while it warmed up.
+bool may_have_stopped_throwing(const Stake& stake, const Finding& finding) {
   const RecentCounts& recent = finding.method->recent;
   const bool has_counted = recent.traps != 0 || (finding.bci && recent.at(*finding.bci) != 0);
-  const auto [where, share_above_low] = terms_of(stake.basis);
-  finding.share = finding.kind == FindingKind::code_cache_full && finding.active == true ? 1 : share;
-  finding.price = fmt::format("{} of CPU time {}", percent(stake.samples, time.total()), where);
-  if (stake.dispatch != 0)
-    finding.price += fmt::format("; {} is dispatch alone", percent(stake.dispatch, time.total()));
-  finding.price += ".";
-  if (stake.basis == Basis::compilation && stake.samples == 0)
-    finding.price =
-        "No sample is in code that is known to hold this. If it was inlined without trace, its callers have its time.";
+  return finding.may_throw_unseen && stake.basis == Basis::compilation && stake.samples != 0 && !has_counted;
+}
 
-  if (stake.basis != Basis::compilation)
-    finding.cpu_share = share;
-  else if (finding.kind == FindingKind::secondary_super_cache)
-    finding.cpu_share = finding.share =
-        std::min(share, rules_share);  // by the rate at which the cache was seen to change
+// A test of a type that throws nothing takes nanoseconds, which much code around it does not make more.
+bool is_cheap_anyway(const Stake& stake, const Finding& finding) {
+  using enum FindingKind;
+  if (stake.basis != Basis::compilation || finding.kind == unpredictable_branch) return false;
+  const bool is_check = finding.kind == failing_type_check || finding.kind == polymorphic_type_check;
+  return finding.severity == Severity::low || (is_check && !finding.may_throw_unseen);
+}
 
-  // A method that deoptimized while it warmed up is not made a problem by being hot.
-  const bool is_history = finding.kind == FindingKind::repeated_deopt || finding.kind == FindingKind::trap_limit ||
-                          finding.kind == FindingKind::deopt_storm || finding.kind == FindingKind::code_cache_full;
-  if (stake.samples != 0 && !(is_history && finding.active == false)) finding.active = true;
-  // Hot code looks the same whether it throws all the time, or did so only while it warmed up.
-  const bool is_in_doubt =
-      finding.may_throw_unseen && stake.basis == Basis::compilation && stake.samples != 0 && !has_counted;
-  if (is_in_doubt) {
+void set_activity(const Stake& stake, Finding& finding) {
+  if (may_have_stopped_throwing(stake, finding)) {
     finding.active.reset();
     finding.price += " That code counts no exceptions, so whether it still throws is unknown too.";
+  } else if (stake.samples != 0 && !is_past_history(finding)) {
+    finding.active = true;
   }
-  // A test of a type that throws nothing takes nanoseconds, which much code around it does not make more.
-  const bool is_plain_check = !finding.may_throw_unseen && (finding.kind == FindingKind::failing_type_check ||
-                                                            finding.kind == FindingKind::polymorphic_type_check);
-  const bool is_cheap_anyway = stake.basis == Basis::compilation &&
-                               (finding.severity == Severity::low || is_plain_check) &&
-                               finding.kind != FindingKind::unpredictable_branch;
-  finding.is_cold =
-      !is_trouble && ((finding.active != true && !is_in_doubt) || !stakes.is_hot(stake.samples) || is_cheap_anyway);
-  const bool is_notable = finding.share >= share_above_low || (is_trouble && rules_share >= notable_share);
-  if (finding.active != false && (!is_notable || is_cheap_anyway)) finding.severity = Severity::low;
-  if (is_in_doubt) finding.severity = std::max(finding.severity, Severity::medium);
+}
+
+bool is_shown_to_cost(const Stakes& stakes, const Stake& stake, const Finding& finding) {
+  return finding.active != false && stakes.is_hot(stake.samples) && !is_cheap_anyway(stake, finding);
+}
+
+Severity severity_at_price(const Stake& stake, const Finding& finding, bool is_grave_anyway) {
+  if (finding.active == false) return finding.severity;
+  const bool is_notable = is_grave_anyway || finding.share >= terms_of(stake.basis).share_above_low;
+  if (!is_notable || is_cheap_anyway(stake, finding)) return Severity::low;
+  return may_have_stopped_throwing(stake, finding) ? std::max(finding.severity, Severity::medium) : finding.severity;
+}
+
+void set_price(const Stakes& stakes, const Stake& stake, Finding& finding) {
+  // These two rest on the rule's own share and activity, which the samples then replace.
+  const bool is_trouble = is_vm_trouble(finding), is_grave = is_trouble && finding.share >= notable_share;
+  finding.price = describe_price(stake, stakes.time().total());
+  set_shares(stake, stakes.time().share(stake.samples), finding);
+  set_activity(stake, finding);
+  finding.is_cold = !is_trouble && !is_shown_to_cost(stakes, stake, finding);
+  finding.severity = severity_at_price(stake, finding, is_grave);
 }
 
 class HelperCallers {
