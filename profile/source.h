@@ -23,8 +23,9 @@ struct SourceOptions {
   uint32_t sample_rate = 199;     // meanwhile, take this many CPU samples for each second of CPU time; 0 for none
   bool guess_inlined = false;     // see LeafDetail
   std::string samples_file = {};  // any source: take the CPU samples from these collapsed stacks instead
-  std::vector<std::string> methods =
-      {};  // processes and cores: also list the unprofiled methods that these globs match
+  // Processes and cores: also list the unprofiled methods that these globs match.
+  std::vector<std::string> methods = {};
+  bool needs_profiles = true;  // processes and cores: refuse a JVM whose flags turn profiling off
 };
 
 // How a note begins that says why a process has no CPU samples.

@@ -21,6 +21,7 @@ namespace {
 
 // A flip needs enough samples, and a swing that a branch near one half does not make by chance.
 constexpr double min_flip_samples = 20, min_flip_swing = 0.25;
+constexpr double min_overlap_samples = 100;  // chance then moves a share by about 5 points at most
 
 struct CountPair {
   Outcome outcome;
@@ -42,6 +43,19 @@ bool has_flipped(std::span<const CountPair> counts, bool in_between) {
   }
   return old_top != new_top && std::min(old_total, new_total) >= min_flip_samples &&
          earlier(*old_top) / old_total - later(*old_top) / new_total >= min_flip_swing;
+}
+
+// Empty unless the site ran often on both sides.
+std::optional<double> overlap_at_site(std::span<const CountPair> counts) {
+  double old_total = 0, new_total = 0, shared = 0;
+  for (const CountPair& each : counts) {
+    old_total += static_cast<double>(each.before);
+    new_total += static_cast<double>(each.after);
+  }
+  if (std::min(old_total, new_total) < min_overlap_samples) return std::nullopt;
+  for (const CountPair& each : counts)
+    shared += std::min(static_cast<double>(each.before) * (new_total / old_total), static_cast<double>(each.after));
+  return std::min(1.0, shared / new_total);
 }
 
 double total_count(const MatchSide& side) {
@@ -144,6 +158,11 @@ class Differ {
     return std::min(1.0, shared_ / new_total_);
   }
 
+  std::optional<double> site_overlap() const {
+    if (result_.compared_sites == 0) return std::nullopt;
+    return site_overlaps_ / static_cast<double>(result_.compared_sites);
+  }
+
  private:
   void compare_deopts(MethodChange& change) const {
     auto old_counts = deopts_by_reason(*result_.before, change.before, true);
@@ -182,12 +201,17 @@ class Differ {
                      shared_ +=
                          std::min(static_cast<double>(before) * (new_total_ / old_total_), static_cast<double>(after));
                  });
+    const Kind kind = plain_kind(record.kind());
+    const bool has_arms = kind == Kind::branch || kind == Kind::multi_branch;
+    if (const auto overlap = has_arms || has_receivers(kind) ? overlap_at_site(counts_) : std::nullopt) {
+      site_overlaps_ += *overlap;
+      ++result_.compared_sites;
+    }
     if (!moved) return;
 
-    SiteChange site{record.bci(), plain_kind(record.kind()), {}};
+    SiteChange site{record.bci(), kind, {}};
     site.fell = fell && result_.same_process;
-    if (site.kind == Kind::branch || site.kind == Kind::multi_branch)
-      site.flipped = has_flipped(counts_, result_.same_process);
+    if (has_arms) site.flipped = has_flipped(counts_, result_.same_process);
     if (old && has_receivers(site.kind)) compare_types(site, old->type_profile(), record.type_profile());
     if (!result_.same_process && !site.is_notable()) return;
     for (const auto& [outcome, before, after] : counts_) {
@@ -220,7 +244,7 @@ class Differ {
 
   NameTable classes_;
   ComparableOutcomes old_outcomes_, new_outcomes_;
-  double old_total_, new_total_, shared_ = 0;
+  double old_total_, new_total_, shared_ = 0, site_overlaps_ = 0;
   std::vector<CountPair> counts_;
   CodeIndex old_code_, new_code_;
   Diff& result_;
@@ -320,6 +344,7 @@ Diff diff(const Snapshot& a, const Snapshot& b, std::span<const std::string> glo
   Differ differ{before, after, result};
   for (const MethodPair& pair : match_methods(before, after)) differ.compare(pair);
   result.overlap = differ.overlap();
+  result.site_overlap = differ.site_overlap();
   find_counting_callers(result);
   order_changes(result);
   add_diff_notes(result);

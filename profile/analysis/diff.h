@@ -63,6 +63,10 @@ struct Diff {
   std::vector<MethodChange> methods = {};  // the program's first; within one process busiest first, else most changed
   // The share of all counts that falls alike in both, from 0 to 1. Empty if either has no counts.
   std::optional<double> overlap = {};
+  // The mean overlap of the branches, switches and sites with classes that ran often in both, each taken by itself. It
+  // does not depend on how long a method counted. Empty if there are none.
+  std::optional<double> site_overlap = {};
+  size_t compared_sites = 0;
   size_t matched = 0;
   size_t frozen = 0;  // within one process: the frozen methods, changed or not
   std::vector<std::string> notes = {};

@@ -69,9 +69,6 @@ Explanation explain(const Snapshot& snapshot, const CodeIndex& code, const Metho
     for (std::optional<tiering::Decision>* decision : {&result.on_call, &result.on_loop})
       if ((*decision)->why == tiering::Why::not_hot && state.level >= policy.thresholds().TieredStopAtLevel)
         (*decision)->why = tiering::Why::level_limit;
-    // What excludes a method that never left the interpreter holds for both compilers.
-    if (state.level == tiering::interpreted && result.barred && !policy.is_barred(profile))
-      result.on_call = result.on_loop = {state.level, tiering::Why::barred};
     // The policy itself knows of a bar, and of OSR being off.
     using enum Obstacle::Cause;
     if (result.obstacle && result.obstacle->cause != barred && result.obstacle->cause != osr_disabled) {

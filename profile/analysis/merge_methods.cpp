@@ -162,6 +162,7 @@ void MethodSum::add_description(const Method& method) {
   keep_greater(method_.osr_level, method.osr_level);
   keep_greater(method_.barred_from_optimizer, method.barred_from_optimizer);
   keep_greater(method_.barred_from_osr, method.barred_from_osr);
+  keep_greater(method_.barred_from_baseline, method.barred_from_baseline);
   keep_greater(method_.mature, method.mature);
 }
 

@@ -29,7 +29,8 @@ std::optional<uint32_t> busiest_loop(const Method& method, const MethodData& mdo
 }  // namespace
 
 std::string_view name(Obstacle::Cause cause) {
-  constexpr std::string_view names[] = {"compiler_off", "too_large", "barred", "osr_disabled", "osr_impossible"};
+  constexpr std::string_view names[] = {"compiler_off", "too_large",    "excluded",
+                                        "barred",       "osr_disabled", "osr_impossible"};
   return names[static_cast<size_t>(cause)];
 }
 
@@ -44,6 +45,11 @@ std::optional<Obstacle> obstacle_to_optimizer(const Snapshot& snapshot, const Me
                                   grouped(huge_method_limit)),
                       "Split it into smaller methods, or run with -XX:-DontCompileHugeMethods."};
     if (snapshot.health.compiler_enabled == false) return Obstacle{compiler_off, "the VM's compiler is off", ""};
+    // Where the source does not say, a method that is still interpreted is taken to be barred from the baseline too.
+    if (method.barred_from_optimizer == true &&
+        method.barred_from_baseline.value_or(method.level == tiering::interpreted))
+      return Obstacle{excluded, "the VM has barred it from both compilers",
+                      "Look for a CompileCommand that excludes it, or a compileonly that leaves it out."};
     if (method.barred_from_optimizer == true)
       return Obstacle{barred, "the VM has barred it from the optimizer",
                       "Look for a CompileCommand that excludes it, or for a failed compilation in the VM's log."};

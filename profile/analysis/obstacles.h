@@ -13,7 +13,7 @@ namespace mda {
 
 struct Obstacle {
   // The last two stop only loops from being replaced while they run.
-  enum class Cause : uint8_t { compiler_off, too_large, barred, osr_disabled, osr_impossible };
+  enum class Cause : uint8_t { compiler_off, too_large, excluded, barred, osr_disabled, osr_impossible };
 
   Cause cause;
   std::string clause, advice;        // "its 9,100 bytes of bytecode are over the limit of 8,000"

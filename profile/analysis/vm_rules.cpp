@@ -72,25 +72,55 @@ std::optional<CheckSite> likeliest_check(const RuleContext& context, std::span<c
   return best;
 }
 
-void judge_super_cache(const RuleContext& context, std::span<const Method* const> methods, const SuperCacheFlips& flips,
-                       std::vector<Finding>& found) {
+// The classes whose caches one set of checks keeps changing, fastest first.
+struct ChangedCaches {
   std::vector<CheckSite> sites;
-  for (const std::string& interface : flips.interfaces)
-    if (const auto site = likeliest_check(context, methods, flips.class_name, interface)) sites.push_back(*site);
-  if (sites.empty()) return;
+  std::vector<const SuperCacheFlips*> classes;
+};
+
+std::vector<ChangedCaches> group_by_checks(const RuleContext& context, std::span<const Method* const> methods,
+                                           std::span<const SuperCacheFlips> all) {
+  std::vector<ChangedCaches> groups;
+  for (const SuperCacheFlips& flips : all) {
+    std::vector<CheckSite> sites;
+    for (const std::string& interface : flips.interfaces)
+      if (const auto site = likeliest_check(context, methods, flips.class_name, interface)) sites.push_back(*site);
+    if (sites.empty()) continue;
+    const auto is_same = [](const CheckSite& a, const CheckSite& b) { return a.method == b.method && a.bci == b.bci; };
+    const auto group = std::ranges::find_if(
+        groups, [&](const ChangedCaches& each) { return std::ranges::is_permutation(each.sites, sites, is_same); });
+    if (group == groups.end())
+      groups.push_back({std::move(sites), {&flips}});
+    else
+      group->classes.push_back(&flips);
+  }
+  return groups;
+}
+
+void judge_super_caches(const ChangedCaches& caches, std::vector<Finding>& found) {
+  const std::vector<CheckSite>& sites = caches.sites;
+  const SuperCacheFlips& fastest = *caches.classes[0];
+  const std::span others = std::span{caches.classes}.subspan(1);
+  uint64_t per_second = 0;
+  for (const SuperCacheFlips* each : caches.classes) per_second = saturating_add(per_second, each->per_second);
   const std::string places = first_few(sites.size(), 4, [&](size_t i) {
     return sites[i].method->qualified_name() + " " + place_in(*sites[i].method, sites[i].bci);
   });
-  Finding& finding = found.emplace_back(Finding{
-      FindingKind::secondary_super_cache, flips.per_second >= high_flips_per_second ? Severity::high : Severity::medium,
-      sites[0].method, sites[0].bci, flips.per_second, static_cast<double>(flips.per_second) * super_cache_miss_ns,
-      fmt::format("{} is tested for {} in turn. Its cache holds one interface, and while that goes on it changes at "
-                  "least {} a second (JDK-8180450). Each change is a search, and a write that other cores must fetch. "
-                  "The likeliest checks: {}.",
-                  flips.class_name, fmt::join(flips.interfaces, " and "), counted(flips.per_second, "time"), places),
-      "Test for the class itself first, or ask the object through a method. A JDK that has the flag "
-      "UseSecondarySupersTable, such as 25, does not have this cost."});
-  finding.super_cache = &flips;
+  std::string message = fmt::format(
+      "{} is tested for {} in turn. Its cache holds one interface, and while that goes on it changes at least {} a "
+      "second (JDK-8180450). Each change is a search, and a write that other cores must fetch. The likeliest checks: "
+      "{}.",
+      fastest.class_name, fmt::join(fastest.interfaces, " and "), counted(fastest.per_second, "time"), places);
+  if (!others.empty())
+    message += fmt::format(" They do the same to {}.",
+                           first_few(others.size(), 4, [&](size_t i) { return others[i]->class_name; }));
+  Finding& finding = found.emplace_back(
+      Finding{FindingKind::secondary_super_cache,
+              per_second >= high_flips_per_second ? Severity::high : Severity::medium, sites[0].method, sites[0].bci,
+              per_second, static_cast<double>(per_second) * super_cache_miss_ns, std::move(message),
+              "Test for the class itself first, or ask the object through a method. A JDK that has the flag "
+              "UseSecondarySupersTable, such as 25, does not have this cost."});
+  finding.super_cache = &fastest;
   finding.active = true;
   finding.share = std::min(1.0, finding.cost / 1e9);
 }
@@ -100,8 +130,8 @@ void judge_super_cache(const RuleContext& context, std::span<const Method* const
 void find_in_vm(const RuleContext& context, std::span<const Method* const> methods, std::vector<Finding>& found) {
   judge_code_cache(context, methods, found);
   if (!context.snapshot.activity) return;
-  for (const SuperCacheFlips& flips : context.snapshot.activity->super_caches)
-    judge_super_cache(context, methods, flips, found);
+  for (const ChangedCaches& caches : group_by_checks(context, methods, context.snapshot.activity->super_caches))
+    judge_super_caches(caches, found);
 }
 
 }  // namespace mda::analysis

@@ -31,8 +31,6 @@ class CallReasons {
       if (const CompiledMethod& each = code.compilations[i];
           each.level == tiering::optimized && !each.osr_bci && each.in_use)
         optimized_[each.method].push_back({each.id, places.inlining_sizes[i]});
-    for (uint32_t i = 0; i < code.methods.size(); ++i)
-      if (places.profiles[i]) by_name_.emplace(code.methods[i].name, i);
   }
 
   void run() {
@@ -123,15 +121,23 @@ class CallReasons {
     if (callee.bytecode_size > c1_size_.value) conclude(CallReason::too_big, c1_size_, callee.bytecode_size);
   }
 
+  // It may never be needed, so the index is made at the first question.
+  auto profiled_methods_named(std::string_view name) {
+    if (by_name_.empty())
+      for (uint32_t i = 0; i < code_.methods.size(); ++i)
+        if (places_.profiles[i]) by_name_.emplace(code_.methods[i].name, i);
+    return by_name_.equal_range(name);
+  }
+
   // A virtual call that was bound by its profile or by the class hierarchy, and has not run since.
-  std::optional<uint32_t> likely_target(const Method& from, const Record& record) const {
+  std::optional<uint32_t> likely_target(const Method& from, const Record& record) {
     const std::string_view reference = from.reference_at(call_->bci).value_or("");
     const CallTarget named = CallTarget::of(reference);
     const TypeProfile types = record.type_profile();
     if (types.size > 1) return std::nullopt;
     const std::string_view receiver = types.size == 1 ? snapshot_.class_name(types.rows[0].klass).value_or("") : "";
     std::optional<uint32_t> declared;
-    for (auto [each, end] = by_name_.equal_range(named.name()); each != end; ++each) {
+    for (auto [each, end] = profiled_methods_named(named.name()); each != end; ++each) {
       const CodeMethod& method = code_.methods[each->second];
       if (!named.selector.ends_with(method.descriptor)) continue;
       if (method.class_name == receiver) return each->second;

@@ -1,6 +1,7 @@
 // Finds blocks by each heap's segment map. Following their lengths instead would let one block that changed under the
 // read lose all that come after it.
 #include <mda/profile/hotspot/code_cache.h>
+#include <mda/profile/support/parallel.h>
 
 #include <algorithm>
 
@@ -118,14 +119,12 @@ const Blob* CodeCache::blob_at(Address address) const {
   return at != blobs_.end() && at->range.contains(address) ? &*at : nullptr;
 }
 
-std::vector<bool> CodeCache::survivors() const {
-  std::vector<bool> alive(nmethods_.size(), true);
-  if (!reader_.memory().is_running()) return alive;
+void CodeCache::mark_survivors(std::span<const NmethodHeader> headers, std::span<uint8_t> alive) const {
   std::vector<Address> starts;
-  starts.reserve(nmethods_.size());
-  for (const NmethodHeader& header : nmethods_) starts.push_back(header.start - layout_.block.size);
+  starts.reserve(headers.size());
+  for (const NmethodHeader& header : headers) starts.push_back(header.start - layout_.block.size);
   for_each_header(starts, [&](size_t i, std::span<const uint8_t> bytes) {
-    const NmethodHeader& then = nmethods_[i];
+    const NmethodHeader& then = headers[i];
     try {
       const NmethodHeader now = layout_.parse_nmethod(bytes.subspan(layout_.block.size), then.start);
       alive[i] = layout_.get(bytes, layout_.block.used) == 1 && now.is_alive() && now.id == then.id &&
@@ -135,6 +134,15 @@ std::vector<bool> CodeCache::survivors() const {
       alive[i] = false;
     }
   });
+}
+
+std::vector<uint8_t> CodeCache::survivors() const {
+  std::vector<uint8_t> alive(nmethods_.size(), 1);
+  if (!reader_.memory().is_running()) return alive;
+  const size_t half = alive.size() / 2;
+  in_parallel(
+      half >= headers_at_once, [&] { mark_survivors(std::span{nmethods_}.first(half), std::span{alive}.first(half)); },
+      [&] { mark_survivors(std::span{nmethods_}.subspan(half), std::span{alive}.subspan(half)); });
   return alive;
 }
 

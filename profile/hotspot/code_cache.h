@@ -29,13 +29,14 @@ class CodeCache {
   uint64_t unreadable_blocks() const { return unreadable_; }
 
   // For each nmethod, whether it is still there. What was read of one that is not may have been overwritten.
-  std::vector<bool> survivors() const;
+  std::vector<uint8_t> survivors() const;
 
  private:
   std::vector<Address> heaps() const;
   void read_heap(Address heap);
   void add_block(std::span<const uint8_t> bytes, Address start, uint64_t room, uint32_t log2_segment_size);
   BlobKind kind_named(Address name);
+  void mark_survivors(std::span<const NmethodHeader> headers, std::span<uint8_t> alive) const;
   void for_each_header(std::span<const Address> starts, const auto& visit) const;
 
   const VmTables& tables_;

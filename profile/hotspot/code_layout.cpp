@@ -7,6 +7,7 @@ namespace {
 
 constexpr uint64_t max_nmethod_part = 32u << 20;  // NMethodSizeLimit is at most a few MiB
 constexpr uint32_t max_nmethod_header = 1024, highest_code_level = 4;
+constexpr uint32_t no_osr_bci = UINT32_MAX, invalidated_osr_bci = UINT32_MAX - 1;  // the second on JDK 8 only
 
 }  // namespace
 
@@ -89,7 +90,7 @@ uint64_t CodeLayout::get(std::span<const uint8_t> object, Field field) const {
   }
 }
 
-NmethodHeader CodeLayout::parse_nmethod(std::span<const uint8_t> bytes, Address start) const {
+[[gnu::flatten]] NmethodHeader CodeLayout::parse_nmethod(std::span<const uint8_t> bytes, Address start) const {
   const auto value = [&](Field field) { return get(bytes, field); };
   const auto address = [&](MaybeField pointer, Address base, MaybeField offset) {
     return pointer ? value(*pointer) : base + value(offset.value_or(Field{}));
@@ -103,12 +104,13 @@ NmethodHeader CodeLayout::parse_nmethod(std::span<const uint8_t> bytes, Address 
                  : state <= not_entrant_state_ ? State::not_entrant
                                                : State::dead;
   header.method = value(method_);
-  if (header.method == 0) header.state = State::dead;
+  const auto entry_bci = static_cast<uint32_t>(value(entry_bci_));
+  if (header.method == 0 || entry_bci == invalidated_osr_bci) header.state = State::dead;
   if (!header.is_alive()) return header;
 
   header.id = static_cast<uint32_t>(value(id_));
   header.level = static_cast<uint32_t>(value(level_));
-  if (const auto bci = static_cast<uint32_t>(value(entry_bci_)); bci != UINT32_MAX) header.osr_bci = bci;
+  if (entry_bci != no_osr_bci) header.osr_bci = entry_bci;
   header.frame_words = static_cast<uint32_t>(value(frame_words_));
   header.code = {address(code_begin_, start, code_offset_), start + value(code_end_)};
   header.content = address(content_begin_, start, content_offset_);

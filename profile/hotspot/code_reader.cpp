@@ -89,12 +89,12 @@ class CodeReader {
   CodePlaces finish(const Walked& walked, Snapshot& snapshot) {
     const std::vector<NmethodHeader>& headers = cache_.nmethods();
     name_methods(walked, snapshot);
-    const std::vector<bool> alive = cache_.survivors();
+    const std::vector<uint8_t> alive = cache_.survivors();
     size_t undecodable = 0;
     for (size_t i = 0; i < headers.size(); ++i) {
       decoded_[i].is_sound = decoded_[i].is_sound && has_names(decoded_[i].code);
-      undecodable += alive[i] && !decoded_[i].is_sound;
-      decoded_[i].is_sound &= alive[i];
+      undecodable += alive[i] != 0 && !decoded_[i].is_sound;
+      decoded_[i].is_sound &= alive[i] != 0;
     }
     // A race spoils one now and then, while a wrong offset spoils a large share of them.
     if (undecodable > 2 && undecodable * 10 > headers.size())

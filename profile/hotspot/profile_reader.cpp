@@ -127,6 +127,7 @@ void ProfileReader::add_loaded(const ListedClass& listed, size_t rank, const std
   method.is_jdk = is_jdk_class(method.loader, class_name);
   const uint32_t status = reader_.u32(address + at_.method.status);
   method.barred_from_optimizer = (status & at_.method.not_optimizable) != 0;
+  method.barred_from_baseline = (status & at_.method.not_baseline_compilable) != 0;
   method.barred_from_osr = (status & (at_.method.not_optimizable | at_.method.not_osr_optimizable)) != 0;
   for (const Reference& reference : method.references)
     if (opcode_table[method.bytecode[reference.bci]].record == Kind::type_check)

@@ -171,6 +171,17 @@ ReplayFit fit_releases(const ReplayText& text, std::optional<uint32_t> given) {
   return fit;
 }
 
+// A vendor's build may differ in its classes, so the user's word stands.
+std::optional<std::string> doubt_about_release(const ReplayText& text, uint32_t given) {
+  if (could_be_from(text, given)) return std::nullopt;
+  std::set<uint32_t> likely;
+  for (uint32_t jdk = oldest_jdk; jdk <= newest_jdk; ++jdk)
+    if (could_be_from(text, jdk)) likely.insert(jdk);
+  return fmt::format(
+      "--jdk {} may be wrong, and so may the names of trap reasons: the file's first lines and classes {}.", given,
+      likely.empty() ? "fit no release" : "fit JDK " + list_releases(likely));
+}
+
 // The compiler lists what it has inlined in the order of a walk from the root.
 CompiledCode replay_code(const ReplayCompilation& compilation) {
   CompiledCode code;
@@ -233,12 +244,15 @@ Snapshot parse_replay(std::string_view contents, const SourceOptions& options) {
   MDA_LOG(fallback, "the replay file has no tables; using the layout of JDK {}, with {} rows", list_releases(fit.jdks),
           fit.layout.type_profile_width);
   Snapshot snapshot = replay_snapshot(text, fit.layout);
-  if (options.jdk)
+  if (options.jdk) {
     snapshot.vm.version = std::to_string(*options.jdk);
-  else
+    if (std::optional<std::string> doubt = doubt_about_release(text, *options.jdk))
+      snapshot.notes.push_back(std::move(*doubt));
+  } else {
     snapshot.notes.push_back(fmt::format(
         "A replay file does not name its JDK. This one fits {}{}.", list_releases(fit.jdks),
         fit.in_doubt ? ", which number their trap reasons differently, so some are unknown; --jdk names them" : ""));
+  }
   return snapshot;
 }
 

@@ -68,6 +68,14 @@ class ReplayLine {
     const std::string_view word = ReplayLine{*this}.next();
     return parse_unsigned(word, 10).has_value();
   }
+  // From JDK 28 a number with its properties follows an array of objects, in a list of cells and their classes. The
+  // next cell's number differs from that by having a name after it.
+  void skip_array_properties(bool is_last_in_list) {
+    if (!has_number()) return;
+    ReplayLine after{*this};
+    after.next();
+    if (is_last_in_list || after.has_number()) *this = after;
+  }
   // From JDK 18, a hidden class is written as the way to reach it: @bci Foo bar ()V 3 <appendix> ;
   std::string class_reference() {
     std::string text{word()};
@@ -165,8 +173,7 @@ class ReplayParser {
     line.expect("oops");
     for (uint64_t left = line.number(); left != 0; --left) {
       profile.classes.push_back({cell(), class_name(line)});
-      // From JDK 28 a number with its properties follows an array of objects. A cell's number has a name after it.
-      if (ReplayLine ahead = line; ahead.has_number() && (ahead.next(), left == 1 || ahead.has_number())) line = ahead;
+      line.skip_array_properties(left == 1);
     }
 
     profile.has_extra_data = equals_in_any_case(line.next(), "methods");

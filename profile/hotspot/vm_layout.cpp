@@ -176,6 +176,7 @@ VmOffsets::VmOffsets(const VmTables& tables, int release) {
             tables.size("AccessFlags"),
             at(status_in_access_flags ? "Method::_access_flags" : "Method::_flags._status"),
             status_in_access_flags ? 1u << 25 : 1u << 8,
+            status_in_access_flags ? 1u << 26 : 1u << 9,
             status_in_access_flags ? 1u << 27 : 1u << 10,
             0,
             4,

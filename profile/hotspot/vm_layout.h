@@ -30,7 +30,7 @@ struct VmOffsets {
   } symbol;
   struct {
     uint32_t const_method, mdo, counters, code, access_flags, access_flags_size, status, not_optimizable,
-        not_osr_optimizable;
+        not_baseline_compilable, not_osr_optimizable;
     uint32_t hints, hints_size, dont_inline;
   } method;
   struct {

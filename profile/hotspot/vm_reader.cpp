@@ -11,6 +11,7 @@
 #include <mda/profile/support/parallel.h>
 
 #include <algorithm>
+#include <mutex>
 
 namespace mda::hotspot {
 namespace {
@@ -24,13 +25,12 @@ std::optional<std::string> read_main_argument(Reader& reader, const VmTables& ta
 }
 
 // Such a JVM still makes an MDO to note an exception, but its counts stay 0.
-void require_profiling(const AttachedVm& vm) {
+std::optional<std::string> option_against_profiling(const AttachedVm& vm) {
   // A full code cache also turns UseCompiler off, but leaves the counters on.
-  if (vm.flag("UseCompiler") == 0 && vm.flag("UseLoopCounter") == 0)
-    throw Unsupported("the JVM runs with -Xint, so it keeps no profiles; start it without that option");
+  if (vm.flag("UseCompiler") == 0 && vm.flag("UseLoopCounter") == 0) return "-Xint";
   if (const int64_t level = vm.flag("TieredStopAtLevel").value_or(4); level < 2 && vm.flag("TieredCompilation") != 0)
-    throw Unsupported(
-        fmt::format("the JVM runs with -XX:TieredStopAtLevel={}, so it keeps no profiles; use 3 or 4", level));
+    return fmt::format("-XX:TieredStopAtLevel={}", level);
+  return std::nullopt;
 }
 
 Snapshot describe_vm(AttachedVm& vm) {
@@ -78,7 +78,6 @@ class CodeRead {
   // On any thread.
   void decode(const Layout& of_profiles) {
     if (!layout_) return;
-    vm_.load_private_symbols();
     attempt(notes_, "Compiled code", [&] {
       finish_ = decode_code(metadata_, *layout_, cache_.emplace(vm_.tables, reader_, *layout_), of_profiles);
     });
@@ -112,15 +111,30 @@ class CodeRead {
 }  // namespace
 
 VmRead read_vm_once(AttachedVm& vm, const SourceOptions& options) {
-  require_profiling(vm);
-  const Snapshot empty = describe_vm(vm);
+  const std::optional<std::string> unprofiled_by = option_against_profiling(vm);
+  if (unprofiled_by && options.needs_profiles)
+    throw Unsupported(fmt::format(
+        "the JVM runs with {}, so it keeps no profiles; start it without that option, or use `time` or `code`",
+        *unprofiled_by));
+  Snapshot empty = describe_vm(vm);
+  if (unprofiled_by)
+    empty.notes.push_back(fmt::format("The JVM runs with {}, so it keeps no profiles.", *unprofiled_by));
   std::optional<CodeRead> code;
   if (options.code) code.emplace(vm);
   VmRead read;
+  std::once_flag symbols;
+  const auto load_symbols = [&] {  // on whichever thread is done first
+    if (code) std::call_once(symbols, [&] { vm.load_private_symbols(); });
+  };
   in_parallel(
-      code && vm.memory.is_running(), [&] { read = read_profiles(vm, empty, options.progress); },
+      code && vm.memory.is_running(),
+      [&] {
+        read = read_profiles(vm, empty, options.progress);
+        load_symbols();
+      },
       [&] {
         if (code) code->decode(empty.layout);
+        load_symbols();
       });
   if (vm.flag("UseCompiler") == 0) read.snapshot.health.compiler_enabled = false;
   separate_training_counts(vm, read.walked, read.snapshot);

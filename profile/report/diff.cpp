@@ -182,6 +182,11 @@ void write_diff(Output& out, const Diff& diff, const ReportOptions& options) {
                         : "Two runs";
   out.paragraph(fmt::format("{}: {} in both, overlap {}", what, counted(diff.matched, "method"), overlap), 0,
                 Style::bold);
+  if (!diff.same_process && diff.site_overlap && diff.overlap < 1)
+    out.paragraph(
+        fmt::format("Overlap also falls where a method counted for longer. Site by site it is {}, over {} that "
+                    "ran often in both.",
+                    percent(*diff.site_overlap), counted(diff.compared_sites, "site")));
   const bool has_head = write_diff_head(out, diff, options);
   out.paragraph(!diff.methods.empty() ? change_tally(diff)
                 : has_head            ? "The profiles do not differ."

@@ -90,7 +90,9 @@ void write_diff_json(Output& out, const analysis::Diff& diff, size_t listed) {
     json.object("after", [&] { write_source_fields(json, *diff.after); });
     json.field("same_process", diff.same_process)
         .field("interval_ms", diff.interval_ms())
-        .field("overlap", diff.overlap);
+        .field("overlap", diff.overlap)
+        .field("site_overlap", diff.site_overlap)
+        .field("compared_sites", diff.compared_sites);
     json.field("matched_count", diff.matched).field("changed_count", diff.methods.size());
     json.field("frozen_count", diff.same_process ? std::optional{diff.frozen} : std::nullopt);
     json.array("notes", [&] {

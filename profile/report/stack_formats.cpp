@@ -2,6 +2,7 @@
 #define ZLIB_CONST
 #include <mda/layout/class_names.h>
 #include <mda/profile/analysis/outcomes.h>
+#include <mda/profile/hotspot/sampling/work_names.h>
 #include <mda/profile/report/time.h>
 #include <mda/profile/support/text.h>
 #include <zlib.h>
@@ -167,6 +168,7 @@ void write_collapsed_stacks(Output& out, const Snapshot& snapshot, std::span<con
   std::vector<std::string> labels;
   for (const SampledMethod& method : time.samples().methods) {
     labels.push_back(printable(method.label()));
+    if (method != SampledMethod::standing_for(method.work)) labels.back() += hotspot::collapsed_mark(method.work);
     std::ranges::replace(labels.back(), ';', '|');
   }
   std::map<std::string, uint64_t> lines;  // stacks that differ only in bci or level are one

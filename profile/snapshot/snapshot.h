@@ -71,6 +71,7 @@ struct Method {
   std::optional<bool> barred_from_optimizer;       // the VM gave up compiling it at level 4
   std::optional<bool> mature;                      // only where the source states it; ask Snapshot::is_mature()
   std::optional<bool> barred_from_osr = {};        // it gave up replacing the method's loops with level 4 code
+  std::optional<bool> barred_from_baseline = {};   // it gave up compiling it at levels 1 to 3
 
   // Where the profile began in an AOT cache's training run: the sum of both runs, which is what the compiler sees.
   // All else holds this run's own counts, unless they could not be told apart, and the totals are then unknown.

@@ -131,8 +131,8 @@ Offset<schema::Method> pack_method(FlatBufferBuilder& out, const Method& method)
   return schema::CreateMethod(out, class_name, name, descriptor, loader, method.is_jdk, source_file,
                               method.access_flags, mdo, bytecode, lines, references, reference_text, method.invocations,
                               method.backedges, method.level, method.osr_level, method.barred_from_optimizer,
-                              method.mature, constants, method.barred_from_osr, mdo_with_training, recent,
-                              merged_sites);
+                              method.mature, constants, method.barred_from_osr, mdo_with_training, recent, merged_sites,
+                              method.barred_from_baseline);
 }
 
 Method unpack_method(Unpacker& in, const schema::Method& from, const Layout& layout) {
@@ -170,6 +170,7 @@ Method unpack_method(Unpacker& in, const schema::Method& from, const Layout& lay
       .barred_from_optimizer = from.barred_from_optimizer(),
       .mature = from.mature(),
       .barred_from_osr = from.barred_from_osr(),
+      .barred_from_baseline = from.barred_from_baseline(),
       .mdo_with_training = from.mdo_with_training() ? std::optional{in.bytes(from.mdo_with_training())} : std::nullopt,
       .recent = from.recent() ? unpack_recent(in, *from.recent()) : RecentCounts{},
       .merged_sites = unpack_merged_sites(in, from),

@@ -91,6 +91,9 @@ static void check_refusals(mda_vm* vm, mda_profile* profile) {
   CHECK(mda_find_site(profile, 3) < 0 && strcmp(mda_last_error(), "nothing is counted at bci 3") == 0);
   CHECK(mda_count(profile, -1, 0, 1) < 0 && mda_count(profile, mda_find_site(profile, switch_bci), 3, 1) < 0);
   CHECK(mda_trap(profile, 0, "bad luck", profile) < 0 && mda_decay(profile, 2) < 0);
+  CHECK(mda_trap(profile, branch_bci, "none", profile) < 0 && strstr(mda_last_error(), "needs a reason") != NULL);
+  CHECK(mda_trap(profile, 65536, "null_check", profile) < 0 && strstr(mda_last_error(), "beyond any method") != NULL);
+  CHECK(mda_vm_name_class(vm, 0, "Nothing") < 0 && strcmp(mda_last_error(), "0 is no class") == 0);
   const uint8_t cut_short[] = {0x99, 0};
   const mda_method method = {.class_name = "A", .name = "b", .bytecode = cut_short, .bytecode_size = 2};
   CHECK(mda_profile_new(vm, &method) == NULL && strstr(mda_last_error(), "runs past the end") != NULL);
@@ -108,7 +111,7 @@ int main(int argc, char** argv) {
 
   CHECK(run_until_hot(profile) == 2048);  // the policy is asked every 1,024 calls
   check_guesses(profile);
-  CHECK(mda_set_level(profile, 4, 30) == 0 && mda_trap(profile, branch_bci, "unstable_if", profile) == 1);
+  CHECK(mda_set_level(profile, 4, 30) == 0 && mda_trap(profile, branch_bci, "unstable_if", NULL) == 1);
   CHECK(mda_set_level(profile, 3, 0) == 0);
 
   const int32_t cast = mda_find_site(profile, check_bci);

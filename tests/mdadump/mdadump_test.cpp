@@ -198,6 +198,8 @@ TEST_CASE("wrong usage gives status 2") {
   check_error(mdadump({"--top", "1"}), 2, "see mdadump --help");
   check_error(mdadump({"snapshot", saved.path}), 2, "--output is required");
   check_error(mdadump({"show", saved.path, "-o", saved.path}), 2, "would overwrite a source");
+  for (const char* output : {"-", "/dev/stdout"})
+    check_error(mdadump({"record", "-o", output, "--", "true"}), 2, "leaves standard output to the command");
 }
 
 TEST_CASE("a write that fails leaves the earlier file whole") {

@@ -134,6 +134,7 @@ void show_options(CLI::App& command, Invocation& call) {
 }
 
 void code_options(CLI::App& command, Invocation& call) {
+  call.source_options.needs_profiles = false;
   command.add_flag("--traps", call.code.traps, "Also list each trap in the tree");
   add_method(command, call);
   add_report(command, call);
@@ -141,6 +142,7 @@ void code_options(CLI::App& command, Invocation& call) {
 }
 
 void time_options(CLI::App& command, Invocation& call) {
+  call.source_options.needs_profiles = false;
   call.samples_by_default = true;
   add_page_report(command, call, {"text", "json", "html", "collapsed", "pprof"});
 }
@@ -231,6 +233,7 @@ void explain_options(CLI::App& command, Invocation& call) {
 }
 
 void compilations_options(CLI::App& command, Invocation& call) {
+  call.source_options.needs_profiles = false;
   option(command, "--jfr", call.compilations.jfr, "FILE", "Also write all the events as a JFR recording");
   add_page_report(command, call);
 }

@@ -89,6 +89,9 @@ class CollapsedReader {
   }
 
   Parsed parse(std::string_view text) const {
+    for (const Work work : {Work::vm, Work::stub})
+      if (const std::string own_mark = collapsed_mark(work); text.size() > own_mark.size() && text.ends_with(own_mark))
+        return {{}, {{"", std::string{text.substr(0, text.size() - own_mark.size())}, ""}, work}};
     // async-profiler's marks: interpreted, compiled by C1, compiled, inlined, in the kernel.
     char mark = 0;
     if (text.size() > 4 && text.ends_with(']') && text.substr(text.size() - 4).starts_with("_[")) {

@@ -46,4 +46,8 @@ std::optional<Work> work_named(std::string_view name, std::span<const WorkPrefix
 std::optional<Work> work_of_thread(std::string_view name) { return work_named(name, thread_name_prefixes); }
 std::optional<Work> work_of_function(std::string_view name) { return work_named(name, function_prefixes); }
 
+std::string collapsed_mark(Work work) {
+  return work == Work::vm || work == Work::stub ? "_[" + std::string{name(work)} + "]" : "";
+}
+
 }  // namespace mda::hotspot

@@ -171,9 +171,26 @@ TEST_CASE("explain promises no level to a method that is excluded from compilati
   Snapshot snapshot = sample_snapshot();
   Method& work = work_of(snapshot);
   work.level = 0;
-  work.barred_from_optimizer = true;
+  work.barred_from_optimizer = work.barred_from_baseline = true;
   work_profile(snapshot).set_invocations(1'000'000);
-  CHECK(explain(snapshot, work, *policy_of(snapshot)).on_call.value().level == 0);
+  const Explanation excluded = explain(snapshot, work, *policy_of(snapshot));
+  CHECK(excluded.on_call.value().level == 0);
+  CHECK(excluded.obstacle.value().cause == Obstacle::Cause::excluded);
+  work.barred_from_baseline = false;
+  CHECK(explain(snapshot, work, *policy_of(snapshot)).on_call.value().level == 1);
+}
+
+TEST_CASE("classes whose super caches the same checks keep changing are one finding") {
+  Snapshot snapshot = sampled_sample(0);
+  MethodDataWriter mdo = work_profile(snapshot);
+  mdo.count_receiver(mdo.find(check_bci), class_b, 1000);
+  snapshot.activity->super_caches = {{"pkg.A", {"pkg.Shape", "pkg.I"}, 700'000},
+                                     {"pkg.B", {"pkg.I", "pkg.Shape"}, 400'000}};
+  const analysis::Findings findings = find_problems(snapshot, {.kinds = {"secondary_super_cache"}});
+  REQUIRE(findings.list.size() == 1);
+  CHECK(findings.list[0].count == 1'100'000);
+  CHECK(findings.list[0].super_cache->class_name == "pkg.A");
+  CHECK(findings.list[0].message.ends_with("They do the same to pkg.B."));
 }
 
 TEST_CASE("advice on a type check follows from the type's own flags") {

@@ -324,12 +324,38 @@ TEST_CASE("between runs, diff tells of flips, types, deopts and levels") {
   new_mdo.record_trap(call_bci, DeoptReason::class_check);
   work_of(b).level = 4;
   CHECK(*diff(a, b).overlap == doctest::Approx(0.1 + 0.05 + 0.375));  // the smaller shares of taken, not taken and A
+  CHECK(*diff(a, b).site_overlap == doctest::Approx((0.2 + 0.1 + 0.75) / 2));
   CHECK(contains(diff_text(a, b),
                  "pkg.Foo::work(ILjava/lang/Object;)I\n"
                  "  level 3 -> 4\n"
                  "  new deopts: class_check +1\n"
                  "  line 3, bci 1: branch flipped; taken 90.0% -> 20.0%, not taken 10.0% -> 80.0% (of 100 -> 200)\n"
                  "  line 5, bci 36: gained pkg.B; pkg.A 100.0% -> 75.0%, pkg.B 0.0% -> 25.0% (of 100 -> 200)\n"));
+}
+
+TEST_CASE("a site that counted for longer lowers the overlap, but not the overlap site by site") {
+  Snapshot a = blank_sample(), b = blank_sample();
+  for (const auto& [snapshot, calls] : {std::pair{&a, 100u}, {&b, 900u}}) {
+    MethodDataWriter mdo = work_profile(*snapshot);
+    mdo.add(mdo.find(branch_bci), cell::taken, 100);
+    mdo.count_receiver(mdo.find(call_bci), class_a, calls);
+  }
+  CHECK(contains(diff_text(a, b), "overlap 60.0%"));  // a tenth at the branch, and a half at the call
+  CHECK(contains(diff_text(a, b, {Format::json}), R"("site_overlap":1)"));
+  CHECK(diff(a, b).compared_sites == 2);
+  CHECK(contains(diff_text(a, b), "Site by site it is 100.0%"));
+}
+
+TEST_CASE("a merge counts classes that have no name among the unrecorded, and not as one class") {
+  Snapshot unnamed = blank_sample();
+  MethodDataWriter mdo = work_profile(unnamed);
+  mdo.count_receiver(mdo.find(call_bci), class_a, 70);
+  mdo.count_receiver(mdo.find(call_bci), class_b, 30);
+  unnamed.classes.clear();
+  Snapshot sum = merged({{unnamed, 1}, {unnamed, 1}});
+  const TypeProfile types = sum.data(work_of(sum)).find(call_bci).type_profile();
+  CHECK(types.size == 0);
+  CHECK(types.total() == 200);
 }
 
 TEST_CASE("a class that may have been unrecorded before is not called new") {

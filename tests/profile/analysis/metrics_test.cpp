@@ -1,6 +1,7 @@
 // mdadump metrics: its values, its bound on series, and its form.
 #include <doctest/doctest.h>
 #include <mda/tests/profile/analysis/editing.h>
+#include <mda/tests/support/checks.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -48,6 +49,18 @@ TEST_CASE("metrics give health, deoptimizations and findings, and leave out what
   CHECK_FALSE(contains(metrics_of(sample_snapshot()), "code_cache_used"));
   for (const char* label : {"app", "=x", "1a=x", "a-b=x", "__a=x", "kind=x"})
     CHECK(mdadump({"metrics", "missing.mda", "--label", label}).status == 2);
+}
+
+TEST_CASE("a label may be given only once") {
+  check_error(mdadump({"metrics", "missing.mda", "--label", "app=a", "--label", "app=b"}), 2, "'app' is given twice");
+}
+
+TEST_CASE("a watch of a process that is gone leaves a file that says so") {
+  const TempDir folder;
+  const std::string file = folder.write("jvm.prom", "mda_up 1\n");
+  const std::string beyond_any_pid = "4194305";
+  check_error(mdadump({"watch", beyond_any_pid, "--format", "metrics", "-o", file}), 1, "no process has pid");
+  CHECK(contents_of(file).ends_with("gauge\nmda_up 0\n"));
 }
 
 TEST_CASE("the number of series does not grow with the program") {

@@ -100,6 +100,35 @@ TEST_CASE("collapsed stacks are written, and read back to the same times") {
   CHECK(mdadump({"diff", plain, plain, "--samples", folder / "stacks"}).status == 2);
 }
 
+TEST_CASE("the VM's functions and its stubs keep their kind in collapsed stacks") {
+  Snapshot snapshot = sample_snapshot();
+  SampleTree tree;
+  const SampledFrame run{tree.method({{"pkg.Main", "run", "()V"}}), 0, 0};
+  tree.add(std::array{run, SampledFrame{tree.method({{"libjvm.so", "JVM_Clone", ""}, Work::vm})}}, 50);
+  tree.add(std::array{run, SampledFrame{tree.method({{"", "jint_arraycopy", ""}, Work::stub})}}, 30);
+  tree.add(std::array{run, SampledFrame{tree.method({{"libz.so", "adler32", ""}, Work::native})}}, 20);
+  snapshot.samples = tree.take();
+  const TempDir folder;
+  const std::string file = saved(folder, "a.mda", snapshot);
+  const std::string stacks = mdadump({"time", file, "--format", "collapsed"}).out;
+  const nlohmann::json read = time_json({file, "--samples", folder.write("stacks", stacks)});
+  CHECK(read["shares"] == nlohmann::json{{"vm", 0.5}, {"stub", 0.3}, {"native", 0.2}});
+  CHECK(row_named(read, "JVM_Clone")["kind"] == "vm");
+}
+
+TEST_CASE("a note says when --own matches nothing, or the stacks seem to be another program's") {
+  const TempDir folder;
+  const std::string file = saved(folder, "a.mda", timed_sample());
+  const auto notes = [&](const std::string& option, const std::string& value) {
+    return time_json({file, option, value})["notes"].dump();
+  };
+  CHECK(contains(notes("--own", "com.nobody"), "No method matches --own"));
+  CHECK(notes("--own", "pkg") == "[]");
+  CHECK(notes("--own", "lib") == "[]");  // only the samples have it
+  CHECK(contains(notes("--samples", folder.write("other", "other/Main.run 5")), "may be another program's"));
+  CHECK(notes("--samples", folder.write("same", "other/Main.run;pkg/Foo.work 5")) == "[]");
+}
+
 TEST_CASE("a Java frame is known however a profiler spells it") {
   Snapshot snapshot = sample_snapshot();
   const SampledMethod work{{"pkg.Foo", "work", work_of(snapshot).descriptor}, Work::java, "app"};

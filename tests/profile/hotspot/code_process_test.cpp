@@ -31,7 +31,7 @@ TEST_CASE("the code of a JVM that has run javac agrees with jcmd and with the co
   for (const Jdk& jdk : installed_jdks()) {
     CAPTURE(jdk.release);
     const TempDir folder;
-    Words program{"WarmsJavac", "6", "-nowarn", "-d", "."};
+    Words program{"WarmsJavac", std::to_string(setting("MDA_TEST_JAVAC_ROUNDS", 3)), "-nowarn", "-d", "."};
     for (const char* name : {"hotspot/java/Known.java", "hotspot/java/Churn.java", "troubles/Troubles.java"})
       program.push_back(source_path(std::string{"tests/profile/"} + name));
     Child jvm{java_command(jdk,
@@ -50,6 +50,7 @@ TEST_CASE("the code of a JVM that has run javac agrees with jcmd and with the co
     jvm.finish();
     const std::string log = contents_of(folder / "log.xml");
     CHECK((decode_snapshot(encode_snapshot(live)).code == live.code));
+    CHECK_FALSE(dumped.skipped.contains("compilations"));  // nothing changes under the read of a core
 
     for (const Snapshot* snapshot : {&live, &dumped}) {
       REQUIRE(snapshot->code);

@@ -85,6 +85,8 @@ TEST_CASE("a live JVM's counts are the true ones, and a snapshot keeps them") {
     const Snapshot saved = read_snapshot(file);
     check_known_counts(saved);
     CHECK(saved.layout == snapshot.layout);
+    CHECK(method_named(saved, "Known::countLoop").barred_from_baseline == true);  // known.options excludes it
+    CHECK(method_named(saved, "Known::optimized").barred_from_baseline == false);
     const std::vector<Constant>& constants = method_named(saved, "Known::countLoop").constants;
     REQUIRE(constants.size() == 1);
     CHECK(constants[0].digest == text_digest(PoolTag::string, "text"));
@@ -97,8 +99,9 @@ TEST_CASE("every record of a JVM that has run javac agrees with PrintMethodData"
   for (const Jdk& jdk : installed_jdks()) {
     if (jdk.release == 8) continue;  // it cannot print them
     check_javac_against_printout(jdk, {"-XX:+UseG1GC"});
-    check_javac_against_printout(jdk, {"-XX:+UseSerialGC", "-XX:TypeProfileWidth=4"});
-    check_javac_against_printout(jdk, {"-XX:TypeProfileLevel=222", "-XX:+UnlockExperimentalVMOptions", "-XX:+UseZGC"});
+    // The tests of Known have the serial collector, and each of these options changes other records.
+    check_javac_against_printout(
+        jdk, {"-XX:TypeProfileLevel=222", "-XX:TypeProfileWidth=4", "-XX:+UnlockExperimentalVMOptions", "-XX:+UseZGC"});
   }
 }
 
@@ -252,6 +255,9 @@ TEST_CASE("a JVM that cannot be read says why") {
 
     const KnownJvm first_tier{jdk, {"-XX:TieredStopAtLevel=1"}};
     CHECK_THROWS_WITH(read_process(first_tier.process.pid()), Contains("TieredStopAtLevel=1, so it keeps no profiles"));
+    const RunResult code = mdadump({"code", std::to_string(first_tier.process.pid()), "--method", "Known::optimized"});
+    CHECK_MESSAGE(contains(code.out, "level 1"), code.out, code.err);
+    CHECK(contains(code.out, "keeps no profiles"));
 
     const TempDir folder;
     const Child paused{java_command(jdk, {"-XX:+UnlockDiagnosticVMOptions", "-XX:+PauseAtStartup"}, {"Known"}),

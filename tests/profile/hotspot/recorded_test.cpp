@@ -110,6 +110,8 @@ TEST_CASE("an excerpt that several JDKs could have written has unknown reasons, 
   CHECK(reasons_in(parse_replay(excerpt, as_jdk(17))) == Words{"class_check", "unstable_if"});
   CHECK(reasons_in(parse_replay("version 2\n" + excerpt)) == Words{"class_check", "unstable_if"});
   CHECK(parse_replay(excerpt, as_jdk(17)).vm.version == "17");
+  CHECK(parse_replay(recorded_replay("jdk17"), as_jdk(17)).notes.empty());
+  CHECK(contains(parse_replay(recorded_replay("jdk17"), as_jdk(21)).notes.at(0), "--jdk 21 may be wrong"));
   CHECK_THROWS_WITH(parse_replay(excerpt, as_jdk(25)), Contains("do not have the layout of JDK 25"));
   CHECK_THROWS_AS(parse_replay(excerpt, as_jdk(7)), UsageError);
   CHECK_THROWS_WITH(parse_replay("version 4\n" + excerpt), Contains("from a JDK after 28"));

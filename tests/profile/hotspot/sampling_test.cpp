@@ -191,6 +191,15 @@ TEST_SUITE("sampling" * doctest::skip(!may_sample())) {
     }
   }
 
+  TEST_CASE("a JVM that keeps no profiles is sampled all the same") {
+    for (const Jdk& jdk : first_jdk()) {
+      const BusyJvm jvm{jdk, {"-Xbatch", "-XX:TieredStopAtLevel=1"}, {"Split", "loops"}};
+      const RunResult time = mdadump({"time", std::to_string(jvm.process.pid()), "--sample", "0.3", "--rate", "2000"});
+      CHECK_MESSAGE(contains(time.out, ": level 1 "), time.out, time.err);
+      CHECK(contains(time.out, "Split::"));
+    }
+  }
+
   TEST_CASE("a stack that is too deep to copy keeps its inner frames, and says that it has no root") {
     for (const Jdk& jdk : first_jdk()) {
       const Snapshot snapshot = BusyJvm{jdk, split_apart, {"-Xss16m", "Split", "deep"}}.sample(20);
