@@ -9,7 +9,8 @@ namespace {
 
 constexpr uint32_t class_magic = 0xcafebabe;
 constexpr uint16_t oldest_class_version = 45;
-constexpr int java_release_offset = 44;
+constexpr uint16_t preview_minor_version = 65535;
+constexpr size_t class_header_bytes = 8;
 
 std::vector<MemberInfo> read_members(ByteReader& reader, const ConstantPool& pool) {
   const uint16_t count = reader.u2();
@@ -29,10 +30,31 @@ auto read_list(std::optional<Bytes> attribute, Read read) {
   return items;
 }
 
-}  // namespace
+// JVMS 4.7.16. Only the JDK's own annotations are read, so their depth needs no limit.
+uint16_t skip_annotation(ByteReader& reader);
 
-ClassTooNew::ClassTooNew(uint16_t major)
-    : ClassFormatError(fmt::format("class file version {} (Java {})", major, major - java_release_offset)) {}
+void skip_element_value(ByteReader& reader) {
+  switch (reader.u1()) {
+    case '@': skip_annotation(reader); break;
+    case 'e': reader.take(4); break;
+    case '[':
+      for (size_t left = reader.u2(); left > 0; --left) skip_element_value(reader);
+      break;
+    default: reader.take(2);
+  }
+}
+
+// Returns the index of its type.
+uint16_t skip_annotation(ByteReader& reader) {
+  const uint16_t type = reader.u2();
+  for (size_t left = reader.u2(); left > 0; --left) {
+    reader.u2();
+    skip_element_value(reader);
+  }
+  return type;
+}
+
+}  // namespace
 
 void ByteReader::truncated() { throw ClassFormatError("Truncated class file"); }
 
@@ -117,8 +139,8 @@ MethodHandleRef ConstantPool::method_handle(size_t index) const {
   return {MethodHandleRef::Action{reader.u1()}, reader.u2()};
 }
 
-DynamicRef ConstantPool::invoke_dynamic(size_t index) const {
-  ByteReader reader = entry(index, PoolTag::invoke_dynamic);
+DynamicRef ConstantPool::dynamic(size_t index, PoolTag expected) const {
+  ByteReader reader = entry(index, expected);
   const uint16_t bootstrap_index = reader.u2();
   const auto [name, descriptor] = name_and_type(reader.u2());
   return {bootstrap_index, name, descriptor};
@@ -153,6 +175,11 @@ std::vector<Bytes> Attributes::find_all(const ConstantPool& pool, std::string_vi
   return found;
 }
 
+std::vector<std::string_view> Attributes::annotation_types(const ConstantPool& pool) const {
+  return read_list(find(pool, "RuntimeVisibleAnnotations"),
+                   [&](ByteReader& row) { return pool.utf8(skip_annotation(row)); });
+}
+
 CodeAttribute::CodeAttribute(Bytes attribute) {
   ByteReader reader{attribute};
   max_stack = reader.u2();
@@ -177,14 +204,17 @@ std::vector<LineNumber> CodeAttribute::lines(const ConstantPool& pool) const {
   return all;
 }
 
-ClassFile::ClassFile(Bytes bytes) {
-  ByteReader reader{bytes};
+ClassVersion::ClassVersion(Bytes class_file) {
+  ByteReader reader{class_file};
   if (const uint32_t magic = reader.u4(); magic != class_magic)
     throw ClassFormatError(fmt::format("Incompatible magic value {}", magic));
-  minor_version = reader.u2();
-  major_version = reader.u2();
-  if (major_version > newest_class_version) throw ClassTooNew(major_version);
-  if (major_version < oldest_class_version) throw ClassFormatError(fmt::format("Invalid version {}", major_version));
+  is_preview = reader.u2() == preview_minor_version;
+  major = reader.u2();
+  if (major < oldest_class_version) throw ClassFormatError(fmt::format("Invalid version {}", major));
+}
+
+ClassFile::ClassFile(Bytes bytes) : version(bytes) {
+  ByteReader reader{bytes.subspan(class_header_bytes)};
   pool = ConstantPool{reader};
   flags = reader.u2();
   name = pool.class_name(reader.u2());

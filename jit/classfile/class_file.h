@@ -15,13 +15,11 @@ namespace mda::jit {
 
 using Bytes = std::span<const uint8_t>;
 
-inline constexpr uint16_t newest_class_version = 61;
+constexpr int release_of_version(uint16_t major) { return major - 44; }
+constexpr int version_of_release(int release) { return release + 44; }
 
 struct ClassFormatError : BadInput {
   using BadInput::BadInput;
-};
-struct ClassTooNew : ClassFormatError {
-  explicit ClassTooNew(uint16_t major);
 };
 
 namespace access {
@@ -101,7 +99,8 @@ class ConstantPool {
   MemberRef field(size_t index) const;
   MemberRef method(size_t index) const;  // of a class or an interface
   MethodHandleRef method_handle(size_t index) const;
-  DynamicRef invoke_dynamic(size_t index) const;
+  DynamicRef invoke_dynamic(size_t index) const { return dynamic(index, PoolTag::invoke_dynamic); }
+  DynamicRef dynamic_constant(size_t index) const { return dynamic(index, PoolTag::dynamic); }
   // Of the operand of any invoke.
   std::string_view call_descriptor(size_t index) const {
     return tag(index) == PoolTag::invoke_dynamic ? invoke_dynamic(index).descriptor : method(index).descriptor;
@@ -113,6 +112,7 @@ class ConstantPool {
  private:
   ByteReader entry(size_t index, PoolTag expected) const;
   MemberRef member(size_t index, PoolTag expected) const;
+  DynamicRef dynamic(size_t index, PoolTag expected) const;
 
   Bytes bytes_;
   std::vector<uint32_t> offsets_;  // of each entry's tag in bytes_; 0 for an unusable index
@@ -125,6 +125,8 @@ class Attributes {
   explicit Attributes(ByteReader& reader);
   std::optional<Bytes> find(const ConstantPool& pool, std::string_view name) const;
   std::vector<Bytes> find_all(const ConstantPool& pool, std::string_view name) const;
+  // The descriptors of the annotations that are visible at run time.
+  std::vector<std::string_view> annotation_types(const ConstantPool& pool) const;
 
  private:
   Bytes bytes_;
@@ -173,6 +175,13 @@ struct RecordComponent {
   Attributes attributes;
 };
 
+// The Java release that a class file is for, and whether it uses that release's preview features.
+struct ClassVersion {
+  explicit ClassVersion(Bytes class_file);  // throws ClassFormatError
+  uint16_t major;
+  bool is_preview;
+};
+
 // Throws ClassFormatError. The constructor checks the structure only, which is enough for the JDK's own classes.
 struct ClassFile {
   explicit ClassFile(Bytes bytes);
@@ -188,7 +197,8 @@ struct ClassFile {
   std::vector<RecordComponent> record_components() const;
   std::string_view nest_host() const;
 
-  uint16_t major_version = 0, minor_version = 0, flags = 0;
+  ClassVersion version;
+  uint16_t flags = 0;
   ConstantPool pool;
   std::string_view name, super_name;  // super_name is empty for java/lang/Object
   std::vector<std::string_view> interfaces;

@@ -52,8 +52,10 @@ std::string manifest_value(std::string_view manifest, std::string_view key) {
   manifest = without_bom(manifest);
   std::string value;
   bool in_value = false, in_section = false;
-  for (std::string line : split_path(manifest, '\n')) {
-    if (line.ends_with('\r')) line.pop_back();
+  while (!manifest.empty()) {
+    const std::string line{manifest.substr(0, manifest.find_first_of("\r\n"))};
+    manifest.remove_prefix(line.size());
+    manifest.remove_prefix(manifest.starts_with("\r\n") ? 2 : manifest.empty() ? 0 : 1);
     if (line.empty() && in_section) break;  // the main section ends
     in_section = !line.empty();
     if (line.starts_with(' ')) {
@@ -99,24 +101,34 @@ void ClassPath::open(std::list<Entry>::iterator entry) {
 }
 
 std::optional<ClassPath::Found> ClassPath::find(const std::string& file) {
-  constexpr int newest_release = 17, oldest_versioned_release = 9;
+  constexpr int oldest_versioned_release = 9;
   for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
     open(entry);
     FileBytes bytes;
     if (entry->is_folder) bytes = read_from_folder(entry->path + '/' + file);
-    for (int release = newest_release; entry->multi_release && !bytes && release >= oldest_versioned_release; --release)
-      bytes = entry->jar->read(fmt::format("META-INF/versions/{}/{}", release, file));
+    for (int each = release; entry->multi_release && !bytes && each >= oldest_versioned_release; --each)
+      bytes = entry->jar->read(fmt::format("META-INF/versions/{}/{}", each, file));
     if (entry->jar && !bytes) bytes = entry->jar->read(file);
     if (bytes) return Found{std::move(*bytes), entry->path};
   }
   return std::nullopt;
 }
 
-std::string ClassPath::main_class() {
+const std::string& ClassPath::manifest() {
   if (!entries_.empty()) open(entries_.begin());
   if (!problem_.empty()) throw BadInput(problem_);
   if (entries_.empty() || !entries_.front().jar) throw IoError(fmt::format("there is no jar {}", text_));
-  std::string name = manifest_value(entries_.front().manifest, "Main-Class");
+  return entries_.front().manifest;
+}
+
+std::string_view ClassPath::manifest_of(std::string_view location) const {
+  for (const Entry& entry : entries_)
+    if (entry.path == location) return entry.manifest;
+  return {};
+}
+
+std::string ClassPath::main_class() {
+  std::string name = manifest_value(manifest(), "Main-Class");
   if (name.empty()) throw BadInput(fmt::format("{} has no Main-Class in its manifest: use -cp", text_));
   return name;
 }

@@ -30,7 +30,11 @@ class ClassPath {
 
   // These throw Error for a damaged jar, or a file past max_class_file_size.
   std::optional<Found> find(const std::string& file);
-  std::string main_class();  // of the first entry, which must be a jar that names one
+  const std::string& manifest();                                  // of the first entry, which must be a jar
+  std::string main_class();                                       // which that must name
+  std::string_view manifest_of(std::string_view location) const;  // empty if there is none
+
+  int release = 0;  // the newest whose classes a multi-release jar gives
 
   const std::string& text() const { return text_; }  // with wildcards expanded
   // Why the first jar that had to be skipped could not be opened; empty if all could.

@@ -96,7 +96,7 @@ std::vector<uint8_t> ClassWriter::finish() {
   end_method();
   Buffer out;
   put_u4(out, 0xcafebabe);
-  put_u4(out, newest_class_version);
+  put_u4(out, version_of_release(17));
   put_u2(out, pool_count_);
   put_all(out, pool_);
   put_u2(out, access::final_ | access::super | access::synthetic);
@@ -121,14 +121,16 @@ void ClassWriter::type_op(Opcode opcode, std::string_view class_name) {
   pool_op(opcode, constant(PoolTag::class_, {utf8(class_name)}));
 }
 
-void ClassWriter::member_op(Opcode opcode, std::string_view class_name, std::string_view member,
-                            std::string_view descriptor, bool of_interface) {
+uint16_t ClassWriter::member_op(Opcode opcode, std::string_view class_name, std::string_view member,
+                                std::string_view descriptor, bool of_interface) {
   const PoolTag tag = opcode <= Opcode::putfield ? PoolTag::field
                       : of_interface             ? PoolTag::interface_method
                                                  : PoolTag::method;
   const uint16_t holder = class_name == name_ ? this_index_ : constant(PoolTag::class_, {utf8(class_name)});
-  pool_op(opcode, constant(tag, {holder, constant(PoolTag::name_and_type, {utf8(member), utf8(descriptor)})}));
+  const uint16_t index = constant(tag, {holder, constant(PoolTag::name_and_type, {utf8(member), utf8(descriptor)})});
+  pool_op(opcode, index);
   if (opcode == Opcode::invokeinterface) put_u2(code_, Signature{descriptor, true}.argument_slots() << 8);
+  return index;
 }
 
 void ClassWriter::push_int(int16_t value) { pool_op(Opcode::sipush, static_cast<uint16_t>(value)); }

@@ -22,8 +22,9 @@ class ClassWriter {
 
   void op(Opcode opcode) { code_.push_back(static_cast<uint8_t>(opcode)); }
   void type_op(Opcode opcode, std::string_view class_name);
-  void member_op(Opcode opcode, std::string_view class_name, std::string_view member, std::string_view descriptor,
-                 bool of_interface = false);
+  // Returns the index of the member in the pool.
+  uint16_t member_op(Opcode opcode, std::string_view class_name, std::string_view member, std::string_view descriptor,
+                     bool of_interface = false);
   void push_int(int16_t value);
   void push_long(uint64_t value);
   void push_string(std::string_view text);

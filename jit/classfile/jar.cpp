@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <zip.h>
 
+#include <fstream>
 #include <memory>
 
 namespace mda::jit {
@@ -13,6 +14,9 @@ namespace {
 struct Libzip {
   const SharedLibrary library{MDA_LIBZIP};
   MDA_IMPORT(library, zip_open);
+  MDA_IMPORT(library, zip_open_from_source);
+  MDA_IMPORT(library, zip_source_file_create);
+  MDA_IMPORT(library, zip_source_free);
   MDA_IMPORT(library, zip_discard);
   MDA_IMPORT(library, zip_stat);
   MDA_IMPORT(library, zip_fopen_index);
@@ -30,6 +34,20 @@ const Libzip& libzip() {
   return functions;
 }
 
+// A jar that runs as a command has a script in front, which its offsets do not count.
+zip* open_behind_script(const std::string& path) {
+  constexpr size_t longest_script = 1 << 20;
+  constexpr std::string_view first_entry = "PK\3\4";
+  std::string head(longest_script, '\0');
+  std::ifstream{path, std::ios::binary}.read(head.data(), std::ssize(head));
+  const size_t start = head.find(first_entry);
+  zip_source_t* source =
+      start != head.npos ? libzip().zip_source_file_create(path.c_str(), start, 0, nullptr) : nullptr;
+  zip* archive = source != nullptr ? libzip().zip_open_from_source(source, ZIP_RDONLY, nullptr) : nullptr;
+  if (archive == nullptr) libzip().zip_source_free(source);
+  return archive;
+}
+
 }  // namespace
 
 std::vector<uint8_t> buffer_for(uint64_t size, std::string_view name) {
@@ -41,7 +59,7 @@ std::vector<uint8_t> buffer_for(uint64_t size, std::string_view name) {
 Jar::Jar(std::string path) : path_(std::move(path)) {
   int code = 0;
   archive_ = libzip().zip_open(path_.c_str(), ZIP_RDONLY, &code);
-  if (archive_ != nullptr) return;
+  if (archive_ != nullptr || (archive_ = open_behind_script(path_)) != nullptr) return;
   zip_error_t error;
   libzip().zip_error_init_with_code(&error, code);
   const std::string cause = libzip().zip_error_strerror(&error);

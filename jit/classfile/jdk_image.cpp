@@ -3,13 +3,11 @@
 #include <fmt/core.h>
 #include <mda/jit/classfile/descriptor.h>
 #include <mda/jit/classfile/jdk_image.h>
-#include <mda/jit/classfile/search_path.h>
 #include <mda/profile/support/files.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstring>
-#include <fstream>
 
 namespace mda::jit {
 namespace {
@@ -23,34 +21,6 @@ constexpr uint32_t image_hash_multiplier = 0x01000193;
 uint32_t image_hash(std::string_view name, uint32_t seed) {
   for (const char c : name) seed = seed * image_hash_multiplier ^ static_cast<uint8_t>(c);
   return seed & INT32_MAX;
-}
-
-// A value in the `release` file; empty if there is none.
-std::string release_value(const std::string& home, std::string_view key) {
-  const std::string start = fmt::format("{}=\"", key);
-  std::ifstream release{home + "/release"};
-  for (std::string line; std::getline(release, line);)
-    if (line.starts_with(start)) return line.substr(start.size(), line.rfind('"') - start.size());
-  return {};
-}
-
-std::string version_at(const std::string& home) { return release_value(home, "JAVA_VERSION"); }
-
-bool is_17(std::string_view version) { return version.substr(0, version.find_first_not_of("0123456789")) == "17"; }
-
-std::string find_jdk_17() {
-  if (const char* home = std::getenv("JAVA_HOME"); home && is_17(version_at(home))) return home;
-  const char* path = std::getenv("PATH");
-  for (const char* program : {"javac", "java"}) {
-    for (const std::string& folder : split_path(path ? path : "")) {
-      const std::string real = real_path(fmt::format("{}/{}", folder, program));
-      std::string home = real.substr(0, real.rfind("/bin/"));
-      if (!real.empty() && is_17(version_at(home))) return home;
-    }
-  }
-  for (const std::string& home : folder_entries("/usr/lib/jvm"))
-    if (is_17(version_at(home))) return home;
-  throw Unsupported("found no JDK 17, whose class library mda runs on: install one, or give --java-home");
 }
 
 Bytes map_image(const std::string& path) {
@@ -84,11 +54,8 @@ struct JdkImage::Location {
   }
 };
 
-JdkImage::JdkImage(const std::string& java_home)
-    : home_(real_path(java_home.empty() ? find_jdk_17() : java_home)), version_(version_at(home_)) {
-  if (version_.empty()) throw BadInput(fmt::format("{} is not a JDK: it has no release file", java_home));
-  if (!is_17(version_)) throw Unsupported(fmt::format("{} is JDK {}, but mda needs JDK 17", home_, version_));
-  const std::string path = home_ + "/lib/modules";
+JdkImage::JdkImage(JdkHome home) : home_(std::move(home)) {
+  const std::string path = home_.path + "/lib/modules";
   image_ = map_image(path);
   try {
     ByteReader reader{image_};
@@ -135,7 +102,7 @@ std::optional<Bytes> JdkImage::find(std::string_view module, std::string_view pa
   const Location found = location(index % redirects_.size());
   if (found.module != module || found.path() != path) return std::nullopt;
   if (found.compressed_size != 0)
-    throw Unsupported(fmt::format("{} was linked with --compress: give a full JDK 17 with --java-home", home_));
+    throw Unsupported(fmt::format("{} was linked with --compress: give a full JDK with --java-home", home_.path));
   ByteReader reader{resources_};
   reader.take(found.offset);
   return reader.take(found.size);
@@ -151,8 +118,6 @@ std::string_view JdkImage::module_of(std::string_view package) const {
   }
   return {};
 }
-
-std::vector<std::string> JdkImage::modules() const { return split_path(release_value(home_, "MODULES"), ' '); }
 
 std::vector<std::string> JdkImage::class_names(std::string_view module) const {
   std::vector<std::string> names;

@@ -16,8 +16,9 @@ class SharedLibrary {
 
   template <class Function>
   Function* function(const char* name) const {
-    return reinterpret_cast<Function*>(checked(dlsym(handle_, name)));
+    return reinterpret_cast<Function*>(checked(find(name)));
   }
+  void* find(const char* name) const { return dlsym(handle_, name); }  // null if it has none
 
  private:
   static void* checked(void* found) { return found != nullptr ? found : throw Unsupported(dlerror()); }

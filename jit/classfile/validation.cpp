@@ -124,9 +124,12 @@ void validate_attributes(const ClassFile& file) {
   }
   const auto bootstraps = file.bootstrap_methods();
   for (const BootstrapMethod& bootstrap : bootstraps) pool.method_handle(bootstrap.handle_index);
-  for (size_t index = 1; index < pool.size(); ++index)
-    if (pool.tag(index) == PoolTag::invoke_dynamic)
-      expect(pool.invoke_dynamic(index).bootstrap_index < bootstraps.size(), "Missing bootstrap method");
+  for (size_t index = 1; index < pool.size(); ++index) {
+    const PoolTag tag = pool.tag(index);
+    if (tag != PoolTag::invoke_dynamic && tag != PoolTag::dynamic) continue;
+    const DynamicRef entry = tag == PoolTag::dynamic ? pool.dynamic_constant(index) : pool.invoke_dynamic(index);
+    expect(entry.bootstrap_index < bootstraps.size(), "Missing bootstrap method");
+  }
 }
 
 }  // namespace
@@ -145,6 +148,7 @@ void ConstantPool::validate() const {
         expect(method(index).name != "<clinit>", "Bad method name at constant pool index {}", index);
         break;
       case PoolTag::invoke_dynamic: check_method(invoke_dynamic(index).name, invoke_dynamic(index).descriptor); break;
+      case PoolTag::dynamic: check_field(dynamic_constant(index).name, dynamic_constant(index).descriptor); break;
       case PoolTag::class_: {
         const std::string_view name = class_name(index);
         expect(name.starts_with('[') ? is_field_descriptor(name) : is_class_name(name), "Illegal class name \"{}\"",

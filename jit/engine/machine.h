@@ -3,9 +3,9 @@
 
 #include <mda/jit/classfile/class_path.h>
 #include <mda/jit/engine/faults.h>
-#include <mda/jit/engine/signals.h>
 #include <mda/jit/engine/transfer.h>
 #include <mda/jit/profiling/allocation_tracker.h>
+#include <mda/jit/runtime/natives/signals.h>
 #include <mda/jit/runtime/runtime.h>
 #include <mda/jit/x64/stubs.h>
 

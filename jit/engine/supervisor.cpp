@@ -3,7 +3,7 @@
 #include <mda/jit/engine/profile_export.h>
 #include <mda/jit/engine/supervisor.h>
 #include <mda/jit/runtime/launch/launcher.h>
-#include <mda/jit/runtime/natives/threads.h>
+#include <mda/jit/runtime/natives/thread_dump.h>
 #include <mda/profile/live_run/connection.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/source.h>

@@ -4,6 +4,7 @@
 #include <mda/jit/runtime/exceptions.h>
 #include <mda/jit/runtime/linker.h>
 #include <mda/jit/runtime/objects/invariant.h>
+#include <mda/jit/runtime/runtime.h>
 #include <mda/layout/bytecode.h>
 #include <mda/profile/support/log.h>
 
@@ -102,14 +103,18 @@ InstalledCode& TierControl::compile(JavaMethod& method, CodeKind kind, std::opti
       return *code;
 }
 
-void TierControl::compile_first(JavaMethod& method) {
+const void* TierControl::compile_first(JavaMethod& method) {
+  if (const auto prerequisite = method.prerequisite; prerequisite != nullptr && prerequisite())
+    method.prerequisite = nullptr;
   resolve_catch_types(method);
-  if (method.entry != compile_stub_) return;  // another thread was quicker
-  if (method.native != nullptr) return publish_entry(method, compile(method, CodeKind::first).start);
+  if ((method.flags & access::native) != 0 && method.native == nullptr) runtime().library().link_native(method);
+  if (method.entry != compile_stub_) return method.entry;  // another thread was quicker
+  if (method.native != nullptr) return publish_entry(method, compile(method, CodeKind::first).start), method.entry;
   if (method.code.bytes.empty()) throw JavaException(make_missing_body(method));
   MethodRecord& record = record_for(method);
-  record.start.first = &compile(method, CodeKind::first);
+  if (record.start.first == nullptr) record.start.first = &compile(method, CodeKind::first);
   choose_entry(record);
+  return record.start.first->start;
 }
 
 void TierControl::promote(MethodRecord& record, Versions& versions, std::optional<ir::Continuation> continuation) {
@@ -144,7 +149,7 @@ void TierControl::compile_best(MethodRecord& record, Versions& versions, std::op
 
 void TierControl::choose_entry(MethodRecord& record) const {
   const InstalledCode* code = record.start.best != nullptr ? record.start.best : record.start.first;
-  publish_entry(record.method, code != nullptr ? code->start : compile_stub_);
+  publish_entry(record.method, code != nullptr && record.method.prerequisite == nullptr ? code->start : compile_stub_);
 }
 
 // A barred method is asked about as though it were not: it then gets hot baseline code.

@@ -41,7 +41,7 @@ class TierControl {
               const void* compile_stub);
 
   // These throw JavaException for a method that cannot be run.
-  void compile_first(JavaMethod& method);
+  const void* compile_first(JavaMethod& method);  // returns the code for this call
   // The code with which a frame goes on. A handler is promoted once it has caught often enough, and where optimized
   // code cannot be had, first code serves.
   InstalledCode& code_for(JavaMethod& method, const ir::Continuation& continuation);

@@ -176,7 +176,7 @@ const void* Stop::link() {
         if (field.is_static()) used = field.holder;
         return field.offset;
       }
-      default: return reinterpret_cast<uint64_t>(resolve_constant(holder(), at.pool_index()));
+      default: return resolve_constant(holder(), at.pool_index());
     }
   };
   const uint64_t word = resolve();
@@ -215,8 +215,7 @@ const void* Stop::tally_classes() {
 const void* Stop::on_first_call() {
   JavaMethod& method = *from_address<JavaMethod>(registers_.values[x64::reg_rax]);
   const VmLock lock;
-  machine_.tiers.compile_first(method);
-  return method.entry;
+  return machine_.tiers.compile_first(method);
 }
 
 const void* Stop::on_cache_miss() {
@@ -270,7 +269,7 @@ const void* Stop::call_through(InlineCache& cache) {
   const x64::Stubs& stubs = machine_.stubs;
   const Instruction at = instruction();
   JavaMethod* target = at.opcode == Opcode::invokedynamic
-                           ? &resolve_call_site(holder(), at.u2())
+                           ? &resolve_call_site(frame_.method(), at.bci)
                            : &resolve_method(holder(), at.u2(), static_cast<Invoke>(at.opcode));
   if (at.opcode == Opcode::invokestatic) initialize(*target->holder);
   if (at.opcode == Opcode::invokespecial || target->can_bind_statically()) {

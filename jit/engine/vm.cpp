@@ -50,6 +50,9 @@ Vm::~Vm() = default;
 Exit Vm::run_main(std::string_view main_class, std::span<const std::string> arguments) {
   const std::string& jar = machine_->options.runtime.jar;
   machine_->command = jar.empty() ? main_class : jar;
+  std::string command = *machine_->command;
+  for (const std::string& argument : arguments) command += ' ' + argument;
+  machine_->runtime.add_property("sun.java.command", std::move(command));
   return supervise(*machine_, [&] { return launch(jar.empty() ? main_class : machine_->jar_main_class, arguments); });
 }
 

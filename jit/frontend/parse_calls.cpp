@@ -14,6 +14,8 @@ namespace {
 constexpr double hot_share = 0.02;
 constexpr double warm_share = 0.001;
 constexpr uint32_t most_nodes = 6000;
+// What the JDK marks for inlining, as it does all between a handle and its target, counts against no other limit.
+constexpr uint32_t deepest_nesting = 80;
 
 }  // namespace
 
@@ -35,7 +37,7 @@ void Parser::parse_invoke(const Instruction& instruction) {
   Type type = Type::none;
   const auto arguments = pop_arguments(instruction, type);
   JavaMethod* callee = opcode == Opcode::invokedynamic
-                           ? peek_call_site(holder_, instruction.u2())
+                           ? peek_call_site(method_, bci_)
                            : peek_method(holder_, instruction.u2(), static_cast<Invoke>(opcode));
   if (callee != nullptr && opcode == Opcode::invokestatic && !is_usable(*callee->holder)) callee = nullptr;
   if (callee == nullptr && leaves_unlinked()) return;
@@ -43,7 +45,9 @@ void Parser::parse_invoke(const Instruction& instruction) {
   if (!out_.reachable()) return;
 
   Node* result = nullptr;
-  if (callee != nullptr && (opcode == Opcode::invokespecial || callee->can_bind_statically())) {
+  if (callee != nullptr && callee->handle_call != HandleCall::none) {
+    result = call_through_handle(*callee, arguments);
+  } else if (callee != nullptr && (opcode == Opcode::invokespecial || callee->can_bind_statically())) {
     probe(profile_->cell(profile_->record(bci_), cell::count));
     count_classes(arguments);
     result = call_exactly(*callee, arguments);
@@ -81,44 +85,70 @@ Node* Parser::call_exactly(JavaMethod& callee, std::span<Node* const> arguments)
 Node* Parser::call_virtually(JavaMethod& resolved, Type result, std::span<Node*> arguments) {
   const Record record = profile_->record(bci_);
   Speculation::Classes classes = speculation_.classes(*profile_, record);
-  const bool sole_target = kind_ == CodeKind::optimized && !resolved.holder->is_interface() &&
-                           !resolved.is_abstract() && !resolved.overridden && allows(Guess::not_overridden);
+  const bool sole_target = is_sole_target(resolved);
   // The class hierarchy alone settles the target, but a sure class also settles the calls inside the callee.
   if (sole_target && (classes.tested != 1 || classes.on_miss == Guess::none)) classes = {};
   return dispatch_on_class(arguments[0], classes, [&](Node* receiver, Klass* klass) {
     arguments[0] = receiver;
     JavaMethod* callee = klass != nullptr ? try_select(*klass, resolved) : nullptr;
     if (callee == nullptr && sole_target) {
-      Node* flag = out_.address(&resolved.overridden);
-      guard({{}, out_.load(Width::i8, Alias::fresh, flag, 0), out_.int_constant(0)}, TrapKind::deoptimize,
-            Guess::not_overridden);
+      guard_sole_target(resolved);
       callee = &resolved;
     }
     count_classes(arguments);
-    if (callee != nullptr) return call_exactly(*callee, arguments);
-    graph_.kept_calls.push_back({scope_->index, bci_, &resolved, std::nullopt});
-    return call(resolved.vtable_index >= 0 ? CallKind::vtable : CallKind::interface, &resolved, result, arguments);
+    return callee != nullptr ? call_exactly(*callee, arguments) : dispatch(resolved, result, arguments);
   });
 }
 
+Node* Parser::dispatch(JavaMethod& resolved, Type result, std::span<Node* const> arguments) {
+  graph_.kept_calls.push_back({scope_->index, bci_, &resolved, std::nullopt});
+  return call(resolved.vtable_index >= 0 ? CallKind::vtable : CallKind::interface, &resolved, result, arguments);
+}
+
+bool Parser::is_sole_target(const JavaMethod& resolved) const {
+  return kind_ == CodeKind::optimized && !resolved.holder->is_interface() && !resolved.is_abstract() &&
+         !resolved.overridden && allows(Guess::not_overridden);
+}
+
+void Parser::guard_sole_target(const JavaMethod& resolved) {
+  guard({{}, out_.load(Width::i8, Alias::fresh, out_.address(&resolved.overridden), 0), out_.int_constant(0)},
+        TrapKind::deoptimize, Guess::not_overridden);
+}
+
 Node* Parser::call_native(std::span<Node* const> arguments) {
+  if (method_.handle_call != HandleCall::none) return call_through_handle(method_, arguments);
   const Type type = type_of(kind_of(result_type(method_.descriptor)));
-  Node* result = call(method_.leaf ? CallKind::leaf : CallKind::native, method_.native, type, arguments);
-  if (!method_.leaf) {
-    Node* pending = out_.load_own(Width::i64, Alias::any, &build_.request.threads.original_state.pending_exception);
-    guard({{}, pending, out_.long_constant(0)}, TrapKind::throw_pending);
+  if (method_.leaf) return call(CallKind::leaf, method_.native, type, arguments);
+  if (!method_.spills_arguments) {
+    Node* result = call(CallKind::native, method_.native, type, arguments);
+    return throw_if_pending(), result;
   }
-  return result;
+  for (size_t i = 0; i < arguments.size(); ++i)
+    out_.store_own(width_of(arguments[i]->type), Alias::any, arguments[i],
+                   build_.request.threads.original_state.spilled + i);
+  const Type raw = is_float(type) ? is_wide(type) ? Type::i64 : Type::i32 : type;
+  Node* result = call(CallKind::native, method_.native, raw, std::array{out_.address(&method_)});
+  throw_if_pending();
+  return raw != type ? out_.compute(Op::bit_cast, type, {result}) : result;
+}
+
+void Parser::throw_if_pending() {
+  Node* pending = out_.load_own(Width::i64, Alias::any, &build_.request.threads.original_state.pending_exception);
+  guard({{}, pending, out_.long_constant(0)}, TrapKind::throw_pending);
 }
 
 bool Parser::decide_inlining(const JavaMethod& callee) {
   using enum tiering::Inlining;
   if (callee.native != nullptr) return true;
+  if (callee.prerequisite != nullptr || callee.inlining == JavaMethod::Inline::never) return false;
   const MethodProfile* profile = MethodProfile::of(callee);
   const bool has_run = profile != nullptr && (profile->refresh(), *profile->invocations() != 0);
   const tiering::InlineCandidate candidate = as_candidate(callee);
+  const bool is_glue =
+      callee.inlining == JavaMethod::Inline::always && candidate.calls != 0 && nesting() < deepest_nesting;
   const tiering::Inlining answer = !has_run                                  ? never_called
                                    : graph_.instruction_count() > most_nodes ? over_budget
+                                   : is_glue                                 ? yes
                                                                              : speculation_.should_inline(candidate);
   MDA_LOG(inline_, "{} at bci {} of {}: {}", reference_to(callee).qualified_name(), bci_,
           reference_to(method_).qualified_name(), name(answer));
@@ -128,6 +158,8 @@ bool Parser::decide_inlining(const JavaMethod& callee) {
   return answer == yes;
 }
 
+uint32_t Parser::nesting() const { return caller_ != nullptr ? caller_->nesting() + 1 : 0; }
+
 tiering::InlineCandidate Parser::as_candidate(const JavaMethod& callee) const {
   const MethodProfile* profile = MethodProfile::of(callee);
   tiering::InlineCandidate candidate{static_cast<uint32_t>(callee.code.bytes.size()),
@@ -136,7 +168,7 @@ tiering::InlineCandidate Parser::as_candidate(const JavaMethod& callee) const {
   candidate.calls = share >= hot_share ? UINT32_MAX : share >= warm_share ? 1 : 0;
   candidate.inlined_bytes = graph_.inlined_bytes;
   for (const Parser* outer = this; outer != nullptr; outer = outer->caller_) {
-    candidate.depth += outer != this ? 1 : 0;
+    candidate.depth += outer != this && outer->method_.inlining != JavaMethod::Inline::always ? 1 : 0;
     candidate.recursion += &outer->method_ == &callee ? 1 : 0;
   }
   return candidate;

@@ -95,7 +95,8 @@ void Parser::parse_root() {
 
 Node* Parser::parse_inlined(std::span<Node* const> arguments) {
   if (profile_ == nullptr) return call_native(arguments);
-  graph_.inlined_bytes += static_cast<uint32_t>(method_.code.bytes.size());
+  if (method_.inlining != JavaMethod::Inline::always)
+    graph_.inlined_bytes += static_cast<uint32_t>(method_.code.bytes.size());
   const double frequency = out_.frequency();
   enter(arguments);
   Node* result = out_.finish(returns_);

@@ -24,24 +24,6 @@ Node* Parser::link(Type type) {
   return may_throw(out_.append(Op::link, type, {}, LinkSlot{graph_.data.make<uint64_t>()}), TrapKind::link);
 }
 
-Node* Parser::constant_field(JavaField& field) {
-  // System.in, out and err are final, and yet can be set.
-  if (!field.is_final() || !field.holder->is_initialized() || field.holder->name == "java/lang/System") return nullptr;
-  switch (const Width width = width_of(field.kind)) {
-    case Width::ref: {
-      Object* object = field.in<Object*>(nullptr);
-      if (object != nullptr && !std::exchange(field.is_pinned, true)) build_.request.heap.pin(object);
-      return out_.object_constant(object);
-    }
-    case Width::i8: return out_.int_constant(field.in<int8_t>(nullptr));
-    case Width::i16: return out_.int_constant(field.in<int16_t>(nullptr));
-    case Width::u16: return out_.int_constant(field.in<uint16_t>(nullptr));
-    default:
-      return graph_.constant(type_of(width),
-                             size_of(width) == 4 ? field.in<int32_t>(nullptr) : field.in<int64_t>(nullptr));
-  }
-}
-
 void Parser::parse_field(const Instruction& instruction) {
   const auto how = static_cast<FieldAccess>(instruction.opcode);
   const bool is_static = how <= FieldAccess::put_static;
@@ -55,7 +37,7 @@ void Parser::parse_field(const Instruction& instruction) {
   Node* index = nullptr;
   size_t offset = 0;
   if (field != nullptr && (!is_static || is_usable(*field->holder))) {
-    if (Node* known = how == FieldAccess::get_static ? constant_field(*field) : nullptr) return push(known);
+    if (Node* known = is_store ? nullptr : constant_field(*field, base)) return push(known);
     if (field->per_thread) return out_.store_own(width_of(kind), Alias::any, value, &field->in<char>(nullptr));
     alias = alias_of(field);
     if (is_static)
@@ -86,7 +68,9 @@ Node* Parser::check_index(Node* array, Node* index) {
 
 void Parser::parse_array_load(Width width) {
   Node* index = pop(Type::i32);
-  Node* array = check_index(pop(Type::ref), index);
+  Node* array = pop(Type::ref);
+  if (Node* known = constant_element(width, array, index)) return push(known);
+  array = check_index(array, index);
   push(out_.load(width, element_alias(width), array, array_data_offset, index));
 }
 

@@ -172,32 +172,6 @@ void Parser::parse_conversion(Opcode opcode) {
   push(out_.compute(Op::compare, Type::i32, {pop(type), b}, nan_is_greater ? Unordered::greater : Unordered::less));
 }
 
-void Parser::parse_constant(uint16_t index, bool wide) {
-  const PoolTag tag = holder_.pool().tag(index);
-  if (tag != PoolTag::dynamic && wide != (tag == PoolTag::long_ || tag == PoolTag::double_))
-    reject("wrong kind of constant");
-  const auto number = [&](Type type) {
-    push(graph_.constant(type, static_cast<int64_t>(holder_.pool().number_bits(index))));
-  };
-  switch (tag) {
-    case PoolTag::int_: return number(Type::i32);
-    case PoolTag::long_: return number(Type::i64);
-    case PoolTag::float_: return number(Type::f32);
-    case PoolTag::double_: return number(Type::f64);
-    case PoolTag::string:
-    case PoolTag::class_:
-    case PoolTag::method_handle:
-    case PoolTag::method_type:
-    case PoolTag::dynamic: break;
-    default: reject("wrong kind of constant");
-  }
-  if (Object* object = peek_constant(holder_, index)) return push(out_.object_constant(object));
-  if (leaves_unlinked()) return;
-  Node* object = link(Type::ref);
-  object->non_null = true;
-  push(object);
-}
-
 Node* Parser::narrow_to(ValueKind kind, Node* value) {
   if (kind == ValueKind::boolean) return out_.compute(Op::bit_and, value, out_.int_constant(1));
   return size_of(width_of(kind)) < 4 ? out_.narrow(width_of(kind), value) : value;

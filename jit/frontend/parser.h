@@ -13,12 +13,16 @@ namespace mda::jit::ir {
 // Thrown when a loop turns out not to have the shape that javac gives it. The build starts again, assuming nothing.
 struct IrregularLoop {};
 
+// Null unless the value is a constant reference to an object.
+Object* constant_object(const Node* value);
+
 // What the Parsers of one compilation share.
 struct Build {
   const BuildRequest& request;
   GraphWriter out;
   bool regular_loops;
-  double peak_frequency = 1;  // an estimate for the root's hottest block
+  double peak_frequency = 1;                           // an estimate for the root's hottest block
+  List<const Object*> stable_arrays{out.graph.arena};  // whose elements never change once they are set
 };
 
 class Parser {
@@ -72,7 +76,6 @@ class Parser {
   void parse_stack_shuffle(Opcode opcode);
   void parse_arithmetic(Opcode opcode);
   void parse_conversion(Opcode opcode);
-  void parse_constant(uint16_t index, bool wide);
   Node* narrow_to(ValueKind kind, Node* value);
 
   // parse_checks.cpp: frame states, guards and probes.
@@ -85,7 +88,7 @@ class Parser {
   Node* guard(Test test, TrapKind trap, Guess guess = Guess::none, Node* operand = nullptr);
   Node* check(Test test, TrapKind trap, Guess guess);
   void leave(TrapKind trap, Guess guess = Guess::none, Node* operand = nullptr);
-  bool allows(Guess guess) const { return speculation_.allows(*profile_, bci_, guess); }
+  bool allows(Guess guess) const { return profile_ != nullptr && speculation_.allows(*profile_, bci_, guess); }
   Node* check_null(Node* object);  // returns it, checked
   void probe(uint64_t* counter, int8_t step = 1);
   Node* count_event(uint64_t* counter, TrapKind notification, uint32_t period);
@@ -96,12 +99,22 @@ class Parser {
   bool leaves_unlinked();
   Node* link(Type type);
   void parse_field(const Instruction& instruction);
-  Node* constant_field(JavaField& field);
   Node* check_index(Node* array, Node* index);  // returns the array, checked
   void parse_array_load(Width width);
   void parse_array_store(Width width);
   Node* allocate(Op op, Klass* klass, std::initializer_list<Node*> inputs);
   void parse_allocation(const Instruction& instruction);
+
+  // parse_constants.cpp: what is known from the pool, and from fields that cannot change. Null where nothing is.
+  void parse_constant(uint16_t index, bool wide);
+  Node* constant_value(Width width, const void* address);
+  Node* constant_field(const JavaField& field, Node* base);
+  Node* constant_element(Width width, Node* array, Node* index);
+
+  // parse_handles.cpp: calls through method handles.
+  Node* call_through_handle(JavaMethod& linker, std::span<Node* const> arguments);
+  JavaMethod* known_target(const JavaMethod& linker, std::span<Node* const> arguments);
+  Node* load_target(HandleCall call, std::span<Node* const> arguments);
 
   // parse_threads.cpp: monitors, and what one thread can do without.
   bool assumes_one_thread() const;
@@ -120,7 +133,12 @@ class Parser {
   Node* call_through_cache(Type result, std::span<Node* const> arguments);
   Node* call_exactly(JavaMethod& callee, std::span<Node* const> arguments);
   Node* call_virtually(JavaMethod& resolved, Type result, std::span<Node*> arguments);
+  Node* dispatch(JavaMethod& resolved, Type result, std::span<Node* const> arguments);
+  bool is_sole_target(const JavaMethod& resolved) const;
+  void guard_sole_target(const JavaMethod& resolved);
   Node* call_native(std::span<Node* const> arguments);
+  void throw_if_pending();
+  uint32_t nesting() const;
   bool decide_inlining(const JavaMethod& callee);
   tiering::InlineCandidate as_candidate(const JavaMethod& callee) const;
 

@@ -25,6 +25,7 @@ enum class Guess : uint8_t {
   unlinked,
   not_overridden,
   one_thread,
+  same_target,  // of a call site or a method handle
   hoisted_null_check,
   hoisted_range_check,
   hoisted_guard,
@@ -46,6 +47,7 @@ constexpr DeoptReason reason_for(Guess guess) {
     case Guess::non_zero: return DeoptReason::div0_check;
     case Guess::unlinked: return DeoptReason::unloaded;
     case Guess::not_overridden:
+    case Guess::same_target:
     case Guess::one_thread: return DeoptReason::constraint;
     case Guess::hoisted_guard: return DeoptReason::predicate;
     case Guess::stress: return DeoptReason::transfer_to_interpreter;

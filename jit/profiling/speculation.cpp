@@ -15,6 +15,8 @@ Guess guess_of_classes(uint32_t rows) { return rows == 2 ? Guess::two_classes : 
 }  // namespace
 
 bool Speculation::allows(const MethodProfile& profile, uint32_t bci, Guess guess) const {
+  // All call sites and handles share the bytecode that reads their targets, so a failure says nothing of the next.
+  if (guess == Guess::same_target) return kind_ != CodeKind::first && root_->recompilations < most_pruned_compilations;
   if (kind_ == CodeKind::first || !profile.may_guess || profile.has_failed(bci, guess)) return false;
   return kind_ == CodeKind::hot || fails_for_good(guess) || advisor_.may_guess(profile.data, reason_for(guess));
 }

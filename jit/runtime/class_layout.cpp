@@ -21,7 +21,8 @@ void place_instance_fields(Klass& klass) {
     used.resize(std::max<size_t>(used.size(), offset + width));
     std::fill_n(used.begin() + offset, width, true);
   };
-  occupy(0, klass.name == "java/lang/Class" ? mirror_klass_offset + sizeof(uint32_t) : first_field_offset);
+  const bool holds_address = klass.name == "java/lang/Class" || klass.name == "java/lang/invoke/MemberName";
+  occupy(0, first_field_offset + (holds_address ? sizeof(uint32_t) : 0));
   for (const Klass* super = klass.super; super; super = super->super)
     for (const JavaField& field : super->fields)
       if (!field.is_static()) occupy(field.offset, width_of(field.kind));

@@ -13,38 +13,60 @@ namespace mda::jit {
 namespace {
 
 constexpr size_t max_hierarchy_depth = 1000;
-constexpr uint16_t preview_minor_version = 65535;
 constexpr uint16_t fileless_flags = access::final_ | access::abstract;
 
-[[noreturn]] void refuse_version(std::string_view name, std::string_view feature) {
-  throw_java("java/lang/UnsupportedClassVersionError",
-             fmt::format("{} has {}: compile it with javac --release 17", dotted(name), feature));
+void check_version(ClassVersion version, std::string_view name) {
+  const int needed = release_of_version(version.major), release = runtime().release();
+  const auto refuse = [&](const std::string& problem) {
+    throw_java("java/lang/UnsupportedClassVersionError", fmt::format("{} {}", dotted(name), problem));
+  };
+  if (needed > release || (version.is_preview && needed != release))
+    refuse(fmt::format("has class file version {} (Java {}{}), but the class library is JDK {}'s: {}", version.major,
+                       needed, version.is_preview ? ", with preview features" : "", release,
+                       needed > jdk_releases.back() || version.is_preview
+                           ? fmt::format("compile it with javac --release {}", release)
+                           : "give a newer JDK with --java-home"));
+  if (version.is_preview && !runtime().options().preview_features)
+    refuse("has preview features enabled: run it with --enable-preview");
 }
 
 const ClassFile& parse_class(Bytes bytes, std::string_view name, bool trusted) {
   try {
+    if (!trusted) check_version(ClassVersion{bytes}, name);
     const ClassFile& file = *runtime().low().make<ClassFile>(bytes);
-    if (file.minor_version == preview_minor_version) refuse_version(name, "preview features enabled");
     if (!trusted) file.validate();
     return file;
-  } catch (const ClassTooNew& error) {
-    refuse_version(name, error.what());
   } catch (const ClassFormatError& error) {
     throw_java("java/lang/ClassFormatError", fmt::format("{} in class file {}", error.what(), name));
   }
 }
 
-}  // namespace
+// What the JDK's own classes tell their VM.
+void read_annotations(Klass& klass) {
+  constexpr std::string_view package = "Ljdk/internal/vm/annotation/";
+  const auto short_name = [&](std::string_view type) {
+    return type.substr(type.starts_with(package) ? package.size() : 0);
+  };
+  for (JavaMethod& method : klass.methods) {
+    for (const std::string_view type :
+         klass.file->methods[klass.index_of(method)].attributes.annotation_types(klass.pool())) {
+      if (short_name(type) == "Hidden;") method.hidden = true;
+      if (short_name(type) == "ForceInline;") method.inlining = JavaMethod::Inline::always;
+      if (short_name(type) == "DontInline;") method.inlining = JavaMethod::Inline::never;
+      if (type == "Ljdk/internal/reflect/CallerSensitive;") method.is_caller_sensitive = true;
+    }
+  }
+  for (size_t i = 0; i < klass.fields.size(); ++i)
+    for (const std::string_view type : klass.file->fields[i].attributes.annotation_types(klass.pool()))
+      if (short_name(type) == "Stable;") klass.fields[i].is_stable = true;
+}
 
-struct Classes::Source {
-  Bytes bytes;
-  std::string_view name;  // empty if only the bytes know it
-  std::string_view location;
-  Klass::Origin origin;
-  ClassLoader* loader = nullptr;
-  Klass* host = nullptr;
-  bool is_from_image = false;
-};
+std::string_view lasting(const std::string& text) {
+  const auto copy = runtime().low().copy(text);
+  return {copy.data(), copy.size()};
+}
+
+}  // namespace
 
 Klass& Classes::add(Klass& klass) {
   if (!klass.hidden) table_of(klass.loader).emplace(klass.name, &klass);
@@ -69,12 +91,12 @@ Klass& Classes::load_super(const ClassFile& file, std::string_view name, bool is
   return super;
 }
 
-Klass& Classes::define(const Source& source) {
+Klass& Classes::define(Bytes bytes, const Definition& source, From from) {
   thread_local std::vector<std::pair<std::string_view, ClassLoader*>> being_loaded;
   const VmLock lock;
 
-  const ClassFile& file = parse_class(source.bytes, source.name, source.is_from_image || source.host);
-  if (!source.name.empty() && file.name != source.name)
+  const ClassFile& file = parse_class(bytes, source.name, from != From::program);
+  if (!source.is_hidden && !source.name.empty() && file.name != source.name)
     throw_java("java/lang/NoClassDefFoundError", fmt::format("{} (wrong name: {})", source.name, file.name));
   if (std::find(being_loaded.begin(), being_loaded.end(), std::pair{file.name, source.loader}) != being_loaded.end())
     throw_java("java/lang/ClassCircularityError", file.name);
@@ -88,15 +110,19 @@ Klass& Classes::define(const Source& source) {
     interfaces.push_back(&load_super(file, name, true, source.loader));
   Klass* super = file.super_name.empty() ? nullptr : &load_super(file, file.super_name, false, source.loader);
 
-  if (source.host == nullptr && table_of(source.loader).contains(file.name))
+  if (!source.is_hidden && table_of(source.loader).contains(file.name))
     throw_java("java/lang/LinkageError", fmt::format("attempted duplicate class definition for {}", dotted(file.name)));
   Klass& klass = lay_out_class(file, super, interfaces, source.loader);
   klass.origin = source.origin;
   klass.location = source.location;
   klass.host = source.host;
-  klass.hidden = source.host != nullptr;
+  klass.hidden = source.is_hidden;
+  klass.is_generated = from == From::generator;
+  if (klass.hidden && !klass.is_generated)
+    klass.name = lasting(fmt::format("{}+{:#018x}", source.name.empty() ? file.name : source.name, ++hidden_count_));
   for (JavaMethod& method : klass.methods) method.hidden = klass.hidden;
-  if (source.is_from_image) runtime().library().bind_natives(klass);
+  if (klass.origin == Klass::Origin::jdk && klass.loader == nullptr && !klass.is_generated) read_annotations(klass);
+  if (from == From::image) runtime().library().bind_natives(klass);
   if (!klass.hidden) constraints.check(klass.loader, klass);
   if (klass.loader != nullptr) constrain_overrides(klass);
   return add(klass);
@@ -115,17 +141,18 @@ void Classes::constrain_overrides(const Klass& klass) {
   }
 }
 
-Klass& Classes::define_hidden(Bytes bytes, Klass& host) {
-  return define({runtime().low().copy(bytes), {}, host.location, host.origin, host.loader, &host});
+Klass& Classes::define(Bytes bytes, const Definition& definition) {
+  return define(runtime().low().copy(bytes), definition, From::program);
 }
 
-Klass& Classes::define(Bytes bytes, std::string_view name, Klass::Origin origin, ClassLoader* loader) {
-  return define({runtime().low().copy(bytes), name, origin == Klass::Origin::jdk ? "java.base" : "", origin, loader});
+Klass& Classes::define_generated(Bytes bytes, Klass& host) {
+  return define(runtime().low().copy(bytes), {{}, host.origin, host.location, host.loader, true, &host},
+                From::generator);
 }
 
-std::string Classes::hidden_name(const Klass& host, std::string_view purpose) {
+std::string Classes::generated_name(const Klass& host, std::string_view purpose) {
   const VmLock lock;
-  return fmt::format("{}$${}${}", host.name, purpose, ++hidden_count_);
+  return fmt::format("{}$${}${}", host.file->name, purpose, ++generated_count_);
 }
 
 Klass* Classes::find_array(std::string_view name, const std::function<Klass*(std::string_view)>& find) {
@@ -165,14 +192,17 @@ Klass* Classes::find_built_in(std::string_view name) {
     std::string_view module = "java.base";
     auto bytes = jdk_.find(module, file);
     if (!bytes && !(module = jdk_.module_of(name.substr(0, slash))).empty()) bytes = jdk_.find(module, file);
-    if (bytes)
-      return &define(
-          {.bytes = *bytes, .name = name, .location = module, .origin = Klass::Origin::jdk, .is_from_image = true});
+    Modules& modules = runtime().modules();
+    if (bytes && modules.has_jdk_module(module))
+      return &define(*bytes, {name, Klass::Origin::jdk, module}, From::image);
+    if (modules.is_on_module_path(name.substr(0, slash))) return runtime().library().ask_module_path(name), peek(name);
+    // The class path cannot add to a package of the JDK's.
+    if (!module.empty() && modules.has_jdk_module(module)) return nullptr;
   }
   if (name.starts_with("java/")) return nullptr;
   try {
     const auto found = class_path_.find(file);
-    return found ? &define({runtime().low().copy(found->bytes), name, found->location, Klass::Origin::user}) : nullptr;
+    return found ? &define(found->bytes, {name, Klass::Origin::user, found->location}) : nullptr;
   } catch (const Error& error) {
     runtime().exit(1, error.what());
   }
@@ -198,8 +228,7 @@ Klass& Classes::array_of(Klass& element) {
 Klass& Classes::make_array_class(Klass& element) {
   Klass* const interfaces[] = {&load("java/lang/Cloneable"), &load("java/io/Serializable")};
   Klass& klass = derive_class(&load("java/lang/Object"), interfaces);
-  const auto name = runtime().low().copy('[' + element.descriptor());
-  klass.name = {name.data(), name.size()};
+  klass.name = lasting('[' + element.descriptor());
   klass.flags = (element.flags & access::public_) | fileless_flags;
   klass.element = &element;
   klass.element_size_log2 = info(element.kind).size_log2;
@@ -234,8 +263,27 @@ Object* mirror_of(Klass& klass) {
     Object* mirror = heap.pin(heap.new_vm_object(known<"java/lang/Class">()));
     mirror->at<uint32_t>(mirror_klass_offset) = low_address(&klass);
     if (klass.element) field<Object*>(mirror, "componentType") = mirror_of(*klass.element);
+    if (runtime().release() >= 25) {
+      known_field<uint16_t, "java/lang/Class", "modifiers">(mirror) = static_cast<uint16_t>(modifiers_of(klass));
+      known_field<bool, "java/lang/Class", "primitive">(mirror) = klass.is_primitive();
+    }
     return mirror;
   });
+}
+
+InnerClass own_inner_entry(const Klass& klass) {
+  if (klass.file && !klass.hidden)
+    for (const InnerClass& row : klass.file->inner_classes())
+      if (klass.pool().class_name(row.inner) == klass.name) return row;
+  return {0, 0, 0, klass.flags};
+}
+
+int32_t modifiers_of(Klass& klass) {
+  constexpr int32_t visibility = access::public_ | access::private_ | access::protected_, all = 0x7fff & ~access::super;
+  if (klass.modifiers < 0)
+    klass.modifiers = klass.is_array() ? (modifiers_of(*klass.element) & visibility) | fileless_flags
+                                       : own_inner_entry(klass).flags & all;
+  return klass.modifiers;
 }
 
 Klass& klass_of(Object* mirror) { return *from_address<Klass>(mirror->at<uint32_t>(mirror_klass_offset)); }

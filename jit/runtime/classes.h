@@ -30,12 +30,19 @@ class Classes {
   Klass& primitive(ValueKind kind);
   Klass& primitive_array(ValueKind kind) { return array_of(primitive(kind)); }
 
-  // Defines a class from bytes that the VM or the JDK generated. A hidden one has its host's access rights.
-  Klass& define_hidden(Bytes bytes, Klass& host);
-  // `name`, if not empty, is what it must be called.
-  Klass& define(Bytes bytes, std::string_view name, Klass::Origin origin, ClassLoader* loader);
-  // A name for a hidden class that no other has: "Host$$Lambda$7".
-  std::string hidden_name(const Klass& host, std::string_view purpose);
+  struct Definition {
+    std::string_view name;  // what it must be called, if not empty; a hidden class is named after it instead
+    Klass::Origin origin;
+    std::string_view location{};
+    ClassLoader* loader = nullptr;
+    bool is_hidden = false;
+    Klass* host = nullptr;
+  };
+  Klass& define(Bytes bytes, const Definition& definition);  // from a copy of the bytes
+  // A hidden class that the VM has written. It has its host's access rights.
+  Klass& define_generated(Bytes bytes, Klass& host);
+  // A name for a generated class that no other has: "Host$$Lambda$7".
+  std::string generated_name(const Klass& host, std::string_view purpose);
 
   // In the order of loading, with arrays and hidden classes. It needs the VM's lock, which all the others take.
   std::span<Klass* const> all() const { return all_; }
@@ -43,12 +50,12 @@ class Classes {
   LoaderConstraints constraints{*this};
 
  private:
-  struct Source;
+  enum class From : uint8_t { image, generator, program };
   using Table = std::unordered_map<std::string_view, Klass*>;
   Table& table_of(ClassLoader* loader) { return loader != nullptr ? loader->classes : by_name_; }
   Klass* find_built_in(std::string_view name);
   void constrain_overrides(const Klass& klass);
-  Klass& define(const Source& source);
+  Klass& define(Bytes bytes, const Definition& source, From from);
   Klass& load_super(const ClassFile& file, std::string_view name, bool is_interface, ClassLoader* loader);
   Klass& add(Klass& klass);
   Klass& make_array_class(Klass& element);
@@ -58,7 +65,7 @@ class Classes {
   ClassPath& class_path_;
   Table by_name_;
   std::vector<Klass*> all_;
-  size_t hidden_count_ = 0;
+  size_t generated_count_ = 0, hidden_count_ = 0;
 
   std::array<Klass*, std::size(kind_table)> primitives_{};
 };
@@ -66,6 +73,8 @@ class Classes {
 // The java.lang.Class of a class, made on first demand without running Java, and pinned.
 Object* mirror_of(Klass& klass);
 Klass& klass_of(Object* mirror);
+int32_t modifiers_of(Klass& klass);  // as reflection reports them
+InnerClass own_inner_entry(const Klass& klass);
 // Where a mirror holds the 32-bit address of the Klass that it stands for.
 inline constexpr uint32_t mirror_klass_offset = first_field_offset;
 

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/java.h>
-#include <mda/jit/runtime/modules.h>
 #include <mda/jit/runtime/strings.h>
 
 namespace mda::jit {
@@ -54,7 +53,7 @@ Object* make_negative_array_size(int32_t length) {
 Object* make_class_cast(Klass& actual, Klass& target) {
   return make_exception("java/lang/ClassCastException",
                         fmt::format("class {} cannot be cast to class {} ({})", dotted(actual.name),
-                                    dotted(target.name), describe_modules(actual, target)));
+                                    dotted(target.name), runtime().modules().describe(actual, target)));
 }
 
 StackAllowance::StackAllowance() : usual_limit_(JavaThread::current().stack_limit()) {
@@ -90,9 +89,7 @@ Object* make_missing_body(JavaMethod& method) {
   if (method.is_abstract())
     return make_exception("java/lang/AbstractMethodError",
                           fmt::format("Missing implementation of resolved method 'abstract {}'", method.java_name()));
-  const std::string_view note =
-      method.holder->origin == Klass::Origin::jdk ? " is a native that mda does not have" : "";
-  return make_exception("java/lang/UnsatisfiedLinkError", fmt::format("'{}'{}", method.java_name(), note));
+  return make_exception("java/lang/UnsatisfiedLinkError", fmt::format("'{}'", method.java_name()));
 }
 
 }  // namespace mda::jit

@@ -36,7 +36,7 @@ void set_constant_fields(Klass& klass) {
     if (!attribute) continue;
     const uint16_t index = ByteReader{*attribute}.u2();
     const uint64_t bits =
-        field.kind == ValueKind::reference ? to_bits(resolve_constant(klass, index)) : klass.pool().number_bits(index);
+        field.kind == ValueKind::reference ? resolve_constant(klass, index) : klass.pool().number_bits(index);
     store_value({field.kind, bits}, &field.in<char>(nullptr));
   }
 }
@@ -73,6 +73,9 @@ void finish(Klass& klass, Klass::State state) {
 
 void initialize(Klass& klass) {
   if (klass.is_initialized()) return;
+  // Beforehand, since it may itself need this class, and another thread may be at it.
+  if (const JavaMethod* initializer = initializer_of(klass); initializer != nullptr && initializer->prerequisite)
+    initializer->prerequisite();
   const VmLock lock;
   const JavaThread& thread = JavaThread::current();
   while (klass.state == Klass::State::initializing && klass.initializer != &thread) {

@@ -12,10 +12,22 @@ namespace {
 }  // namespace
 
 bool is_reflection_frame(const JavaMethod& method) {
-  if (method.hidden && method.native) return true;  // it stands before its original
+  // A hidden native stands before its original.
+  if (method.hidden && (method.native || method.holder->package() == "java/lang/invoke")) return true;
+  if (method.holder->is_generated && method.inlining == JavaMethod::Inline::always) return true;  // a call site's stub
   if (method.name == "invoke" && method.holder->name == "java/lang/reflect/Method") return true;
-  const Klass* root = from_address<Klass>(method.holder->display[2]);
-  return root && root->name == "jdk/internal/reflect/MethodAccessorImpl";
+  for (const Klass* klass = method.holder; klass != nullptr; klass = klass->super)
+    if (klass->name == "jdk/internal/reflect/MethodAccessorImpl") return true;
+  return false;
+}
+
+JavaMethod& copy_without_native(const JavaMethod& method) {
+  return *new (runtime().low().allocate(sizeof(JavaMethod))) JavaMethod{.entry = runtime().engine().compile_stub(),
+                                                                        .holder = method.holder,
+                                                                        .name = method.name,
+                                                                        .descriptor = method.descriptor,
+                                                                        .code = method.code,
+                                                                        .flags = method.flags};
 }
 
 Klass& initialized_class(std::string_view name) {

@@ -137,6 +137,10 @@ inline void walk_own_stack(const std::function<bool(JavaMethod&, int bci)>& visi
   runtime().engine().walk_stack(JavaThread::current(), visit);
 }
 
+// A method of its own with the same bytecode, if any.
+JavaMethod& copy_without_native(const JavaMethod& method);
+
+// Of the calls between a caller and what it asked for: reflection's, and those of method handles.
 bool is_reflection_frame(const JavaMethod& method);
 
 // The method that called the innermost one `depth` calls ago, passing over reflection's frames; null if none did.

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/java.h>
-#include <mda/jit/runtime/modules.h>
 #include <mda/jit/runtime/strings.h>
 
 namespace mda::jit {
@@ -10,6 +9,10 @@ namespace {
 
 constexpr std::string_view incompatible_change = "java/lang/IncompatibleClassChangeError";
 constexpr std::string_view illegal_access = "java/lang/IllegalAccessError";
+
+std::string_view nest_name(const Klass& klass) {
+  return klass.host != nullptr ? nest_name(*klass.host) : klass.hidden ? klass.name : klass.file->nest_host();
+}
 
 // Each rule is written once for both forms: where resolving throws, peeking returns null.
 class Link {
@@ -23,13 +26,15 @@ class Link {
     const std::string_view name = from_.pool().class_name(index);
     Classes& classes = runtime().classes();
     // What the VM generates must not be seen to ask a loader for the JDK's classes.
-    ClassLoader* loader = from_.hidden && name.starts_with("java/") ? nullptr : from_.loader;
-    Klass* found = name == from_.name ? &from_ : resolving_ ? &classes.load(name, loader) : classes.peek(name, loader);
+    ClassLoader* loader = from_.is_generated && name.starts_with("java/") ? nullptr : from_.loader;
+    Klass* found = name == from_.file->name ? &from_
+                   : resolving_             ? &classes.load(name, loader)
+                                            : classes.peek(name, loader);
     if (!found) return nullptr;
     if (!may_access(*found))
       return fail(illegal_access, [&] {
         return fmt::format("failed to access class {} from class {} ({})", found->java_name(), from_.java_name(),
-                           describe_modules(*found, from_));
+                           runtime().modules().describe(*found, from_));
       });
     return remember(index, found);
   }
@@ -68,8 +73,8 @@ class Link {
     if (!fits) return wrong_entry(index);
     JavaMethod* found = from_.resolved[index] ? static_cast<JavaMethod*>(from_.resolved[index]) : look_up_method(index);
     if (!found) return nullptr;
-    // A VarHandle's stub is the one hidden method that another class can name.
-    const bool is_stub = found->hidden && found->holder->hidden && found->holder != &from_;
+    // The stub of a polymorphic call is the one generated method that another class can name.
+    const bool is_stub = found->holder->is_generated && found->holder != &from_;
     if (found->is_static() != (how == Invoke::static_ || (is_stub && how == Invoke::virtual_)))
       return fail(incompatible_change, [&] {
         return fmt::format("{} method '{}'", found->is_static() ? "Expecting non-static" : "Expected static",
@@ -80,31 +85,6 @@ class Link {
     return how == Invoke::special && !found->is_constructor() ? special_target(index, *found) : found;
   }
 
-  JavaMethod* call_site(uint16_t index) {
-    if (from_.pool().tag(index) != PoolTag::invoke_dynamic) return wrong_entry(index);
-    if (from_.resolved[index] || !resolving_) return static_cast<JavaMethod*>(from_.resolved[index]);
-    return remember(index, &runtime().library().link_call_site(from_, from_.pool().invoke_dynamic(index)));
-  }
-
-  Object* constant(uint16_t index) {
-    switch (from_.pool().tag(index)) {
-      case PoolTag::string:
-        if (void* known = from_.resolved[index]) return static_cast<Object*>(known);
-        return remember<Object>(index, runtime().heap().pin(intern(from_.pool().string(index))));
-      case PoolTag::class_: {
-        Klass* found = klass(index);
-        return found ? mirror_of(*found) : nullptr;
-      }
-      case PoolTag::method_handle:
-      case PoolTag::method_type:
-      case PoolTag::dynamic:
-        if (resolving_)
-          runtime().unsupported(fmt::format("method handles and dynamic constants, as in {}", from_.java_name()));
-        return nullptr;
-      default: return wrong_entry(index);
-    }
-  }
-
  private:
   template <class Message>
   std::nullptr_t fail(std::string_view error, Message message) const {
@@ -113,9 +93,8 @@ class Link {
   }
 
   std::nullptr_t wrong_entry(uint16_t index) const {
-    return fail("java/lang/VerifyError", [&] {
-      return fmt::format("Illegal type at constant pool entry {} in class {}", index, from_.java_name());
-    });
+    if (resolving_) throw_wrong_entry(from_, index);
+    return nullptr;
   }
 
   template <class T>
@@ -125,21 +104,19 @@ class Link {
     return static_cast<T*>(from_.resolved[index]);
   }
 
-  bool checks_access() const { return from_.origin == Klass::Origin::user && !from_.hidden; }
+  bool checks_access() const { return from_.origin == Klass::Origin::user && !from_.is_generated; }
 
   bool may_access(const Klass& target) const {
     if (!checks_access()) return true;
     if (target.is_array()) return target.element->is_primitive() || may_access(*target.element);
-    if (target.origin == Klass::Origin::user) return (target.flags & access::public_) || same_package(target, from_);
-    if (!(target.flags & access::public_)) return false;
-    return target.name.starts_with("java/") ||
-           ModuleInfo::grants(module_info(std::string{target.location}).exports, target.package(), {});
+    if (!(target.flags & access::public_)) return same_package(target, from_);
+    return target.name.starts_with("java/") || runtime().modules().is_exported(target, from_);
   }
 
   bool may_access(Klass& holder, uint16_t flags) const {
     if (!checks_access() || (flags & access::public_) || &holder == &from_) return true;
     if (!same_package(holder, from_)) return (flags & access::protected_) && is_subtype(from_, holder);
-    return !(flags & access::private_) || holder.file->nest_host() == from_.file->nest_host();
+    return !(flags & access::private_) || nest_name(holder) == nest_name(from_);
   }
 
   std::nullptr_t deny(const Klass& holder, uint16_t flags, const std::string& member) const {
@@ -148,7 +125,7 @@ class Link {
                                           : flags & access::protected_ ? "protected "
                                                                        : "";
       return fmt::format("class {} tried to access {}{} ({})", from_.java_name(), visibility, member,
-                         describe_modules(from_, holder));
+                         runtime().modules().describe(from_, holder));
     });
   }
 
@@ -173,11 +150,12 @@ class Link {
         return fmt::format("Found {} {}, but {} was expected", wants_interface ? "class" : "interface",
                            named->java_name(), wants_interface ? "interface" : "class");
       });
-    if (runtime().library().is_var_handle_call(ref))
-      return resolving_ ? remember(index, &runtime().library().link_var_handle_call(from_, ref)) : nullptr;
-    if (named->name == "java/lang/invoke/MethodHandle" && ref.name.starts_with("invoke")) {
-      if (resolving_) runtime().unsupported("method handles");
-      return nullptr;
+    if (JavaMethod* declared = signature_polymorphic(*named, ref.name)) {
+      if (!may_access(*named, declared->flags))
+        return deny(*named, declared->flags, fmt::format("method '{}'", declared->java_name()));
+      if (JavaMethod* expanded = handle_call_method(*declared, ref.descriptor)) return remember(index, expanded);
+      if (!resolving_) return nullptr;
+      return remember(index, &runtime().library().link_polymorphic_call(from_, *declared, ref.descriptor));
     }
     JavaMethod* found = ref.name == "<init>" ? named->declared_method(ref.name, ref.descriptor)
                                              : find_method(*named, ref.name, ref.descriptor);
@@ -199,8 +177,8 @@ class Link {
   // A call that names a superclass is looked up afresh from the direct one.
   JavaMethod* special_target(uint16_t index, JavaMethod& resolved) {
     Klass& named = *klass(from_.pool().method(index).class_index);
-    const bool names_super = !named.is_interface() && &named != &from_ && !from_.hidden && !resolved.is_private() &&
-                             from_.super && is_subtype(from_, named);
+    const bool names_super = !named.is_interface() && &named != &from_ && !from_.is_generated &&
+                             !resolved.is_private() && from_.super && is_subtype(from_, named);
     JavaMethod* target = names_super ? find_method(*from_.super, resolved.name, resolved.descriptor) : &resolved;
     if (target && !target->is_abstract() && !target->is_static()) return target;
     return fail("java/lang/AbstractMethodError", [&] { return fmt::format("'{}'", resolved.java_name()); });
@@ -212,6 +190,11 @@ class Link {
 };
 
 }  // namespace
+
+void throw_wrong_entry(const Klass& from, uint16_t index) {
+  throw_java("java/lang/VerifyError",
+             fmt::format("Illegal type at constant pool entry {} in class {}", index, from.java_name()));
+}
 
 Klass& resolve_class(Klass& from, uint16_t index) { return *Link{from, Link::resolve}.klass(index); }
 Klass* peek_class(Klass& from, uint16_t index) { return Link{from, Link::peek}.klass(index); }
@@ -228,14 +211,5 @@ JavaMethod& resolve_method(Klass& from, uint16_t index, Invoke how) {
   return *Link{from, Link::resolve}.method(index, how);
 }
 JavaMethod* peek_method(Klass& from, uint16_t index, Invoke how) { return Link{from, Link::peek}.method(index, how); }
-
-JavaMethod& resolve_call_site(Klass& from, uint16_t index) { return *Link{from, Link::resolve}.call_site(index); }
-JavaMethod* peek_call_site(Klass& from, uint16_t index) { return Link{from, Link::peek}.call_site(index); }
-
-Object* resolve_constant(Klass& from, uint16_t index) { return Link{from, Link::resolve}.constant(index); }
-Object* peek_constant(Klass& from, uint16_t index) {
-  const Heap::Overdraft overdraft;
-  return Link{from, Link::peek}.constant(index);
-}
 
 }  // namespace mda::jit

@@ -12,6 +12,8 @@ namespace mda::jit {
 enum class Invoke : uint8_t { virtual_ = 182, special, static_, interface };
 enum class FieldAccess : uint8_t { get_static = 178, put_static, get_field, put_field };
 
+[[noreturn]] void throw_wrong_entry(const Klass& from, uint16_t index);
+
 Klass& resolve_class(Klass& from, uint16_t index);
 Klass* peek_class(Klass& from, uint16_t index);
 
@@ -24,18 +26,23 @@ JavaField* peek_field(Klass& from, uint16_t index, FieldAccess how);
 
 // For invokespecial, the very method to run. For a virtual or interface call: call the result directly if it
 // can_bind_statically(), else through its vtable_index if it has one, else through its selector. A call of a
-// VarHandle's access method resolves to a static method that takes the handle first.
+// signature-polymorphic method resolves to a static method that takes the handle first.
 JavaMethod& resolve_method(Klass& from, uint16_t index, Invoke how);
 JavaMethod* peek_method(Klass& from, uint16_t index, Invoke how);
 
-// For invokedynamic: a static method of plain bytecode, in an initialized class, with the call site's descriptor.
-// peek_call_site finds only those already resolved.
-JavaMethod& resolve_call_site(Klass& from, uint16_t index);
-JavaMethod* peek_call_site(Klass& from, uint16_t index);
+// For the invokedynamic at `bci`: a static method of plain bytecode, in an initialized class, with the call site's
+// descriptor. peek_call_site finds only those already resolved.
+JavaMethod& resolve_call_site(const JavaMethod& caller, uint32_t bci);
+JavaMethod* peek_call_site(const JavaMethod& caller, uint32_t bci);
 
-// For ldc of anything but a number. The object is pinned.
-Object* resolve_constant(Klass& from, uint16_t index);
-Object* peek_constant(Klass& from, uint16_t index);
+// For ldc of anything but a number: the bits of the value. An object is pinned.
+uint64_t resolve_constant(Klass& from, uint16_t index);
+std::optional<uint64_t> peek_constant(Klass& from, uint16_t index);
+
+// The method that stands for all signatures under this name, as MethodHandle.invoke does; null if there is none.
+JavaMethod* signature_polymorphic(Klass& klass, std::string_view name);
+// For one that the compiler itself expands, such as invokeBasic: a method with this descriptor. Otherwise null.
+JavaMethod* handle_call_method(const JavaMethod& declared, std::string_view descriptor);
 
 // Runs static initializers (JVMS 5.5); waits for another thread that is running them, but not for this one. Throws
 // JavaException.

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <mda/jit/classfile/class_path.h>
 #include <mda/jit/classfile/jdk_image.h>
+#include <mda/jit/classfile/search_path.h>
 #include <mda/jit/runtime/exceptions.h>
 #include <mda/jit/runtime/runtime.h>
 #include <mda/jit/runtime/threads/machine_limits.h>
@@ -20,19 +21,21 @@ constexpr size_t default_stack_bytes = 8 * mebibyte;
 constexpr size_t min_stack_bytes = mebibyte / 4;
 constexpr size_t min_heap_bytes = 2 * mebibyte, max_heap_bytes = size_t{256} << 30;
 
-size_t default_heap_limit() {
+size_t default_heap_limit(double share) {
   constexpr size_t small_heap = 128 * mebibyte;
   rlimit address_space{};
   getrlimit(RLIMIT_AS, &address_space);
   const size_t memory = usable_memory();
   // As java: a quarter of the memory, but up to half of a small one. The collector reserves several times the limit.
-  return std::min<size_t>(
-      {std::max(memory / 4, std::min(memory / 2, small_heap)), address_space.rlim_cur / 16, max_heap_bytes});
+  const size_t wanted = share != 0 ? static_cast<size_t>(static_cast<double>(memory) * share)
+                                   : std::max(memory / 4, std::min(memory / 2, small_heap));
+  return std::min<size_t>({wanted, address_space.rlim_cur / 16, max_heap_bytes});
 }
 
 HeapOptions heap_options(const RuntimeOptions& options) {
   const size_t least = options.least_heap_bytes;
-  const size_t most = options.max_heap_bytes != 0 ? options.max_heap_bytes : std::max(least, default_heap_limit());
+  const size_t most = options.max_heap_bytes != 0 ? options.max_heap_bytes
+                                                  : std::max(least, default_heap_limit(options.max_heap_share));
   if (least > most) throw UsageError("-Xms is larger than -Xmx");
   if (most > max_heap_bytes) throw UsageError("the heap can have at most 256 GiB");
   return {least, std::max(most, min_heap_bytes), options.collect_every};
@@ -44,6 +47,36 @@ std::string class_path_text(const RuntimeOptions& options) {
   return options.class_path.empty() && inherited ? inherited : options.class_path;
 }
 
+const std::string* property_in(const RuntimeOptions& options, std::string_view key) {
+  const auto& all = options.properties;
+  const auto found = std::find_if(all.rbegin(), all.rend(), [&](const auto& pair) { return pair.first == key; });
+  return found != all.rend() ? &found->second : nullptr;
+}
+
+int release_of_class(ClassPath& path, const std::string& name) {
+  const auto found = path.find(slashed(name) + ".class");
+  try {
+    return found ? release_of_version(ClassVersion{found->bytes}.major) : 0;
+  } catch (const ClassFormatError&) {
+    return 0;  // loading it will say so
+  }
+}
+
+// That of the main class, or of the newest descriptor on the module path.
+int needed_release(const RuntimeOptions& options, ClassPath& class_path) {
+  const std::string* module_path = property_in(options, "jdk.module.path");
+  int release = release_of_class(class_path, options.jar.empty() ? options.main_class : class_path.main_class());
+  for (const std::string& part : module_path != nullptr ? split_path(*module_path) : std::vector<std::string>{}) {
+    std::vector<std::string> modules = folder_entries(part);
+    modules.push_back(part);
+    for (const std::string& module : modules) {
+      ClassPath own{module};
+      release = std::max(release, release_of_class(own, "module-info"));
+    }
+  }
+  return release;
+}
+
 }  // namespace
 
 Runtime::Runtime(RuntimeOptions options, Engine& engine, Library& library)
@@ -51,8 +84,10 @@ Runtime::Runtime(RuntimeOptions options, Engine& engine, Library& library)
       options_(std::move(options)),
       engine_(engine),
       library_(library),
-      jdk_(std::make_unique<JdkImage>(options_.java_home)),
       class_path_(std::make_unique<ClassPath>(class_path_text(options_))),
+      jdk_(std::make_unique<JdkImage>(options_.java_home.empty() ? JdkHome::find(needed_release(options_, *class_path_))
+                                                                 : JdkHome{options_.java_home})),
+      release_(class_path_->release = jdk_->release()),
       low_(low_memory_bytes),
       threads_(
           *new Threads{options_.stack_bytes ? std::max(options_.stack_bytes, min_stack_bytes) : default_stack_bytes}),
@@ -95,9 +130,16 @@ Exit Runtime::result() const {
   return result_;
 }
 
-void Runtime::unsupported(std::string_view feature, std::string_view way_out) {
-  exit(1, fmt::format("no support for {}: {}", feature, way_out));
+int Runtime::processors() const {
+  static const int count = options_.processors != 0 ? options_.processors : usable_processors();
+  return count;
 }
+
+void Runtime::add_property(std::string key, std::string value) {
+  options_.properties.emplace(options_.properties.begin(), std::move(key), std::move(value));
+}
+
+const std::string* Runtime::property(std::string_view key) const { return property_in(options_, key); }
 
 void Runtime::refuse_length(int32_t length) { throw JavaException(make_negative_array_size(length)); }
 void Runtime::refuse_memory(std::string_view message) { throw JavaException(make_out_of_memory(message)); }

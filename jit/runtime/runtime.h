@@ -4,6 +4,7 @@
 #include <mda/jit/runtime/classes.h>
 #include <mda/jit/runtime/engine.h>
 #include <mda/jit/runtime/library.h>
+#include <mda/jit/runtime/modules.h>
 #include <mda/jit/runtime/options.h>
 
 #include <memory>
@@ -23,19 +24,23 @@ class Runtime final : HeapOwner {
 
   // Stops every thread for good, and makes end_descriptor() readable.
   [[noreturn]] void exit(int status, std::string error = {});
-  [[noreturn]] void unsupported(std::string_view feature, std::string_view way_out = "run this program with java");
   int end_descriptor() const { return ended_; }
   Exit result() const;  // once the run has ended
 
   LowMemory& low() { return low_; }
   Heap& heap() { return heap_; }
   Classes& classes() { return classes_; }
+  Modules& modules() { return modules_; }
   Engine& engine() { return engine_; }
   Library& library() { return library_; }
   const RuntimeOptions& options() const { return options_; }
   const JdkImage& jdk() const { return *jdk_; }
+  int release() const { return release_; }  // of the JDK
   ClassPath& class_path() { return *class_path_; }
   int64_t uptime_ms() const;
+  int processors() const;
+  void add_property(std::string key, std::string value);    // before the run; one that was given overrides it
+  const std::string* property(std::string_view key) const;  // as it was given at the start; null if it was not
 
   const int64_t started_ms;  // since the Unix epoch
 
@@ -51,12 +56,14 @@ class Runtime final : HeapOwner {
   RuntimeOptions options_;
   Engine& engine_;
   Library& library_;
-  std::unique_ptr<JdkImage> jdk_;
   std::unique_ptr<ClassPath> class_path_;
+  std::unique_ptr<JdkImage> jdk_;
+  const int release_;
   LowMemory low_;
   Threads& threads_;
   Heap heap_;
   Classes classes_;
+  Modules modules_{*jdk_};
   int ended_;
   Exit result_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();

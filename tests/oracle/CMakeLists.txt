@@ -19,7 +19,14 @@ add_custom_command(OUTPUT classes/stamp
   COMMENT "Compiling the Java test programs" VERBATIM)
 add_custom_target(test_programs ALL DEPENDS classes/stamp)
 
+find_package(JNI REQUIRED COMPONENTS JVM)
+add_library(native_calls MODULE native_calls.cpp)
+target_include_directories(native_calls SYSTEM PRIVATE ${JNI_INCLUDE_DIRS})
+target_compile_options(native_calls PRIVATE -fno-sanitize=all) # java loads it too
+target_link_options(native_calls PRIVATE -fno-sanitize=all)
+
 add_executable(test_oracle counts.cpp oracle.cpp oracle_test.cpp)
+add_dependencies(test_oracle native_calls)
 set_target_properties(test_oracle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 # It words every record of every run, which takes longer than compiling it well.
 set_source_files_properties(counts.cpp PROPERTIES COMPILE_OPTIONS -O2)

@@ -21,7 +21,7 @@ void run_tool(const std::vector<std::string>& command) {
 // Its standard input is the file of the same name that ends in .in.
 JavaProgram describe_program(const std::string& stem, const std::string& name) {
   const std::string source = contents_of(stem + ".java");
-  JavaProgram program{.arguments = {"-cp", MDA_ORACLE_DIR "/classes:" MDA_JARS}};
+  JavaProgram program{.arguments = {"-Djava.library.path=" MDA_ORACLE_DIR, "-cp", MDA_ORACLE_DIR "/classes:" MDA_JARS}};
   constexpr std::string_view label = "// Options:";
   if (const size_t at = source.find(label); at != source.npos) {
     std::istringstream words{source.substr(at + label.size(), source.find('\n', at) - at - label.size())};

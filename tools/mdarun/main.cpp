@@ -59,7 +59,8 @@ int run(const CommandLine& line) {
 
 int main(int argc, char** argv) {
   using namespace mda::run;
-  std::signal(SIGPIPE, SIG_IGN);  // as under java, a closed pipe is an error that the program can handle
+  // As under java, a closed pipe is an error that the program can handle. A child would inherit SIG_IGN.
+  std::signal(SIGPIPE, [](int) {});
   return mda::run_program(program, argc, argv, [](const std::vector<std::string>& words) {
     const std::optional<CommandLine> line = parse_command_line(words);
     return line ? run(*line) : 0;

@@ -36,7 +36,9 @@ std::vector<Object*> Heap::find_pinned(const void* own_top, bool whole) {
   for (const JavaThread* thread : threads().all()) {
     const ThreadState& state = thread->state;
     const auto address = [](const Object* object) { return reinterpret_cast<uint64_t>(object); };
-    visit(std::array{address(thread->object), address(thread->thrown), address(state.pending_exception)});
+    visit(std::array{address(thread->object), address(thread->settings), address(thread->scoped_value_cache),
+                     address(thread->thrown), address(state.pending_exception), address(thread->jni.exception)});
+    visit({reinterpret_cast<const uint64_t*>(thread->jni.locals.data()), thread->jni.locals.size()});
     visit({thread->monitor_base, state.monitor_top});
     visit(state.spilled);
     if (const void* top = thread == JavaThread::current_or_null() ? own_top : thread->stack_top)
@@ -90,6 +92,9 @@ std::vector<Object*> Heap::find_pinned(const void* own_top, bool whole) {
     sizing_.plan(wanted);
     if (!whole) space_.prepare_growth();
     last_collected_ = now;
+    Pauses& pauses = whole ? whole_pauses : young_pauses;
+    ++pauses.count;
+    pauses.nanoseconds += std::chrono::nanoseconds{now - started}.count();
     MDA_LOG(gc, "{} collection: {} KiB to {} KiB in {:.3f} ms", whole ? "whole" : "young", used_before >> 10,
             space_.used_bytes() >> 10, std::chrono::duration<double, std::milli>(now - started).count());
     queue_dead_objects(collection);

@@ -40,6 +40,7 @@ void Heap::retire_buffer(JavaThread& thread) {
   const std::lock_guard lock{mutex_};
   close_buffer(thread);
   JavaThread::Eden& own = thread.eden;
+  own.retired_bytes = allocated_bytes(thread);
   for (const std::span<char> buffer : own.buffers) {
     space_.add_run({buffer.data(), buffer.data() + buffer.size()});
     handed_out_ += buffer.size();
@@ -86,6 +87,7 @@ void* Heap::take_memory(JavaThread& thread, size_t bytes) {
     if (extent.size() == 0) return nullptr;
     space_.add_run(extent);
     handed_out_ += bytes;
+    thread.eden.retired_bytes += bytes;
     if (bytes >= large_object_bytes) large_young_bytes_ += bytes;
   }
   if (!is_zero) std::memset(extent.start, 0, extent.size());
@@ -189,8 +191,14 @@ Object* Heap::clone(Object& original) {
 
 Object** Heap::new_root() {
   const std::lock_guard lock{mutex_};
-  if (root_count_ == roots_.size()) throw Unsupported("the program has too many static fields");
+  if (Object** root = free_roots_.empty() ? nullptr : free_roots_.back()) return free_roots_.pop_back(), root;
+  if (root_count_ == roots_.size()) throw Unsupported("the program has too many static fields and global references");
   return &roots_[root_count_++];
+}
+
+void Heap::free_root(Object** root) {
+  const std::lock_guard lock{mutex_};
+  *free_roots_.emplace_back(root) = nullptr;
 }
 
 void Heap::add_weak_table(WeakTable& table) {
@@ -229,6 +237,12 @@ size_t Heap::used_bytes() {
 size_t Heap::free_bytes() {
   const std::lock_guard lock{mutex_};
   return sizing_.planned_bytes() - space_.used_bytes();
+}
+
+uint64_t Heap::allocated_bytes(const JavaThread& thread) {
+  uint64_t bytes = thread.eden.retired_bytes - thread.eden.unused_bytes;
+  for (const std::span<char> buffer : thread.eden.buffers) bytes += buffer.size();
+  return bytes - static_cast<uint64_t>(thread.state.allocation_end - thread.state.allocation_top);
 }
 
 uint64_t Heap::allocated_bytes() {

@@ -5,6 +5,8 @@
 #include <mda/jit/runtime/heap/sizing.h>
 #include <mda/jit/runtime/threads/threads.h>
 
+#include <unordered_set>
+
 namespace mda::jit {
 
 class HeapObserver {
@@ -58,11 +60,12 @@ class Heap {
 
   // A slot in low memory that keeps its object alive, and follows it.
   Object** new_root();
+  void free_root(Object** root);
   // Keeps the object alive, and in its place, for ever.
   template <class T>
   T* pin(T* object) {
     const std::lock_guard lock{mutex_};
-    pinned_.push_back(object);
+    if (is_pinned_.insert(object).second) pinned_.push_back(object);
     return object;
   }
   void add_weak_table(WeakTable& table);
@@ -94,8 +97,14 @@ class Heap {
   size_t max_bytes() const { return options_.most_bytes; }
   size_t committed_bytes();
   size_t used_bytes();
-  size_t free_bytes();         // of those committed
-  uint64_t allocated_bytes();  // since the start
+  size_t free_bytes();                                        // of those committed
+  uint64_t allocated_bytes();                                 // since the start
+  static uint64_t allocated_bytes(const JavaThread& thread);  // by the current thread, or one that is stopped
+
+  struct Pauses {
+    std::atomic<int64_t> count = 0, nanoseconds = 0;
+  };
+  Pauses young_pauses, whole_pauses;
 
  private:
   Object* allocate_cell(Klass& klass, size_t bytes, const uint64_t* registers);
@@ -125,7 +134,9 @@ class Heap {
   std::vector<WeakTable*> weak_tables_{&hashes_};
   std::span<Object*> roots_;
   size_t root_count_ = 0;
+  std::vector<Object**> free_roots_;
   std::vector<Object*> pinned_, finalizable_;
+  std::unordered_set<const Object*> is_pinned_;
   size_t old_pinned_ = 0, old_finalizable_ = 0;  // how many at the front are old
   std::vector<Object*> cleared_references_, unfinalized_;
   Extent promoted_;

@@ -1,6 +1,7 @@
 // Recognizes javac's bootstrap methods, and holds what their generators share.
 #include <fmt/core.h>
 #include <mda/jit/runtime/indy/call_sites.h>
+#include <mda/jit/runtime/indy/method_handles.h>
 #include <mda/jit/runtime/java.h>
 
 namespace mda::jit {
@@ -31,18 +32,17 @@ uint16_t Bootstrap::argument(size_t index) const {
 }
 
 Klass& define_generated(ClassWriter& writer, Klass& host) {
-  Klass& klass = runtime().classes().define_hidden(writer.finish(), host);
+  Klass& klass = runtime().classes().define_generated(writer.finish(), host);
   initialize(klass);
   return klass;
 }
 
 SpillingSite make_spilling_site(Klass& host, std::string_view purpose, std::string_view descriptor, Spill how,
-                                void* native, const void* context, const std::function<void(ClassWriter&)>& prologue) {
-  ClassWriter writer{runtime().classes().hidden_name(host, purpose)};
+                                void* native, const void* context) {
+  ClassWriter writer{runtime().classes().generated_name(host, purpose)};
   auto types = parameter_types(descriptor);
   const std::string_view result = result_type(descriptor);
   writer.add_method(access::static_, "call", descriptor, 16);
-  if (prologue) prologue(writer);
 
   // All conversions come before any store, since toString() may reach this very site.
   std::vector<size_t> slots{0};
@@ -82,23 +82,25 @@ Value take_spilled(const JavaField& argument) {
   return value_from_bits(argument.kind, std::exchange(own, 0));
 }
 
-JavaMethod& link_call_site(Klass& host, const DynamicRef& site) {
+const BootstrapMethod& bootstrap_of(Klass& host, const DynamicRef& site) {
   if (!host.bootstraps)
     host.bootstraps = runtime().low().make<std::vector<BootstrapMethod>>(host.file->bootstrap_methods());
+  return (*host.bootstraps)[site.bootstrap_index];
+}
+
+JavaMethod& link_call_site(Klass& host, const DynamicRef& site) {
   try {
-    const BootstrapMethod& entry = (*host.bootstraps)[site.bootstrap_index];
+    const BootstrapMethod& entry = bootstrap_of(host, site);
     const MemberRef method = host.pool().method(host.pool().method_handle(entry.handle_index).member_index);
     const Bootstrap bootstrap{host, site, entry.arguments};
-    if (method.class_name == "java/lang/invoke/LambdaMetafactory") return link_lambda(bootstrap);
-    if (method.class_name == "java/lang/invoke/StringConcatFactory")
-      return link_concat(bootstrap, method.name != "makeConcat");
-    if (method.class_name == "java/lang/runtime/ObjectMethods") return link_record_method(bootstrap);
-    runtime().unsupported(fmt::format("method handles, as the bootstrap method {}.{} in {} needs",
-                                      dotted(method.class_name), method.name, host.java_name()));
-  } catch (const ClassFormatError& error) {
-    throw_java("java/lang/BootstrapMethodError",
-               fmt::format("{} at a call site in {}", error.what(), host.java_name()));
+    // Generated code names the host, which for a hidden one only java.lang.invoke can do.
+    const std::string_view factory = host.hidden ? "" : method.class_name;
+    if (factory == "java/lang/invoke/LambdaMetafactory") return link_lambda(bootstrap);
+    if (factory == "java/lang/invoke/StringConcatFactory") return link_concat(bootstrap, method.name != "makeConcat");
+    if (factory == "java/lang/runtime/ObjectMethods") return link_record_method(bootstrap);
+  } catch (const ClassFormatError&) {  // not as javac writes it, so the JDK is to judge
   }
+  return bootstrap_call_site(host, site);
 }
 
 }  // namespace mda::jit

@@ -12,7 +12,7 @@ class LambdaClass {
   explicit LambdaClass(const Bootstrap& bootstrap)
       : bootstrap_(bootstrap),
         pool_(bootstrap.host.pool()),
-        writer_(runtime().classes().hidden_name(bootstrap.host, "Lambda")),
+        writer_(runtime().classes().generated_name(bootstrap.host, "Lambda")),
         captured_(parameter_types(bootstrap.site.descriptor)),
         interface_(class_name_of(result_type(bootstrap.site.descriptor))),
         erased_(pool_.method_type(bootstrap.argument(0))),

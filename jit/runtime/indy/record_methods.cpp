@@ -103,7 +103,7 @@ JavaMethod& link_record_method(const Bootstrap& bootstrap) {
   for (size_t i = 2; i < bootstrap.arguments.size(); ++i)
     components.push_back(host.pool().field(host.pool().method_handle(bootstrap.argument(i)).member_index));
 
-  ClassWriter writer{runtime().classes().hidden_name(host, "Record")};
+  ClassWriter writer{runtime().classes().generated_name(host, "Record")};
   const std::string_view name = bootstrap.site.name;
   if (!record.file) throw ClassFormatError("a record that is no class");
   writer.add_method(access::static_, name, bootstrap.site.descriptor, 4);

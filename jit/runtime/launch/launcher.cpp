@@ -1,10 +1,13 @@
 // Boots the class library and runs main. What System.initPhase1 to 3 would also set up is made on first use instead.
 #include <fmt/core.h>
 #include <mda/jit/classfile/class_path.h>
+#include <mda/jit/classfile/search_path.h>
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/launch/launcher.h>
 #include <mda/jit/runtime/natives/native.h>
+#include <mda/jit/runtime/natives/startup.h>
 #include <mda/jit/runtime/natives/threads.h>
+#include <mda/jit/runtime/natives/throwables.h>
 
 namespace mda::jit {
 namespace {
@@ -19,7 +22,13 @@ void check_string_layout() {
     return &field_named(known<"java/lang/String">(), name).in<char>(&sample) == member;
   };
   if (!is_at("value", &sample.value) || !is_at("coder", &sample.coder) || !is_at("hash", &sample.hash))
-    runtime().exit(1, "this JDK's String is not laid out as JDK 17's");
+    runtime().exit(1, "this JDK's String is not laid out as mda expects");
+}
+
+// For a field that not every release has.
+template <class T>
+void set_if_declared(Klass& klass, std::string_view name, T value) {
+  if (const JavaField* field = klass.declared_field(name)) field->in<T>(nullptr) = value;
 }
 
 void open_standard_streams() {
@@ -28,33 +37,86 @@ void open_standard_streams() {
   const auto open = [&](std::string_view stream_class, std::string_view name) {
     return construct(stream_class, "(Ljava/io/FileDescriptor;)", static_field<Object*>(descriptors, name));
   };
-  static_field<Object*>(system, "in") =
+  Object* in =
       construct("java/io/BufferedInputStream", "(Ljava/io/InputStream;)", open("java/io/FileInputStream", "in"));
+  for (const char* name : {"in", "initialIn"}) set_if_declared(system, name, in);
   for (const std::string_view name : {"out", "err"})
     static_field<Object*>(system, name) =
         call(method_named(system, "newPrintStream"), open("java/io/FileOutputStream", name),
-             initial_property(fmt::format("sun.std{}.encoding", name)));
-  static_field<Object*>(system, "initialErrStream") = static_field<Object*>(system, "err");
+             string_or_null(standard_stream_encoding(name)));
+  for (const char* name : {"initialErrStream", "initialErr"})
+    set_if_declared<Object*>(system, name, static_field<Object*>(system, "err"));
 }
 
-// The first line of what Throwable.toString would give.
-std::string summary_of(Object* throwable) {
-  Object* message = field<Object*>(throwable, "detailMessage");
-  const std::string text = throwable->klass().java_name() + (message ? ": " + to_utf8(message) : "");
-  return text.substr(0, text.find('\n'));
+// The options that change what can be loaded, or by whom, take the start-up that java has.
+void heed_loading_options() {
+  constexpr int32_t modules_booted = 2, never = 1;
+  const auto& properties = runtime().options().properties;
+  if (std::ranges::any_of(properties, [](const auto& pair) { return pair.first.starts_with("jdk.module."); }))
+    reach_modules();
+  if (runtime().property("java.security.manager") != nullptr ||
+      runtime().property("java.system.class.loader") != nullptr) {
+    reach_modules();
+    static_field<int32_t>(known<"jdk/internal/misc/VM">(), "initLevel") = modules_booted;
+    call_static<void>("java/lang/System", "initPhase3");
+  } else if (runtime().release() >= 18) {
+    set_if_declared(known<"java/lang/System">(), "allowSecurityManager", never);
+  }
+}
+
+void heed_manifest() {
+  const std::string& manifest = runtime().class_path().manifest();
+  for (const bool opens : {false, true})
+    if (const std::string value = manifest_value(manifest, opens ? "Add-Opens" : "Add-Exports"); !value.empty())
+      call_static<void>("sun/launcher/LauncherHelper", "addExportsOrOpens", new_string(value), opens);
+  if (runtime().release() >= 22 && manifest_value(manifest, "Enable-Native-Access") == "ALL-UNNAMED")
+    call_static<void>("jdk/internal/module/Modules", "addEnableNativeAccessToAllUnnamed");
+}
+
+// From JDK 25 on it need not be public or static, or take the arguments.
+JavaMethod& main_method(Klass& klass) {
+  JavaMethod* main = find_method(klass, "main", "([Ljava/lang/String;)V");
+  if (runtime().release() >= 25) {
+    if (main == nullptr || main->is_private()) main = find_method(klass, "main", "()V");
+    if (main != nullptr && !main->is_private()) return *main;
+  }
+  if (!main || !main->is_static() || !(main->flags & access::public_))
+    runtime().exit(1, fmt::format("{} has no method public static void main(String[])", klass.java_name()));
+  return *main;
+}
+
+bool run_main_method(Klass& klass, JavaMethod& main, std::span<const std::string> words) {
+  initialize(klass);
+  std::array<Object*, 2> arguments{};
+  size_t count = 0;
+  if (!main.is_static()) {
+    JavaMethod* constructor = klass.declared_method("<init>", "()V");
+    if (constructor == nullptr || constructor->is_private())
+      runtime().exit(1,
+                     fmt::format("{} has no constructor without parameters, which its main needs", klass.java_name()));
+    call<void>(*constructor, arguments[count++] = allocate_instance(klass));
+  }
+  if (main.descriptor != "()V") arguments[count++] = new_string_array(words);
+  return run_entry_point(main, std::span{arguments}.first(count));
 }
 
 Klass& load_main_class(std::string_view name) {
   std::string problem;
   try {
-    if (Klass* klass = runtime().classes().try_load(slashed(std::string{name}))) return *klass;
+    constexpr int32_t module_mode = 3;
+    if (runtime().property("jdk.module.main") != nullptr)
+      return klass_of(
+          call_static("sun/launcher/LauncherHelper", "checkAndLoadMain", true, module_mode, new_string(name)));
+    ClassLoader* loader =
+        runtime().property("java.system.class.loader") != nullptr ? ClassLoader::of(system_loader()) : nullptr;
+    if (Klass* klass = runtime().classes().try_load(slashed(std::string{name}), loader)) return *klass;
     const ClassPath& path = runtime().class_path();
     if (!path.problem().empty())
       problem = path.problem();
     else if (name.ends_with(".jar"))
       problem = "to run a jar, use -jar";
     else if (name.ends_with(".java"))
-      problem = "compile it with javac first, then name the class";
+      problem = "there is no such file";
     else if (name.ends_with(".class"))
       problem = "name the class without .class";
     else
@@ -78,10 +140,13 @@ void boot_class_library() {
   call<void>(method_named(system, "setJavaLangAccess"));
 
   Klass& vm = initialized_class("jdk/internal/misc/VM");
-  static_field<int64_t>(vm, "directMemory") = static_cast<int64_t>(runtime().heap().max_bytes());
-  static_field<int32_t>(vm, "classFileMajorVersion") = newest_class_version;
+  const std::string* direct_limit = runtime().property("sun.nio.MaxDirectMemorySize");
+  static_field<int64_t>(vm, "directMemory") =
+      direct_limit != nullptr ? std::atoll(direct_limit->c_str()) : static_cast<int64_t>(runtime().heap().max_bytes());
+  set_if_declared(vm, "classFileMajorVersion", version_of_release(runtime().release()));
   open_standard_streams();
   static_field<int32_t>(vm, "initLevel") = fully_booted;
+  heed_loading_options();
 }
 
 }  // namespace
@@ -106,15 +171,21 @@ void shut_down(int status) {
 }
 
 int launch(std::string_view main_class, std::span<const std::string> arguments) {
+  if (runtime().options().shows_version) call_static<void>("java/lang/VersionProps", "print(Z)", true);
+  if (main_class.empty()) return 0;
+  std::vector<std::string> words(arguments.begin(), arguments.end());
+  if (main_class.ends_with(".java") && !real_path(std::string{main_class}).empty()) {
+    words.emplace(words.begin(), main_class);
+    main_class =
+        runtime().release() >= 25 ? "com.sun.tools.javac.launcher.SourceLauncher" : "com.sun.tools.javac.launcher.Main";
+  }
+  if (!runtime().options().jar.empty()) heed_manifest();
   Klass& klass = load_main_class(main_class);
-  JavaMethod* main = find_method(klass, "main", "([Ljava/lang/String;)V");
-  if (!main || !main->is_static() || !(main->flags & access::public_))
-    runtime().exit(1, fmt::format("{} has no method public static void main(String[])", klass.java_name()));
+  JavaMethod& main = main_method(klass);
 
   int status = 0;
   try {
-    initialize(klass);
-    status = run_entry_point(*main, new_string_array(arguments)) ? 0 : 1;
+    status = run_main_method(klass, main, words) ? 0 : 1;
   } catch (const JavaException& failure) {
     report_uncaught(failure.throwable);
     status = 1;

@@ -1,15 +1,60 @@
-// Enough of java.lang.management for its platform server to start. A bean has no pools or collectors to list, and any
-// other figure throws UnsatisfiedLinkError.
+// The figures of java.lang.management on the VM, its classes and its heap. The heap is one pool, with two collectors.
 #include <mda/jit/runtime/natives/native.h>
+#include <mda/jit/runtime/natives/threads.h>
 
 #include <unistd.h>
 
 namespace mda::jit {
 namespace {
 
-Object* no_beans(std::string_view type) {
-  Classes& classes = runtime().classes();
-  return runtime().heap().new_array(classes.array_of(classes.load(type)), 0);
+constexpr std::string_view young_name = "Young", whole_name = "Whole";
+constexpr int64_t undefined = -1;
+
+Object* memory_usage(bool of_heap) {
+  Heap& heap = runtime().heap();
+  const size_t used = of_heap ? heap.used_bytes() : runtime().low().used().size();
+  const size_t committed = of_heap ? std::max(used, heap.committed_bytes()) : used;
+  return construct("java/lang/management/MemoryUsage", "(JJJJ)", undefined, used, committed,
+                   of_heap ? static_cast<int64_t>(std::max(committed, heap.max_bytes())) : undefined);
+}
+
+Array* memory_pools() {
+  static std::atomic<Array*> pools;
+  return static_cast<Array*>(runtime().heap().clone(*made_once(pools, [] {
+    return runtime().heap().pin(
+        new_object_array(known<"java/lang/management/MemoryPoolMXBean">(), std::array{"Heap"}, [](const char* name) {
+          return call_static("sun/management/ManagementFactoryHelper", "createMemoryPool", intern(name), true,
+                             undefined, undefined);
+        }));
+  })));
+}
+
+Array* memory_managers() {
+  static std::atomic<Array*> managers;
+  return static_cast<Array*>(runtime().heap().clone(*made_once(managers, [] {
+    return runtime().heap().pin(new_object_array(known<"java/lang/management/MemoryManagerMXBean">(),
+                                                 std::array{young_name, whole_name}, [](std::string_view name) {
+                                                   return call_static(
+                                                       "com/sun/management/internal/GarbageCollectorExtImpl",
+                                                       "createGarbageCollector", intern(name), nullptr);
+                                                 }));
+  })));
+}
+
+Heap::Pauses& pauses_of(Object* collector) {
+  return to_utf8(field<Object*>(collector, "name")) == young_name ? runtime().heap().young_pauses
+                                                                  : runtime().heap().whole_pauses;
+}
+
+int64_t class_count() {
+  const VmLock lock;
+  return std::ssize(runtime().classes().all());
+}
+
+void state_what_is_supported() {
+  for (const char* name : {"currentThreadCpuTimeSupport", "otherThreadCpuTimeSupport", "threadAllocatedMemorySupport",
+                           "objectMonitorUsageSupport", "synchronizerUsageSupport"})
+    static_field<bool>(known<"sun/management/VMManagementImpl">(), name) = true;
 }
 
 }  // namespace
@@ -17,18 +62,35 @@ Object* no_beans(std::string_view type) {
 void add_management_natives(Natives& natives) {
   natives.in("sun/management/VMManagementImpl")
       .add("getVersion0", [] { return new_string("4.0"); })
+      .add("initOptionalSupportFields", [] { state_what_is_supported(); })
+      .add("getVmArguments0", [] { return new_string_array(runtime().options().vm_arguments); })
       .leaf("getStartupTime", [] { return runtime().started_ms; })
       .leaf("getUptime0", [] { return runtime().uptime_ms(); })
-      .leaf("getProcessId", [] { return getpid(); })
-      .no_op("initOptionalSupportFields")
-      .no_op("isThreadCpuTimeEnabled")
-      .no_op("isThreadContentionMonitoringEnabled")
-      .no_op("isThreadAllocatedMemoryEnabled");
+      .leaf("getAvailableProcessors", [] { return runtime().processors(); })
+      .add("getTotalClassCount", [] { return class_count(); })
+      .no_op("getUnloadedClassCount")
+      .no_op("getVerboseClass")
+      .no_op("getVerboseGC");
   natives.in("sun/management/MemoryImpl")
-      .add("getMemoryPools0", [] { return no_beans("java/lang/management/MemoryPoolMXBean"); })
-      .add("getMemoryManagers0", [] { return no_beans("java/lang/management/MemoryManagerMXBean"); });
-  natives.in("com/sun/management/internal/OperatingSystemImpl").no_op("initialize0");
-  natives.in("jdk/internal/platform/CgroupMetrics").no_op("isUseContainerSupport");
+      .add("getMemoryUsage0", [](Object*, bool of_heap) { return memory_usage(of_heap); })
+      .add("getMemoryPools0", [] { return memory_pools(); })
+      .add("getMemoryManagers0", [] { return memory_managers(); });
+  natives.in("sun/management/MemoryManagerImpl").add("getMemoryPools0", [] { return memory_pools(); });
+  natives.in("sun/management/MemoryPoolImpl")
+      .add("getUsage0", [] { return memory_usage(true); })
+      .no_op("getCollectionUsage0")
+      .add("getMemoryManagers0", [] { return memory_managers(); });
+  natives.in("sun/management/GarbageCollectorImpl")
+      .add("getCollectionCount", [](Object* self) { return pauses_of(self).count.load(); })
+      .add("getCollectionTime", [](Object* self) { return pauses_of(self).nanoseconds / 1'000'000; });
+  natives.in("com/sun/management/internal/GarbageCollectorExtImpl")
+      .no_op("getLastGcInfo")
+      .no_op("setNotificationEnabled");
+  // It has none of HotSpot's flags to report.
+  natives.in("com/sun/management/internal/Flag")
+      .no_op("getFlags")
+      .no_op("getInternalFlagCount")
+      .add("getAllFlagNames", [] { return new_string_array({}); });
 }
 
 }  // namespace mda::jit

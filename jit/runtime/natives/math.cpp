@@ -1,7 +1,4 @@
 // Floating point and big integers.
-#include <dlfcn.h>
-#include <fmt/core.h>
-#include <mda/jit/classfile/jdk_image.h>
 #include <mda/jit/runtime/natives/native.h>
 
 #include <cmath>
@@ -9,33 +6,6 @@
 
 namespace mda::jit {
 namespace {
-
-// StrictMath must match fdlibm bit for bit, so it calls the JDK's own copy. Those functions ignore their JNI arguments.
-void* strict_function(std::string_view name) {
-  const std::string& home = runtime().jdk().home();
-  // libjava names libjvm as a dependency, but has no path to it.
-  static void* const library = (dlopen((home + "/lib/server/libjvm.so").c_str(), RTLD_LAZY),
-                                dlopen((home + "/lib/libjava.so").c_str(), RTLD_LAZY));
-  void* function = library ? dlsym(library, fmt::format("Java_java_lang_StrictMath_{}", name).c_str()) : nullptr;
-  if (!function) runtime().exit(1, fmt::format("cannot load StrictMath.{} from the JDK: {}", name, dlerror()));
-  return function;
-}
-
-template <Literal name, class... Args>
-double call_strict(Args... arguments) {
-  static auto* const function = reinterpret_cast<double (*)(void*, void*, Args...)>(strict_function(name.text));
-  return function(nullptr, nullptr, arguments...);
-}
-
-template <Literal name>
-struct StrictUnary {
-  double operator()(double x) const { return call_strict<name>(x); }
-};
-
-template <Literal... names>
-void add_strict_unary(Natives& natives) {
-  (natives.add(names.text, StrictUnary<names>{}), ...);
-}
 
 // BigInteger's magnitudes are big-endian arrays of 32-bit words. Multiplying 64-bit limbs takes a quarter of the steps.
 using Limbs = std::vector<uint64_t>;
@@ -114,12 +84,6 @@ void add_math_natives(Natives& natives) {
   natives.in("java/lang/Double")
       .leaf("doubleToRawLongBits", [](double value) { return std::bit_cast<int64_t>(value); })
       .leaf("longBitsToDouble", [](int64_t bits) { return std::bit_cast<double>(bits); });
-  natives.in("java/lang/StrictMath")
-      .leaf("sqrt", [](double x) { return std::sqrt(x); })
-      .leaf("IEEEremainder", [](double x, double y) { return std::remainder(x, y); })
-      .add("atan2", [](double y, double x) { return call_strict<"atan2">(y, x); });
-  add_strict_unary<"sin", "cos", "tan", "asin", "acos", "atan", "log", "log10", "sinh", "cosh", "tanh", "expm1",
-                   "log1p">(natives);
   // HotSpot replaces just these by routines that, like libm's, are all but correctly rounded.
   natives.in("java/lang/Math")
       .leaf("sin", [](double x) { return std::sin(x); })

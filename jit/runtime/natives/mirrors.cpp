@@ -5,8 +5,6 @@
 namespace mda::jit {
 namespace {
 
-constexpr uint16_t modifier_mask = 0x7fff & ~access::super;
-
 // Arrays and primitives have no attributes: for them the result is zero.
 template <class Query>
 auto from_file(Object* mirror, Query query) {
@@ -14,27 +12,8 @@ auto from_file(Object* mirror, Query query) {
   return klass.file ? query(klass, *klass.file) : decltype(query(klass, *klass.file)){};
 }
 
-InnerClass own_inner_entry(const Klass& klass) {
-  if (klass.file)
-    for (const InnerClass& row : klass.file->inner_classes())
-      if (klass.pool().class_name(row.inner) == klass.name) return row;
-  return {0, 0, 0, klass.flags};
-}
-
-int32_t modifiers_of(const Klass& klass) {
-  constexpr int32_t visibility = access::public_ | access::private_ | access::protected_;
-  if (klass.is_array()) return (modifiers_of(*klass.element) & visibility) | access::final_ | access::abstract;
-  return own_inner_entry(klass).flags & modifier_mask;
-}
-
 Object* mirror_at(const Klass& klass, uint16_t index) {
   return index == 0 ? nullptr : mirror_of(runtime().classes().load(klass.pool().class_name(index), klass.loader));
-}
-
-Klass& nest_host_of(Klass& klass) {
-  if (klass.host) return nest_host_of(*klass.host);
-  Klass* host = klass.file ? runtime().classes().try_load(klass.file->nest_host(), klass.loader) : nullptr;
-  return host && same_package(*host, klass) ? *host : klass;
 }
 
 Array* enclosing_method(Klass& klass, const ClassFile& file) {
@@ -114,8 +93,16 @@ void add_constant_pool_natives(Natives& natives) {
 
 }  // namespace
 
+Klass& nest_host_of(Klass& klass) {
+  if (klass.host) return nest_host_of(*klass.host);
+  Klass* host =
+      klass.file && !klass.hidden ? runtime().classes().try_load(klass.file->nest_host(), klass.loader) : nullptr;
+  return host && same_package(*host, klass) ? *host : klass;
+}
+
 void add_class_natives(Natives& natives) {
   natives.in("java/lang/Class")
+      .no_op("registerNatives")
       .leaf("isInstance",
             [](Object* self, Object* object) { return object && is_subtype(object->klass(), klass_of(self)); })
       .add("isAssignableFrom",
@@ -123,16 +110,20 @@ void add_class_natives(Natives& natives) {
       .leaf("isInterface", [](Object* self) { return klass_of(self).is_interface(); })
       .leaf("isArray", [](Object* self) { return klass_of(self).is_array(); })
       .leaf("isPrimitive", [](Object* self) { return klass_of(self).is_primitive(); })
-      .leaf("isHidden", [](Object* self) { return klass_of(self).host != nullptr; })
+      .leaf("isHidden", [](Object* self) { return klass_of(self).hidden && !klass_of(self).is_array(); })
       .add("isRecord0", [](Object* self) { return klass_of(self).file && klass_of(self).file->attribute("Record"); })
-      .add("getModifiers",
-           [](Object* self) {
-             Klass& klass = klass_of(self);
-             if (klass.modifiers < 0) klass.modifiers = modifiers_of(klass);
-             return klass.modifiers.load();
-           })
+      .add("getModifiers", [](Object* self) { return modifiers_of(klass_of(self)); })
+      .add("getClassAccessFlagsRaw0", [](Object* self) { return klass_of(self).flags; })
+      .since(21)
+      .leaf("getClassFileVersion0",
+            [](Object* self) {
+              const ClassFile* file = klass_of(self).file;
+              return file != nullptr ? file->version.major | (file->version.is_preview ? ~0xffff : 0)
+                                     : version_of_release(runtime().release());
+            })
+      .since(21)
       .add("initClassName",
-           [](Object* self) -> Object* { return field<Object*>(self, "name") = intern(dotted(klass_of(self).name)); })
+           [](Object* self) -> Object* { return field<Object*>(self, "name") = intern(klass_of(self).binary_name()); })
       .add("getSuperclass",
            [](Object* self) {
              const Klass& klass = klass_of(self);
@@ -147,6 +138,9 @@ void add_class_natives(Natives& natives) {
              return mirror_of(runtime().classes().primitive(*kind));
            })
       .no_op("getSigners")
+      .until(21)
+      .no_op("setSigners")
+      .until(21)
       .add("getEnumConstantsShared", [](Object* self) { return enum_constants(self); })
       .add("getEnclosingMethod0", [](Object* self) { return from_file(self, enclosing_method); })
       .add("getRecordComponents0", [](Object* self) { return from_file(self, record_components); })
@@ -169,10 +163,11 @@ void add_class_natives(Natives& natives) {
       .add("getNestHost0", [](Object* self) { return mirror_of(nest_host_of(klass_of(self))); })
       .add("getNestMembers0",
            [](Object* self) {
-             const ClassFile& host = *nest_host_of(klass_of(self)).file;
-             auto names = host.class_list(host.attributes, "NestMembers");
+             Klass& host = nest_host_of(klass_of(self));
+             if (host.hidden) return new_mirror_array(std::array{&host});
+             auto names = host.file->class_list(host.file->attributes, "NestMembers");
              names.insert(names.begin(), host.name);
-             return load_mirror_array(names, klass_of(self));
+             return load_mirror_array(names, host);
            })
       .add("getPermittedSubclasses0", [](Object* self) {
         return from_file(self, [](Klass& klass, const ClassFile& file) {
@@ -188,9 +183,6 @@ void add_class_natives(Natives& natives) {
         const JavaMethod* caller = calling_method(2);
         return caller ? mirror_of(*caller->holder) : nullptr;
       });
-  natives.in("java/io/ObjectStreamClass").add("hasStaticInitializer", [](Object* mirror) {
-    return klass_of(mirror).declared_method("<clinit>", "()V") != nullptr;
-  });
   add_constant_pool_natives(natives);
 }
 

@@ -6,12 +6,6 @@ namespace {
 
 uint64_t do_nothing() { return 0; }
 
-// The JNI libraries use these to cache field ids.
-bool only_prepares_jni(const JavaMethod& method) {
-  return (method.flags & access::native) &&
-         (method.name == "registerNatives" || method.name == "initIDs" || method.name == "initNative");
-}
-
 }  // namespace
 
 void leave_pending() noexcept {
@@ -45,34 +39,34 @@ Natives& Natives::if_present() {
   return *this;
 }
 
+Natives& Natives::since(int release) { return current_->back().first_release = release, *this; }
+Natives& Natives::until(int release) { return current_->back().last_release = release, *this; }
+
+Natives& Natives::before(std::string_view selector, bool (*prerequisite)()) {
+  return add(selector, reinterpret_cast<void*>(prerequisite), "", Mode::prerequisite);
+}
+Natives& Natives::exempt(std::string_view selector) { return add(selector, nullptr, "", Mode::exemption); }
+
 void Natives::bind(Klass& klass) const {
   const auto entries = table_.find(klass.name);
   if (entries == table_.end()) return;
   for (JavaMethod& method : klass.methods) {
-    if (only_prepares_jni(method)) {
-      method.native = reinterpret_cast<void*>(&do_nothing);
-      method.leaf = true;
-    }
     for (const Natives::Entry& entry : entries->second) {
-      if (!matches(method, entry.selector)) continue;
+      if (!entry.is_for(runtime().release()) || !(entry.selector.empty() || matches(method, entry.selector))) continue;
+      if (entry.mode >= Mode::prerequisite) {
+        method.prerequisite = reinterpret_cast<bool (*)()>(entry.function);
+        continue;
+      }
       method.native = entry.function;
-      method.leaf = entry.mode == Natives::Mode::leaf;
-      method.hidden = entry.mode == Natives::Mode::wrapper;
+      method.leaf = entry.mode == Mode::leaf;
+      method.hidden |= entry.mode == Mode::wrapper;
     }
+    if (method.native != nullptr) method.prerequisite = nullptr;
     method.does_nothing = method.native == reinterpret_cast<void*>(&do_nothing);
     // The initializer that is being replaced would have set this.
     if (method.native && method.name == "<clinit>")
       if (const JavaField* flag = klass.declared_field("$assertionsDisabled")) flag->in<bool>(nullptr) = true;
   }
-}
-
-JavaMethod& copy_without_native(const JavaMethod& method) {
-  return *new (runtime().low().allocate(sizeof(JavaMethod))) JavaMethod{.entry = runtime().engine().compile_stub(),
-                                                                        .holder = method.holder,
-                                                                        .name = method.name,
-                                                                        .descriptor = method.descriptor,
-                                                                        .code = method.code,
-                                                                        .flags = method.flags};
 }
 
 Object* string_or_null(std::string_view text) { return text.empty() ? nullptr : new_string(text); }

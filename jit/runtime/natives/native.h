@@ -54,13 +54,16 @@ void* native_entry(Lambda) {
 // A lambda takes the receiver first, and may leave out arguments at the end. Selectors are as matches() takes them.
 class Natives {
  public:
-  enum class Mode : uint8_t { plain, leaf, wrapper };
+  enum class Mode : uint8_t { plain, leaf, wrapper, prerequisite, exemption };
   struct Entry {
     std::string_view selector;
     void* function;
     const char* shape;
     Mode mode;
     bool may_be_absent = false;
+    int first_release = 0, last_release = INT32_MAX;
+
+    bool is_for(int release) const { return first_release <= release && release <= last_release; }
   };
   using Table = std::unordered_map<std::string_view, std::vector<Entry>>;  // by class
 
@@ -81,9 +84,15 @@ class Natives {
     return add(selector, native_entry(lambda), NativeAdapter<Lambda>::shape, Mode::wrapper);
   }
   Natives& no_op(std::string_view selector);  // returns nothing, 0, false or null
+  // Leaves the method as it is, but for JavaMethod::prerequisite. An empty selector stands for all that are not exempt.
+  Natives& before(std::string_view selector, bool (*prerequisite)());
+  Natives& exempt(std::string_view selector);
 
-  // Marks the entry just added as one that some updates of the JDK have no method for.
+  // These mark the entry just added: as one that some updates of a JDK have no method for, or as for some releases
+  // only.
   Natives& if_present();
+  Natives& since(int release);
+  Natives& until(int release);
 
   const Table& table() const { return table_; }
   void bind(Klass& klass) const;
@@ -96,7 +105,6 @@ class Natives {
 };
 
 // The bytecode that a native has replaced, as a method of its own.
-JavaMethod& copy_without_native(const JavaMethod& method);
 template <Literal class_name, Literal selector>
 JavaMethod& original() {
   static std::atomic<JavaMethod*> method;
@@ -116,27 +124,36 @@ class NativeMemory {
 // One for each file of natives.
 void add_object_natives(Natives& natives);
 void add_system_natives(Natives& natives);
+void add_property_natives(Natives& natives);
+void add_signal_natives(Natives& natives);
+void add_security_natives(Natives& natives);
 void add_thread_natives(Natives& natives);
 void add_throwable_natives(Natives& natives);
+void add_stack_walker_natives(Natives& natives);
 void add_reference_natives(Natives& natives);
 void add_class_natives(Natives& natives);
 void add_reflection_natives(Natives& natives);
 void add_loader_natives(Natives& natives);
+void add_package_natives(Natives& natives);
+void add_assertion_natives(Natives& natives);
+void add_module_natives(Natives& natives);
 void add_unsafe_natives(Natives& natives);
 void add_management_natives(Natives& natives);
-
+void add_thread_management_natives(Natives& natives);
 void add_math_natives(Natives& natives);
 void add_string_natives(Natives& natives);
-void add_io_natives(Natives& natives);
-void add_nio_natives(Natives& natives);
-void add_zip_natives(Natives& natives);
 
 // What those files share.
 bool needs_handling(Object& cleared_reference);
 void handle_dead_objects();
-Object* initial_property(std::string_view key);  // null if there is none
-const JavaField& reflected_field(Object* reflected);
+Object* allocate_instance(Klass& klass);  // initializes the class, and runs no constructor
+Object* new_direct_buffer(const void* address, int64_t bytes);
+JavaField& reflected_field(Object* reflected);
+JavaMethod& reflected_method(Object* reflected);
+Object* reflect_field(const JavaField& field);
 Object* reflect_method(JavaMethod& method);
+bool is_trusted_final(const JavaField& field);  // reflection cannot set it
+Klass& nest_host_of(Klass& klass);
 Object* string_or_null(std::string_view text);                                                // null if it is empty
 Object* attribute_bytes(const Klass& klass, const Attributes& table, std::string_view name);  // null if absent
 Array* new_mirror_array(std::span<Klass* const> classes);

@@ -94,6 +94,21 @@ bool run_finalizer() {
 
 Ref<Object>& referent_of(Object* reference) { return reference->at<Object*>(reference->klass().referent_offset); }
 
+// Each holds about `bytes` outside the heap.
+template <Literal class_name, size_t bytes, class... Settings>
+void add_zlib_stream(Natives& natives) {
+  natives.in(class_name.text)
+      .wrap("init(",
+            [](Settings... settings) {
+              NativeMemory::allocate(bytes);
+              return call<int64_t>(original<class_name, "init(">(), settings...);
+            })
+      .wrap("end(J", [](int64_t stream) {
+        call<void>(original<class_name, "end(J">(), stream);
+        NativeMemory::release(bytes);
+      });
+}
+
 }  // namespace
 
 bool needs_handling(Object& reference) {
@@ -129,13 +144,16 @@ void NativeMemory::release(size_t bytes) {
 
 void add_reference_natives(Natives& natives) {
   static constexpr auto refers_to = [](Object* self, Object* object) { return referent_of(self) == object; };
+  static constexpr auto clear = [](Object* self) { referent_of(self) = nullptr; };
   natives.in("java/lang/ref/Reference")
       .no_op("<clinit>")
       .add("waitForReferenceProcessing", [] { return reference_handler.wait_until_idle(); })
       .leaf("get()", [](Object* self) -> Object* { return referent_of(self); })
       .leaf("refersTo0", refers_to)
-      .leaf("clear0", [](Object* self) { referent_of(self) = nullptr; });
-  natives.in("java/lang/ref/PhantomReference").leaf("refersTo0", refers_to);
+      .leaf("clear0", clear);
+  natives.in("java/lang/ref/PhantomReference").leaf("refersTo0", refers_to).leaf("clear0", clear).since(25);
+  add_zlib_stream<"java/util/zip/Inflater", 44 << 10, bool>(natives);
+  add_zlib_stream<"java/util/zip/Deflater", 262 << 10, int32_t, int32_t, bool>(natives);
   natives.in("jdk/internal/ref/CleanerImpl").wrap("start", [](Object*, Object* cleaner, Object* factory) {
     start_cleaner_when_needed(cleaner, factory);
   });

@@ -10,7 +10,8 @@ constexpr uint16_t field_modifiers = 0x50df, method_modifiers = 0x1dff;
 
 size_t slot_of(Object* member) { return static_cast<size_t>(field<int32_t>(member, "slot")); }
 Klass& holder_of(Object* member) { return klass_of(field<Object*>(member, "clazz")); }
-Object* type_mirror(std::string_view descriptor, const Klass& user) {
+Object* type_mirror(std::string_view descriptor, Klass& user) {
+  if (user.hidden && descriptor == descriptor_of(user.file->name)) return mirror_of(user);
   return mirror_of(runtime().classes().load_type(descriptor, user.loader));
 }
 
@@ -23,17 +24,6 @@ Object* new_member(std::string_view class_name, Klass& holder, size_t slot, cons
   field<int32_t>(object, "modifiers") = member.flags & modifiers;
   field<Object*>(object, "signature") = string_or_null(holder.file->text_attribute(member.attributes, "Signature"));
   field<Object*>(object, "annotations") = attribute_bytes(holder, member.attributes, "RuntimeVisibleAnnotations");
-  return object;
-}
-
-Object* reflect_field(const JavaField& target) {
-  Klass& holder = *target.holder;
-  const auto slot = static_cast<size_t>(&target - holder.fields.data());
-  Object* object = new_member("java/lang/reflect/Field", holder, slot, holder.file->fields[slot], field_modifiers);
-  field<Object*>(object, "name") = intern(target.name);
-  field<Object*>(object, "type") = type_mirror(target.descriptor, holder);
-  field<bool>(object, "trustedFinal") =
-      target.is_final() && (target.is_static() || holder.hidden || holder.file->attribute("Record"));
   return object;
 }
 
@@ -93,9 +83,23 @@ Object* type_annotations(Object* member) {
 
 }  // namespace
 
-const JavaField& reflected_field(Object* reflected) {
-  return holder_of(non_null(reflected)).fields[slot_of(reflected)];
+bool is_trusted_final(const JavaField& field) {
+  return field.is_final() && (field.is_static() || field.holder->hidden || field.holder->file->attribute("Record"));
 }
+
+Object* reflect_field(const JavaField& target) {
+  Klass& holder = *target.holder;
+  const auto slot = static_cast<size_t>(&target - holder.fields.data());
+  Object* object = new_member("java/lang/reflect/Field", holder, slot, holder.file->fields[slot], field_modifiers);
+  field<Object*>(object, "name") = intern(target.name);
+  field<Object*>(object, "type") = type_mirror(target.descriptor, holder);
+  field<bool>(object, "trustedFinal") = is_trusted_final(target);
+  return object;
+}
+
+JavaMethod& reflected_method(Object* reflected) { return holder_of(reflected).methods[slot_of(reflected)]; }
+
+JavaField& reflected_field(Object* reflected) { return holder_of(non_null(reflected)).fields[slot_of(reflected)]; }
 
 Object* reflect_method(JavaMethod& method) {
   Klass& holder = *method.holder;
@@ -141,28 +145,36 @@ void add_reflection_natives(Natives& natives) {
   natives.in("java/lang/reflect/Field").add("getTypeAnnotationBytes0", [](Object* self) {
     return type_annotations<&ClassFile::fields>(self);
   });
-  natives.in("jdk/internal/reflect/NativeMethodAccessorImpl")
-      .add("invoke0", [](Object* reflected, Object* receiver, Array* arguments) {
-        JavaMethod& method = holder_of(reflected).methods[slot_of(reflected)];
-        initialize(*method.holder);
-        if (!method.is_static() && !is_subtype(non_null(receiver)->klass(), *method.holder))
-          throw_java("java/lang/IllegalArgumentException", "object is not an instance of declaring class");
-        return invoke_reflectively(method, receiver, reflected, arguments);
-      });
-  natives.in("jdk/internal/reflect/NativeConstructorAccessorImpl")
-      .add("newInstance0", [](Object* reflected, Array* arguments) {
-        Klass& holder = holder_of(reflected);
-        initialize(holder);
-        Object* object = runtime().heap().new_object(holder);
-        invoke_reflectively(holder.methods[slot_of(reflected)], object, reflected, arguments);
-        return object;
-      });
+  static constexpr auto invoke = [](Object* reflected, Object* receiver, Array* arguments) {
+    JavaMethod& method = reflected_method(reflected);
+    initialize(*method.holder);
+    if (!method.is_static() && !is_subtype(non_null(receiver)->klass(), *method.holder))
+      throw_java("java/lang/IllegalArgumentException", "object is not an instance of declaring class");
+    if (signature_polymorphic(*method.holder, method.name) == &method)
+      throw JavaException(
+          construct("java/lang/reflect/InvocationTargetException", "(Ljava/lang/Throwable;)",
+                    make_exception("java/lang/UnsupportedOperationException", "cannot be invoked reflectively")));
+    return invoke_reflectively(method, receiver, reflected, arguments);
+  };
+  static constexpr auto instantiate = [](Object* reflected, Array* arguments) {
+    Object* object = allocate_instance(holder_of(reflected));
+    invoke_reflectively(reflected_method(reflected), object, reflected, arguments);
+    return object;
+  };
+  natives.in("jdk/internal/reflect/NativeMethodAccessorImpl").add("invoke0", invoke).until(21);
+  natives.in("jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor").add("invoke0", invoke).since(21);
+  natives.in("jdk/internal/reflect/NativeConstructorAccessorImpl").add("newInstance0", instantiate).until(21);
+  natives.in("jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor")
+      .add("newInstance0", instantiate)
+      .since(21);
   // Reflection generates an accessor for a much-used method, and would define it in a class loader of its own.
   natives.in("jdk/internal/reflect/ClassDefiner")
-      .add("defineClass", [](Object*, Array* bytes, int32_t offset, int32_t length, Object* loader) {
-        return mirror_of(runtime().classes().define(byte_range(bytes, offset, length), {}, Klass::Origin::jdk,
-                                                    ClassLoader::of(loader)));
-      });
+      .add("defineClass",
+           [](Object*, Array* bytes, int32_t offset, int32_t length, Object* loader) {
+             return mirror_of(runtime().classes().define(
+                 byte_range(bytes, offset, length), {{}, Klass::Origin::jdk, "java.base", ClassLoader::of(loader)}));
+           })
+      .until(21);
 }
 
 }  // namespace mda::jit

@@ -88,13 +88,14 @@ void add_string_natives(Natives& natives) {
   natives.in("java/lang/String").add("intern", [](String* self) { return intern(self); });
   natives.in("java/lang/StringUTF16")
       .no_op("isBigEndian")
+      .until(21)
       .wrap("compress([CI[BII)", [](Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
         if (!in_range(source, from, count) || !in_range(target, to, count))
           return call<int32_t>(original<"java/lang/StringUTF16", "compress([CI[BII)">(), source, from, target, to,
                                count);
         const auto units = static_cast<size_t>(count);
-        return narrow_units(source->data<char16_t>() + from, target->data<uint8_t>() + to, units, 0xff) == units ? count
-                                                                                                                 : 0;
+        const size_t copied = narrow_units(source->data<char16_t>() + from, target->data<uint8_t>() + to, units, 0xff);
+        return copied == units || runtime().release() >= 21 ? static_cast<int32_t>(copied) : 0;
       });
   natives.in("java/lang/StringLatin1")
       .leaf("equals", [](Array* a, Array* b) { return has_same_bytes(*a, *b); })

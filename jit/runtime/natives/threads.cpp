@@ -1,6 +1,7 @@
 // Natives of threads and monitors. A Thread's `eetop` is its JavaThread, while it lives.
 #include <fmt/core.h>
 #include <mda/jit/runtime/natives/native.h>
+#include <mda/jit/runtime/natives/startup.h>
 #include <mda/jit/runtime/natives/threads.h>
 #include <mda/jit/runtime/natives/throwables.h>
 #include <mda/jit/runtime/threads/monitors.h>
@@ -16,6 +17,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr int32_t normal_priority = 5;
+constexpr int64_t main_thread_id = 1;
 constexpr std::string_view thread_class = "java/lang/Thread";
 
 std::atomic_ref<uint64_t> eetop_of(Object* thread) {
@@ -23,10 +25,26 @@ std::atomic_ref<uint64_t> eetop_of(Object* thread) {
 }
 JavaThread* running(Object* thread) { return from_address<JavaThread>(eetop_of(thread)); }
 
+// What holds the group, priority, status and the like.
+Object* settings_of(Object* thread) {
+  return runtime().release() >= 21 ? known_field<Object*, "java/lang/Thread", "holder">(thread) : thread;
+}
+
+// As a thread's context loader, it stands for the system's, which making a Thread need not bring about.
+Object* default_context_loader() { return mirror_of(known<"java/lang/ClassLoader">()); }
+
+Object* context_loader(Object* thread) {
+  Object* loader = known_field<Object*, "java/lang/Thread", "contextClassLoader">(thread);
+  if (loader != default_context_loader()) return loader;
+  const JavaMethod* caller = calling_method(1);
+  return caller != nullptr && caller->holder == &known<"java/lang/Thread">() ? loader : system_loader();
+}
+
 void attach(JavaThread& thread, Object* object) {
   thread.object = object;
+  thread.settings = settings_of(object);
   thread.interrupted = &field<bool>(object, "interrupted");
-  thread.status = &field<int32_t>(object, "threadStatus");
+  thread.status = &field<int32_t>(settings_of(object), "threadStatus");
   thread.show(ThreadStatus::runnable);
   eetop_of(object) = to_bits(&thread);
 }
@@ -40,35 +58,22 @@ Object* main_group() {
   });
 }
 
-// For a thread that no Java code has started.
-void make_thread_object(std::string_view name, Object* group) {
-  JavaThread& thread = JavaThread::current();
-  Klass& klass = initialized_class(thread_class);
-  // The constructor copies from the current thread, which is this one.
-  Object* object = thread.object = runtime().heap().new_object(klass);
-  field<int32_t>(object, "priority") = normal_priority;
-  field<bool>(object, "daemon") = thread.is_daemon;
-  call<void>(method_named(klass, "<init>(Ljava/lang/ThreadGroup;Ljava/lang/String;)"), object, group, intern(name));
-  attach(thread, object);
-  call_virtual<void>(group, "add(Ljava/lang/Thread;)", object);
-}
-
 // For top and perf, which show 15 bytes.
 void name_os_thread(const std::string& name) { pthread_setname_np(pthread_self(), name.substr(0, 15).c_str()); }
 
 void start_java_thread(Object* object) {
   try {
     runtime().start_thread(
-        {.kind = field<bool>(object, "daemon") ? Threads::Kind::daemon : Threads::Kind::user,
+        {.kind = field<bool>(settings_of(object), "daemon") ? Threads::Kind::daemon : Threads::Kind::user,
          .body =
              [] {
                Object* self = JavaThread::current().object;
                name_os_thread(to_utf8(field<Object*>(self, "name")));
-               run_entry_point(method_named(self->klass(), "run()V"), self);
+               run_entry_point(method_named(self->klass(), "run()V"), {&self, 1});
                end_current_thread();
              },
          .prepare = [&](JavaThread& thread) { attach(thread, object); },
-         .stack_bytes = static_cast<size_t>(std::max<int64_t>(field<int64_t>(object, "stackSize"), 0))});
+         .stack_bytes = static_cast<size_t>(std::max<int64_t>(field<int64_t>(settings_of(object), "stackSize"), 0))});
   } catch (const IoError&) {
     throw JavaException(make_out_of_memory(
         "unable to create native thread: possibly out of memory or process/resource limits reached"));
@@ -96,12 +101,13 @@ void check_interrupt(std::string_view message) {
   throw_java("java/lang/InterruptedException", message);
 }
 
-void sleep_millis(int64_t millis) {
-  check_timeout(millis);
+template <class Duration>
+void sleep_for(Duration time) {
+  check_timeout(time.count());
   JavaThread& thread = JavaThread::current();
-  if (const JavaThread::WithoutNativeRoots none; millis != 0)
+  if (const JavaThread::WithoutNativeRoots none; time.count() != 0)
     thread.sleep_until(
-        ThreadStatus::sleeping, [&] { return thread.is_interrupted(); }, after(std::chrono::milliseconds{millis}));
+        ThreadStatus::sleeping, [&] { return thread.is_interrupted(); }, after(time));
   check_interrupt("sleep interrupted");
 }
 
@@ -126,6 +132,49 @@ void park(bool absolute, int64_t time) {
   thread.park(deadline ? ThreadStatus::timed_parked : ThreadStatus::parked, deadline);
 }
 
+Array* stack_traces(Array* asked) {
+  std::vector<std::vector<TraceFrame>> traces;
+  threads().stop_the_world([&] {
+    for (Object* object : asked->elements<Object*>()) {
+      const JavaThread* thread = from_address<JavaThread>(field<uint64_t>(object, "eetop"));
+      traces.push_back(thread != nullptr ? visible_frames(*thread) : std::vector<TraceFrame>{});
+    }
+  });
+  return new_object_array(known<"[Ljava/lang/StackTraceElement;">(), traces, trace_elements);
+}
+
+Object* stack_trace_of(Object* thread) {
+  return stack_traces(new_object_array(known<"java/lang/Thread">(), std::array{thread}, std::identity{}))
+      ->data<Object*>()[0];
+}
+
+}  // namespace
+
+void make_thread_object(std::string_view name, Object* group) {
+  if (group == nullptr) group = main_group();
+  JavaThread& thread = JavaThread::current();
+  Klass& klass = initialized_class(thread_class);
+  // The constructor copies from the current thread, which is this one.
+  Object* object = thread.object = runtime().heap().new_object(klass);
+  const bool has_holder = runtime().release() >= 21;
+  if (!has_holder) field<int32_t>(object, "priority") = normal_priority;
+  call<void>(method_named(klass, "<init>(Ljava/lang/ThreadGroup;Ljava/lang/String;)"), object, group, new_string(name));
+  field<bool>(settings_of(object), "daemon") = thread.is_daemon;
+  field<Object*>(object, "contextClassLoader") = default_context_loader();
+  if (has_holder && name == "main") field<int64_t>(object, "tid") = main_thread_id;
+  attach(thread, object);
+  if (!has_holder) call_virtual<void>(group, "add(Ljava/lang/Thread;)", object);
+}
+
+Object* current_thread() {
+  const JavaThread& thread = JavaThread::current();
+  // The main thread outlives its Thread, to run the shutdown hooks.
+  static bool has_had_one = false;
+  if (thread.object == nullptr) [[unlikely]]
+    make_thread_object(std::exchange(has_had_one, true) ? "DestroyJavaVM" : "main", nullptr);
+  return thread.object;
+}
+
 Array* living_threads() {
   current_thread();
   for (size_t room = 16;; room *= 4) {
@@ -142,61 +191,6 @@ Array* living_threads() {
   }
 }
 
-Array* stack_traces(Array* asked) {
-  std::vector<std::vector<TraceFrame>> traces;
-  threads().stop_the_world([&] {
-    for (Object* object : asked->elements<Object*>()) {
-      const JavaThread* thread = from_address<JavaThread>(field<uint64_t>(object, "eetop"));
-      traces.push_back(thread != nullptr ? visible_frames(*thread) : std::vector<TraceFrame>{});
-    }
-  });
-  return new_object_array(known<"[Ljava/lang/StackTraceElement;">(), traces, trace_elements);
-}
-
-std::string_view name_of(ThreadStatus status) {
-  switch (status) {
-    case ThreadStatus::sleeping: return "TIMED_WAITING (sleeping)";
-    case ThreadStatus::waiting: return "WAITING (on object monitor)";
-    case ThreadStatus::timed_waiting: return "TIMED_WAITING (on object monitor)";
-    case ThreadStatus::parked: return "WAITING (parking)";
-    case ThreadStatus::timed_parked: return "TIMED_WAITING (parking)";
-    case ThreadStatus::blocked: return "BLOCKED (on object monitor)";
-    default: return "RUNNABLE";
-  }
-}
-
-std::string describe_thread(const JavaThread& thread, std::span<const TraceFrame> frames) {
-  const auto status = thread.shown_status.load();
-  std::string text = thread.status == nullptr
-                         ? "\"main\""
-                         : fmt::format("\"{}\" #{}", to_utf8(field<Object*>(thread.object, "name")),
-                                       field<int64_t>(thread.object, "tid"));
-  text += fmt::format("{}\n   java.lang.Thread.State: {}\n", thread.is_daemon ? " daemon" : "", name_of(status));
-  for (const TraceFrame frame : frames) text += fmt::format("\tat {}\n", to_text(frame));
-  for (const uintptr_t* slot = thread.state.monitor_top; slot-- != thread.monitor_base;) {
-    const Object* object = monitor_in(*slot);
-    const bool is_last = slot + 1 == thread.state.monitor_top;
-    const bool waits = status == ThreadStatus::waiting || status == ThreadStatus::timed_waiting;
-    text += fmt::format("\t- {} <{:#018x}> (a {})\n",
-                        is_last && status == ThreadStatus::blocked ? "waiting to lock"
-                        : is_last && waits                         ? "waiting on"
-                                                                   : "locked",
-                        to_bits(object), object->klass().java_name());
-  }
-  return text + '\n';
-}
-
-}  // namespace
-
-Object* current_thread() {
-  const JavaThread& thread = JavaThread::current();
-  // The main thread outlives its Thread, to run the shutdown hooks.
-  static bool has_had_one = false;
-  if (thread.object == nullptr) [[unlikely]]
-    make_thread_object(std::exchange(has_had_one, true) ? "DestroyJavaVM" : "main", main_group());
-  return thread.object;
-}
-
 void report_uncaught(Object* throwable) {
   try {
     call_virtual<void>(current_thread(), "dispatchUncaughtException(Ljava/lang/Throwable;)", throwable);
@@ -207,12 +201,12 @@ void report_uncaught(Object* throwable) {
 }
 
 // A stale word in the frames below would keep what it happens to point at for as long as the thread lives.
-[[gnu::noinline]] bool run_entry_point(JavaMethod& method, Object* argument) {
+[[gnu::noinline]] bool run_entry_point(JavaMethod& method, std::span<Object* const> arguments) {
   JavaThread& thread = JavaThread::current();
   const void* bottom = std::exchange(thread.stack_bottom, __builtin_frame_address(0));
   Object* uncaught = nullptr;
   try {
-    call<void>(method, argument);
+    runtime().engine().invoke(method, {reinterpret_cast<const uint64_t*>(arguments.data()), arguments.size()});
   } catch (const JavaException& failure) {
     uncaught = failure.throwable;
   }
@@ -252,26 +246,46 @@ JavaThread& start_service(std::string name, std::function<void()> body) {
   return *started;
 }
 
-std::string thread_dump() {
-  std::string text = "Full thread dump mda " MDA_VERSION ":\n\n";
-  threads().stop_the_world([&] {
-    for (const JavaThread* thread : threads().all())
-      if (const std::vector<TraceFrame> frames = visible_frames(*thread); !frames.empty() || thread->status != nullptr)
-        text += describe_thread(*thread, frames);
-  });
-  return text;
-}
-
 void add_thread_natives(Natives& natives) {
+  static constexpr auto sleep_nanos = [](int64_t nanos) { sleep_for(std::chrono::nanoseconds{nanos}); };
+  static constexpr auto yield = [] { blocking(std::this_thread::yield); };
+  static constexpr auto wait = [](Object* self, int64_t millis) { wait_millis(self, millis); };
+  natives.in("java/lang/VirtualThread").no_op("registerNatives").since(21);
   natives.in(thread_class)
+      .no_op("registerNatives")
       .add("currentThread", [] { return current_thread(); })
+      .add("currentCarrierThread", [] { return current_thread(); })
+      .since(21)
+      .add("getContextClassLoader", [](Object* self) { return context_loader(self); })
+      .add("getNextThreadIdOffset", [] { return runtime().low().make<int64_t>(main_thread_id + 1); })
+      .since(21)
+      .add("getStackTrace0", [](Object* self) { return stack_trace_of(self); })
+      .since(21)
+      .leaf("scopedValueCache", [] { return JavaThread::current().scoped_value_cache; })
+      .since(21)
+      .leaf("setScopedValueCache", [](Object* cache) { JavaThread::current().scoped_value_cache = cache; })
+      .since(21)
+      .no_op("findScopedValueBindings")
+      .since(21)
+      .no_op("ensureMaterializedForStackWalk")
+      .since(21)
       .add("start0", [](Object* self) { start_java_thread(self); })
       .add("isAlive", [](Object* self) { return running(self) != nullptr; })
-      .add("sleep(J)", [](int64_t millis) { sleep_millis(millis); })
+      .until(17)
+      .add("sleep(J)", [](int64_t millis) { sleep_for(std::chrono::milliseconds{millis}); })
+      .until(17)
+      .add("sleep0", sleep_nanos)
+      .since(21)
+      .until(21)
+      .add("sleepNanos0", sleep_nanos)
+      .since(25)
       .add("holdsLock", [](Object* object) { return holds_monitor(non_null(object)); })
       .add("getThreads", [] { return living_threads(); })
       .add("dumpThreads", [](Array* asked) { return stack_traces(asked); })
-      .add("yield", [] { blocking(std::this_thread::yield); })
+      .add("yield", yield)
+      .until(17)
+      .add("yield0", yield)
+      .since(21)
       .leaf("onSpinWait", [] { __builtin_ia32_pause(); })
       .add("interrupt0",
            [](Object* self) {
@@ -283,7 +297,10 @@ void add_thread_natives(Natives& natives) {
   natives.in("java/lang/Object")
       .add("notify()", [](Object* self) { require_lock(self), notify_monitor(self, false); })
       .add("notifyAll", [](Object* self) { require_lock(self), notify_monitor(self, true); })
-      .add("wait(J)", [](Object* self, int64_t millis) { wait_millis(self, millis); });
+      .add("wait(J)", wait)
+      .until(17)
+      .add("wait0", wait)
+      .since(21);
   natives.in("jdk/internal/misc/Unsafe")
       .add("park", [](Object*, bool absolute, int64_t time) { park(absolute, time); })
       .add("unpark", [](Object*, Object* object) {

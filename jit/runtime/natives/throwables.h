@@ -15,7 +15,9 @@ struct TraceFrame {
 
 // Of the current thread, or one that is stopped.
 std::vector<TraceFrame> visible_frames(const JavaThread& thread);
+Object* new_trace_element(TraceFrame frame);
 Array* trace_elements(std::span<const TraceFrame> frames);
-std::string to_text(TraceFrame frame);  // "pkg.A.f(A.java:12)"
+std::string summary_of(Object* throwable);  // the first line of what toString would give
+std::string to_text(TraceFrame frame);      // "pkg.A.f(A.java:12)"
 
 }  // namespace mda::jit

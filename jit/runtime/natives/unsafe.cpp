@@ -1,5 +1,6 @@
 // jdk.internal.misc.Unsafe. A static field's base is null, and its offset is its address.
 #include <mda/jit/runtime/natives/native.h>
+#include <mda/jit/runtime/natives/startup.h>
 #include <mda/jit/runtime/values.h>
 #include <unistd.h>
 
@@ -49,6 +50,8 @@ void add_compare_and_swap(Natives& natives, std::string_view set, std::string_vi
   });
 }
 
+}  // namespace
+
 Object* allocate_instance(Klass& klass) {
   if (klass.is_abstract() || klass.is_interface()) throw_java("java/lang/InstantiationException", klass.java_name());
   if (&klass == &known<"java/lang/Class">()) throw_java("java/lang/IllegalAccessException", klass.java_name());
@@ -56,7 +59,9 @@ Object* allocate_instance(Klass& klass) {
   return runtime().heap().new_object(klass);
 }
 
-}  // namespace
+Object* new_direct_buffer(const void* address, int64_t bytes) {
+  return construct("java/nio/DirectByteBuffer", runtime().release() >= 21 ? "(JJ)" : "(JI)", address, bytes);
+}
 
 void add_unsafe_natives(Natives& natives) {
   natives.in("jdk/internal/misc/UnsafeConstants").add("<clinit>", [] {
@@ -66,6 +71,7 @@ void add_unsafe_natives(Natives& natives) {
     static_field<bool>(constants, "UNALIGNED_ACCESS") = true;
   });
   natives.in("jdk/internal/misc/Unsafe")
+      .no_op("registerNatives")
       .no_op("loadFence")
       .no_op("storeFence")
       .leaf("fullFence", [] { full_fence(); })
@@ -84,7 +90,11 @@ void add_unsafe_natives(Natives& natives) {
       .add("ensureClassInitialized0", [](Object*, Object* mirror) { initialize(klass_of(mirror)); })
       .add("allocateInstance", [](Object*, Object* mirror) { return allocate_instance(klass_of(non_null(mirror))); })
       .add("throwException", [](Object*, Object* throwable) { throw JavaException(non_null(throwable)); })
-      .add("defineClass0", [] { runtime().unsupported("defining classes through Unsafe"); })
+      .add("defineClass0",
+           [](Object*, Object* name, Array* bytes, int32_t offset, int32_t length, Object* loader) {
+             return mirror_of(define_for_loader(loader, name != nullptr ? slashed(to_modified_utf8(name)) : "",
+                                                byte_range(bytes, offset, length)));
+           })
       .leaf("allocateMemory0", [](Object*, size_t bytes) { return std::malloc(bytes); })
       .leaf("reallocateMemory0", [](Object*, void* memory, size_t bytes) { return std::realloc(memory, bytes); })
       .leaf("freeMemory0", [](Object*, void* memory) { std::free(memory); })

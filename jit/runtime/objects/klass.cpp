@@ -28,6 +28,12 @@ std::string Klass::descriptor() const {
 }
 std::string Klass::java_name() const { return is_array() ? source_name(name) : dotted(name); }
 
+std::string Klass::binary_name() const {
+  std::string text = dotted(name);
+  if (const size_t suffix = text.rfind("+0x"); hidden && suffix != text.npos) text[suffix] = '/';
+  return text;
+}
+
 JavaMethod* Klass::declared_method(std::string_view method_name, std::string_view method_descriptor) const {
   for (JavaMethod& method : methods)
     if (method.name == method_name && method.descriptor == method_descriptor) return &method;

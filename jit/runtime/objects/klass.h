@@ -19,7 +19,7 @@ struct JavaField {
   uint16_t flags = 0;
   ValueKind kind = ValueKind::void_;
   bool per_thread = false;  // a static field in the ThreadState
-  bool is_pinned = false;   // a static final field whose object compiled code names
+  bool is_stable = false;   // once it is not zero it never changes, nor do its elements
 
   bool is_static() const { return flags & access::static_; }
   bool is_final() const { return flags & access::final_; }
@@ -30,22 +30,37 @@ struct JavaField {
   }
 };
 
+// The methods through which java.lang.invoke calls what a MethodHandle or a MemberName, their last argument, stands
+// for.
+enum class HandleCall : uint8_t { none, invoke_basic, to_static, to_special, to_virtual };
+// Where a MemberName holds the 32-bit address of its JavaMethod or JavaField.
+inline constexpr uint32_t member_target_offset = first_field_offset;
+
 struct JavaMethod {
+  enum class Inline : uint8_t { if_hot, always, never };
+
   const void* entry = nullptr;  // called with the JavaMethod in eax; Engine::compile_stub() at first
   // If set, this SysV C function stands in for the bytecode. It takes the receiver first, passes kinds narrower than
   // int as int32_t, and throws by setting ThreadState::pending_exception.
   void* native = nullptr;
   void* compiled = nullptr;  // the engine's own
+  // Sets up what java would have before main. It runs ahead of each call, until it returns true.
+  bool (*prerequisite)() = nullptr;
+  std::atomic<void*> jni_function = nullptr;
   Klass* holder = nullptr;
   std::string_view name, descriptor;
   CodeAttribute code;                  // empty if the method is abstract or declared native
   int32_t vtable_index = -1;           // -1 for an interface's methods, and for those that can_bind_statically() only
   std::atomic<uint32_t> selector = 0;  // see selector_of()
   uint16_t flags = 0;
-  bool overridden = false;    // by a loaded class; not kept for an interface's methods
-  bool hidden = false;        // generated, and left out of stack traces
-  bool leaf = false;          // `native` never throws, allocates or walks the stack
-  bool does_nothing = false;  // `native` only returns zero
+  bool overridden = false;        // by a loaded class; not kept for an interface's methods
+  bool hidden = false;            // left out of stack traces
+  bool leaf = false;              // `native` never throws, allocates or walks the stack
+  bool does_nothing = false;      // `native` only returns zero
+  bool spills_arguments = false;  // `native` takes just this method, finds its arguments spilled, and returns raw bits
+  bool is_caller_sensitive = false;
+  Inline inlining = Inline::if_hot;
+  HandleCall handle_call = HandleCall::none;
 
   bool is_static() const { return flags & access::static_; }
   bool is_private() const { return flags & access::private_; }
@@ -91,7 +106,8 @@ struct Klass {
   std::atomic<State> state = State::loaded;
   Origin origin = Origin::jdk;
   ValueKind kind = ValueKind::reference;  // else this is the class of a primitive
-  bool hidden = false;                    // generated, and not found by name
+  bool hidden = false;                    // not found by name
+  bool is_generated = false;              // by the VM, which trusts it
 
   uint16_t flags = 0;
   uint32_t depth = 0;
@@ -102,11 +118,11 @@ struct Klass {
   std::string_view name;  // "java/lang/String", "[I", "int"
   Klass* super = nullptr;
   std::atomic<Klass*> array_class = nullptr;  // null until array_of() has made it
-  Klass* host = nullptr;                      // the class on whose behalf a hidden class was generated
+  Klass* host = nullptr;                      // of a hidden class that shares another's nest
   ClassLoader* loader = nullptr;              // the one that defined it, unless that is one of the JDK's
   Object* protection_domain = nullptr;        // if its loader gave one
   const ClassFile* file = nullptr;            // null for arrays and primitives
-  std::string_view location;                  // the JDK's module, or the user's folder or jar
+  std::string_view location;                  // the JDK's module, or the class path's folder or jar, if either
   std::span<Klass*> interfaces;               // the direct ones
   std::span<Klass*> all_interfaces;
   std::span<JavaField> fields;  // the declared ones, in the order of `file`
@@ -126,7 +142,8 @@ struct Klass {
   std::span<uint32_t> vtable() { return {reinterpret_cast<uint32_t*>(this + 1), vtable_length}; }
   std::string_view package() const;  // "java/lang"
   std::string descriptor() const;
-  std::string java_name() const;  // "pkg.Outer$Inner", "long[]"
+  std::string java_name() const;    // "pkg.Outer$Inner", "long[]"
+  std::string binary_name() const;  // as Class.getName has it
   size_t index_of(const JavaMethod& method) const { return static_cast<size_t>(&method - methods.data()); }
   JavaMethod* declared_method(std::string_view method_name, std::string_view method_descriptor) const;
   JavaField* declared_field(std::string_view field_name) const;

@@ -38,6 +38,13 @@ void JavaThread::make_room_for_monitors(size_t stack_bytes) {
   wait();
 }
 
+JavaThread::Unblocked::Unblocked() : thread_(current()), stack_top_(thread_.stack_top) { thread_.resume(); }
+
+JavaThread::Unblocked::~Unblocked() {
+  thread_.stack_top = stack_top_;
+  threads().note_blocked(thread_);
+}
+
 void JavaThread::resume() {
   const int error = errno;
   threads().note_running(*this);
@@ -54,7 +61,8 @@ void JavaThread::set_stack_limit(uintptr_t limit) {
 }
 
 void JavaThread::show(ThreadStatus shown) {
-  shown_status.store(shown, std::memory_order_relaxed);
+  if (shown_status.exchange(shown, std::memory_order_relaxed) != shown && shown > ThreadStatus::runnable)
+    ++(shown == ThreadStatus::blocked ? times_blocked : times_waited);
   if (status != nullptr) std::atomic_ref{*status}.store(static_cast<int32_t>(shown), std::memory_order_release);
 }
 

@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <ctime>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -13,6 +14,8 @@
 #include <vector>
 
 namespace mda::jit {
+
+struct JavaMethod;
 
 // A call from C++ into Java that has not returned.
 struct JavaRun {
@@ -50,6 +53,16 @@ class JavaThread {
   // Runs `wait`, which must not touch the heap but for what the caller's frames point at. Meanwhile the others may
   // collect without waiting for this thread.
   void run_blocked(const std::function<void()>& wait);
+  // Within run_blocked(), or on a thread that was attached: lets it touch the heap for as long as this lives.
+  class Unblocked {
+   public:
+    Unblocked();
+    ~Unblocked();
+
+   private:
+    JavaThread& thread_;
+    const void* stack_top_;
+  };
   // Waits for the end of a safepoint, if one has been asked for.
   void poll();
 
@@ -102,11 +115,22 @@ class JavaThread {
   const void* stack_bottom = nullptr;  // no frame beyond it holds a reference
   bool has_native_roots = true;
   const uint64_t* java_registers = nullptr;
-  Object* object = nullptr;     // its java.lang.Thread, which is pinned; null until something asks for it
+  Object* object = nullptr;    // its java.lang.Thread, which is pinned; null until something asks for it
+  Object* settings = nullptr;  // which holds `status`
+  Object* scoped_value_cache = nullptr;
   Object* thrown = nullptr;     // by the JavaException in flight
   bool* interrupted = nullptr;  // fields of `object`
   int32_t* status = nullptr;
   bool is_daemon = false;
+  clockid_t cpu_clock{};
+  std::atomic<int64_t> times_blocked = 0, times_waited = 0;
+
+  struct Jni {
+    std::vector<Object*> locals;  // each pins its object, and so is its own handle
+    std::vector<size_t> frames;   // where those of each call and each PushLocalFrame begin
+    Object* exception = nullptr;
+    const JavaMethod* method = nullptr;  // the innermost native that is running
+  } jni;
 
   // The part of eden that it has taken since the last collection, and what is left of it.
   struct Eden {
@@ -115,6 +139,7 @@ class JavaThread {
     std::span<char> set_aside;
     bool is_zero = false;
     size_t set_aside_bytes = 0;  // the last time
+    uint64_t retired_bytes = 0;  // all that it has allocated outside these buffers
   } eden;
   bool may_overdraw = false;  // see Heap::Overdraft
   std::atomic<ThreadStatus> shown_status = ThreadStatus::runnable;

@@ -137,6 +137,10 @@ bool is_among(const Object* object, const uintptr_t* first, const uintptr_t* end
                      [&](uintptr_t slot) { return monitor_in(slot) == object; });
 }
 
+uintptr_t* slot_for(const Object* object, uintptr_t* first, uintptr_t* end) {
+  return std::find_if(first, end, [&](uintptr_t slot) { return monitor_in(slot) == object; });
+}
+
 // For the object in a slot of the thread's stack.
 void lock_slot(JavaThread& thread, uintptr_t& slot) {
   constexpr int spins = 100;
@@ -170,6 +174,22 @@ void exit_monitor() noexcept {
   const Object* object = monitor_in(slot);
   if (uint64_t mine = thin_word(object, thread.index); !lock_words[index_of(object)].compare_exchange_strong(mine, 0))
     Inflated{object}.exit();
+}
+
+void enter_monitor_out_of_order(Object* object) {
+  enter_monitor(object);
+  const JavaThread& thread = JavaThread::current();
+  uintptr_t *base = thread.monitor_base, *top = thread.state.monitor_top;
+  std::rotate(base, top - 1, top);
+  if (uintptr_t* holder = slot_for(object, base + 1, top); holder != top) std::swap(*base, *holder);
+}
+
+void exit_monitor_out_of_order(Object* object) {
+  const JavaThread& thread = JavaThread::current();
+  uintptr_t *top = thread.state.monitor_top, *own = slot_for(object, thread.monitor_base, top);
+  if (uintptr_t* next = slot_for(object, own + 1, top); next != top) std::swap(*own, *next);
+  std::rotate(own, own + 1, top);
+  exit_monitor();
 }
 
 bool holds_monitor(const Object* object) {

@@ -10,6 +10,10 @@ namespace mda::jit {
 void enter_monitor(Object* object) noexcept;
 void exit_monitor() noexcept;
 
+// For JNI, whose monitors need not nest within a frame's: they lie at the bottom of the stack.
+void enter_monitor_out_of_order(Object* object);
+void exit_monitor_out_of_order(Object* object);  // which must be held
+
 bool holds_monitor(const Object* object);
 // The object in a slot of a thread's stack of monitors.
 inline Object* monitor_in(uintptr_t slot) { return from_address<Object>(slot & ~uintptr_t{1}); }

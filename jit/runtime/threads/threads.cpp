@@ -54,29 +54,62 @@ Threads::Threads(size_t stack_bytes)
   detail::the_threads = this;
 }
 
-void Threads::start(Start request) {
-  const VmLock lock;
-  request.stack_bytes = round_up(std::max(stack_bytes_, std::min(request.stack_bytes, largest_stack)), 4096);
+JavaThread& Threads::reserve(Kind kind, size_t stack_bytes) {
+  if (kind != Kind::helper && java_threads_ != 0) expect_others();
   if (spare_.empty()) {
     if (records_.size() == most_threads) throw IoError("cannot start a thread: there are too many");
     spare_.push_back(
         &records_.emplace_back(static_cast<uint32_t>(records_.size()), counters.add_copy(), original_state));
   }
-  JavaThread& thread = *spare_.back();
-  const Kind kind = request.kind;
-  const auto prepare = std::move(request.prepare);
-  if (kind != Kind::helper && java_threads_ != 0) expect_others();
-  const size_t stack_bytes = request.stack_bytes + stack_slack;
-  thread.make_room_for_monitors(stack_bytes);
-  start_os_thread(stack_bytes, [this, &thread, request = std::move(request)]() mutable { run(thread, request); });
+  spare_.back()->make_room_for_monitors(stack_bytes);
+  return *spare_.back();
+}
 
+void Threads::enroll(JavaThread& thread, Kind kind) {
   spare_.pop_back();
   alive_.push_back(&thread);
-
   thread.is_daemon = kind != Kind::user;
-  java_threads_ += kind != Kind::helper ? 1 : 0;
   users_ += kind == Kind::user ? 1 : 0;
-  if (prepare) prepare(thread);
+  if (kind != Kind::helper) census = {census.started + 1, std::max(census.peak, ++java_threads_)};
+}
+
+void Threads::start(Start request) {
+  const VmLock lock;
+  const size_t stack_bytes = round_up(std::max(stack_bytes_, std::min(request.stack_bytes, largest_stack)), 4096);
+  JavaThread& thread = reserve(request.kind, stack_bytes + stack_slack);
+  start_os_thread(stack_bytes + stack_slack, [=, this, &thread, kind = request.kind, body = std::move(request.body)] {
+    { const VmLock until_start_returns; }
+    const void* bottom = __builtin_frame_address(0);
+    enter(thread, reinterpret_cast<uintptr_t>(bottom) - stack_bytes - stack_slack, stack_slack);
+    thread.stack_bottom = bottom;
+    body();
+    leave(thread, kind);
+  });
+  enroll(thread, request.kind);
+  if (request.prepare) request.prepare(thread);
+}
+
+void Threads::attach(Kind kind) {
+  pthread_attr_t attributes;
+  void* end = nullptr;
+  size_t bytes = 0;
+  pthread_getattr_np(pthread_self(), &attributes);
+  pthread_attr_getstack(&attributes, &end, &bytes);
+  pthread_attr_destroy(&attributes);
+  JavaThread* thread = nullptr;
+  {
+    const VmLock lock;
+    enroll(*(thread = &reserve(kind, std::min(bytes, largest_stack))), kind);
+  }
+  enter(*thread, reinterpret_cast<uintptr_t>(end), std::min(stack_slack, bytes / 2));
+  thread->stack_bottom = static_cast<char*>(end) + bytes;
+  note_blocked(*thread);
+}
+
+void Threads::detach() {
+  JavaThread& thread = JavaThread::current();
+  note_running(thread);
+  leave(thread, thread.is_daemon ? Kind::daemon : Kind::user);
 }
 
 void Threads::expect_others() {
@@ -89,28 +122,32 @@ void Threads::expect_others() {
   });
 }
 
-void Threads::run(JavaThread& thread, Start& request) {
-  { const VmLock until_start_returns; }
+void Threads::enter(JavaThread& thread, uintptr_t stack_end, size_t slack) {
   syscall(SYS_arch_prctl, ARCH_SET_GS, thread.copy);
   JavaThread::current_ = &thread;
   note_running(thread);
-  const auto bottom = reinterpret_cast<uintptr_t>(thread.stack_bottom = __builtin_frame_address(0));
-  thread.lowest_stack_limit_ = bottom - request.stack_bytes - stack_slack / 2;
-  thread.set_stack_limit(bottom - request.stack_bytes);
-  request.body();
+  pthread_getcpuclockid(pthread_self(), &thread.cpu_clock);
+  thread.lowest_stack_limit_ = stack_end + slack / 2;
+  thread.set_stack_limit(stack_end + slack);
+}
 
+void Threads::leave(JavaThread& thread, Kind kind) {
   const VmLock lock;
   if (on_thread_end) on_thread_end(thread);
   JavaThread::current_ = nullptr;
   thread.is_running_ = thread.park_permit = false;
   thread.stack_top = thread.stack_bottom = nullptr;
-  thread.object = thread.thrown = nullptr;
+  thread.object = thread.settings = thread.scoped_value_cache = thread.thrown = nullptr;
   thread.interrupted = nullptr;
   thread.status = nullptr;
+  thread.jni = {};
+  thread.cpu_clock = {};
+  thread.times_blocked = thread.times_waited = 0;
+  thread.eden.retired_bytes = 0;
   std::erase(alive_, &thread);
   spare_.push_back(&thread);
-  java_threads_ -= request.kind != Kind::helper ? 1 : 0;
-  if (request.kind == Kind::user && --users_ == 1) users_.notify_all();
+  java_threads_ -= kind != Kind::helper ? 1 : 0;
+  if (kind == Kind::user && --users_ == 1) users_.notify_all();
 }
 
 void Threads::wait_for_users() {

@@ -26,6 +26,9 @@ class Threads {
   };
   // Throws IoError if the system has no room for another.
   void start(Start request);
+  // For a thread that native code has started. It is blocked between the two.
+  void attach(Kind kind);
+  void detach();
   // Until no other thread of Kind::user is left.
   void wait_for_users();
 
@@ -37,6 +40,10 @@ class Threads {
 
   // Under the VM's lock.
   std::span<JavaThread* const> all() const { return alive_; }
+
+  struct Census {
+    size_t started = 0, peak = 0;
+  } census;  // of those that run Java
 
   // Whether a second thread has ever run Java. It changes only at a safepoint; until then nothing needs locks or
   // fences.
@@ -60,7 +67,10 @@ class Threads {
   void stop_others();
   void arm_polls(bool armed);
 
-  void run(JavaThread& thread, Start& request);
+  JavaThread& reserve(Kind kind, size_t stack_bytes);
+  void enroll(JavaThread& thread, Kind kind);
+  void enter(JavaThread& thread, uintptr_t stack_end, size_t slack);
+  void leave(JavaThread& thread, Kind kind);
 
   const size_t stack_bytes_;
   std::atomic<bool>& is_parallel_ = *counters.memory().make<std::atomic<bool>>();

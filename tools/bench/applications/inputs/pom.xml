@@ -1,0 +1,15 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>example</groupId>
+  <artifactId>parent</artifactId>
+  <version>${revision}</version>
+  <packaging>pom</packaging>
+  <properties><revision>1.2.3</revision></properties>
+  <profiles>
+    <profile>
+      <id>recent</id>
+      <activation><jdk>[11,)</jdk></activation>
+      <properties><revision>4.5.6</revision></properties>
+    </profile>
+  </profiles>
+</project>

@@ -1,0 +1,7 @@
+(defprotocol Area (area [shape]))
+(defrecord Square [side] Area (area [_] (* side side)))
+(defn primes [limit] (remove (fn [n] (some #(zero? (rem n %)) (range 2 (inc (int (Math/sqrt n)))))) (range 2 limit)))
+(println (reduce + (map (comp area ->Square) (primes 60000))))
+(println (take 5 (sort-by (juxt (comp - val) key) (frequencies (map #(mod (* % %) 97) (range 200000))))))
+(println @(future (count (pmap inc (range 1000)))))
+(shutdown-agents)
