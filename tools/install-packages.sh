@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Debian 12 packages that mda needs, if any are missing. Usage: install-packages.sh [build|test|ci]
+# Installs the Debian 12 packages that mda needs, if any are missing. Usage: install-packages.sh [build|test|ci|applications]
 set -euo pipefail
 
 build=(
@@ -16,13 +16,21 @@ test=(
 ci=(
   git chromium firefox-esr golang-go clang-format clang-tidy gcovr mypy shellcheck dpkg-dev file man-db zstd
   g++-s390x-linux-gnu g++-aarch64-linux-gnu qemu-user
+  libjetty9-java libjna-java liblucene8-java maven
+)
+applications=(
+  ant antlr4 bsh checkstyle clojure ecj fop groovy javacc jflex jython maven plantuml proguard-cli rhino scala wrk
+  libbatik-java libfreemarker-java libhsqldb-java libjetty9-java libjgit-java libjna-java libjsoup-java liblog4j2-java
+  liblucene8-java libpdfbox2-java libsaxonhe-java libsunflow-java libxalan2-java libxerial-sqlite-jdbc-java
+  fonts-dejavu-core
 )
 
 case ${1:-build} in
   build) packages=("${build[@]}") ;;
   test) packages=("${build[@]}" "${test[@]}") ;;
   ci) packages=("${build[@]}" "${test[@]}" "${ci[@]}") ;;
-  *) echo "usage: $0 [build|test|ci]" >&2; exit 2 ;;
+  applications) packages=("${build[@]}" "${test[@]}" "${applications[@]}") ;;
+  *) echo "usage: $0 [build|test|ci|applications]" >&2; exit 2 ;;
 esac
 
 missing=()

@@ -5,14 +5,14 @@
 
 namespace mda::jit {
 
-// All but bind_natives() and the last two may run Java, and throw JavaException.
+// All but the first two and the last two may run Java, and throw JavaException.
 class Library {
  public:
   virtual ~Library() = default;
 
   // Gives the methods of a JDK class that has just been laid out the natives that are the VM's own.
   virtual void bind_natives(Klass& klass) = 0;
-  // Finds the JNI function of any other native.
+  // Has any other native go through JNI.
   virtual void link_native(JavaMethod& method) = 0;
   virtual void ask_module_path(std::string_view class_name) = 0;  // which defines the class, if it has it
 

@@ -3,6 +3,7 @@
 
 #include <mda/jit/runtime/launch/jdk_library.h>
 #include <mda/jit/runtime/runtime.h>
+#include <mda/tests/support/installed_jdks.h>
 
 #include <stdexcept>
 
@@ -18,7 +19,7 @@ inline Runtime& bare_runtime() {
     void scan_stack(const JavaThread&, const void*, const HeapOwner::VisitWords&) override {}
   };
   static NoEngine engine;
-  static Runtime& shared = *new Runtime{{}, engine, jdk_library()};
+  static Runtime& shared = *new Runtime{{.java_home = test::other_jdk_home()}, engine, jdk_library()};
   return shared;
 }
 

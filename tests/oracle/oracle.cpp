@@ -4,6 +4,7 @@
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/support/files.h>
 #include <mda/tests/oracle/oracle.h>
+#include <mda/tests/support/installed_jdks.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -17,15 +18,15 @@ namespace {
 constexpr char plain_mode[] = "--tier baseline --probes plain --stats";
 struct Mode {
   std::string_view options;
-  bool for_batches = true;
+  bool for_batches = true, for_other_releases = false;
 };
 constexpr Mode other_modes[] = {
     {"--tier baseline"},
-    {"--tier baseline {warm} --verify-ir"},
+    {"--tier baseline {warm} --verify-ir", true, true},
     {"--tier baseline --eager --verify-ir", false},
     {"--tier baseline --eager --stress 1 --allocations --specializations"},
     {"--tier tiered"},
-    {"--tier tiered {warm} --verify-ir --collect-every {interval}"},
+    {"--tier tiered {warm} --verify-ir --collect-every {interval}", true, true},
     {"--tier tiered --eager --verify-ir", false},
     {"--tier tiered --eager --stress 2 -XX:ReservedCodeCacheSize=4m"},
 };
@@ -47,7 +48,15 @@ constexpr char hotspot_options[] =
     "-XX:CompileCommand=CompileThresholdScaling,jdk.*::*,1.0 "
     "-XX:CompileCommand=CompileThresholdScaling,sun.*::*,1.0";
 
+constexpr char other_hotspot_options[] = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-OmitStackTraceInFastThrow";
+
 constexpr uint8_t null_seen_flag = 1;
+
+// On another release's library, that release's java gives the output, and the plain probes the counts.
+const std::string& other_jdk() {
+  static const std::string home = other_jdk_home();
+  return home;
+}
 
 RunResult launch(const std::string& vm, const std::string& options, const JavaProgram& program) {
   std::istringstream words{options};
@@ -131,7 +140,9 @@ ProfiledRun run_on_mdarun(const JavaProgram& program, const std::string& options
   const std::string path = scratch / "profile.mda";
   // Hot code allocates less, so it would collect at other moments, and the JDK's weak caches would show it.
   const char* heap = program.repeats == Repeats::all_classes ? "-Xms1g -Xmx1g -Xbatch" : "";
-  ProfiledRun run{launch(program_path("mdarun"), fmt::format("{} {} --profile {}", heap, options, path), program), {}};
+  const std::string library = other_jdk().empty() ? "" : "--java-home " + other_jdk();
+  ProfiledRun run{
+      launch(program_path("mdarun"), fmt::format("{} {} {} --profile {}", library, heap, options, path), program), {}};
   if (::access(path.c_str(), R_OK) == 0) run.snapshot = read_snapshot(path);
   return run;
 }
@@ -147,12 +158,14 @@ void check_counts(const Counts& plain, const Counts& counts) {
 }
 
 RunResult ask_hotspot(const JavaProgram& program) {
+  if (!other_jdk().empty()) return launch(other_jdk() + "/bin/java", other_hotspot_options, program);
   RunResult answer = launch(MDA_JAVA, hotspot_options, program);
   REQUIRE_MESSAGE(contains(answer.err, "Total MDO size"), "HotSpot did not finish: ", answer.err.substr(0, 500));
   return answer;
 }
 
 RunResult ask_hotspot_once(const JavaProgram& program, const std::string& stem) {
+  if (!other_jdk().empty()) return ask_hotspot(program);
   if (::access((stem + ".status").c_str(), R_OK) == 0)
     return {std::stoi(contents_of(stem + ".status")), contents_of(stem + ".out"), contents_of(stem + ".err")};
   RunResult answer = ask_hotspot(program);
@@ -167,12 +180,13 @@ void check_every_mode(const JavaProgram& program, const RunResult& answer) {
   {
     INFO("mdarun ", plain_mode, "\n", plain.err.substr(0, 1000));
     if (!check_run(program, plain, answer)) return;
-    if (program.repeats != Repeats::nothing) check_profile(*plain.snapshot, printed_profile(answer));
+    if (program.repeats != Repeats::nothing && other_jdk().empty())
+      check_profile(*plain.snapshot, printed_profile(answer));
   }
   const Counts plain_counts = repeating_counts(program, *plain.snapshot);
   const uint64_t interval = collection_interval(plain, program.is_batch ? 2000 : 200);
-  for (const auto& [mode, for_batches] : other_modes) {
-    if (program.is_batch && !for_batches) continue;
+  for (const auto& [mode, for_batches, for_other_releases] : other_modes) {
+    if ((program.is_batch && !for_batches) || (!other_jdk().empty() && !for_other_releases)) continue;
     const std::string options =
         fmt::format(fmt::runtime(mode), fmt::arg("warm", warm_options), fmt::arg("interval", interval));
     const ProfiledRun run = run_on_mdarun(program, options);

@@ -4,6 +4,7 @@
 #include <mda/tests/support/support.h>
 
 #include <cstdlib>
+#include <filesystem>
 #include <sstream>
 
 namespace mda::test {
@@ -29,6 +30,8 @@ std::vector<InstalledJdk> find_installed_jdks() {
 
 }  // namespace
 
+std::string InstalledJdk::home() const { return std::filesystem::canonical(tool("java")).parent_path().parent_path(); }
+
 const std::vector<InstalledJdk>& installed_jdks() {
   static const std::vector<InstalledJdk> jdks = find_installed_jdks();
   return jdks;
@@ -38,6 +41,13 @@ std::optional<InstalledJdk> installed_jdk(int release) {
   for (const InstalledJdk& jdk : installed_jdks())
     if (jdk.release == release) return jdk;
   return std::nullopt;
+}
+
+std::string other_jdk_home() {
+  const uint64_t release = setting("MDA_RELEASE", 0);
+  if (release == 0) return {};
+  const std::optional<InstalledJdk> jdk = installed_jdk(static_cast<int>(release));
+  return jdk ? jdk->home() : throw Error("MDA_TEST_JDKS has no JDK of the release in MDA_RELEASE");
 }
 
 }  // namespace mda::test

@@ -12,10 +12,13 @@ struct InstalledJdk {
   int release;
 
   std::string tool(const std::string& name) const { return bin + name; }
+  std::string home() const;  // of one that is not on PATH
 };
 
 // None if there is no javac on PATH.
 const std::vector<InstalledJdk>& installed_jdks();
 std::optional<InstalledJdk> installed_jdk(int release);
+// Of the release in MDA_RELEASE, whose class library the JIT's tests then run on in place of 17's; otherwise empty.
+std::string other_jdk_home();
 
 }  // namespace mda::test

@@ -42,7 +42,7 @@ JniStatus register_natives(Klass& klass, const JNINativeMethod* entries, jint co
     if (method == nullptr || (method->flags & access::native) == 0)
       throw_java("java/lang/NoSuchMethodError", fmt::format("Method '{}' is not declared as native",
                                                             source_signature(klass.name, entry.name, entry.signature)));
-    set_jni_function(*method, entry.fnPtr);
+    method->jni_function = entry.fnPtr;
   }
   return JniStatus::ok;
 }

@@ -20,9 +20,8 @@ JavaVM* java_vm();
 jint newest_jni_version();
 bool is_jni_version(jint version);
 
-// In native_calls.cpp. Both throw JavaException.
-void link_native(JavaMethod& method);
-void set_jni_function(JavaMethod& method, void* function);
+// In native_calls.cpp: gives the method a native that finds its C function, and calls it.
+void call_through_jni(JavaMethod& method);
 
 // In libjvm.cpp: a function of the JDK's libjava, or null. The first call loads it, and a libjvm.so of ours.
 void* libjava_function(const std::string& name);

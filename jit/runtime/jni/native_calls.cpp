@@ -43,36 +43,6 @@ class NativeArguments {
 
 bool is_floating(ValueKind kind) { return kind == ValueKind::float_ || kind == ValueKind::double_; }
 
-// The references among the arguments need no handles: they lie in this frame, which pins them.
-template <size_t stack_words>
-uint64_t call_with_room(JavaMethod& method, const Signature& signature, Object* receiver) {
-  NativeArguments<stack_words> arguments;
-  arguments.add(to_bits(jni_environment()));
-  if (method.is_static()) arguments.add(to_bits(receiver));
-  for (uint64_t* spilled = JavaThread::current().state.spilled; const ValueKind kind : signature.arguments())
-    arguments.add(std::exchange(*spilled++, 0), is_floating(kind));
-  return in_native(
-      &method, [&] { return arguments.call(method.jni_function); },
-      [&](const auto& result) {
-        const ValueKind kind = signature.result();
-        if (kind == ValueKind::reference) return to_bits(object_of(from_address<_jobject>(result.integer)));
-        const uint64_t bits = value_from_bits(kind, is_floating(kind) ? to_bits(result.floating) : result.integer).bits;
-        return kind == ValueKind::boolean ? uint64_t{bits != 0} : bits;
-      });
-}
-
-uint64_t call_jni_function(JavaMethod& method) {
-  constexpr size_t few = 8;
-  if (method.jni_function == nullptr) throw JavaException(make_missing_body(method));  // it has been unregistered
-  const Signature signature = method.signature();
-  Object* receiver =
-      method.is_static() ? mirror_of(*method.holder) : from_address<Object>(JavaThread::current().state.spilled[0]);
-  std::optional<Synchronized> lock;
-  if (method.is_synchronized()) lock.emplace(receiver);
-  return signature.arguments().size() <= few ? call_with_room<few>(method, signature, receiver)
-                                             : call_with_room<ThreadState::most_spilled>(method, signature, receiver);
-}
-
 std::string mangled(std::string_view name) {
   std::string text;
   for (const char16_t unit : utf16_from_utf8(name)) {
@@ -97,27 +67,53 @@ void* find_in_loaded_libraries(JavaMethod& method, const std::string& name) {
              : call<void*>(find, loader, new_string(name));
 }
 
-}  // namespace
-
-void set_jni_function(JavaMethod& method, void* function) {
-  const VmLock lock;
-  method.jni_function = function;
-  if (method.native != nullptr) return;  // it is linked already, or is one that the VM has itself
-  method.spills_arguments = true;
-  method.native = native_entry([](JavaMethod* called) { return call_jni_function(*called); });
-}
-
-void link_native(JavaMethod& method) {
+void* find_jni_function(JavaMethod& method) {
   const std::string short_name = fmt::format("Java_{}_{}", mangled(method.holder->name), mangled(method.name));
   const std::string long_name =
       short_name + "__" + mangled(method.descriptor.substr(1, method.descriptor.find(')') - 1));
-  void* function = nullptr;
   for (const std::string& name : {short_name, long_name})
-    if (function == nullptr && method.holder->origin == Klass::Origin::jdk) function = libjava_function(name);
+    if (void* function = method.holder->origin == Klass::Origin::jdk ? libjava_function(name) : nullptr)
+      return function;
   for (const std::string& name : {short_name, long_name})
-    if (function == nullptr) function = find_in_loaded_libraries(method, name);
-  if (function == nullptr) throw JavaException(make_missing_body(method));
-  set_jni_function(method, function);
+    if (void* function = find_in_loaded_libraries(method, name)) return function;
+  throw JavaException(make_missing_body(method));
+}
+
+// The references among the arguments need no handles: they lie in this frame, which pins them.
+template <size_t stack_words>
+uint64_t call_with_room(JavaMethod& method, const Signature& signature) {
+  NativeArguments<stack_words> arguments;
+  uint64_t* spilled = JavaThread::current().state.spilled;
+  Object* receiver = method.is_static() ? mirror_of(*method.holder) : from_address<Object>(*spilled);
+  arguments.add(to_bits(jni_environment()));
+  if (method.is_static()) arguments.add(to_bits(receiver));
+  for (const ValueKind kind : signature.arguments()) arguments.add(std::exchange(*spilled++, 0), is_floating(kind));
+  void* function = method.jni_function;
+  if (function == nullptr) method.jni_function = function = find_jni_function(method);
+  std::optional<Synchronized> lock;
+  if (method.is_synchronized()) lock.emplace(receiver);
+  return in_native(
+      &method, [&] { return arguments.call(function); },
+      [&](const auto& result) {
+        const ValueKind kind = signature.result();
+        if (kind == ValueKind::reference) return to_bits(object_of(from_address<_jobject>(result.integer)));
+        const uint64_t bits = value_from_bits(kind, is_floating(kind) ? to_bits(result.floating) : result.integer).bits;
+        return kind == ValueKind::boolean ? uint64_t{bits != 0} : bits;
+      });
+}
+
+uint64_t call_jni_function(JavaMethod& method) {
+  constexpr size_t few = 8;
+  const Signature signature = method.signature();
+  return signature.arguments().size() <= few ? call_with_room<few>(method, signature)
+                                             : call_with_room<ThreadState::most_spilled>(method, signature);
+}
+
+}  // namespace
+
+void call_through_jni(JavaMethod& method) {
+  method.spills_arguments = true;
+  method.native = native_entry([](JavaMethod* called) { return call_jni_function(*called); });
 }
 
 }  // namespace mda::jit

@@ -24,7 +24,7 @@ class JdkLibrary final : public Library {
   }
 
   void bind_natives(Klass& klass) override { natives.bind(klass); }
-  void link_native(JavaMethod& method) override { jit::link_native(method); }
+  void link_native(JavaMethod& method) override { call_through_jni(method); }
   void ask_module_path(std::string_view class_name) override { jit::ask_module_path(class_name); }
 
   JavaMethod& link_call_site(Klass& host, const DynamicRef& site) override { return jit::link_call_site(host, site); }

@@ -167,6 +167,9 @@ void add_reflection_natives(Natives& natives) {
   natives.in("jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor")
       .add("newInstance0", instantiate)
       .since(21);
+  natives.in("jdk/internal/reflect/MethodHandleAccessorFactory")
+      .before("<clinit>", [] { return initialized_class("java/lang/invoke/MethodHandleNatives"), true; })
+      .since(21);
   // Reflection generates an accessor for a much-used method, and would define it in a class loader of its own.
   natives.in("jdk/internal/reflect/ClassDefiner")
       .add("defineClass",

@@ -16,9 +16,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int32_t normal_priority = 5;
-constexpr int64_t main_thread_id = 1;
+constexpr int32_t normal_priority = 5, highest_priority = 10;
 constexpr std::string_view thread_class = "java/lang/Thread";
+
+int64_t main_thread_id() { return runtime().release() >= 25 ? 3 : 1; }
 
 std::atomic_ref<uint64_t> eetop_of(Object* thread) {
   return std::atomic_ref{known_field<uint64_t, "java/lang/Thread", "eetop">(thread)};
@@ -54,7 +55,10 @@ Object* main_group() {
   return made_once(group, [] {
     Object* system = construct("java/lang/ThreadGroup", "()");
     return runtime().heap().pin(
-        construct("java/lang/ThreadGroup", "(Ljava/lang/Void;", nullptr, system, intern("main")));
+        runtime().release() >= 21
+            ? construct("java/lang/ThreadGroup", "(Ljava/lang/ThreadGroup;Ljava/lang/String;I", system, intern("main"),
+                        highest_priority, false)
+            : construct("java/lang/ThreadGroup", "(Ljava/lang/Void;", nullptr, system, intern("main")));
   });
 }
 
@@ -161,7 +165,7 @@ void make_thread_object(std::string_view name, Object* group) {
   call<void>(method_named(klass, "<init>(Ljava/lang/ThreadGroup;Ljava/lang/String;)"), object, group, new_string(name));
   field<bool>(settings_of(object), "daemon") = thread.is_daemon;
   field<Object*>(object, "contextClassLoader") = default_context_loader();
-  if (has_holder && name == "main") field<int64_t>(object, "tid") = main_thread_id;
+  if (has_holder && name == "main") field<int64_t>(object, "tid") = main_thread_id();
   attach(thread, object);
   if (!has_holder) call_virtual<void>(group, "add(Ljava/lang/Thread;)", object);
 }
@@ -257,7 +261,7 @@ void add_thread_natives(Natives& natives) {
       .add("currentCarrierThread", [] { return current_thread(); })
       .since(21)
       .add("getContextClassLoader", [](Object* self) { return context_loader(self); })
-      .add("getNextThreadIdOffset", [] { return runtime().low().make<int64_t>(main_thread_id + 1); })
+      .add("getNextThreadIdOffset", [] { return runtime().low().make<int64_t>(main_thread_id() + 1); })
       .since(21)
       .add("getStackTrace0", [](Object* self) { return stack_trace_of(self); })
       .since(21)

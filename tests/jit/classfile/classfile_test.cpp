@@ -87,8 +87,8 @@ TEST_CASE("each format error names its cause") {
   auto bytes = class_with(add_twice);
   bytes.push_back(0);
   CHECK(format_error(bytes) == "Extra bytes at the end");
-  bytes[7] = 65;
-  CHECK(format_error(bytes) == "class file version 65 (Java 21)");
+  bytes[7] = 44;
+  CHECK(format_error(bytes) == "Invalid version 44");
   bytes[0] = 0;
   CHECK(contains(format_error(bytes), "magic"));
   CHECK(contains(format_error(class_with([](ClassWriter& writer) { add_twice(writer), add_twice(writer); })),
@@ -120,7 +120,7 @@ TEST_CASE("the class path is searched in order, past missing entries and damaged
 }
 
 TEST_CASE("every class of java.base is found in the image, and is well formed") {
-  const JdkImage jdk{""};
+  const JdkImage jdk{JdkHome::find(0)};
   const auto names = jdk.class_names("java.base");
   REQUIRE(names.size() > 5000);
   for (const std::string& name : names) {
@@ -134,13 +134,13 @@ TEST_CASE("every class of java.base is found in the image, and is well formed") 
   CHECK_FALSE(jdk.find("java.base", "java/lang/Absent.class"));
 }
 
-TEST_CASE("a folder that is not JDK 17 is refused by name") {
+TEST_CASE("a folder that is no JDK that mda knows is refused by name") {
   const test::TempDir home;
-  CHECK_THROWS_WITH(JdkImage{home.path()}, doctest::Contains("is not a JDK"));
-  home.write("release", "JAVA_VERSION=\"21.0.2\"\n");
-  CHECK_THROWS_WITH(JdkImage{home.path()}, doctest::Contains("is JDK 21.0.2, but mda needs JDK 17"));
+  CHECK_THROWS_WITH(JdkHome{home.path()}, doctest::Contains("is not a JDK"));
+  home.write("release", "JAVA_VERSION=\"22.0.2\"\n");
+  CHECK_THROWS_WITH(JdkHome{home.path()}, doctest::Contains("is JDK 22.0.2, but mda needs JDK 17, 21 or 25"));
   home.write("release", "JAVA_VERSION=\"17\"\n");
-  CHECK_THROWS_WITH(JdkImage{home.path()}, doctest::Contains("lib/modules"));
+  CHECK_THROWS_WITH(JdkImage{JdkHome{home.path()}}, doctest::Contains("lib/modules"));
 }
 
 }  // namespace mda::jit

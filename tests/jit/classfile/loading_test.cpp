@@ -63,6 +63,7 @@ TEST_CASE("every native stands for a method of the JDK, and takes its kinds of a
   load("java/lang/Object");
   for (const auto& [class_name, entries] : jdk_natives().table()) {
     for (const Natives::Entry& entry : entries) {
+      if (!entry.is_for(runtime().release()) || entry.selector.empty()) continue;
       const std::string native = std::string{class_name} + "." + std::string{entry.selector};
       const std::string shape = entry.shape;
       int bound = 0;

@@ -24,11 +24,9 @@ RunResult run_guest(std::vector<std::string> arguments, const std::string& class
 
 }  // namespace
 
-TEST_CASE("what is out of scope ends the run with one line that names it") {
-  check_error(run_guest({"Limits", "jni"}), 1, "JNI");
-  check_error(run_guest({"Limits", "handle"}), 1, "method handles");
-
-  check_error(run_guest({"Limits", "process"}), 1, "starting a process");
+TEST_CASE("what is out of scope is an exception that the program can catch") {
+  CHECK(run_guest({"Limits", "heap dump"}).out == "java.lang.UnsupportedOperationException in dumpHeap0\n");
+  check_error(run_guest({"-javaagent:agent.jar", "Limits"}), 2, "no support for -javaagent");
 }
 
 TEST_CASE("a missing, cut, foreign or newer main class gets one line with the cause") {
@@ -42,7 +40,7 @@ TEST_CASE("a missing, cut, foreign or newer main class gets one line with the ca
   check_error(run_guest({"Limits$Provider"}), 1, "no method public static void main");
   check_error(run_with(good.substr(0, good.size() / 2)), 1, "Truncated class file");
   check_error(run_with("#!/bin/sh\n"), 1, "magic");
-  check_error(run_with(std::string{good}.replace(7, 1, 1, 65)), 1, "javac --release 17");
+  check_error(run_with(std::string{good}.replace(7, 1, 1, 99)), 1, "javac --release");
 }
 
 TEST_CASE("services are found on the class path") {
