@@ -3,6 +3,7 @@
 #include <mda/profile/analysis/check_counts.h>
 #include <mda/profile/analysis/flow_counts.h>
 #include <mda/profile/analysis/rules.h>
+#include <mda/profile/analysis/stakes.h>
 #include <mda/profile/snapshot/description.h>
 #include <mda/profile/support/text.h>
 #include <mda/profile/tiering/advisor.h>
@@ -129,10 +130,25 @@ class SiteRules {
     return takes_all && std::none_of(types.receivers().begin(), types.receivers().end(), is_holder);
   }
 
+  // Counts stop at level 4, so the class that had nearly all calls until then may have few of them now.
+  bool is_seen_dispatching(const Record& record) const {
+    return context_.stakes != nullptr && context_.stakes->of_call(method_, record.bci(), false).dispatch != 0;
+  }
+
+  std::string call_advice(const SeenTypes& types, bool is_guarded) const {
+    if (is_guarded) return "Give the classes that come now call sites of their own, so that each has its own profile.";
+    if (types.dominant)
+      return fmt::format("Test for {} first and call it on a line of its own, where it can be inlined.",
+                         brief(*types.dominant));
+    return "Give the commonest classes call sites of their own, or group the work by class: a call that sees more "
+           "than two is not inlined.";
+  }
+
   void judge_call(const Record& record) {
     if (record.execution_count() < context_.min_count) return;
     const tiering::TypeGuess guess = tiering::Advisor{context_.policy.thresholds()}.types(mdo_, record);
-    if (guess.morphism != tiering::Morphism::megamorphic || guess.guards != 0) return;
+    const bool is_guarded = guess.guards != 0;
+    if (guess.morphism != tiering::Morphism::megamorphic || (is_guarded && !is_seen_dispatching(record))) return;
     const std::optional<std::string_view> reference = method_.reference_at(record.bci());
     // Compiled code settles it: the callers' types or the class hierarchy may have bound the call.
     if (const auto kept = optimized_calls(context_, method_, record)) {
@@ -147,14 +163,13 @@ class SiteRules {
     const uint64_t calls = saturating_add(guess.types.total(), dropped.value_or(0));
     const CallTarget target = CallTarget::of(reference.value_or(""));
     const std::string callee = reference ? fmt::format(" to {}::{}", brief(target.class_name), target.name()) : "";
-    const std::string advice =
-        types.dominant
-            ? fmt::format("Test for {} first and call it on a line of its own, where it can be inlined.",
-                          brief(*types.dominant))
-            : "Give the commonest classes call sites of their own, or group the work by class: a call that sees more "
-              "than two is not inlined.";
-    add(FindingKind::megamorphic_call, Severity::medium, record, calls, dispatch_cost,
-        fmt::format("{}{} went to {}", counted(calls, "call"), callee, describe_seen(types)), advice)
+    std::string message = fmt::format("{}{} went to {}", counted(calls, "call"), callee, describe_seen(types));
+    if (is_guarded)
+      message +=
+          " One class has enough of those to be inlined, yet the samples show the call being dispatched: counts "
+          "stop at level 4, and other classes may have taken over since.";
+    add(FindingKind::megamorphic_call, Severity::medium, record, calls, dispatch_cost, std::move(message),
+        call_advice(types, is_guarded))
         .types = std::move(types);
   }
 

@@ -123,13 +123,15 @@ def place_of(finding: Any) -> str:
 
 def judge_workload(setup: Setup, name: str, command: Command) -> list[str]:
     progress(name)
-    seconds, tops = 30, []
+    seconds, tops, ranked_tops = 30, [], []
     for _ in range(2):
         with started(setup, command) as jvm:
             jvm.warm_up()
             healthy = jvm.sample(name, seconds)
             listed = report(setup, "findings", healthy)["findings"]
             tops.append({place_of(finding) for finding in listed[:5]})
+            ranked = report(setup, "findings", healthy, "--all")["findings"]
+            ranked_tops.append({place_of(finding) for finding in ranked[:5]})
             if len(tops) == 1:
                 continue
             by_jfr = jfr_shares(jvm, seconds)
@@ -140,8 +142,8 @@ def judge_workload(setup: Setup, name: str, command: Command) -> list[str]:
     changes = report(setup, "diff", healthy, planted)
     lists = [report(setup, "findings", planted)["findings"], changes["new_findings"], changes["methods"]]
     is_first = all(each and each[0]["name"] == "applyRules" for each in lists)
-    agreed = f"{len(tops[0] & tops[1])} of {max(map(len, tops))}"
-    return [name, str(len(listed)), str(confirmed), agreed, "yes" if is_first else "no"]
+    agreed = [f"{len(first & second)} of {max(len(first), len(second))}" for first, second in (tops, ranked_tops)]
+    return [name, str(len(listed)), str(confirmed), *agreed, "yes" if is_first else "no"]
 
 
 def priced_findings(setup: Setup) -> None:
@@ -158,7 +160,8 @@ def priced_findings(setup: Setup) -> None:
         "javac": [*java, "Compiler", "-d", "compiled", *sorted(TEST_PROGRAMS.glob("*.java"))],
     }
     rows = [judge_workload(setup, name, command) for name, command in workloads.items()]
-    headings = ["Workload", "Listed", "Active, and 0.5% by JFR", "Top 5 shared by two runs", "Planted comes first"]
+    headings = ["Workload", "Listed", "Active, and 0.5% by JFR", "Top 5 shared by two runs"]
+    headings += ["The same with `--all`", "Planted comes first"]
     print_table("Findings on real programs", headings, rows)
 
 

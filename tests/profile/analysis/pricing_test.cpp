@@ -83,6 +83,20 @@ TEST_CASE("findings are ordered by time, and those that may be under half a perc
         ClassNames{"pkg.Hot"});
 }
 
+TEST_CASE("a call whose profile has one class to inline is reported once the samples show it being dispatched") {
+  const auto with_one_major_class = [](uint64_t dispatch_samples) {
+    Snapshot snapshot = with_dispatch_in({{"pkg.Foo", dispatch_samples}});
+    work_profile(snapshot).count_receiver(work_profile(snapshot).find(call_bci), class_a, 4'000'000);
+    return snapshot;
+  };
+  const Snapshot quiet = with_one_major_class(0), dispatching = with_one_major_class(60);
+  CHECK(find_problems(quiet, {.all = true}).list.empty());
+  const analysis::Findings findings = find_problems(dispatching);
+  REQUIRE(findings.list.size() == 1);
+  CHECK(findings.list[0].cpu_share == 0.06);
+  CHECK(contains(findings.list[0].message, "other classes may have taken over"));
+}
+
 TEST_CASE("hot code does not show that a cast in it still throws") {
   Snapshot snapshot = timed_sample();
   for (SampleNode& node : snapshot.samples.value().nodes)
