@@ -5,6 +5,16 @@
 #include <algorithm>
 
 namespace mda::hotspot {
+namespace {
+
+// A fuzzer makes caches for each input, and large ones would take most of its time. Small ones also evict more.
+#ifdef MDA_FUZZ
+constexpr size_t most_blocks = 8;
+#else
+constexpr size_t most_blocks = SIZE_MAX;
+#endif
+
+}  // namespace
 
 Fault::Fault(std::string_view expected, Address at)
     : BadInput(fmt::format("no {} at {:#x}", expected, at)), address(at) {}
@@ -15,7 +25,8 @@ void Memory::read_each(std::span<const Address> addresses, size_t size, std::spa
 }
 
 BlockCache::BlockCache(const Memory& memory)
-    : memory_(memory), bytes_(std::make_unique_for_overwrite<uint8_t[]>(block_count * block_size)) {}
+    : memory_(memory),
+      bytes_(std::make_unique_for_overwrite<uint8_t[]>(std::min(block_count, most_blocks) * block_size)) {}
 
 void BlockCache::copy(Address address, std::span<uint8_t> out) {
   while (!out.empty()) {
@@ -28,7 +39,7 @@ void BlockCache::copy(Address address, std::span<uint8_t> out) {
 }
 
 uint8_t BlockCache::fetch(Address address) {
-  const auto oldest = std::min_element(blocks_.begin(), blocks_.end(),
+  const auto oldest = std::min_element(blocks_.begin(), blocks_.begin() + std::min(block_count, most_blocks),
                                        [](const Block& a, const Block& b) { return a.last_use < b.last_use; });
   const auto slot = static_cast<uint8_t>(oldest - blocks_.begin());
   *oldest = {};

@@ -12,17 +12,13 @@ using namespace mda;
 using namespace mda::hotspot;
 
 // The tables and profiles are read once, from the core as it is.
-class CodeOnly final : public Memory {
+class CodeOnly {
  public:
   explicit CodeOnly(const CoreMemory& core)
-      : memory_(&core), vm_(*this, core.libjvm()), first_(read_vm_once(vm_, {})) {}
-
-  bool read(Address address, std::span<uint8_t> out) const override { return memory_->read(address, out); }
-  std::optional<FilePlace> file_at(Address address) const override { return memory_->file_at(address); }
-  bool is_running() const override { return true; }
+      : memory_(core, true), vm_(memory_, core.libjvm()), first_(read_vm_once(vm_, {})) {}
 
   Snapshot read_from(const Memory& memory) {
-    memory_ = &memory;
+    memory_.current = &memory;
     Snapshot& snapshot = first_.snapshot;
     const CodeCache cache{vm_.tables, vm_.reader, layout_};
     snapshot.health = read_health(vm_, cache);
@@ -36,7 +32,7 @@ class CodeOnly final : public Memory {
   }
 
  private:
-  const Memory* memory_;
+  test::SwitchedMemory memory_;
   AttachedVm vm_;
   VmRead first_;
   const CodeLayout layout_{vm_};

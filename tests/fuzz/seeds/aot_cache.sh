@@ -2,7 +2,7 @@
 # Records a small training run beside the given folder, and writes some random lists of changes into it. Needs JDK 25
 # or later as the last of MDA_TEST_JDKS.
 set -euo pipefail
-for size in 6 512 4096 16384; do head -c $size /dev/urandom >"$1/random-$size"; done
+for size in 6 64 256; do head -c $size /dev/urandom >"$1/random-$size"; done
 [[ -f $1.aot ]] && exit
 jdks=${MDA_TEST_JDKS:-$(tools/install-jdks.sh)}
 javac -d "$1.classes" tests/profile/hotspot/java/Known.java

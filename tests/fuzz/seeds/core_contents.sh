@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Dumps the core of a small JVM beside the given folder, and writes some random lists of changes into it. Needs gdb.
 set -euo pipefail
-for size in 64 512 2048; do head -c $size /dev/urandom >"$1/random-$size"; done
+for size in 16 64 256; do head -c $size /dev/urandom >"$1/random-$size"; done
 [[ -f $1.core ]] && exit
 javac -d "$1.classes" tests/profile/hotspot/java/Known.java
 export MALLOC_ARENA_MAX=1

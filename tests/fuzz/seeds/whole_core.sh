@@ -1,0 +1,1 @@
+core_contents.sh
