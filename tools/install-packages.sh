@@ -21,7 +21,7 @@ ci=(
 applications=(
   ant antlr4 bsh checkstyle clojure ecj fop groovy javacc jflex jython maven plantuml proguard-cli rhino scala wrk
   libbatik-java libfreemarker-java libhsqldb-java libjetty9-java libjgit-java libjna-java libjsoup-java liblog4j2-java
-  liblucene8-java libpdfbox2-java libsaxonhe-java libsunflow-java libxalan2-java libxerial-sqlite-jdbc-java
+  liblucene8-java libpdfbox2-java libsaxonhe-java libxalan2-java libxerial-sqlite-jdbc-java
   fonts-dejavu-core
 )
 

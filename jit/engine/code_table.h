@@ -25,7 +25,8 @@ struct InstalledCode : x64::MachineCode {
   bool is_continuation = false;
   std::optional<uint32_t> osr_bci;  // of a continuation that takes over a hot loop
   std::vector<ir::KeptCall> kept_calls;
-  bool is_valid = true;  // no new frame enters invalid code, but those in it may stay
+  std::vector<Object*> objects;  // which it names, but keeps alive only while it runs
+  bool is_valid = true;          // no new frame enters invalid code, but those in it may stay
   std::optional<CounterPlan> counters;
   std::vector<uint64_t> left_at;  // by site, where there are counters: the frames that never came back to it
 };

@@ -170,6 +170,7 @@ Compiler::Result Compiler::run_pipeline(const ir::BuildRequest& request, Compila
   if (MethodProfile* profile = MethodProfile::of(request.method); profile != nullptr && !request.continuation)
     profile->data.set_compiled_ir_size(graph.size());
   code.kept_calls = std::move(graph.kept_calls);
+  code.objects = std::move(graph.objects);
   event.succeeded = true;
   event.code_size = code.size;
   event.inlined_bytes = graph.inlined_bytes;

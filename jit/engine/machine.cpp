@@ -84,6 +84,25 @@ void Machine::scan_stack(const JavaThread& thread, const void* top, const HeapOw
   if (!is_exact) visit_between(top, thread.stack_bottom);
 }
 
+std::vector<Object*> Machine::reach_running_code() {
+  std::vector<Object*> objects;
+  for (const InstalledCode* code : tiers.code_in_use()) {
+    objects.insert(objects.end(), code->objects.begin(), code->objects.end());
+    for (const x64::ScopeRecord& scope : code->scopes)
+      if (ClassRoots* roots = scope.method->holder->roots) roots->is_reached = true;
+  }
+  return objects;
+}
+
+void Machine::drop_dead_code(const std::unordered_set<const Object*>& dead) {
+  table.for_each([&](InstalledCode& code) {
+    if (std::ranges::any_of(code.objects, [&](const Object* object) { return dead.contains(object); }) ||
+        std::ranges::any_of(code.scopes,
+                            [](const x64::ScopeRecord& scope) { return scope.method->holder->is_unloaded(); }))
+      tiers.invalidate(code);
+  });
+}
+
 void Machine::publish_counts() {
   table.publish_counts();
   const std::span<char> all = threads().counters.memory().used();

@@ -20,6 +20,8 @@ class Machine final : public Engine {
   uint64_t invoke(JavaMethod& method, std::span<const uint64_t> arguments) override;
   void walk_stack(const JavaThread& thread, const std::function<bool(JavaMethod&, int bci)>& visit) override;
   void scan_stack(const JavaThread& thread, const void* top, const HeapOwner::VisitWords& visit) override;
+  std::vector<Object*> reach_running_code() override;
+  void drop_dead_code(const std::unordered_set<const Object*>& dead) override;
 
   // Makes every MDO and site counter exact. The world must be stopped.
   void publish_counts();

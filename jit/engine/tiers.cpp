@@ -10,8 +10,6 @@
 
 #include <fmt/core.h>
 
-#include <unordered_set>
-
 namespace mda::jit {
 namespace {
 
@@ -133,6 +131,8 @@ void TierControl::promote(MethodRecord& record, Versions& versions, std::optiona
 // First code is always right, so a failure here costs only speed.
 void TierControl::compile_best(MethodRecord& record, Versions& versions, std::optional<ir::Continuation> continuation,
                                bool in_background) {
+  if (record.method.holder->is_unloaded()) return;
+  const Heap::KeepClasses meanwhile{runtime().heap()};
   const bool speculates = options_.tiers == Tiers::tiered && !record.barred;
   try {
     versions.best = install(compiler_.compile(record.method, speculates ? CodeKind::optimized : CodeKind::hot,
@@ -207,15 +207,21 @@ void TierControl::invalidate(InstalledCode& code) {
   choose_entry(record);
 }
 
+std::unordered_set<const InstalledCode*> TierControl::code_in_use() const {
+  std::unordered_set<const InstalledCode*> in_use;
+  for (const JavaThread* thread : threads().all())
+    table_.for_each_frame(*thread, [&](const Frame& frame) { return in_use.insert(frame.code), true; });
+  return in_use;
+}
+
 // Returns whether it found any.
 bool TierControl::free_dead_code() {
   invalidated_bytes_ = 0;
   if (invalid_.empty()) return false;
   const uint64_t freed_before = freed_bytes_;
   threads().stop_the_world([&] {
-    std::unordered_set<const InstalledCode*> in_use(chosen.begin(), chosen.end());
-    for (const JavaThread* thread : threads().all())
-      table_.for_each_frame(*thread, [&](const Frame& frame) { return in_use.insert(frame.code), true; });
+    std::unordered_set<const InstalledCode*> in_use = code_in_use();
+    in_use.insert(chosen.begin(), chosen.end());
     std::erase_if(assumptions_,
                   [&](const Assumption& each) { return !each.code->is_valid && !in_use.contains(each.code); });
     std::erase_if(invalid_, [&](InstalledCode* code) {

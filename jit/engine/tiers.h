@@ -51,6 +51,8 @@ class TierControl {
   bool on_loop_notification(JavaMethod& method, const ir::Continuation& loop);
   // A guess has failed at the site where `frame` is stopped.
   void on_failed_guess(const Frame& frame);
+  // No frame enters the code any more, and it is freed once those in it have left.
+  void invalidate(InstalledCode& code);
 
   // Whether `code` may rely on `klass`, which is initialized or being initialized by this thread. If so, `undo` runs
   // should the initializer fail, or a second thread start before it ends.
@@ -61,6 +63,7 @@ class TierControl {
   // Throws JavaException for bad bytecode, and whatever else went wrong.
   InstalledCode& compile(JavaMethod& method, CodeKind kind, std::optional<ir::Continuation> continuation = {});
   const std::deque<MethodRecord>& records() const { return records_; }
+  std::unordered_set<const InstalledCode*> code_in_use() const;  // the world must be stopped
   size_t queued() const { return queue_.size(); }
   uint64_t deoptimizations() const { return deoptimizations_; }
   uint64_t cache_fills() const { return cache_fills_; }
@@ -86,7 +89,6 @@ class TierControl {
   void choose_entry(MethodRecord& record) const;
   bool judge_deoptimization(const Frame& frame);
 
-  void invalidate(InstalledCode& code);
   bool free_dead_code();
   bool make_room(CodeKind kind);
 

@@ -136,6 +136,7 @@ const void* Transfers::replace(const Frame& frame, std::span<const x64::FrameRec
   thread_local std::vector<uint64_t> buffers;
   buffers.clear();
   tiers_.chosen.clear();
+  const Heap::KeepClasses until_entered{runtime().heap()};
   for (size_t i = records.size(); i-- > 0;) {
     const x64::FrameRecord& record = records[i];
     JavaMethod& method = code.method_at(record.at);

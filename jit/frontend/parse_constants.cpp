@@ -67,8 +67,13 @@ Node* Parser::constant_value(Width width, const void* address) {
   constexpr ValueKind kinds[] = {ValueKind::byte,  ValueKind::short_, ValueKind::char_, ValueKind::int_,
                                  ValueKind::long_, ValueKind::int_,   ValueKind::long_, ValueKind::reference};
   const uint64_t bits = load_value(kinds[static_cast<size_t>(width)], address).bits;
+  // Other code is dropped when one of its objects dies.
+  const auto pin = [&](Object* object) {
+    Heap& heap = build_.request.heap;
+    return kind_ == CodeKind::first ? heap.pin(object, holder_.roots) : heap.pin_weakly(object);
+  };
   if (width != Width::ref) return graph_.constant(type_of(width), static_cast<int64_t>(bits));
-  return out_.object_constant(bits != 0 ? build_.request.heap.pin(from_address<Object>(bits)) : nullptr);
+  return out_.object_constant(bits != 0 ? pin(from_address<Object>(bits)) : nullptr);
 }
 
 // `base` is null for a static field.

@@ -24,6 +24,7 @@ Node* Parser::dispatch_on_class(Node* object, const Speculation::Classes& classe
   for (uint32_t i = 0; i < classes.tested && out_.reachable(); ++i) {
     const Receiver row = classes.types.rows[i];
     Klass& expected = *from_address<Klass>(row.klass);
+    if (expected.is_unloaded()) continue;
     const Test test{{}, klass, out_.class_constant(expected)};
     Path others;
     Node* proof = nullptr;

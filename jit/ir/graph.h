@@ -141,6 +141,7 @@ class Graph {
   uint32_t inlined_bytes = 0;
   // Classes whose initializers were still running: the code is wrong if one of them fails.
   std::vector<Klass*> assumed_initialized;
+  std::vector<Object*> objects;      // that its constants name, unless it is first code
   std::vector<KeptCall> kept_calls;  // first code notes none
 
  private:

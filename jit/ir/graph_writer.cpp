@@ -37,7 +37,9 @@ const Fact* common_facts(const Fact* a, const Fact* b) {
 
 Node* GraphWriter::object_constant(void* object) {
   Node* node = graph.constant(Type::ref, reinterpret_cast<intptr_t>(object));
-  if (object != nullptr) node->exact = &static_cast<Object*>(object)->klass();
+  if (object == nullptr || node->exact != nullptr) return node;
+  node->exact = &static_cast<Object*>(object)->klass();
+  if (graph.kind != CodeKind::first) graph.objects.push_back(static_cast<Object*>(object));
   return node;
 }
 

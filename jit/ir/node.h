@@ -11,6 +11,7 @@ namespace mda::jit {
 class ClassTally;
 struct JavaMethod;
 struct Klass;
+struct Object;
 }  // namespace mda::jit
 
 namespace mda::jit::ir {

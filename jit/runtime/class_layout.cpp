@@ -56,10 +56,14 @@ void make_fields(Klass& klass) {
     const MemberInfo& member = klass.file->fields[i];
     JavaField& field =
         klass.fields[i] = {&klass, member.name, member.descriptor, 0, member.flags, kind_of(member.descriptor)};
-    if (field.is_static())
-      field.offset =
-          low_address(field.kind == ValueKind::reference ? runtime().heap().new_root() : runtime().low().allocate(8));
+    if (field.is_static() && field.kind != ValueKind::reference)
+      field.offset = low_address(runtime().low().allocate(8));
   }
+  const auto is_root = [](const JavaField& field) { return field.is_static() && field.kind == ValueKind::reference; };
+  const auto count = static_cast<size_t>(std::count_if(klass.fields.begin(), klass.fields.end(), is_root));
+  Object** next_root = runtime().heap().new_static_fields(count, klass.roots).data();
+  for (JavaField& field : klass.fields)
+    if (is_root(field)) field.offset = low_address(next_root++);
   place_instance_fields(klass);
 }
 
@@ -166,13 +170,15 @@ Klass& derive_class(Klass* super, std::span<Klass* const> interfaces, size_t own
   return klass;
 }
 
-Klass& lay_out_class(const ClassFile& file, Klass* super, std::span<Klass* const> interfaces, ClassLoader* loader) {
+Klass& lay_out_class(const ClassFile& file, Klass* super, std::span<Klass* const> interfaces, ClassLoader* loader,
+                     ClassRoots* roots) {
   const auto methods = make_methods(file);
   const bool adds_slots = !(file.flags & (access::interface | access::final_));
   const auto own_slots = adds_slots ? std::count_if(methods.begin(), methods.end(), is_virtual) : 0;
   Klass& klass = derive_class(super, interfaces, static_cast<size_t>(own_slots));
   klass.file = &file;
   klass.loader = loader;
+  klass.roots = roots;
   klass.name = file.name;
   klass.flags = file.flags;
   klass.methods = methods;

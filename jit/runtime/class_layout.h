@@ -6,7 +6,8 @@
 namespace mda::jit {
 
 // Throws JavaException if the class overrides a final method.
-Klass& lay_out_class(const ClassFile& file, Klass* super, std::span<Klass* const> interfaces, ClassLoader* loader);
+Klass& lay_out_class(const ClassFile& file, Klass* super, std::span<Klass* const> interfaces, ClassLoader* loader,
+                     ClassRoots* roots);
 
 // A class with no file: it has just what it inherits.
 Klass& derive_class(Klass* super, std::span<Klass* const> interfaces, size_t own_vtable_slots = 0);

@@ -8,13 +8,15 @@
 namespace mda::jit {
 
 struct ClassLoader {
-  // The record of a java.lang.ClassLoader, which it keeps alive for ever.
+  // The record of a java.lang.ClassLoader.
   static ClassLoader* of(Object* loader);
 
   // Calls loadClass. Throws JavaException, but leaves a ClassNotFoundException in `absence` and returns null.
   Klass* ask_for(std::string_view name, Object*& absence) const;
 
-  Object* object;
+  Object* object;  // until it is unloaded
+  ClassRoots& roots;
+  std::string name;                                      // empty if it has none
   std::string label;                                     // in profiles: its name or class, made unique
   std::unordered_map<std::string_view, Klass*> classes;  // those that it has defined, or has been asked for
 };

@@ -112,7 +112,9 @@ Klass& Classes::define(Bytes bytes, const Definition& source, From from) {
 
   if (!source.is_hidden && table_of(source.loader).contains(file.name))
     throw_java("java/lang/LinkageError", fmt::format("attempted duplicate class definition for {}", dotted(file.name)));
-  Klass& klass = lay_out_class(file, super, interfaces, source.loader);
+  Klass& klass =
+      lay_out_class(file, super, interfaces, source.loader,
+                    source.roots != nullptr || source.loader == nullptr ? source.roots : &source.loader->roots);
   klass.origin = source.origin;
   klass.location = source.location;
   klass.host = source.host;
@@ -146,7 +148,7 @@ Klass& Classes::define(Bytes bytes, const Definition& definition) {
 }
 
 Klass& Classes::define_generated(Bytes bytes, Klass& host) {
-  return define(runtime().low().copy(bytes), {{}, host.origin, host.location, host.loader, true, &host},
+  return define(runtime().low().copy(bytes), {{}, host.origin, host.location, host.loader, true, &host, host.roots},
                 From::generator);
 }
 
@@ -235,6 +237,7 @@ Klass& Classes::make_array_class(Klass& element) {
   klass.pointer_free = element.is_primitive();
   klass.origin = element.origin;
   klass.loader = element.loader;
+  klass.roots = element.roots;
   klass.location = element.location;
   klass.hidden = element.hidden;
   klass.state = Klass::State::initialized;
@@ -260,9 +263,10 @@ Object* mirror_of(Klass& klass) {
   return made_once(klass.mirror, [&] {
     Heap& heap = runtime().heap();
     const Heap::Overdraft overdraft;
-    Object* mirror = heap.pin(heap.new_vm_object(known<"java/lang/Class">()));
+    Object* mirror = heap.pin(heap.new_vm_object(known<"java/lang/Class">()), klass.roots);
     mirror->at<uint32_t>(mirror_klass_offset) = low_address(&klass);
     if (klass.element) field<Object*>(mirror, "componentType") = mirror_of(*klass.element);
+    if (klass.loader != nullptr) known_field<Object*, "java/lang/Class", "classLoader">(mirror) = klass.loader->object;
     if (runtime().release() >= 25) {
       known_field<uint16_t, "java/lang/Class", "modifiers">(mirror) = static_cast<uint16_t>(modifiers_of(klass));
       known_field<bool, "java/lang/Class", "primitive">(mirror) = klass.is_primitive();

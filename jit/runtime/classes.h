@@ -37,6 +37,7 @@ class Classes {
     ClassLoader* loader = nullptr;
     bool is_hidden = false;
     Klass* host = nullptr;
+    ClassRoots* roots = nullptr;  // if not its loader's
   };
   Klass& define(Bytes bytes, const Definition& definition);  // from a copy of the bytes
   // A hidden class that the VM has written. It has its host's access rights.

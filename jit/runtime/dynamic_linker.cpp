@@ -15,14 +15,14 @@ struct Outcome {
 };
 
 template <class Compute>
-uint64_t settle(void*& slot, Compute compute) {
+uint64_t settle(const Klass& owner, void*& slot, Compute compute) {
   if (slot == nullptr) {
     Outcome outcome;
     try {
       outcome.bits = compute();
     } catch (const JavaException& thrown) {
       if (!is_instance(thrown.throwable, "java/lang/LinkageError")) throw;
-      outcome.failure = runtime().heap().pin(thrown.throwable);
+      outcome.failure = runtime().heap().pin(thrown.throwable, owner.roots);
     }
     if (slot == nullptr) slot = runtime().low().make<Outcome>(outcome);
   }
@@ -46,7 +46,7 @@ uint64_t make_constant(Klass& from, uint16_t index) {
   const bool is_dynamic = from.pool().tag(index) == PoolTag::dynamic;
   const ValueKind kind = is_dynamic ? kind_of(from.pool().dynamic_constant(index).descriptor) : ValueKind::reference;
   if (kind != ValueKind::reference) return load_value(kind, &field<char>(object, "value")).bits;
-  return object != nullptr ? to_bits(runtime().heap().pin(object)) : 0;
+  return object != nullptr ? to_bits(runtime().heap().pin(object, from.roots)) : 0;
 }
 
 HandleCall handle_call_named(std::string_view name) {
@@ -66,8 +66,8 @@ JavaMethod& resolve_call_site(const JavaMethod& caller, uint32_t bci) {
   const VmLock lock;
   Klass& host = *caller.holder;
   const DynamicRef site = host.pool().invoke_dynamic(decode(caller.code.bytes, bci).u2());
-  return *from_address<JavaMethod>(
-      settle(call_site_slot(caller, bci), [&] { return to_bits(&runtime().library().link_call_site(host, site)); }));
+  return *from_address<JavaMethod>(settle(host, call_site_slot(caller, bci),
+                                          [&] { return to_bits(&runtime().library().link_call_site(host, site)); }));
 }
 
 JavaMethod* peek_call_site(const JavaMethod& caller, uint32_t bci) {
@@ -80,12 +80,12 @@ uint64_t resolve_constant(Klass& from, uint16_t index) {
   switch (from.pool().tag(index)) {
     case PoolTag::string:
       if (from.resolved[index] == nullptr)
-        from.resolved[index] = runtime().heap().pin(intern(from.pool().string(index)));
+        from.resolved[index] = runtime().heap().pin(intern(from.pool().string(index)), from.roots);
       return to_bits(from.resolved[index]);
     case PoolTag::class_: return to_bits(mirror_of(resolve_class(from, index)));
     case PoolTag::method_handle:
     case PoolTag::method_type:
-    case PoolTag::dynamic: return settle(from.resolved[index], [&] { return make_constant(from, index); });
+    case PoolTag::dynamic: return settle(from, from.resolved[index], [&] { return make_constant(from, index); });
     default: throw_wrong_entry(from, index);
   }
 }

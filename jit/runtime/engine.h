@@ -21,6 +21,10 @@ class Engine {
   // Visits Java frames, inlined and native ones too, innermost first, until `visit` returns false.
   virtual void walk_stack(const JavaThread& thread, const std::function<bool(JavaMethod&, int bci)>& visit) = 0;
   virtual void scan_stack(const JavaThread& thread, const void* top, const HeapOwner::VisitWords& visit) = 0;
+
+  // As HeapOwner has them.
+  virtual std::vector<Object*> reach_running_code() = 0;
+  virtual void drop_dead_code(const std::unordered_set<const Object*>& dead) = 0;
 };
 
 }  // namespace mda::jit

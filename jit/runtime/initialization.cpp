@@ -92,7 +92,7 @@ void initialize(Klass& klass) {
     if (JavaMethod* initializer = initializer_of(klass)) run_initializer(*initializer);
     finish(klass, Klass::State::initialized);
   } catch (const JavaException& failure) {
-    klass.failure = runtime().heap().pin(failure.throwable);
+    klass.failure = runtime().heap().pin(failure.throwable, klass.roots);
     failed_in()[&klass] = thread.status != nullptr ? to_utf8(field<Object*>(thread.object, "name")) : "main";
     finish(klass, Klass::State::failed);
     if (is_instance(klass.failure, "java/lang/Error")) throw JavaException(klass.failure);

@@ -26,8 +26,9 @@ bool is_in_image(const Klass& klass) { return klass.origin == Klass::Origin::jdk
 
 }  // namespace
 
-void Modules::define(NamedModule module, ClassLoader* loader, std::span<const std::string> packages) {
+void Modules::define(NamedModule module, std::span<const std::string> packages) {
   const VmLock lock;
+  const ClassLoader* loader = module.loader;
   // The JDK's three loaders share a name space, in which its own Java code has ruled out clashes.
   for (const std::string& package : packages)
     if (const auto other = by_package_.find({loader, package}); loader != nullptr && other != by_package_.end())
@@ -37,6 +38,13 @@ void Modules::define(NamedModule module, ClassLoader* loader, std::span<const st
   const NamedModule& added = by_object_.try_emplace(module.object, std::move(module)).first->second;
   if (added.is_in_image) return void(in_image_.emplace(added.name, &added));
   for (const std::string& package : packages) by_package_.emplace(std::pair{loader, package}, &added);
+}
+
+void Modules::forget(const ClassLoader* unloaded) {
+  const VmLock lock;
+  for (auto row = by_package_.lower_bound({unloaded, {}}); row != by_package_.end() && row->first.first == unloaded;)
+    row = by_package_.erase(row);
+  std::erase_if(by_object_, [&](const auto& row) { return row.second.loader == unloaded; });
 }
 
 void Modules::add_export(const Object* module, std::string package, const Object* reader) {

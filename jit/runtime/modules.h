@@ -12,6 +12,7 @@ class JdkImage;
 
 struct NamedModule {
   Object* object;  // pinned
+  ClassLoader* loader;
   std::string name, version;
   bool is_open, is_in_image;
   std::set<std::pair<std::string, const Object*>> exports{};  // a package, and a reader or else one of these:
@@ -25,7 +26,8 @@ class Modules {
   explicit Modules(const JdkImage& jdk) : jdk_(jdk) {}
 
   // Throws JavaException if the loader has one of the packages in another module.
-  void define(NamedModule module, ClassLoader* loader, std::span<const std::string> packages);
+  void define(NamedModule module, std::span<const std::string> packages);
+  void forget(const ClassLoader* unloaded);
   // An export to one unnamed module opens linking to them all, though not reflection.
   void add_export(const Object* module, std::string package, const Object* reader);
 

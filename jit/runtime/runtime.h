@@ -48,6 +48,8 @@ class Runtime final : HeapOwner {
   void scan_stack(const JavaThread& thread, const void* top, const VisitWords& visit) override {
     engine_.scan_stack(thread, top, visit);
   }
+  std::vector<Object*> reach_running_code() override { return engine_.reach_running_code(); }
+  void drop_dead_code(const std::unordered_set<const Object*>& dead) override { engine_.drop_dead_code(dead); }
   bool needs_handling(Object& reference) override { return library_.needs_handling(reference); }
   void on_dead_objects() override { library_.handle_dead_objects(); }
   [[noreturn]] void refuse_length(int32_t length) override;

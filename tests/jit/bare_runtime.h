@@ -17,6 +17,8 @@ inline Runtime& bare_runtime() {
     }
     void walk_stack(const JavaThread&, const std::function<bool(JavaMethod&, int)>&) override {}
     void scan_stack(const JavaThread&, const void*, const HeapOwner::VisitWords&) override {}
+    std::vector<Object*> reach_running_code() override { return {}; }
+    void drop_dead_code(const std::unordered_set<const Object*>&) override {}
   };
   static NoEngine engine;
   static Runtime& shared = *new Runtime{{.java_home = test::other_jdk_home()}, engine, jdk_library()};

@@ -1,4 +1,5 @@
-// Class loaders of the program's own: name spaces, delegation, constraints, reflection and proxies.
+// Class loaders of the program's own: name spaces, delegation, constraints, reflection, proxies and unloading.
+// Options: -Xmx48m
 // Counts vary: the oracle tells methods apart by name.
 import java.io.*;
 import java.lang.reflect.*;
@@ -72,6 +73,30 @@ public class Loaders {
     }
   }
 
+  public static class Hoard implements Supplier<String> {
+    static final byte[] ballast = new byte[4 << 20];
+    static final Supplier<String> inner = () -> "kept " + ballast.length;
+    public String get() { return inner.get(); }
+  }
+
+  static String ask(Supplier<String> supplier) { return supplier.get(); }
+
+  @SuppressWarnings("unchecked")
+  static Supplier<String> newHoard() throws Exception {
+    Supplier<String> hoard = (Supplier<String>) new Own(null, "Loaders$Hoard").loadClass("Loaders$Hoard").getConstructor().newInstance();
+    for (int i = 0; i < 100; i++) ask(hoard);
+    return hoard;
+  }
+
+  // The heap holds few of them at once. An instance is enough to keep its class, with what that holds.
+  static void unload() throws Exception {
+    Supplier<String> kept = newHoard();
+    var first = new java.lang.ref.WeakReference<>(newHoard().getClass().getClassLoader());
+    for (int i = 0; i < 30; i++) newHoard();
+    for (int i = 0; i < 99 && first.get() != null; i++) System.gc();
+    System.out.println(first.get() + " " + ask(kept));
+  }
+
   public static void main(String[] args) throws Exception {
     String plugin = "Loaders$Plugin", token = "Loaders$Token";
     Own first = new Own("first", plugin, token), second = new Own(null, plugin, "not " + token);
@@ -105,5 +130,6 @@ public class Loaders {
     try (URLClassLoader apart = new URLClassLoader(path, null)) {
       System.out.println(((IntSupplier) apart.loadClass(plugin).getConstructor().newInstance()).getAsInt());
     }
+    unload();
   }
 }

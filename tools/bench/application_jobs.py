@@ -43,7 +43,7 @@ JOBS = [
     Job("jdeps", "", "-m jdk.jdeps/com.sun.tools.jdeps.Main -v --ignore-missing-deps /usr/share/java/jsoup.jar"),
     Job("Jetty", JETTY, "Serve", is_quick=True),
     Job("JFlex", "jflex", "jflex.Main -q Words.flex", repeats=True),
-    Job("JGit", "org.eclipse.jgit slf4j-nop", "-Duser.home=scratch History"),
+    Job("JGit", "org.eclipse.jgit javaewah slf4j-nop", "-Duser.home=scratch History"),
     Job("JNA", "jna", "Foreign", is_quick=True),
     Job("jshell", "", "-Duser.home=scratch -m jdk.jshell/jdk.internal.jshell.tool.JShellToolProvider "
         "--execution local session.jsh"),
@@ -57,13 +57,12 @@ JOBS = [
         r"(Total time|Finished at).*", is_quick=True),
     Job("PDFBox", "pdfbox2 commons-logging", "Letters"),
     Job("PlantUML", "/usr/share/plantuml/plantuml.jar", "net.sourceforge.plantuml.Run -nometadata order.puml"),
-    Job("ProGuard", "proguard", "proguard.ProGuard -injars /usr/share/java/jzlib.jar -outjars out -dontwarn -dontnote "
-        "-dontoptimize -ignorewarnings -keep class com.jcraft.jzlib.Deflater {*;}"),
+    Job("ProGuard", "proguard", "proguard.ProGuard -injars /usr/share/java/jzlib.jar -outjars scratch/out.jar -dump "
+        "-dontwarn -dontnote -dontoptimize -ignorewarnings -keep class com.jcraft.jzlib.Deflater {*;}"),
     Job("Rhino", "js", "org.mozilla.javascript.tools.shell.Main -opt 9 words.js", repeats=True),
     Job("Saxon", "Saxon-HE", "net.sf.saxon.Transform -s:catalog.xml -xsl:catalog.xsl"),
     Job("scalac", "/usr/share/scala-2.11/lib/*", "scala.tools.nsc.Main -usejavacp Shapes.scala"),
     Job("SQLite", "sqlite-jdbc", "Sql jdbc:sqlite:scratch/sales"),
-    Job("Sunflow", "sunflow janino commons-compiler", "Render"),
     Job("Xalan", "xalan2", "org.apache.xalan.xslt.Process -in catalog.xml -xsl catalog.xsl", repeats=True),
     Job("XSLT of the JDK", "", "Transform", repeats=True, is_quick=True),
 ]

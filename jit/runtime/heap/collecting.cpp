@@ -30,7 +30,7 @@ __attribute__((no_sanitize("address", "thread"))) void add_addresses(const Space
   asm volatile("");  // which a tail call would pop first
 }
 
-std::vector<Object*> Heap::find_pinned(const void* own_top, bool whole) {
+std::vector<Object*> Heap::find_pinned(const void* own_top, bool whole, bool unloads) {
   std::vector<char*> addresses;
   const auto visit = [&](std::span<const uint64_t> words) { add_addresses(space_, words, addresses); };
   for (const JavaThread* thread : threads().all()) {
@@ -44,10 +44,46 @@ std::vector<Object*> Heap::find_pinned(const void* own_top, bool whole) {
     if (const void* top = thread == JavaThread::current_or_null() ? own_top : thread->stack_top)
       owner_.scan_stack(*thread, top, visit);
   }
-  for (Object* object : std::span{pinned_}.subspan(whole ? 0 : old_pinned_))
-    addresses.push_back(reinterpret_cast<char*>(object));
+  for (const auto& [object, owner] : std::span{pinned_}.subspan(whole ? 0 : old_pinned_))
+    if (owner == nullptr || !unloads) addresses.push_back(reinterpret_cast<char*>(object));
   if (!whole) std::erase_if(addresses, [&](const char* address) { return !is_young(space_.age_of(address)); });
   return space_.objects_at(std::move(addresses));
+}
+
+void Heap::offer_classes(Collection& collection, bool unloads) {
+  for (ClassRoots* roots : class_roots_) {
+    roots->is_reached = roots->is_traced = false;
+    if (!unloads)
+      collection.slots.insert(collection.slots.end(), roots->static_fields.begin(), roots->static_fields.end());
+  }
+  if (!unloads) return;
+  collection.classes = class_roots_;
+  for (const auto& [object, owner] : pinned_) {
+    if (owner != nullptr) collection.pinned_if_alive.push_back(object);
+    if (owner != nullptr && owner != &nobody_) owner->pinned.push_back(object);
+  }
+  for (Object* object : owner_.reach_running_code()) collection.pinned.push_back(object);
+}
+
+void Heap::unload_classes(const Collection& collection) {
+  const size_t unloaded = std::erase_if(class_roots_, [](ClassRoots* roots) {
+    roots->pinned = {};
+    if (roots->is_traced) return false;
+    roots->is_unloaded = true;
+    if (roots->on_unload) roots->on_unload();
+    return true;
+  });
+  const std::unordered_set<const Object*> alive(collection.pinned_if_alive.begin(), collection.pinned_if_alive.end());
+  std::unordered_set<const Object*> dead;  // or free to move again
+  for (auto& pin : pinned_) {
+    auto& [object, owner] = pin;
+    if (owner == nullptr || (!owner->is_unloaded && alive.contains(object))) continue;
+    is_pinned_.erase(pin);
+    dead.insert(std::exchange(object, nullptr));
+  }
+  std::erase_if(pinned_, [](const Pin& pin) { return pin.first == nullptr; });
+  old_pinned_ = 0;
+  if (unloaded != 0 || !dead.empty()) owner_.drop_dead_code(dead);
 }
 
 [[gnu::noinline]] void Heap::collect_from_here(Reach reach, size_t wanted) {
@@ -61,22 +97,25 @@ std::vector<Object*> Heap::find_pinned(const void* own_top, bool whole) {
     const size_t young_bytes = space_.bytes(Age::eden) + space_.bytes(Age::survivor);
     const bool whole =
         reach != Reach::as_needed || sizing_.needs_whole_collection(young_bytes - std::exchange(large_young_bytes_, 0));
-    Collection collection{find_pinned(here, whole),
+    const bool unloads = whole && class_keepers_ == 0;
+    Collection collection{find_pinned(here, whole, unloads),
                           {roots_.first(root_count_), cleared_references_, unfinalized_},
                           weak_tables_,
                           finalizable_,
                           old_finalizable_,
                           reach == Reach::soft_references_too,
                           sizing_.promotes_all()};
+    offer_classes(collection, unloads);
     const size_t old_before = space_.bytes(Age::old), survivors_before = space_.bytes(Age::survivor);
     if (whole) {
       collect_whole(space_, collection);
       promoted_ = {};
+      if (unloads) unload_classes(collection);
     } else {
       collect_young(space_, collection, promoted_);
     }
     space_.find_free_ranges();
-    const auto is_old = [&](const Object* object) { return space_.age_of(object) == Age::old; };
+    const auto is_old = [&](const Pin& pin) { return space_.age_of(pin.first) == Age::old; };
     old_pinned_ = static_cast<size_t>(
         std::partition(pinned_.begin() + static_cast<ptrdiff_t>(old_pinned_), pinned_.end(), is_old) - pinned_.begin());
 

@@ -24,13 +24,16 @@ class WeakTable {
 };
 
 struct Collection {
-  std::vector<Object*> pinned;            // each once
+  std::vector<Object*> pinned;            // each once, in a young collection
   std::vector<std::span<Object*>> slots;  // of objects that may move
   std::span<WeakTable* const> weak_tables;
   std::vector<Object*>& finalizable;  // whose finalizers are still to run; the old ones come first
   size_t& old_finalizable;
   bool clears_soft_references = false;
   bool promotes_all = false;  // in a young collection
+  // In a whole collection: those that live only if they are reached, and what is pinned only if it lives.
+  std::span<ClassRoots* const> classes{};
+  std::vector<Object*> pinned_if_alive{};  // afterwards, those that do
 
   // Results, as they lie afterwards.
   std::vector<Object*> cleared_references{}, to_finalize{};

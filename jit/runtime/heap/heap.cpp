@@ -31,6 +31,7 @@ size_t capacity_within(size_t limit) {
 
 Heap::Heap(HeapOwner& owner, LowMemory& low, const HeapOptions& options)
     : owner_(owner),
+      low_(low),
       options_(options),
       space_(capacity_within(options.most_bytes)),
       sizing_(space_, options.least_bytes),
@@ -190,10 +191,24 @@ Object* Heap::clone(Object& original) {
 }
 
 Object** Heap::new_root() {
+  if (const std::lock_guard lock{mutex_}; !free_roots_.empty()) {
+    Object** root = free_roots_.back();
+    return free_roots_.pop_back(), root;
+  }
+  return new_static_fields(1, nullptr).data();
+}
+
+ClassRoots& Heap::new_class_roots() {
   const std::lock_guard lock{mutex_};
-  if (Object** root = free_roots_.empty() ? nullptr : free_roots_.back()) return free_roots_.pop_back(), root;
-  if (root_count_ == roots_.size()) throw Unsupported("the program has too many static fields and global references");
-  return &roots_[root_count_++];
+  return *class_roots_.emplace_back(low_.make<ClassRoots>());
+}
+
+std::span<Object*> Heap::new_static_fields(size_t count, ClassRoots* owner) {
+  const std::lock_guard lock{mutex_};
+  if (owner != nullptr && count != 0) return owner->static_fields.emplace_back(low_.make_array<Object*>(count));
+  if (count > roots_.size() - root_count_)
+    throw Unsupported("the program has too many static fields and global references");
+  return roots_.subspan(std::exchange(root_count_, root_count_ + count), count);
 }
 
 void Heap::free_root(Object** root) {

@@ -5,6 +5,7 @@
 #include <mda/jit/runtime/heap/sizing.h>
 #include <mda/jit/runtime/threads/threads.h>
 
+#include <set>
 #include <unordered_set>
 
 namespace mda::jit {
@@ -26,6 +27,10 @@ class HeapOwner {
 
   // Visits the words of a stopped thread's stack that may be references. `top` is where its innermost C++ frame is.
   virtual void scan_stack(const JavaThread& thread, const void* top, const VisitWords& visit) = 0;
+  // Marks the ClassRoots of all code that a frame is in as reached, and returns the objects which that code names.
+  virtual std::vector<Object*> reach_running_code() = 0;
+  // Classes have been unloaded, or these objects, which were pinned, are no longer.
+  virtual void drop_dead_code(const std::unordered_set<const Object*>& dead) = 0;
   // Whether a reference that has been cleared has a queue, or is a cleaner.
   virtual bool needs_handling(Object& reference) = 0;
   // A collection, whose pause has not ended, has left work for take_cleared_reference() or take_unfinalized().
@@ -61,13 +66,26 @@ class Heap {
   // A slot in low memory that keeps its object alive, and follows it.
   Object** new_root();
   void free_root(Object** root);
-  // Keeps the object alive, and in its place, for ever.
+  // Keeps the object alive, and in its place: for as long as those classes are loaded, or else for ever.
   template <class T>
-  T* pin(T* object) {
+  T* pin(T* object, ClassRoots* owner = nullptr) {
     const std::lock_guard lock{mutex_};
-    if (is_pinned_.insert(object).second) pinned_.push_back(object);
+    if (is_pinned_.emplace(object, owner).second) pinned_.emplace_back(object, owner);
     return object;
   }
+  // Keeps it in its place, but not alive.
+  Object* pin_weakly(Object* object) { return pin(object, &nobody_); }
+  ClassRoots& new_class_roots();
+  std::span<Object*> new_static_fields(size_t count, ClassRoots* owner);
+  // While one lives, no class is unloaded and no pin is weak.
+  class KeepClasses {
+   public:
+    explicit KeepClasses(Heap& heap) : heap_(heap) { ++heap_.class_keepers_; }
+    ~KeepClasses() { --heap_.class_keepers_; }
+
+   private:
+    Heap& heap_;
+  };
   void add_weak_table(WeakTable& table);
   int32_t identity_hash(const Object* object) { return hashes_.of(object); }
 
@@ -119,10 +137,13 @@ class Heap {
 
   // collecting.cpp
   void collect_from_here(Reach reach, size_t wanted);
-  std::vector<Object*> find_pinned(const void* own_top, bool whole);
+  std::vector<Object*> find_pinned(const void* own_top, bool whole, bool unloads);
+  void offer_classes(Collection& collection, bool unloads);
+  void unload_classes(const Collection& collection);
   void queue_dead_objects(const Collection& collection);
 
   HeapOwner& owner_;
+  LowMemory& low_;
   const HeapOptions options_;
   HeapObserver* observer_ = nullptr;
 
@@ -135,8 +156,13 @@ class Heap {
   std::span<Object*> roots_;
   size_t root_count_ = 0;
   std::vector<Object**> free_roots_;
-  std::vector<Object*> pinned_, finalizable_;
-  std::unordered_set<const Object*> is_pinned_;
+  using Pin = std::pair<Object*, ClassRoots*>;
+  std::vector<Pin> pinned_;
+  std::set<Pin> is_pinned_;
+  std::vector<ClassRoots*> class_roots_;
+  ClassRoots nobody_;
+  std::atomic<int> class_keepers_ = 0;
+  std::vector<Object*> finalizable_;
   size_t old_pinned_ = 0, old_finalizable_ = 0;  // how many at the front are old
   std::vector<Object*> cleared_references_, unfinalized_;
   Extent promoted_;

@@ -31,9 +31,10 @@ class WholeCollector {
 
   void run() {
     std::fill_n(space_.starts, space_.top(), 0);
+    for (const std::span<Object*> slots : collection_.slots) trace(slots);
     keep(collection_.pinned);
-    for (const std::span<Object*> slots : collection_.slots) keep(slots);
     process_references(*this, collection_, 0);
+    std::erase_if(collection_.pinned_if_alive, [&](const Object* object) { return !is_live(object); });
     plan();
     for (const std::span<Object*> slots : collection_.slots) update(slots);
     for (auto* objects : {&collection_.finalizable, &collection_.to_finalize, &collection_.cleared_references})
@@ -54,7 +55,25 @@ class WholeCollector {
     return (space_.starts[space_.card_of(object)] >> space_.word_of(object) % card_words & 1) != 0;
   }
 
+  // With all the classes that this leads to.
   void keep(std::span<Object*> slots) {
+    trace(slots);
+    while (std::count_if(collection_.classes.begin(), collection_.classes.end(),
+                         [&](ClassRoots* roots) { return trace_if_reached(*roots); }) != 0)
+      continue;
+  }
+
+  std::vector<Object*> discovered;
+
+ private:
+  bool trace_if_reached(ClassRoots& roots) {
+    if (roots.is_traced || !(roots.is_reached || roots.key == nullptr || is_live(roots.key))) return false;
+    trace(roots.pinned);
+    for (const std::span<Object*> fields : roots.static_fields) trace(collection_.slots.emplace_back(fields));
+    return roots.is_traced = true;
+  }
+
+  void trace(std::span<Object*> slots) {
     for (slices_.push_back(slots); !slices_.empty(); drain()) {
       std::span<Object*>& rest = slices_.back();
       const std::span<Object*> slice = rest.first(std::min(rest.size(), longest_marked_slice));
@@ -63,9 +82,6 @@ class WholeCollector {
     }
   }
 
-  std::vector<Object*> discovered;
-
- private:
   [[gnu::always_inline]] void mark(Object* object) {
     if (object == nullptr || is_live(object)) return;
     space_.note_start(object);
@@ -95,6 +111,7 @@ class WholeCollector {
       here = std::min(words, card_words - first % card_words);
       plans_[first / card_words].live |= ~uint64_t{0} >> (card_words - here) << first % card_words;
     }
+    if (klass.roots != nullptr) klass.roots->is_reached = true;
     if (klass.pointer_free) return;
     if (klass.is_array()) return void(slices_.push_back(slots_of(static_cast<Array&>(object))));
     for (size_t i = klass.reference_offsets.size(); i-- > 0;) mark(slot_at(object, klass.reference_offsets[i]));
@@ -106,7 +123,8 @@ class WholeCollector {
 
   // All that starts in a card with a pinned object stays.
   void plan() {
-    for (const Object* object : collection_.pinned) plans_[space_.card_of(object)].destination = does_not_move;
+    for (const auto* objects : {&collection_.pinned, &collection_.pinned_if_alive})
+      for (const Object* object : *objects) plans_[space_.card_of(object)].destination = does_not_move;
     size_t start = 0, next = 0;
     const auto end_extent = [&] {
       filled_.push_back({space_.base + start * word_size, space_.base + next * word_size});

@@ -65,7 +65,7 @@ Object* run_bootstrap(std::string_view selector, Klass& host, const DynamicRef& 
 template <class Link>
 JavaMethod& stub_for(Klass& host, std::string_view descriptor, Link link) {
   Array* appendix = runtime().heap().new_array(known<"[Ljava/lang/Object;">(), 1);
-  JavaMethod& target = method_in(link(appendix));
+  JavaMethod& target = method_in(runtime().heap().pin(link(appendix), host.roots));
   initialize(*target.holder);
 
   ClassWriter writer{runtime().classes().generated_name(host, "Call")};

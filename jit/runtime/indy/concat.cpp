@@ -97,7 +97,8 @@ JavaMethod& link_concat(const Bootstrap& bootstrap, bool has_recipe) {
                                                native_entry(native), &recipe);
   std::u16string constant;
   const auto end_constant = [&] {
-    if (!constant.empty()) recipe.push_back({runtime().heap().pin(new_string(constant)), nullptr});
+    if (!constant.empty())
+      recipe.push_back({runtime().heap().pin(new_string(constant), bootstrap.host.roots), nullptr});
     constant.clear();
   };
   size_t next_argument = 0, next_constant = 1;

@@ -1,6 +1,7 @@
 // Boots the class library and runs main. What System.initPhase1 to 3 would also set up is made on first use instead.
 #include <fmt/core.h>
 #include <mda/jit/classfile/class_path.h>
+#include <mda/jit/classfile/jdk_image.h>
 #include <mda/jit/classfile/search_path.h>
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/launch/launcher.h>
@@ -52,6 +53,10 @@ void open_standard_streams() {
 void heed_loading_options() {
   constexpr int32_t modules_booted = 2, never = 1;
   const auto& properties = runtime().options().properties;
+  for (const auto& [key, value] : properties)
+    if (key.starts_with("jdk.module.patch.") &&
+        runtime().jdk().find(value.substr(0, value.find('=')), "module-info.class"))
+      runtime().exit(1, "no support for --patch-module on a module of the JDK's: run this program with java");
   if (std::ranges::any_of(properties, [](const auto& pair) { return pair.first.starts_with("jdk.module."); }))
     reach_modules();
   if (runtime().property("java.security.manager") != nullptr ||

@@ -53,7 +53,7 @@ Classes::Definition definition_for(Object* loader, std::string_view name) {
 }
 
 Object* with_domain(Klass& klass, Object* domain) {
-  if (domain != nullptr) klass.protection_domain = runtime().heap().pin(domain);
+  if (domain != nullptr) klass.protection_domain = runtime().heap().pin(domain, klass.roots);
   return mirror_of(klass);
 }
 
@@ -63,12 +63,18 @@ Object* define_class(Object* loader, Object* name, Bytes bytes, Object* domain) 
 
 Object* define_by_lookup(Object* loader, Object* lookup, Object* name, Bytes bytes, Object* domain, bool initialize_it,
                          int32_t flags, Object* class_data) {
-  constexpr int32_t nestmate = 1, hidden = 2;
+  constexpr int32_t nestmate = 1, hidden = 2, strong = 4;
   const std::string wanted = name != nullptr ? slashed(to_modified_utf8(name)) : "";
   Classes::Definition definition = definition_for(loader, wanted);
   definition.is_hidden = (flags & hidden) != 0;
   definition.host = (flags & nestmate) != 0 ? &klass_of(lookup) : nullptr;
+  Heap& heap = runtime().heap();
+  if (definition.is_hidden && (flags & strong) == 0) definition.roots = &heap.new_class_roots();
   Klass& klass = runtime().classes().define(bytes, definition);
+  if (definition.roots != nullptr) {
+    heap.pin(lookup, klass.roots);
+    klass.roots->key = mirror_of(klass);
+  }
   loader_field(klass) = loader;
   Object* mirror = with_domain(klass, domain);
   field<Object*>(mirror, "classData") = class_data;

@@ -46,9 +46,12 @@ Heap::Pauses& pauses_of(Object* collector) {
                                                                   : runtime().heap().whole_pauses;
 }
 
-int64_t class_count() {
+int64_t class_count(bool unloaded_only) {
   const VmLock lock;
-  return std::ssize(runtime().classes().all());
+  const auto all = runtime().classes().all();
+  return std::count_if(all.begin(), all.end(), [&](const Klass* klass) {
+    return klass->file != nullptr && (!unloaded_only || klass->is_unloaded());
+  });
 }
 
 void state_what_is_supported() {
@@ -67,8 +70,8 @@ void add_management_natives(Natives& natives) {
       .leaf("getStartupTime", [] { return runtime().started_ms; })
       .leaf("getUptime0", [] { return runtime().uptime_ms(); })
       .leaf("getAvailableProcessors", [] { return runtime().processors(); })
-      .add("getTotalClassCount", [] { return class_count(); })
-      .no_op("getUnloadedClassCount")
+      .add("getTotalClassCount", [] { return class_count(false); })
+      .add("getUnloadedClassCount", [] { return class_count(true); })
       .no_op("getVerboseClass")
       .no_op("getVerboseGC");
   natives.in("sun/management/MemoryImpl")

@@ -66,6 +66,12 @@ Object* enum_constants(Object* mirror) {
   return cached = call(*values);
 }
 
+// Under the VM's lock. Later JDKs keep them in the Class.
+std::unordered_map<const Klass*, Object*>& signers() {
+  static auto& table = *new std::unordered_map<const Klass*, Object*>;
+  return table;
+}
+
 template <Literal name>
 Object* class_attribute(Object* mirror) {
   return from_file(
@@ -137,9 +143,18 @@ void add_class_natives(Natives& natives) {
                                                   [&](ValueKind each) { return info(each).name == wanted; });
              return mirror_of(runtime().classes().primitive(*kind));
            })
-      .no_op("getSigners")
+      .add("getSigners",
+           [](Object* self) {
+             const VmLock lock;
+             const auto found = signers().find(&klass_of(self));
+             return found != signers().end() ? runtime().heap().clone(*found->second) : nullptr;
+           })
       .until(21)
-      .no_op("setSigners")
+      .add("setSigners",
+           [](Object* self, Object* array) {
+             const VmLock lock;
+             if (array != nullptr) signers()[&klass_of(self)] = runtime().heap().pin(array, klass_of(self).roots);
+           })
       .until(21)
       .add("getEnumConstantsShared", [](Object* self) { return enum_constants(self); })
       .add("getEnclosingMethod0", [](Object* self) { return from_file(self, enclosing_method); })

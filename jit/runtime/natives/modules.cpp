@@ -37,9 +37,9 @@ void define_module(Object* module, bool is_open, Object* version, Object* locati
   std::vector<std::string> packages;
   if (!is_in_image)
     for (Object* package : package_names->elements<Object*>()) packages.push_back(slashed(to_modified_utf8(package)));
-  runtime().modules().define(
-      {runtime().heap().pin(module), name, version != nullptr ? to_utf8(version) : "", is_open, is_in_image}, loader,
-      packages);
+  runtime().modules().define({runtime().heap().pin(module, loader != nullptr ? &loader->roots : nullptr), loader, name,
+                              version != nullptr ? to_utf8(version) : "", is_open, is_in_image},
+                             packages);
 }
 
 void add_export(Object* module, Object* package, const Object* reader) {

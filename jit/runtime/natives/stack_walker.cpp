@@ -25,11 +25,11 @@ std::vector<TraceFrame> frames_below(const Klass& own, Object* walker, size_t li
   return frames;
 }
 
-// A StackFrameInfo's member is a long[] that holds its TraceFrame.
+// A StackFrameInfo's member is a pair: a long[] that holds its TraceFrame, and the class, which must stay loaded.
 Ref<Array>& member_of(Object* info) {
   return field<Array*>(info, runtime().release() >= 25 ? "classOrMemberName" : "memberName");
 }
-TraceFrame& frame_in(Object* info) { return *member_of(info)->data<TraceFrame>(); }
+TraceFrame& frame_in(Object* info) { return *member_of(info)->data<Array*>()[0]->data<TraceFrame>(); }
 
 Object* frame_stream(Object* walker) {
   constexpr int32_t retains_class_flag = 0x8000000;
@@ -42,7 +42,8 @@ Object* frame_stream(Object* walker) {
     else
       field<bool>(info, "retainClassRef") = retains_class;
     field<int32_t>(info, "bci") = frame.bci;
-    member_of(info) = runtime().heap().new_array(known<"[J">(), 1);
+    const std::array<Object*, 2> pair{runtime().heap().new_array(known<"[J">(), 1), mirror_of(*frame.method().holder)};
+    member_of(info) = new_object_array(known<"java/lang/Object">(), pair, std::identity{});
     frame_in(info) = frame;
     return info;
   });

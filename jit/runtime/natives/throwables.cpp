@@ -78,9 +78,7 @@ Object* new_trace_element(TraceFrame frame) {
   const bool has_own_loader = holder.origin == Klass::Origin::user && holder.loader != nullptr;
   field<int8_t>(element, "format") = is_jdks ? without_loader | without_version : has_own_loader ? 0 : without_loader;
   if (holder.origin == Klass::Origin::user)
-    field<Object*>(element, "classLoaderName") =
-        has_own_loader ? known_field<Object*, "java/lang/ClassLoader", "name">(holder.loader->object)
-                       : static_cast<Object*>(intern("app"));
+    field<Object*>(element, "classLoaderName") = string_or_null(has_own_loader ? holder.loader->name : "app");
   if (const NamedModule* module = runtime().modules().of(holder); is_jdks || module != nullptr) {
     field<Object*>(element, "moduleName") = intern(is_jdks ? holder.location : module->name);
     field<Object*>(element, "moduleVersion") = string_or_null(is_jdks ? runtime().jdk().version() : module->version);

@@ -3,7 +3,7 @@
 
 #include <mda/jit/classfile/class_file.h>
 #include <mda/jit/classfile/descriptor.h>
-#include <mda/jit/runtime/objects/object.h>
+#include <mda/jit/runtime/objects/class_roots.h>
 
 #include <string>
 #include <type_traits>
@@ -98,6 +98,7 @@ struct Klass {
   std::atomic<Object*> mirror = nullptr;  // null until mirror_of() has made it
   Klass* element = nullptr;               // set for arrays only, those of primitives too
   std::span<uint32_t> reference_offsets;  // of an instance's fields
+  ClassRoots* roots = nullptr;            // null if it is never unloaded
   uint8_t element_size_log2 = 0;
   bool pointer_free = false;
   bool has_finalizer = false;
@@ -138,6 +139,7 @@ struct Klass {
   bool is_abstract() const { return flags & access::abstract; }
   bool is_final() const { return flags & access::final_; }  // set for every array class, even one that has subtypes
   bool is_initialized() const { return state == State::initialized; }
+  bool is_unloaded() const { return roots != nullptr && roots->is_unloaded; }
   const ConstantPool& pool() const { return file->pool; }
   std::span<uint32_t> vtable() { return {reinterpret_cast<uint32_t*>(this + 1), vtable_length}; }
   std::string_view package() const;  // "java/lang"
