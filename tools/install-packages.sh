@@ -16,7 +16,7 @@ test=(
 ci=(
   git chromium firefox-esr golang-go clang-format clang-tidy gcovr mypy shellcheck dpkg-dev file man-db zstd
   g++-s390x-linux-gnu g++-aarch64-linux-gnu qemu-user
-  libjetty9-java libjna-java liblucene8-java maven
+  libjetty9-java libjna-java liblucene8-java maven wrk
 )
 applications=(
   ant antlr4 bsh checkstyle clojure ecj fop groovy javacc jflex jython maven plantuml proguard-cli rhino scala wrk

@@ -73,6 +73,7 @@ Node* Parser::call_through_cache(Type result, std::span<Node* const> arguments) 
 }
 
 Node* Parser::call_exactly(JavaMethod& callee, std::span<Node* const> arguments) {
+  if (Node* answer = answer_reflection(callee, arguments)) return answer;
   if (Node* result = nullptr; expand_intrinsic(out_, callee, arguments, result)) return result;
   const Type type = type_of(kind_of(result_type(callee.descriptor)));
   if (callee.native != nullptr && callee.leaf) return call(CallKind::leaf, callee.native, type, arguments);

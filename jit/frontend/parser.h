@@ -116,6 +116,11 @@ class Parser {
   JavaMethod* known_target(const JavaMethod& linker, std::span<Node* const> arguments);
   Node* load_target(HandleCall call, std::span<Node* const> arguments);
 
+  // parse_reflection.cpp: the results of natives that ask about a known class. Null where there is none.
+  Node* answer_reflection(const JavaMethod& callee, std::span<Node* const> arguments);
+  Node* known_caller();
+  Node* is_instance_of(Node* object, Klass& wanted);
+
   // parse_threads.cpp: monitors, and what one thread can do without.
   bool assumes_one_thread() const;
   Test has_one_thread();

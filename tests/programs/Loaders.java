@@ -91,10 +91,10 @@ public class Loaders {
   // The heap holds few of them at once. An instance is enough to keep its class, with what that holds.
   static void unload() throws Exception {
     Supplier<String> kept = newHoard();
-    var first = new java.lang.ref.WeakReference<>(newHoard().getClass().getClassLoader());
     for (int i = 0; i < 30; i++) newHoard();
-    for (int i = 0; i < 99 && first.get() != null; i++) System.gc();
-    System.out.println(first.get() + " " + ask(kept));
+    var last = new java.lang.ref.WeakReference<>(newHoard().getClass().getClassLoader());
+    for (int i = 0; i < 99 && last.get() != null; i++) System.gc();
+    System.out.println(last.get() + " " + ask(kept));
   }
 
   public static void main(String[] args) throws Exception {

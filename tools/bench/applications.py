@@ -11,16 +11,18 @@ import os
 import random
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import geometric_mean
 
 from application_jobs import JOBS, Job
-from measure import HERE, Command, Failure, print_table, progress, run
+from measure import HERE, Command, Failure, figure, print_table, progress, run
 
 TIERS = ("baseline", "tiered")
 LONGEST_RUN_SECONDS = 300
@@ -44,6 +46,7 @@ class Outcome:
 class Workshop:
     def __init__(self, build: Path, java_home: Path, scratch: Path) -> None:
         self.build, self.java_home, self.scratch = build, java_home, scratch
+        self.mdarun: Command = [build / "bin/mdarun", "--java-home", java_home]
         self.inputs = scratch / "inputs"
         shutil.copytree(HERE / "applications/inputs", self.inputs)
         shutil.copytree(HERE.parents[1] / "tests/programs", self.inputs / "sources", ignore=self.other_programs)
@@ -94,15 +97,15 @@ class Workshop:
         return Outcome(result.returncode, output, files, result.stderr.decode(errors="replace"), seconds)
 
     def on_mdarun(self, job: Job, *options: str) -> Outcome:
-        mdarun: Command = [self.build / "bin/mdarun", "--java-home", self.java_home]
-        return self.run(job, [*mdarun, "--profile", self.scratch / "run.mda", *options])
+        return self.run(job, [*self.mdarun, "--profile", self.scratch / "run.mda", *options])
 
-    def counts(self, job: Job, *options: str) -> object:
+    def counts(self, job: Job, *options: str) -> set[str]:
         """Hot code allocates less, so the heap is one that never needs collecting: weak caches would tell."""
         self.on_mdarun(job, "--tier", "baseline", "-Xms2g", "-Xmx2g", "-Xbatch", *options)
         shown = run([self.build / "bin/mdadump", "show", self.scratch / "run.mda", "--format", "json"]).stdout
+        methods = json.loads(shown, object_hook=lambda item: {**item, "compiled": None})["methods"]
         keys = ("class", "name", "descriptor", "invocations", "backedges", "records")
-        return sorted(json.dumps([method[key] for key in keys]) for method in json.loads(shown)["methods"])
+        return {json.dumps([method[key] for key in keys]) for method in methods}
 
 
 def check(workshop: Workshop, job: Job, with_counts: bool) -> tuple[list[str], list[float]]:
@@ -112,9 +115,29 @@ def check(workshop: Workshop, job: Job, with_counts: bool) -> tuple[list[str], l
         return [f"java ended with status {expected.status}: {expected.errors.strip()[-1500:]}"], []
     outcomes = {tier: workshop.on_mdarun(job, "--tier", tier) for tier in TIERS}
     faults = [f"{tier}: {outcome.difference(expected)}" for tier, outcome in outcomes.items() if outcome != expected]
-    if with_counts and job.repeats and workshop.counts(job) != workshop.counts(job, "--probes", "plain"):
-        faults.append("the counts are not those of --probes plain")
+    if with_counts and job.repeats and (other := workshop.counts(job) ^ workshop.counts(job, "--probes", "plain")):
+        faults.append(f"{len(other)} profiles differ from those of --probes plain, as {min(other)[:200]}")
     return faults, [outcome.seconds for outcome in (expected, *outcomes.values())]
+
+
+def serve_while_watched(workshop: Workshop, jetty: Job) -> str:
+    """Jetty answers wrk on mdarun while mdadump reads it."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        address = probe.getsockname()
+    command = [*workshop.mdarun, "--tier", "baseline", "-cp", workshop.class_path(jetty), jetty.words, str(address[1])]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            if server.stderr is None or not any("Started @" in line for line in server.stderr):
+                raise Failure("Jetty did not start")
+            with ThreadPoolExecutor() as pool:
+                load = pool.submit(run, ["wrk", "-t1", "-c8", "-d3s", "http://{}:{}/items?n=1".format(*address)])
+                watched = run([workshop.build / "bin/mdadump", "watch", str(server.pid), "--interval", "1", "--count", "2"])
+        finally:
+            server.terminate()
+    report = load.result().stdout
+    if re.search("Non-2xx|Socket errors", report) or "org.eclipse.jetty." not in watched.stdout:
+        raise Failure(f"Jetty under wrk: {report}{watched.stdout}")
+    return f"Jetty answered {figure(r'Requests/sec: +([0-9.]+)', report):,.0f} requests a second while mdadump watched."
 
 
 def main() -> int:
@@ -144,9 +167,12 @@ def main() -> int:
             shares.append([ours / seconds[0] for ours in seconds[1:]])
             verdict = "right, with exact counts" if options.counts and job.repeats else "right"
             rows.append([job.name, verdict, f"{seconds[0]:.2f}", *(f"{share:.2f}" for share in shares[-1])])
-    rows.append(["**Geometric mean**", "", "", *(f"{geometric_mean(column):.2f}" for column in zip(*shares))])
+        served = [serve_while_watched(workshop, job) for job in jobs if job.name == "Jetty"]
+    if shares:
+        rows.append(["**Geometric mean**", "", "", *(f"{geometric_mean(column):.2f}" for column in zip(*shares))])
     headings = ["Application", "Result", "java seconds", *TIERS]
     print_table("Applications: wall time over java's, with the snapshot written (below 1 is faster)", headings, rows)
+    print("", *served, sep="\n")
     return 0 if len(shares) == len(jobs) else 1
 
 

@@ -24,7 +24,8 @@ bool wants_assertions(const Klass& klass) {
 // Only a loader that exists can have been told otherwise.
 bool desired_assertion_status(Klass& klass) {
   Klass* loaders = runtime().classes().peek(loaders_class);
-  if (klass.origin == Klass::Origin::jdk || loaders == nullptr || !loaders->is_initialized())
+  const bool has_loader = klass.loader != nullptr || (loaders != nullptr && loaders->is_initialized());
+  if (klass.origin == Klass::Origin::jdk || !has_loader)
     return wants_assertions(klass);
   loader_field(klass) = loader_of(klass);
   return call<bool>(original<"java/lang/Class", "desiredAssertionStatus()">(), mirror_of(klass));

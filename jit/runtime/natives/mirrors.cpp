@@ -192,6 +192,8 @@ void add_class_natives(Natives& natives) {
       });
   natives.in("jdk/internal/reflect/Reflection")
       .leaf("getClassAccessFlags", [](Object* mirror) { return klass_of(mirror).flags; })
+      // The JDK would parse the annotations, which takes proxies and the boot layer.
+      .add("isCallerSensitive", [](Object* method) { return reflected_method(method).is_caller_sensitive; })
       .add("areNestMates",
            [](Object* a, Object* b) { return &nest_host_of(klass_of(a)) == &nest_host_of(klass_of(b)); })
       .add("getCallerClass", [] {
