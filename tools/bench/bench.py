@@ -5,6 +5,7 @@ examples:
   tools/bench/bench.py                                  every section
   tools/bench/bench.py steady -p Trees Maps --vms baseline tier3
   tools/bench/bench.py steady --set set_aside
+  tools/bench/bench.py kernels -k 'Loops|sha' --vms tiered
 """
 
 import argparse
@@ -16,6 +17,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import compiling
+import kernels
 import live
 import reading
 import running
@@ -25,6 +27,7 @@ from measure import Failure, Setup
 
 SECTIONS: dict[str, Callable[[Setup], None]] = {
     "steady": running.steady_state,
+    "kernels": kernels.beside_c2,
     "process": running.whole_process,
     "overhead": running.event_overhead,
     "threads": runtime.threads,
@@ -51,6 +54,7 @@ def main() -> int:
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
     parser.add_argument("--build", type=Path, default=Path(__file__).parents[2] / "build", help="the build folder")
     parser.add_argument("-p", "--programs", nargs="+", default=[], metavar="NAME", help="only these programs")
+    parser.add_argument("-k", "--kernels", default="", metavar="REGEX", help="only the kernels whose names match")
     parser.add_argument("--set", choices=running.SETS, help="only the programs of one set")
     parser.add_argument("--vms", nargs="+", choices=running.VMS, default=list(running.VMS), help="only these VMs")
     parser.add_argument("--iterations", type=int, default=10, help="per process; the best counts (default 10)")
@@ -66,9 +70,8 @@ def main() -> int:
     status = 0
     for section in options.sections or SECTIONS:
         with tempfile.TemporaryDirectory(prefix="mda-bench-") as scratch:
-            setup = Setup(
-                options.build.resolve(), Path(scratch), programs, options.vms, options.iterations, options.runs
-            )
+            counts = options.iterations, options.runs
+            setup = Setup(options.build.resolve(), Path(scratch), programs, options.vms, *counts, options.kernels)
             try:
                 SECTIONS[section](setup)
             except (Failure, OSError) as error:

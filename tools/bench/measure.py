@@ -25,6 +25,7 @@ class Setup:
     vms: list[str]
     iterations: int
     runs: int
+    kernels: str
 
     @property
     def mdarun(self) -> Path:
