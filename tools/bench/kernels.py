@@ -7,8 +7,10 @@ from statistics import geometric_mean
 from measure import HERE, Failure, Setup, print_table, progress, run
 from running import MDA_TIERS, launcher
 
-C2_ITERATIONS = 40  # after fewer it is often still cold
-MILLISECONDS = 250  # for each kernel on each VM, at least
+# Each kernel runs for at least this long. C2 gets more, and lower thresholds, lest it be measured cold.
+MILLISECONDS, C2_MILLISECONDS = 180, 450
+C2_ITERATIONS = 40
+C2_OPTIONS = ["-XX:CompileThresholdScaling=0.05"]
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,12 @@ def chosen_kernels(pattern: str) -> dict[str, list[str]]:
 
 def run_group(setup: Setup, vm: str, group: str, names: list[str]) -> dict[str, Result]:
     progress(f"{group} on {vm}")
-    iterations = setup.iterations if vm in MDA_TIERS else max(setup.iterations, C2_ITERATIONS)
-    arguments = ["kernels.Runner", str(iterations), str(MILLISECONDS), group, *names]
-    lines = run([*launcher(setup, vm), "-cp", setup.class_path, *arguments]).stdout.splitlines()
+    if vm in MDA_TIERS:
+        options, limits = [], (setup.iterations, MILLISECONDS)
+    else:
+        options, limits = C2_OPTIONS, (max(setup.iterations, C2_ITERATIONS), C2_MILLISECONDS)
+    arguments = ["-cp", setup.class_path, "kernels.Runner", *map(str, limits), group, *names]
+    lines = run([*launcher(setup, vm), *options, *arguments]).stdout.splitlines()
     return {name: Result(int(checksum), int(nanos) / 1000) for name, checksum, nanos in map(str.split, lines)}
 
 
@@ -52,7 +57,7 @@ def beside_c2(setup: Setup) -> None:
                     raise Failure(f"{kernel} gives {ours.checksum} in tier {tier}, but {peer.checksum} on java")
                 speeds[tier][kernel] = peer.microseconds / ours.microseconds
             times = (f"{result[name].microseconds:.1f}" for result in results.values())
-            rows.append([kernel, *times, *(f"{speeds[tier][kernel]:.2f}x" for tier in tiers)])
+            rows.append([kernel, *times, *(f"{speeds[tier][kernel]:#.3g}x" for tier in tiers)])
     headings = ["Kernel", *(f"{vm} µs" for vm in ("c2", *tiers)), *(f"{tier} vs c2" for tier in tiers)]
     print_table("Kernels (above 1x is faster)", headings, rows)
     summary = [[tier, *summarize(speeds[tier])] for tier in tiers]
@@ -62,4 +67,4 @@ def beside_c2(setup: Setup) -> None:
 def summarize(speeds: dict[str, float]) -> list[str]:
     worst = min(speeds, key=speeds.__getitem__)
     slow = sum(speed < 0.5 for speed in speeds.values())
-    return [f"{geometric_mean(speeds.values()):.2f}x", str(slow), f"{worst}, {speeds[worst]:.3f}x"]
+    return [f"{geometric_mean(speeds.values()):.2f}x", str(slow), f"{worst}, {speeds[worst]:#.3g}x"]

@@ -60,19 +60,19 @@ public final class Crypto {
   }
 
   public static long aesEcb() throws Exception {
-    return crypt("AES/ECB/NoPadding", Cipher.ENCRYPT_MODE, null, 16384, 10);
+    return crypt("AES/ECB/NoPadding", Cipher.ENCRYPT_MODE, null, 2048, 80);
   }
 
   public static long aesCbcEncrypt() throws Exception {
-    return crypt("AES/CBC/NoPadding", Cipher.ENCRYPT_MODE, IV, 16384, 10);
+    return crypt("AES/CBC/NoPadding", Cipher.ENCRYPT_MODE, IV, 2048, 80);
   }
 
   public static long aesCbcDecrypt() throws Exception {
-    return crypt("AES/CBC/NoPadding", Cipher.DECRYPT_MODE, IV, 16384, 10);
+    return crypt("AES/CBC/NoPadding", Cipher.DECRYPT_MODE, IV, 2048, 80);
   }
 
   public static long aesCtr() throws Exception {
-    return crypt("AES/CTR/NoPadding", Cipher.ENCRYPT_MODE, IV, 16384, 10);
+    return crypt("AES/CTR/NoPadding", Cipher.ENCRYPT_MODE, IV, 2048, 80);
   }
 
   public static long aesCtrShort() throws Exception {
@@ -80,11 +80,11 @@ public final class Crypto {
   }
 
   public static long aesGcm() throws Exception {
-    return crypt("AES/GCM/NoPadding", Cipher.ENCRYPT_MODE, new GCMParameterSpec(128, IV.getIV(), 0, 12), 16384, 10);
+    return crypt("AES/GCM/NoPadding", Cipher.ENCRYPT_MODE, new GCMParameterSpec(128, IV.getIV(), 0, 12), 2048, 80);
   }
 
   public static long chaCha20Poly1305() throws Exception {
-    return crypt("ChaCha20-Poly1305", Cipher.ENCRYPT_MODE, new IvParameterSpec(IV.getIV(), 0, 12), 16384, 2);
+    return crypt("ChaCha20-Poly1305", Cipher.ENCRYPT_MODE, new IvParameterSpec(IV.getIV(), 0, 12), 2048, 16);
   }
 
   public static long modularPower() { return new BigInteger(1, MESSAGE, 0, 100).modPow(MODULUS, MODULUS).longValue(); }
