@@ -7,7 +7,7 @@ mda_library(jit)
 target_link_libraries(mda_jit PUBLIC mda::profile PRIVATE ZLIB::ZLIB)
 target_include_directories(mda_jit SYSTEM PRIVATE ${JNI_INCLUDE_DIRS})
 # Loading these would take a quarter of a short run, so each is opened on first use, by the name in MDA_<NAME>.
-foreach(name libzip capstone)
+foreach(name libzip capstone libcrypto libisal nettle)
   pkg_check_modules(${name} REQUIRED ${name})
   file(REAL_PATH ${${name}_LINK_LIBRARIES} path)
   string(REGEX MATCH "[^/]+\\.so\\.[0-9]+" soname ${path})
@@ -15,6 +15,11 @@ foreach(name libzip capstone)
   target_compile_definitions(mda_jit PRIVATE MDA_${macro}="${soname}")
   target_include_directories(mda_jit SYSTEM PRIVATE ${${name}_INCLUDE_DIRS})
 endforeach()
+# Highway's headers are enough for one target. These files run only once the processor is known to have AVX2.
+pkg_check_modules(libhwy REQUIRED libhwy)
+set_source_files_properties(runtime/routines/array_loops.cpp runtime/routines/base64.cpp runtime/routines/ghash.cpp
+  PROPERTIES COMPILE_OPTIONS "-O3;-march=x86-64-v3;-mpclmul;-maes" COMPILE_DEFINITIONS HWY_IS_DEBUG_BUILD=0
+  INCLUDE_DIRECTORIES "${libhwy_INCLUDE_DIRS}")
 # The collector counts bits for every reference that it moves.
 target_compile_options(mda_jit PRIVATE -mpopcnt)
 target_compile_definitions(mda_jit PRIVATE XBYAK_NO_OP_NAMES)

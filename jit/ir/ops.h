@@ -98,6 +98,14 @@ enum OpTraits : uint8_t {
   X(leading_zeros, trait_pure, "i:z")                                                                             \
   X(trailing_zeros, trait_pure, "i:z")                                                                            \
   X(reverse_bytes, trait_pure, "z:z")                                                                             \
+  X(mismatch, trait_effect, "l:rrl")          /* arrays, bytes: the first that differs, or at least that many */  \
+  X(hash_elements, trait_effect, "i:riii")    /* array, count, seed, constant mask for an element; Width */       \
+  X(move_short, trait_effect, "-:rlrll")      /* source, offset, target, offset, up to 32 bytes; then a fence */  \
+  X(exchange, trait_effect, "v:vrl")          /* value, base, offset; atomic, between fences; Access */           \
+  X(exchange_add, trait_effect, "z:zrl")      /* likewise */                                                      \
+  X(compare_exchange, trait_effect, "v:vrlv") /* likewise, if the old value is the last input */                  \
+  X(float_min, trait_pure, "f:ff")                                                                                \
+  X(float_max, trait_pure, "f:ff")                                                                                \
   X(sqrt, trait_pure, "f:f")                                                                                      \
   X(abs, trait_pure, "f:f")                                                                                       \
   X(round, trait_pure, "f:f") /* Rounding */                                                                      \

@@ -151,6 +151,14 @@ void Emitter::emit_node(const Node& node) {
       return trap_if(Flag::b, node, {});
     case Op::poll: note_fault(sites_.describe(node)); return a_.test(a_.dword[Assembler::low(threads_.poll_page)], eax);
     case Op::fence: return emit_fence(node);
+    case Op::float_min:
+    case Op::float_max: return emit_float_extreme(node);
+    case Op::mismatch: return emit_mismatch(node);
+    case Op::hash_elements: return emit_element_hash(node);
+    case Op::move_short: return emit_short_move(node);
+    case Op::exchange:
+    case Op::exchange_add:
+    case Op::compare_exchange: return emit_atomic(node);
     case Op::mirror: return emit_mirror(node);
     case Op::call: return emit_call(node);
     case Op::jump: registers_.jump(*block_); return go_to(*block_->succs[0]);

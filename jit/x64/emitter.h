@@ -92,6 +92,17 @@ class Emitter {
   void emit_type_answer(const Node& node);
   void emit_store_check(const Node& node);
 
+  // emit_arrays.cpp
+  void emit_mismatch(const Node& node);
+  void emit_element_hash(const Node& node);
+  void emit_short_move(const Node& node);
+
+  // emit_atomics.cpp
+  void emit_atomic(const Node& node);
+
+  // emit_extremes.cpp
+  void emit_float_extreme(const Node& node);
+
   // emit_tally.cpp
   void emit_tally(const Node& node);
 

@@ -2,6 +2,8 @@
 
 #include <mda/jit/runtime/indy/call_sites.h>
 #include <mda/jit/runtime/natives/native.h>
+#include <mda/jit/runtime/routines/array_loops.h>
+#include <mda/jit/runtime/routines/short_move.h>
 #include <mda/jit/runtime/values.h>
 #include <mda/layout/utf8.h>
 
@@ -71,9 +73,9 @@ Object* concatenate(const Recipe* recipe) {
   char* next = value->data<char>();
   for (const ConcatPiece& piece : pieces) {
     if (piece.wide == wide)
-      std::memcpy(next, piece.text, piece.length << wide);
+      move_bytes(next, static_cast<const char*>(piece.text), piece.length << wide);
     else
-      std::copy_n(static_cast<const uint8_t*>(piece.text), piece.length, reinterpret_cast<char16_t*>(next));
+      convert_units(static_cast<const uint8_t*>(piece.text), reinterpret_cast<uint16_t*>(next), piece.length);
     next += piece.length << wide;
   }
   return new_string(value, wide ? String::utf16 : String::latin1);

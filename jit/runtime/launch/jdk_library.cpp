@@ -4,6 +4,7 @@
 #include <mda/jit/runtime/jni/jni.h>
 #include <mda/jit/runtime/launch/jdk_library.h>
 #include <mda/jit/runtime/natives/native.h>
+#include <mda/jit/runtime/natives/routines.h>
 #include <mda/jit/runtime/natives/startup.h>
 
 namespace mda::jit {
@@ -21,6 +22,7 @@ class JdkLibrary final : public Library {
                                add_method_handle_natives, add_math_natives,         add_strict_math_natives,
                                add_string_natives})
       add_all(natives);
+    add_routine_natives(natives);
   }
 
   void bind_natives(Klass& klass) override { natives.bind(klass); }

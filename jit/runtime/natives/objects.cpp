@@ -1,10 +1,9 @@
-// Natives on objects and arrays: Object, System.arraycopy, the loops of Arrays, and java.lang.reflect.Array.
+// Natives on objects and arrays: Object, System.arraycopy and java.lang.reflect.Array.
 #include <fmt/core.h>
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/natives/native.h>
+#include <mda/jit/runtime/routines/short_move.h>
 #include <mda/jit/runtime/values.h>
-
-#include <cstring>
 
 namespace mda::jit {
 namespace {
@@ -59,34 +58,14 @@ void copy_checking_each(Array& source, int32_t from, Array& target, int32_t to, 
   }
 }
 
-// Moves `size` bytes, which is from one to two Ts, with two loads and two stores that may overlap.
-template <class T>
-void move_both_ends(char* target, const char* source, size_t size) {
-  T head, tail;
-  std::memcpy(&head, source, sizeof(T));
-  std::memcpy(&tail, source + size - sizeof(T), sizeof(T));
-  std::memcpy(target, &head, sizeof(T));
-  std::memcpy(target + size - sizeof(T), &tail, sizeof(T));
-}
-
 inline void move_elements(Array& source, int32_t from, Array& target, int32_t to, int32_t count) {
   const auto bytes = [shift = source.klass().element_size_log2](int32_t elements) {
     return static_cast<size_t>(elements) << shift;
   };
   char *in = source.data<char>() + bytes(from), *out = target.data<char>() + bytes(to);
   const size_t size = bytes(count);
-  // Most copies are a few characters of a string, for which the call would cost more than the move.
   if (!target.klass().pointer_free) card_table.mark(out, size);
-  if (size > 16)
-    std::memmove(out, in, size);
-  else if (size >= 8)
-    move_both_ends<uint64_t>(out, in, size);
-  else if (size >= 4)
-    move_both_ends<uint32_t>(out, in, size);
-  else if (size >= 2)
-    move_both_ends<uint16_t>(out, in, size);
-  else if (size == 1)
-    *out = *in;
+  move_bytes(out, in, size);
 }
 
 bool copy_fits(Array& source, int32_t from, Array& target, int32_t to, int32_t count) {
@@ -111,40 +90,6 @@ inline void copy_array(Array* source, int32_t from, Array* target, int32_t to, i
   if (alike && copy_fits(*source, from, *target, to, count)) [[likely]]
     return move_elements(*source, from, *target, to, count);
   copy_any_array(source, from, target, to, count);
-}
-
-// In blocks of a fixed size, which the compiler turns into vector stores at -O2.
-template <class T>
-void fill_elements(T* first, int32_t count, T value) {
-  constexpr int32_t block = 64 / sizeof(T);
-  for (; count >= block; count -= block, first += block) std::fill_n(first, block, value);
-  std::fill_n(first, count, value);
-}
-
-// Where it would throw, the JDK's own method runs instead.
-template <class T, Literal whole, Literal range>
-void add_fill(Natives& natives) {
-  natives
-      .wrap(whole.text,
-            [](Array* array, T value) {
-              if (!array) return call<void>(original<"java/util/Arrays", whole>(), array, value);
-              fill_elements(array->data<T>(), array->length, value);
-            })
-      .wrap(range.text, [](Array* array, int32_t from, int32_t to, T value) {
-        if (!array || from < 0 || from > to || to > array->length)
-          return call<void>(original<"java/util/Arrays", range>(), array, from, to, value);
-        fill_elements(array->data<T>() + from, to - from, value);
-      });
-}
-
-// One call in place of the three or four that the JDK's method makes.
-Object* copy_of(Array* source, int32_t length, Object* type) {
-  if (!source || length < 0 || type != source->klass().mirror || !type)
-    return call(original<"java/util/Arrays", "copyOf([Ljava/lang/Object;IL">(), source, length, type);
-  Array* copy = runtime().heap().new_array(source->klass(), length);
-  // The copy is young, so its references need no cards.
-  std::copy_n(source->data<uint64_t>(), std::min(length, source->length), copy->data<uint64_t>());
-  return copy;
 }
 
 Array& as_array(Object* object) {
@@ -206,7 +151,7 @@ void add_object_natives(Natives& natives) {
       .add("getClass", [](Object* self) { return mirror_of(self->klass()); })
       .leaf("hashCode", [](Object* self) { return runtime().heap().identity_hash(self); })
       .add("clone", [](Object* self) {
-        if (!is_subtype(self->klass(), known<"java/lang/Cloneable">()))
+        if (!self->klass().is_array() && !is_subtype(self->klass(), known<"java/lang/Cloneable">()))
           throw_java("java/lang/CloneNotSupportedException", self->klass().java_name());
         return runtime().heap().clone(*self);
       });
@@ -215,17 +160,6 @@ void add_object_natives(Natives& natives) {
       .add("arraycopy", [](Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
         copy_array(source, from, target, to, count);
       });
-  natives.in("java/util/Arrays").wrap("copyOf([Ljava/lang/Object;IL", [](Array* source, int32_t length, Object* type) {
-    return copy_of(source, length, type);
-  });
-  add_fill<bool, "fill([ZZ", "fill([ZIIZ">(natives);
-  add_fill<int8_t, "fill([BB", "fill([BIIB">(natives);
-  add_fill<uint16_t, "fill([CC", "fill([CIIC">(natives);
-  add_fill<int16_t, "fill([SS", "fill([SIIS">(natives);
-  add_fill<int32_t, "fill([II)", "fill([IIII">(natives);
-  add_fill<int64_t, "fill([JJ", "fill([JIIJ">(natives);
-  add_fill<float, "fill([FF", "fill([FIIF">(natives);
-  add_fill<double, "fill([DD", "fill([DIID">(natives);
   natives.in("java/lang/reflect/Array")
       .add("getLength", [](Object* array) { return as_array(array).length; })
       .add("get", [](Object* array, int32_t index) { return box(get_element(array, index)); })

@@ -1,148 +1,157 @@
-// String natives, and the loops under String and Arrays that HotSpot also replaces. Their callers check the ranges.
-#include <mda/jit/runtime/natives/native.h>
-
-#include <cstring>
+// String natives, and the loops under String and the charsets that HotSpot also replaces. The callers of a leaf check
+// its ranges.
+#include <mda/jit/runtime/natives/routines.h>
+#include <mda/jit/runtime/routines/array_loops.h>
+#include <mda/jit/runtime/routines/short_move.h>
 
 namespace mda::jit {
 namespace {
 
-uint64_t word_at(const void* address) {
-  uint64_t word;
-  std::memcpy(&word, address, sizeof word);
-  return word;
-}
+using Latin1Unit = uint8_t;
+using Utf16Unit = uint16_t;  // in a char[], or in a byte[] of twice the length
 
-// The offset of the first byte that differs, or `size`.
-size_t first_difference(const uint8_t* a, const uint8_t* b, size_t size) {
-  size_t at = 0;
-  for (; at + 8 <= size; at += 8)
-    if (const uint64_t different = word_at(a + at) ^ word_at(b + at))
-      return at + static_cast<size_t>(std::countr_zero(different)) / 8;
-  while (at < size && a[at] == b[at]) ++at;
-  return at;
-}
+constexpr Literal latin1_class = "java/lang/StringLatin1";
+constexpr Literal utf16_class = "java/lang/StringUTF16";
+constexpr Utf16Unit last_ascii = 0x7f, last_latin1 = 0xff;
 
-// An array is padded with zeros, so a short one is compared in whole words.
-bool has_same_bytes(Array& a, Array& b) {
-  constexpr size_t longest_inline = 32;
-  const auto size = static_cast<size_t>(a.length);
-  if (a.length != b.length) return false;
-  if (size > longest_inline) return std::memcmp(a.data<char>(), b.data<char>(), size) == 0;
-  for (size_t at = 0; at < size; at += word_size)
-    if (word_at(a.data<char>() + at) != word_at(b.data<char>() + at)) return false;
-  return true;
+template <class Unit>
+bool has_units(const Array* array, int32_t from, int32_t count) {
+  return array != nullptr && (from | count) >= 0 &&
+         (int64_t{from} + count) * int64_t{sizeof(Unit)} <= int64_t{array->length} << array->klass().element_size_log2;
 }
-
-int32_t hash_latin1(std::span<const uint8_t> text) {
-  constexpr uint32_t p1 = 31, p2 = p1 * p1, p3 = p2 * p1, p4 = p3 * p1;
-  uint32_t hash = 0;
-  size_t at = 0;
-  for (; at + 4 <= text.size(); at += 4)
-    hash = hash * p4 + text[at] * p3 + text[at + 1] * p2 + text[at + 2] * p1 + text[at + 3];
-  for (; at < text.size(); ++at) hash = hash * p1 + text[at];
-  return static_cast<int32_t>(hash);
-}
-
-// Blocks of a fixed size are what lets the compiler use vectors at -O2.
-constexpr size_t text_block = 16;
 
 // Copies until a unit is past `limit`, and returns how many it copied.
-size_t narrow_units(const char16_t* __restrict source, uint8_t* __restrict target, size_t count, char16_t limit) {
-  size_t at = 0;
-  for (; at + text_block <= count; at += text_block) {
-    char16_t all = 0;
-    for (size_t i = 0; i < text_block; ++i) all |= source[at + i];
-    if (all > limit) break;
-    for (size_t i = 0; i < text_block; ++i) target[at + i] = static_cast<uint8_t>(source[at + i]);
-  }
-  for (; at < count && source[at] <= limit; ++at) target[at] = static_cast<uint8_t>(source[at]);
-  return at;
+template <Utf16Unit limit>
+int32_t narrow_units(Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
+  const Utf16Unit* units = source->data<Utf16Unit>() + from;
+  const size_t fitting = first_above(units, static_cast<size_t>(std::max(count, 0)), limit);
+  convert_units(units, target->data<Latin1Unit>() + to, fitting);
+  return static_cast<int32_t>(fitting);
 }
 
-void widen_units(const uint8_t* __restrict source, char16_t* __restrict target, size_t count) {
-  size_t at = 0;
-  for (; at + text_block <= count; at += text_block)
-    for (size_t i = 0; i < text_block; ++i) target[at + i] = source[at + i];
-  for (; at < count; ++at) target[at] = source[at];
+template <Utf16Unit limit>
+constexpr auto encode_units = [](Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
+  return narrow_units<limit>(source, from, target, to, count);
+};
+
+template <Literal selector>
+void add_compress(Natives& natives) {
+  natives.wrap(selector.text, [](Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
+    if (!has_units<Utf16Unit>(source, from, count) || !in_range(target, to, count) || source == target)
+      return call_original<utf16_class, selector, int32_t>(source, from, target, to, count);
+    const int32_t copied = narrow_units<last_latin1>(source, from, target, to, count);
+    return copied == count || runtime().release() >= 21 ? copied : 0;
+  });
 }
 
-bool has_high_bit(std::span<const uint8_t> bytes) {
-  uint64_t all = 0;
-  size_t at = 0;
-  for (; at + 8 <= bytes.size(); at += 8) all |= word_at(&bytes[at]);
-  for (; at < bytes.size(); ++at) all |= bytes[at];
-  return (all & 0x8080808080808080) != 0;
+template <Literal selector>
+void add_inflate(Natives& natives) {
+  natives.wrap(selector.text, [](Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
+    if (!in_range(source, from, count) || !has_units<Utf16Unit>(target, to, count) || source == target)
+      return call_original<latin1_class, selector>(source, from, target, to, count);
+    convert_units(source->data<Latin1Unit>() + from, target->data<Utf16Unit>() + to, static_cast<size_t>(count));
+  });
 }
 
-bool in_range(const Array* array, int32_t offset, int32_t count) {
-  return array && (offset | count) >= 0 && count <= array->length - offset;
+void copy_utf16(Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
+  const auto bytes = [](int32_t units) { return static_cast<size_t>(units) * sizeof(Utf16Unit); };
+  move_bytes(target->data<char>() + bytes(to), source->data<char>() + bytes(from), bytes(count));
 }
 
-int32_t index_in(Array* array, const void* found) {
-  return found ? static_cast<int32_t>(static_cast<const char*>(found) - array->data<char>()) : -1;
+template <class A, class B>
+int32_t compare_units(Array* a, Array* b, int32_t a_length, int32_t b_length) {
+  const auto common = static_cast<size_t>(std::min(a_length, b_length));
+  const size_t at = first_difference(a->data<A>(), b->data<B>(), common);
+  return at < common ? a->data<A>()[at] - b->data<B>()[at] : a_length - b_length;
+}
+
+// `search` takes the units from `from` to `end`, and returns their number if it finds nothing.
+template <class Unit, class Search>
+int32_t index_by(Array* text, int32_t from, int32_t end, Search search) {
+  if (from >= end) return -1;
+  const auto count = static_cast<size_t>(end - from);
+  const size_t at = search(text->data<Unit>() + from, count);
+  return at < count ? from + static_cast<int32_t>(at) : -1;
+}
+
+template <class Unit>
+constexpr auto index_of_unit = [](Array* text, uint32_t wanted, int32_t from, int32_t end) {
+  if (wanted > std::numeric_limits<Unit>::max()) return -1;
+  return index_by<Unit>(text, from, end, [=](const Unit* units, size_t count) {
+    return first_equal(units, count, static_cast<Unit>(wanted));
+  });
+};
+
+// A StringBuilder that several threads change may give a length that its array no longer has.
+template <class Unit, class PatternUnit>
+constexpr auto index_of_text = [](Array* text, int32_t length, Array* pattern, uint32_t pattern_length, int32_t from) {
+  const int32_t end = std::min(length, text->length / int32_t{sizeof(Unit)});
+  return index_by<Unit>(text, from, end, [=](const Unit* units, size_t count) {
+    return first_match(units, count, pattern->data<PatternUnit>(), pattern_length);
+  });
+};
+
+void add_latin1_natives(Natives& natives) {
+  natives.in(latin1_class.text)
+      .leaf("indexOfChar", index_of_unit<Latin1Unit>)
+      .leaf("indexOf([BI[BII)", index_of_text<Latin1Unit, Latin1Unit>)
+      .leaf("compareToUTF16Values",
+            [](Array* a, Array* b, int32_t a_length, int32_t b_length) {
+              return -compare_units<Utf16Unit, Latin1Unit>(b, a, b_length, a_length);
+            })
+      .wrap("compareTo([B[BII)", [](Array* a, Array* b, int32_t a_length, int32_t b_length) {
+        return in_range(a, 0, a_length) && in_range(b, 0, b_length)
+                   ? compare_units<Latin1Unit, Latin1Unit>(a, b, a_length, b_length)
+                   : call_original<latin1_class, "compareTo([B[BII)", int32_t>(a, b, a_length, b_length);
+      });
+  add_inflate<"inflate([BI[CII)">(natives);
+  add_inflate<"inflate([BI[BII)">(natives);
+}
+
+void add_utf16_natives(Natives& natives) {
+  natives.in(utf16_class.text)
+      .no_op("isBigEndian")
+      .until(21)
+      .leaf("indexOfCharUnsafe", index_of_unit<Utf16Unit>)
+      .leaf("indexOfUnsafe", index_of_text<Utf16Unit, Utf16Unit>)
+      .leaf("indexOfLatin1Unsafe", index_of_text<Utf16Unit, Latin1Unit>)
+      .leaf("compareValues",
+            [](Array* a, Array* b, int32_t a_length, int32_t b_length) {
+              return compare_units<Utf16Unit, Utf16Unit>(a, b, a_length, b_length);
+            })
+      .wrap("getChars([BII[CI)",
+            [](Array* source, int32_t from, int32_t end, Array* target, int32_t to) {
+              if (from < 0 || end < from || !has_units<Utf16Unit>(source, from, end - from) ||
+                  !in_range(target, to, end - from))
+                return call_original<utf16_class, "getChars([BII[CI)">(source, from, end, target, to);
+              copy_utf16(source, from, target, to, end - from);
+            })
+      .wrap("toBytes([CII)", [](Array* source, int32_t from, int32_t count) {
+        if (!in_range(source, from, count) || count >= INT32_MAX / 2)
+          return call_original<utf16_class, "toBytes([CII)", Array*>(source, from, count);
+        Array* bytes = runtime().heap().new_array(known<"[B">(), 2 * count);
+        copy_utf16(source, from, bytes, 0, count);
+        return bytes;
+      });
+  add_compress<"compress([CI[BII)">(natives);
+  add_compress<"compress([BI[BII)">(natives);
 }
 
 }  // namespace
 
 void add_string_natives(Natives& natives) {
   natives.in("java/lang/String").add("intern", [](String* self) { return intern(self); });
-  natives.in("java/lang/StringUTF16")
-      .no_op("isBigEndian")
-      .until(21)
-      .wrap("compress([CI[BII)", [](Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
-        if (!in_range(source, from, count) || !in_range(target, to, count))
-          return call<int32_t>(original<"java/lang/StringUTF16", "compress([CI[BII)">(), source, from, target, to,
-                               count);
-        const auto units = static_cast<size_t>(count);
-        const size_t copied = narrow_units(source->data<char16_t>() + from, target->data<uint8_t>() + to, units, 0xff);
-        return copied == units || runtime().release() >= 21 ? static_cast<int32_t>(copied) : 0;
-      });
-  natives.in("java/lang/StringLatin1")
-      .leaf("equals", [](Array* a, Array* b) { return has_same_bytes(*a, *b); })
-      .leaf("hashCode", [](Array* value) { return hash_latin1(value->elements<uint8_t>()); })
-      .leaf("compareTo([B[BII)",
-            [](Array* a, Array* b, int32_t a_length, int32_t b_length) {
-              const auto common = static_cast<size_t>(std::min(a_length, b_length));
-              const size_t at = first_difference(a->data<uint8_t>(), b->data<uint8_t>(), common);
-              return at < common ? a->data<uint8_t>()[at] - b->data<uint8_t>()[at] : a_length - b_length;
-            })
-      .leaf("indexOfChar",
-            [](Array* value, uint32_t wanted, int32_t from, int32_t end) {
-              if (wanted > 0xff || from >= end) return -1;
-              return index_in(value, std::memchr(value->data<char>() + from, static_cast<int>(wanted),
-                                                 static_cast<size_t>(end - from)));
-            })
-      .leaf("indexOf([BI[BII)",
-            [](Array* value, int32_t length, Array* wanted, uint32_t wanted_length, int32_t from) {
-              if (from >= length) return -1;
-              return index_in(value, memmem(value->data<char>() + from, static_cast<size_t>(length - from),
-                                            wanted->data<char>(), wanted_length));
-            })
-      .wrap("inflate([BI[CII)", [](Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
-        if (in_range(source, from, count) && in_range(target, to, count))
-          widen_units(source->data<uint8_t>() + from, target->data<char16_t>() + to, static_cast<size_t>(count));
-        else
-          call<void>(original<"java/lang/StringLatin1", "inflate([BI[CII)">(), source, from, target, to, count);
-      });
+  add_latin1_natives(natives);
+  add_utf16_natives(natives);
   natives.in("java/lang/StringCoding")
       .leaf("hasNegatives",
             [](Array* bytes, int32_t from, int32_t count) {
-              return count > 0 && has_high_bit({bytes->data<uint8_t>() + from, static_cast<size_t>(count)});
+              const auto size = static_cast<size_t>(std::max(count, 0));
+              return first_above<Latin1Unit>(bytes->data<Latin1Unit>() + from, size, last_ascii) < size;
             })
-      .leaf("implEncodeAsciiArray", [](Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
-        const auto units = static_cast<size_t>(std::max(count, 0));
-        return static_cast<int32_t>(
-            narrow_units(source->data<char16_t>() + from, target->data<uint8_t>() + to, units, 0x7f));
-      });
-  natives.in("jdk/internal/util/ArraysSupport")
-      .leaf("vectorizedMismatch",
-            [](Object* a, uint64_t a_offset, Object* b, uint64_t b_offset, uint32_t count, int32_t size_log2) {
-              const size_t size = size_t{count} << size_log2;
-              const size_t at = first_difference(from_address<uint8_t>(to_bits(a) + a_offset),
-                                                 from_address<uint8_t>(to_bits(b) + b_offset), size);
-              return at < size ? static_cast<int32_t>(at >> size_log2)
-                               : ~0;  // the complement of how many are left to compare
-            });
+      .leaf("implEncodeAsciiArray", encode_units<last_ascii>)
+      .leaf("implEncodeISOArray", encode_units<last_latin1>);
+  natives.in("sun/nio/cs/ISO_8859_1$Encoder").leaf("implEncodeISOArray", encode_units<last_latin1>);
 }
 
 }  // namespace mda::jit

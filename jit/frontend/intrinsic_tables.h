@@ -1,0 +1,48 @@
+// What the files of intrinsics share. Each has tables for a few classes.
+#pragma once
+
+#include <mda/jit/ir/graph_writer.h>
+
+namespace mda::jit::ir {
+
+using Arguments = std::span<Node* const>;
+
+struct Intrinsic {
+  std::string_view name, descriptor;
+  Node* (*expand)(GraphWriter&, Arguments);
+};
+// In place of `expand`: the method's native is a leaf that changes no Java memory, so what is known of that stays.
+inline constexpr decltype(Intrinsic::expand) as_pure_call = nullptr;
+
+struct IntrinsicTable {
+  std::string_view holder;
+  std::span<const Intrinsic> methods;
+};
+
+std::span<const IntrinsicTable> number_intrinsics();
+std::span<const IntrinsicTable> array_intrinsics();
+std::span<const IntrinsicTable> object_intrinsics();
+// Its methods come in families, one for each kind of value.
+bool expand_unsafe_method(GraphWriter& out, const JavaMethod& callee, Arguments arguments, Node*& result);
+
+inline Node* call_purely(GraphWriter& out, const void* function, Type result, Arguments arguments) {
+  return out.append(out.graph.new_node(Op::call, result, arguments, Call{CallKind::pure, function}));
+}
+
+inline Node* as_boolean(GraphWriter& out, Test test) {
+  return out.select(test, out.int_constant(1), out.int_constant(0));
+}
+
+// The bits that `mask` picks from a member of a Klass that never changes. Only a load of 32 aligned bits folds.
+inline Node* klass_bits(GraphWriter& out, Node* klass, size_t offset, int32_t mask) {
+  Node* word = out.load(Width::i32, Alias::immutable, klass, offset / 4 * 4);
+  Node* member = out.compute(Op::shr, word, out.int_constant(static_cast<int64_t>(offset % 4 * 8)));
+  return out.compute(Op::bit_and, member, out.int_constant(mask));
+}
+
+// An object that a test on the way here, or the JDK's only callers, keep from being null.
+inline Node* as_non_null(GraphWriter& out, Node* object) {
+  return out.checked(object, out.known({{Relation::ne}, object, out.null()}));
+}
+
+}  // namespace mda::jit::ir

@@ -1,0 +1,122 @@
+// Comparing, hashing, filling and copying arrays of each kind, and the other intrinsics that have edges of their own.
+import java.lang.ref.*;
+import java.nio.*;
+import java.util.*;
+
+public class ArrayRoutines {
+  static long hash;
+
+  static void mix(long value) {
+    hash = hash * 31 + value;
+  }
+
+  static void compare(Random random, int length) {
+    ByteBuffer bytes = ByteBuffer.allocate(8 * length);
+    random.nextBytes(bytes.array());
+    byte[] b = Arrays.copyOf(bytes.array(), length);
+    char[] c = new char[length];
+    short[] s = new short[length];
+    int[] i = new int[length];
+    long[] l = new long[length];
+    boolean[] z = new boolean[length];
+    bytes.asCharBuffer().get(c);
+    bytes.asShortBuffer().get(s);
+    bytes.asIntBuffer().get(i);
+    bytes.asLongBuffer().get(l);
+    mix(Arrays.hashCode(b) + 3 * Arrays.hashCode(c) + 5 * Arrays.hashCode(s) + 7 * Arrays.hashCode(i));
+    var b2 = Arrays.copyOf(b, length + length % 2);
+    var c2 = c.clone();
+    var s2 = s.clone();
+    var i2 = i.clone();
+    var l2 = l.clone();
+    var z2 = z.clone();
+    for (int at = length; at >= 0; at -= 1 + (length - at) / 2) {
+      if (at < length) {
+        b2[at] ^= 0x80;
+        c2[at] ^= 0x8000;
+        s2[at]++;
+        i2[at] ^= 1 << at;
+        l2[at] ^= 1L << 63 - at;
+        z2[at] = true;
+      }
+      mix(Arrays.mismatch(b, b2) + Arrays.compare(c, c2) + Arrays.mismatch(s, s2) + (Arrays.equals(b, b2) ? 9 : 0));
+      mix(Arrays.mismatch(i, i2) + 200 * Arrays.mismatch(l, l2) + 40000 * Arrays.mismatch(z, z2));
+      mix(Arrays.mismatch(b, at / 2, length, b2, at / 2, length));
+    }
+  }
+
+  static void fillAndCopy(int length) {
+    short[] shorts = new short[length + 9];
+    long[] longs = new long[length + 9];
+    byte[] bytes = new byte[length + 9];
+    CharSequence[] texts = new CharSequence[length + 9];
+    Arrays.fill(shorts, length % 7, length % 7 + length, (short) -length);
+    Arrays.fill(longs, length % 5, length % 5 + length, ~length);
+    Arrays.fill(texts, 1, length + 1, Integer.toString(length));
+    for (int i = 0; i < bytes.length; i++) bytes[i] = (byte) i;
+    for (Object array : new Object[] {shorts, longs, bytes, texts}) {
+      System.arraycopy(array, 0, array, 3, length);
+      System.arraycopy(array, 9, array, 2, length);
+    }
+    mix(Arrays.hashCode(shorts) + Arrays.hashCode(longs) + Arrays.hashCode(bytes) + Arrays.hashCode(texts));
+    Object[] part = Arrays.copyOfRange(texts, length, 2 * length, Object[].class);
+    mix(Arrays.hashCode(part) + part.getClass().getName().length());
+  }
+
+  static void extremes() {
+    double[] values = {0.0, -0.0, 1, -1, Double.NEGATIVE_INFINITY, Double.NaN, Double.longBitsToDouble(-1)};
+    for (double a : values) {
+      for (double b : values) {
+        mix(Double.doubleToRawLongBits(Math.min(a, b)) >> 20);
+        mix(Double.doubleToRawLongBits(Math.max(a, b)) >> 20);
+        mix(Float.floatToRawIntBits(Math.min((float) a, (float) b)));
+        mix(Float.floatToRawIntBits(Math.max((float) a, (float) b)));
+      }
+    }
+  }
+
+  static void unaligned(ByteBuffer buffer) {
+    for (int at = 0; at < 9; at++) {
+      buffer.order(at % 2 == 0 ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
+      long before = buffer.getLong(at);
+      buffer.putLong(at, hash).putInt(at + 3, -at).putShort(at + 5, (short) hash).putChar(at + 1, '\ufedc');
+      mix(before + buffer.getLong(at) + buffer.getInt(at + 1) + buffer.getShort(at + 1) + buffer.getChar(at));
+    }
+  }
+
+  static void fails(Runnable action) {
+    try {
+      action.run();
+    } catch (RuntimeException e) {
+      System.out.println(e);
+    }
+  }
+
+  public static void main(String[] args) {
+    Random random = new Random(1);
+    for (int length = 0; length < 140; length += length < 42 ? 1 : 11) {
+      compare(random, length);
+      fillAndCopy(length);
+    }
+    System.out.println(hash + " " + Arrays.hashCode((byte[]) null) + " " + Arrays.equals(new int[0], null));
+    extremes();
+    System.out.println(hash);
+    for (int round = 0; round < 5; round++) {
+      unaligned(ByteBuffer.allocate(16));
+      unaligned(ByteBuffer.allocateDirect(16));
+      for (Class<?> type : new Class<?>[] {int.class, void.class, int[].class, List.class, List[].class, Long.class})
+        mix((type.isArray() ? 1 : 0) + (type.isInterface() ? 2 : 0) + (type.isPrimitive() ? 4 : 0));
+      mix(List.class.isInterface() && !List.class.isArray() && int.class.isPrimitive() ? 1 : 0);
+      for (var reference : List.of(new WeakReference<Object>(args), new PhantomReference<Object>(args, null)))
+        mix((reference.refersTo(args) ? 1 : 0) + (reference.refersTo(null) ? 2 : 0));
+    }
+    System.out.println(hash);
+    Arrays.fill(new Integer[0], (Object) "nothing is stored");
+    fails(() -> Arrays.fill(new Integer[1], (Object) "text"));
+    fails(() -> Arrays.fill(new String[2], 1, 3, null));
+    fails(() -> Arrays.copyOfRange(new String[2], 2, 1));
+    fails(() -> Arrays.copyOfRange(new String[2], 3, 4));
+    fails(() -> Arrays.copyOfRange(new String[2], -1, 1));
+    fails(() -> Arrays.copyOfRange(new Object[] {1}, 0, 1, String[].class));
+  }
+}
