@@ -58,8 +58,19 @@ public class ArrayRoutines {
       System.arraycopy(array, 0, array, 3, length);
       System.arraycopy(array, 9, array, 2, length);
     }
+    Object[] sources = {bytes, longs, null, "text"};
+    int[] places = {0, 8, 9, -1, Integer.MAX_VALUE};
+    try {
+      System.arraycopy(sources[length % 11 % 4], places[length % 5], sources[length % 3 / 2], places[length % 7 % 5],
+          length % 13 - 1);
+    } catch (RuntimeException e) {
+      mix(String.valueOf(e.getMessage()).hashCode());
+    }
     mix(Arrays.hashCode(shorts) + Arrays.hashCode(longs) + Arrays.hashCode(bytes) + Arrays.hashCode(texts));
     Object[] part = Arrays.copyOfRange(texts, length, 2 * length, Object[].class);
+    mix(Arrays.hashCode(Arrays.copyOf(part, length % 9)) + Arrays.hashCode(Arrays.copyOf(texts.clone(), length + 11)));
+    mix(Arrays.copyOf(new String[] {"a", "b"}, length % 4).getClass().getName().length());
+    mix(Arrays.copyOf(part, 1, CharSequence[].class).getClass().getName().length());
     mix(Arrays.hashCode(part) + part.getClass().getName().length());
   }
 
@@ -72,6 +83,43 @@ public class ArrayRoutines {
         mix(Float.floatToRawIntBits(Math.min((float) a, (float) b)));
         mix(Float.floatToRawIntBits(Math.max((float) a, (float) b)));
       }
+    }
+  }
+
+  static class Small implements Cloneable {
+    int number = (int) hash;
+    String text = "kept";
+
+    Small copy() throws CloneNotSupportedException {
+      return (Small) super.clone();
+    }
+  }
+
+  static final class Large extends Small {
+    long a = hash, b = ~hash, c = -hash;
+    byte last = 5;
+  }
+
+  static void cloneObjects() throws CloneNotSupportedException {
+    Small original = new Small(), small = original.copy();
+    Large large = (Large) new Large().copy();
+    original.number++;
+    mix(small.number + small.text.length() + large.number + large.a + 3 * large.b + 5 * large.c + large.last);
+    try {
+      new ArrayRoutines().clone();
+    } catch (CloneNotSupportedException e) {
+      mix(e.getMessage().length());
+    }
+  }
+
+  static void matrices(int columns) {
+    try {
+      long[][] numbers = new long[3][columns];
+      String[][][] open = new String[2][columns][];
+      if (columns > 0) numbers[1][columns - 1] = columns;
+      mix(Arrays.deepHashCode(numbers) + Arrays.deepHashCode(open) + open[1].getClass().getName().length());
+    } catch (NegativeArraySizeException e) {
+      mix(e.getMessage().hashCode());
     }
   }
 
@@ -92,11 +140,13 @@ public class ArrayRoutines {
     }
   }
 
-  public static void main(String[] args) {
+  public static void main(String[] args) throws Exception {
     Random random = new Random(1);
     for (int length = 0; length < 140; length += length < 42 ? 1 : 11) {
       compare(random, length);
       fillAndCopy(length);
+      cloneObjects();
+      matrices(length % 6 - 1);
     }
     System.out.println(hash + " " + Arrays.hashCode((byte[]) null) + " " + Arrays.equals(new int[0], null));
     extremes();

@@ -1,4 +1,5 @@
 // AES, GHASH and the digests, which libraries compute: each key size, lengths around the blocks, and split updates.
+// Counts vary: natives replace methods of com.sun.crypto, and the two VMs load different providers.
 import java.nio.ByteBuffer;
 import java.security.*;
 import java.security.spec.AlgorithmParameterSpec;

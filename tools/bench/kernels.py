@@ -7,10 +7,10 @@ from statistics import geometric_mean
 from measure import HERE, Failure, Setup, print_table, progress, run
 from running import MDA_TIERS, launcher
 
-# Each kernel runs for at least this long. C2 gets more, and lower thresholds, lest it be measured cold.
+# Each kernel runs for at least this long. Lest C2 be measured cold, it gets longer, compiles sooner, and is waited for.
 MILLISECONDS, C2_MILLISECONDS = 180, 450
 C2_ITERATIONS = 40
-C2_OPTIONS = ["-XX:CompileThresholdScaling=0.05"]
+C2_OPTIONS = ["-Xbatch", "-XX:CompileThresholdScaling=0.1"]
 
 
 @dataclass(frozen=True)

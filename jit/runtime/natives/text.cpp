@@ -13,6 +13,8 @@ using Utf16Unit = uint16_t;  // in a char[], or in a byte[] of twice the length
 constexpr Literal latin1_class = "java/lang/StringLatin1";
 constexpr Literal utf16_class = "java/lang/StringUTF16";
 constexpr Utf16Unit last_ascii = 0x7f, last_latin1 = 0xff;
+// Fewer units than this are converted sooner one by one.
+constexpr int32_t fewest_for_vectors = 16;
 
 template <class Unit>
 bool has_units(const Array* array, int32_t from, int32_t count) {
@@ -24,8 +26,14 @@ bool has_units(const Array* array, int32_t from, int32_t count) {
 template <Utf16Unit limit>
 int32_t narrow_units(Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
   const Utf16Unit* units = source->data<Utf16Unit>() + from;
-  const size_t fitting = first_above(units, static_cast<size_t>(std::max(count, 0)), limit);
-  convert_units(units, target->data<Latin1Unit>() + to, fitting);
+  Latin1Unit* out = target->data<Latin1Unit>() + to;
+  if (count < fewest_for_vectors) {
+    int32_t at = 0;
+    for (; at < count && units[at] <= limit; ++at) out[at] = static_cast<Latin1Unit>(units[at]);
+    return at;
+  }
+  const size_t fitting = first_above(units, static_cast<size_t>(count), limit);
+  convert_units(units, out, fitting);
   return static_cast<int32_t>(fitting);
 }
 
@@ -49,7 +57,11 @@ void add_inflate(Natives& natives) {
   natives.wrap(selector.text, [](Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
     if (!in_range(source, from, count) || !has_units<Utf16Unit>(target, to, count) || source == target)
       return call_original<latin1_class, selector>(source, from, target, to, count);
-    convert_units(source->data<Latin1Unit>() + from, target->data<Utf16Unit>() + to, static_cast<size_t>(count));
+    const Latin1Unit* units = source->data<Latin1Unit>() + from;
+    if (count < fewest_for_vectors)
+      std::copy_n(units, count, target->data<Utf16Unit>() + to);
+    else
+      convert_units(units, target->data<Utf16Unit>() + to, static_cast<size_t>(count));
   });
 }
 

@@ -137,6 +137,7 @@ void fill_elements(Unsigned* first, size_t count, Unsigned value) {
   const auto values = hn::Set(lanes, value);
   hn::StoreU(values, lanes, first);
   hn::StoreU(values, lanes, first + count - width);
+#pragma GCC unroll 4
   for (size_t at = width - reinterpret_cast<uintptr_t>(first) / sizeof value % width; at + width < count; at += width)
     hn::StoreU(values, lanes, first + at);
 }
