@@ -1,5 +1,5 @@
 // AES, GHASH and the digests, which libraries compute: each key size, lengths around the blocks, and split updates.
-// Counts vary: natives replace methods of com.sun.crypto, and the two VMs load different providers.
+// Counts vary: natives replace methods of com.sun.crypto, which HotSpot counts.
 import java.nio.ByteBuffer;
 import java.security.*;
 import java.security.spec.AlgorithmParameterSpec;
@@ -79,6 +79,9 @@ public class Ciphers {
   }
 
   public static void main(String[] args) throws Exception {
+    // Loading the other providers would take most of the time.
+    Security.setProperty("security.provider.2", "SunJCE");
+    Security.setProperty("security.provider.3", "");
     byte[] iv = bytes(16), aboutToCarry = bytes(16), aboutToWrap = new byte[16];
     Arrays.fill(aboutToCarry, 7, 16, (byte) -1);
     Arrays.fill(aboutToWrap, (byte) -1);
