@@ -157,6 +157,7 @@ Node* call_with_shortcut(GraphWriter& out, const BuildRequest& request, const Ja
       {"java/lang/Object", "clone", clone_known_class, true},
       {"java/util/Arrays", "copyOf", copy_references, true},
       {"java/lang/Thread", "currentThread", load_current_thread, false},
+      {"java/lang/Thread", "currentCarrierThread", load_current_thread, false},
   };
   for (const auto& [holder, name, write, allocates] : shortcuts) {
     if (native.name != name || native.holder->name != holder || !out.reachable()) continue;

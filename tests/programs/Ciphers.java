@@ -1,4 +1,4 @@
-// AES, GHASH and the digests, which libraries compute: each key size, lengths around the blocks, and split updates.
+// The ciphers and digests that natives compute: each key size, lengths around the blocks, and split updates.
 // Counts vary: natives replace methods of com.sun.crypto, which HotSpot counts.
 import java.nio.ByteBuffer;
 import java.security.*;
@@ -65,6 +65,13 @@ public class Ciphers {
     System.out.println(hash);
   }
 
+  static void chaCha20(int counter) throws Exception {
+    Cipher cipher = Cipher.getInstance("ChaCha20", "SunJCE");
+    cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(bytes(32), "ChaCha20"),
+        new ChaCha20ParameterSpec(bytes(12), counter));
+    System.out.println(Arrays.hashCode(cipher.update(message, 0, 70)) + Arrays.hashCode(cipher.doFinal(message)));
+  }
+
   static void digests(String name) throws Exception {
     MessageDigest digest = MessageDigest.getInstance(name, "SUN");
     long hash = 0;
@@ -99,6 +106,8 @@ public class Ciphers {
     roundTrips("DES/CTR/NoPadding", 8, bytes(8), 20);
     roundTrips("DES/ECB/PKCS5Padding", 8, null, 20);
     manyKeys();
+    chaCha20(1);
+    chaCha20(-3);
     try {
       cipher("AES/GCM/NoPadding", Cipher.DECRYPT_MODE, iv, new GCMParameterSpec(128, iv))
           .doFinal(ByteBuffer.allocateDirect(40), ByteBuffer.allocateDirect(40));

@@ -65,6 +65,12 @@ void add_inflate(Natives& natives) {
   });
 }
 
+int32_t count_ascii(Array* bytes, int32_t from, int32_t count) {
+  if (count <= 0) return count;
+  return static_cast<int32_t>(
+      first_above<Latin1Unit>(bytes->data<Latin1Unit>() + from, static_cast<size_t>(count), last_ascii));
+}
+
 void copy_utf16(Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
   const auto bytes = [](int32_t units) { return static_cast<size_t>(units) * sizeof(Utf16Unit); };
   move_bytes(target->data<char>() + bytes(to), source->data<char>() + bytes(from), bytes(count));
@@ -125,6 +131,9 @@ void add_utf16_natives(Natives& natives) {
       .no_op("isBigEndian")
       .until(21)
       .leaf("indexOfCharUnsafe", index_of_unit<Utf16Unit>)
+      .until(21)
+      .leaf("indexOfChar", index_of_unit<Utf16Unit>)
+      .since(25)
       .leaf("indexOfUnsafe", index_of_text<Utf16Unit, Utf16Unit>)
       .leaf("indexOfLatin1Unsafe", index_of_text<Utf16Unit, Latin1Unit>)
       .leaf("compareValues",
@@ -157,10 +166,10 @@ void add_string_natives(Natives& natives) {
   add_utf16_natives(natives);
   natives.in("java/lang/StringCoding")
       .leaf("hasNegatives",
-            [](Array* bytes, int32_t from, int32_t count) {
-              const auto size = static_cast<size_t>(std::max(count, 0));
-              return first_above<Latin1Unit>(bytes->data<Latin1Unit>() + from, size, last_ascii) < size;
-            })
+            [](Array* bytes, int32_t from, int32_t count) { return count_ascii(bytes, from, count) < count; })
+      .until(17)
+      .leaf("countPositives", [](Array* bytes, int32_t from, int32_t count) { return count_ascii(bytes, from, count); })
+      .since(21)
       .leaf("implEncodeAsciiArray", encode_units<last_ascii>)
       .leaf("implEncodeISOArray", encode_units<last_latin1>);
   natives.in("sun/nio/cs/ISO_8859_1$Encoder").leaf("implEncodeISOArray", encode_units<last_latin1>);

@@ -2,8 +2,8 @@
 // hold only the schedules of the keys that a thread has used last.
 #include <endian.h>
 #include <mda/jit/classfile/shared_library.h>
-#include <mda/jit/runtime/routines/aes.h>
 #include <mda/jit/runtime/routines/array_loops.h>
+#include <mda/jit/runtime/routines/evp_ciphers.h>
 #include <openssl/evp.h>
 
 #include <array>
@@ -21,17 +21,19 @@ struct Evp {
   MDA_IMPORT(library, EVP_CIPHER_CTX_free);
   MDA_IMPORT(library, EVP_CipherInit_ex2);
   MDA_IMPORT(library, EVP_Cipher);
-  const EVP_CIPHER* ciphers[2][3] = {};  // by whether it chains, and by the key's size
+  const EVP_CIPHER *ecb[3] = {}, *cbc[3] = {};  // by the size of the key
+  const EVP_CIPHER* chacha20 = nullptr;
 
   Evp() {
     OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);  // other threads may still be running then
     // A context of its own, so that the machine's configuration of OpenSSL does not reach Java's ciphers.
     OSSL_LIB_CTX* own = OSSL_LIB_CTX_new();
-    constexpr const char* names[2][3] = {{"AES-128-ECB", "AES-192-ECB", "AES-256-ECB"},
-                                         {"AES-128-CBC", "AES-192-CBC", "AES-256-CBC"}};
-    for (size_t chains = 0; chains < 2; ++chains)
-      for (size_t size = 0; size < 3; ++size)
-        ciphers[chains][size] = EVP_CIPHER_fetch(own, names[chains][size], nullptr);
+    for (size_t size = 0; size < 3; ++size) {
+      const std::string aes = "AES-" + std::to_string(128 + 64 * size);
+      ecb[size] = EVP_CIPHER_fetch(own, (aes + "-ECB").c_str(), nullptr);
+      cbc[size] = EVP_CIPHER_fetch(own, (aes + "-CBC").c_str(), nullptr);
+    }
+    chacha20 = EVP_CIPHER_fetch(own, "ChaCha20", nullptr);
   }
 };
 
@@ -41,7 +43,7 @@ const Evp& evp() {
 }
 
 void require_of_libcrypto(bool succeeded) {
-  if (!succeeded) throw Unsupported("OpenSSL's libcrypto failed at AES");
+  if (!succeeded) throw Unsupported("OpenSSL's libcrypto failed to run a cipher");
 }
 
 class KeySchedules {
@@ -53,8 +55,8 @@ class KeySchedules {
     }
   }
 
-  EVP_CIPHER_CTX* of(AesKey key, AesDirection direction, bool chains) {
-    const Use use{evp().ciphers[chains][key.size() / 8 - 2], direction};
+  EVP_CIPHER_CTX* of(const EVP_CIPHER* cipher, CipherKey key, CipherDirection direction) {
+    const Use use{cipher, direction};
     require_of_libcrypto(use.cipher != nullptr);
     for (const Schedule& schedule : schedules_)
       if (schedule.use == use && schedule.has(key)) return schedule.context;
@@ -73,7 +75,7 @@ class KeySchedules {
  private:
   struct Use {
     const EVP_CIPHER* cipher;
-    AesDirection direction;
+    CipherDirection direction;
     bool operator==(const Use&) const = default;
   };
   struct Schedule {
@@ -82,7 +84,7 @@ class KeySchedules {
     uint64_t key[4];
 
     // Its time does not tell where two keys differ.
-    bool has(AesKey other) const {
+    bool has(CipherKey other) const {
       uint64_t different = 0;
       for (size_t i = 0; i < other.size() / 8; ++i) {
         uint64_t word;
@@ -97,9 +99,18 @@ class KeySchedules {
   size_t replaced_ = 0;
 };
 
-EVP_CIPHER_CTX* context_for(AesKey key, AesDirection direction, bool chains) {
+EVP_CIPHER_CTX* context_for(const EVP_CIPHER* cipher, CipherKey key, CipherDirection direction) {
   thread_local KeySchedules schedules;
-  return schedules.of(key, direction, chains);
+  return schedules.of(cipher, key, direction);
+}
+
+EVP_CIPHER_CTX* aes_context(std::span<const EVP_CIPHER* const, 3> mode, CipherKey key, CipherDirection direction) {
+  return context_for(mode[key.size() / 8 - 2], key, direction);
+}
+
+void set_iv(EVP_CIPHER_CTX* context, const uint8_t* iv) {
+  constexpr int same_direction = -1;
+  require_of_libcrypto(evp().EVP_CipherInit_ex2(context, nullptr, nullptr, iv, same_direction, nullptr) == 1);
 }
 
 void run_cipher(EVP_CIPHER_CTX* context, const uint8_t* in, uint8_t* out, size_t size) {
@@ -126,27 +137,26 @@ void write_counters(uint8_t* counter, uint8_t* blocks, size_t count) {
 
 }  // namespace
 
-void aes_ecb(AesKey key, AesDirection direction, const uint8_t* in, uint8_t* out, size_t size) {
-  run_cipher(context_for(key, direction, false), in, out, size);
+void aes_ecb(CipherKey key, CipherDirection direction, const uint8_t* in, uint8_t* out, size_t size) {
+  run_cipher(aes_context(evp().ecb, key, direction), in, out, size);
 }
 
-void aes_cbc(AesKey key, AesDirection direction, uint8_t* chain, const uint8_t* in, uint8_t* out, size_t size) {
+void aes_cbc(CipherKey key, CipherDirection direction, uint8_t* chain, const uint8_t* in, uint8_t* out, size_t size) {
   if (size == 0) return;
-  EVP_CIPHER_CTX* context = context_for(key, direction, true);
-  require_of_libcrypto(
-      evp().EVP_CipherInit_ex2(context, nullptr, nullptr, chain, static_cast<int>(direction), nullptr) == 1);
-  if (direction == AesDirection::decrypt) std::memcpy(chain, in + size - aes_block_bytes, aes_block_bytes);
+  EVP_CIPHER_CTX* context = aes_context(evp().cbc, key, direction);
+  set_iv(context, chain);
+  if (direction == CipherDirection::decrypt) std::memcpy(chain, in + size - aes_block_bytes, aes_block_bytes);
   run_cipher(context, in, out, size);
-  if (direction == AesDirection::encrypt) std::memcpy(chain, out + size - aes_block_bytes, aes_block_bytes);
+  if (direction == CipherDirection::encrypt) std::memcpy(chain, out + size - aes_block_bytes, aes_block_bytes);
 }
 
 // By ECB, since giving libcrypto's own mode a new counter takes longer than a short message does.
-void aes_ctr(AesKey key, AesCounter& counter, const uint8_t* in, uint8_t* out, size_t size) {
+void aes_ctr(CipherKey key, AesCounter& counter, const uint8_t* in, uint8_t* out, size_t size) {
   size_t done = std::min(size, aes_block_bytes - counter.used);
   xor_bytes(in, counter.stream + counter.used, out, done);
   counter.used += done;
   if (done == size) return;
-  EVP_CIPHER_CTX* context = context_for(key, AesDirection::encrypt, false);
+  EVP_CIPHER_CTX* context = aes_context(evp().ecb, key, CipherDirection::encrypt);
   alignas(32) uint8_t stream[4096];
   while (done < size) {
     const size_t part = std::min(size - done, sizeof stream), last = (part - 1) / aes_block_bytes * aes_block_bytes;
@@ -157,6 +167,15 @@ void aes_ctr(AesKey key, AesCounter& counter, const uint8_t* in, uint8_t* out, s
     counter.used = part - last;
     done += part;
   }
+}
+
+// Four constants come before the key, and the counter and the nonce after it.
+void chacha20_stream(const uint32_t* state, uint8_t* out, size_t size) {
+  const auto* bytes = reinterpret_cast<const uint8_t*>(state);
+  EVP_CIPHER_CTX* context = context_for(evp().chacha20, {bytes + 16, 32}, CipherDirection::encrypt);
+  set_iv(context, bytes + 48);
+  std::memset(out, 0, size);
+  run_cipher(context, out, out, size);
 }
 
 }  // namespace mda::jit
