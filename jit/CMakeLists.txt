@@ -20,6 +20,8 @@ pkg_check_modules(libhwy REQUIRED libhwy)
 set_source_files_properties(runtime/routines/array_loops.cpp runtime/routines/base64.cpp runtime/routines/ghash.cpp
   PROPERTIES COMPILE_OPTIONS "-O3;-march=x86-64-v3;-mpclmul;-maes" COMPILE_DEFINITIONS HWY_IS_DEBUG_BUILD=0
   INCLUDE_DIRECTORIES "${libhwy_INCLUDE_DIRS}")
+# Only libcrypto's older functions let a caller set a digest's state.
+target_compile_definitions(mda_jit PRIVATE OPENSSL_SUPPRESS_DEPRECATED)
 # The collector counts bits for every reference that it moves.
 target_compile_options(mda_jit PRIVATE -mpopcnt)
 target_compile_definitions(mda_jit PRIVATE XBYAK_NO_OP_NAMES)

@@ -1,8 +1,4 @@
 // The digests' work on whole blocks. The state stays in the JDK's arrays, and the JDK has checked the ranges.
-
-// Only libcrypto's older functions let a caller set the state.
-#define OPENSSL_SUPPRESS_DEPRECATED
-
 #include <mda/jit/classfile/shared_library.h>
 #include <mda/jit/runtime/natives/routines.h>
 #include <mda/jit/runtime/routines/array_loops.h>
