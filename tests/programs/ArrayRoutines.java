@@ -156,6 +156,11 @@ public class ArrayRoutines {
       unaligned(ByteBuffer.allocateDirect(16));
       for (Class<?> type : new Class<?>[] {int.class, void.class, int[].class, List.class, List[].class, Long.class})
         mix((type.isArray() ? 1 : 0) + (type.isInterface() ? 2 : 0) + (type.isPrimitive() ? 4 : 0));
+      for (Object value : new Object[] {null, "", 1L, args, new Large(), new Small()}) {
+        mix((Object.class.isInstance(value) ? 1 : 0) + (Small.class.isInstance(value) ? 2 : 0));
+        mix((Large.class.isInstance(value) ? 1 : 0) + (long.class.isInstance(value) ? 2 : 0));
+        mix((Comparable.class.isInstance(value) ? 1 : 0) + (Object[].class.isInstance(value) ? 2 : 0));
+      }
       mix(List.class.isInterface() && !List.class.isArray() && int.class.isPrimitive() ? 1 : 0);
       for (var reference : List.of(new WeakReference<Object>(args), new PhantomReference<Object>(args, null)))
         mix((reference.refersTo(args) ? 1 : 0) + (reference.refersTo(null) ? 2 : 0));
