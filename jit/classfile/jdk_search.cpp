@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 #include <fstream>
+#include <tuple>
 
 namespace mda::jit {
 namespace {

@@ -12,7 +12,8 @@ namespace mda::jit {
 // It stays loaded for ever. Throws Unsupported if it, or a function, is missing.
 class SharedLibrary {
  public:
-  explicit SharedLibrary(const std::string& path) : handle_(checked(dlopen(path.c_str(), RTLD_LAZY))) {}
+  explicit SharedLibrary(const std::string& path, int scope = RTLD_LOCAL)
+      : handle_(checked(dlopen(path.c_str(), RTLD_LAZY | scope))) {}
 
   template <class Function>
   Function* function(const char* name) const {

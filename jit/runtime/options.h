@@ -24,6 +24,7 @@ struct RuntimeOptions {
   bool assertions = false, system_assertions = false;
   // As -ea:NAME and -da:NAME: a class, or a package with "..." behind it. A later one overrides an earlier.
   std::vector<std::pair<std::string, bool>> assertions_by_name;
+  bool exits_out_of_memory = false;  // with status 3, in place of the heap's OutOfMemoryError
   bool preview_features = false;
   bool shows_version = false;  // as -showversion, or with no main class as -version
   uint32_t collect_every = 0;  // for tests: collect after this many allocations

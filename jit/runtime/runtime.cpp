@@ -142,6 +142,9 @@ void Runtime::add_property(std::string key, std::string value) {
 const std::string* Runtime::property(std::string_view key) const { return property_in(options_, key); }
 
 void Runtime::refuse_length(int32_t length) { throw JavaException(make_negative_array_size(length)); }
-void Runtime::refuse_memory(std::string_view message) { throw JavaException(make_out_of_memory(message)); }
+void Runtime::refuse_memory(std::string_view message) {
+  if (options_.exits_out_of_memory) exit(3, fmt::format("terminating due to java.lang.OutOfMemoryError: {}", message));
+  throw JavaException(make_out_of_memory(message));
+}
 
 }  // namespace mda::jit

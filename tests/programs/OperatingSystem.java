@@ -1,5 +1,5 @@
 // What the JDK does through its own native libraries, its boot layer and its management beans.
-// Options: -ea:OperatingSystem$Checked --add-opens java.base/java.util=ALL-UNNAMED
+// Options: -esa -ea:OperatingSystem$Checked --add-opens java.base/java.util=ALL-UNNAMED
 // Counts vary: it waits for other threads.
 import java.lang.management.*;
 import java.net.*;
@@ -72,6 +72,13 @@ public class OperatingSystem {
     System.out.println((counting.getCurrentThreadAllocatedBytes() - before) / large.length);
     System.gc();
     System.out.println(ManagementFactory.getGarbageCollectorMXBeans().stream().anyMatch(bean -> bean.getCollectionCount() > 0));
+    System.out.println(ManagementFactory.getRuntimeMXBean().getName().startsWith(ProcessHandle.current().pid() + "@"));
+    System.out.println(ManagementFactory.getMemoryPoolMXBeans().stream().anyMatch(pool -> pool.getPeakUsage().getUsed() > 0));
+    try {
+      ManagementFactory.getPlatformMXBean(com.sun.management.HotSpotDiagnosticMXBean.class).getVMOption("Absent");
+    } catch (IllegalArgumentException e) {
+      System.out.println(e.getMessage());
+    }
     System.out.println(ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() > 0);
   }
 

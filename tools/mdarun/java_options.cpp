@@ -34,11 +34,12 @@ namespace {
 
 constexpr size_t largest_option_file = size_t{64} << 20;
 
+// Where java takes a size of 0, it stands for the default.
 size_t parse_size(std::string_view option, size_t name_length) {
   size_t count = 0;
   const auto [end, error] = std::from_chars(option.data() + name_length, option.end(), count);
   const size_t unit = end == option.end() ? 0 : std::string_view{"bkmgt"}.find(static_cast<char>(std::tolower(*end)));
-  if (error != std::errc{} || count == 0 || unit == std::string_view::npos || option.end() - end > 1 ||
+  if (error != std::errc{} || unit == std::string_view::npos || option.end() - end > 1 ||
       count > SIZE_MAX >> (10 * unit))
     throw UsageError(fmt::format("{} is not a size; write it as in {}64m", option, option.substr(0, name_length)));
   return count << (10 * unit);
@@ -122,7 +123,7 @@ class JavaWords {
     } else if (const std::optional<int> arity = own_arity_(name)) {
       own_.push_back(word);
       if (*arity > 0 && equals == word.npos) own_.push_back(value());
-    } else if (word == "-version" || word == "-showversion") {
+    } else if (word == "-version" || word == "-showversion" || word == "--show-version") {
       java_.shows_version = true;
       ends_here_ = word == "-version";
     } else if (word != "-server") {
@@ -152,6 +153,8 @@ class JavaWords {
   }
 
   void take_vm_option(const std::string& word) {
+    if (word.starts_with("-mx") || word.starts_with("-ms") || word.starts_with("-ss"))
+      return take_vm_option("-X" + word.substr(1));
     const size_t equals = std::min(word.find('='), word.size());
     const std::string name = word.substr(0, word.find_first_of(":="));
     if (word.starts_with("-D")) {
@@ -170,6 +173,8 @@ class JavaWords {
     } else if (word == "-esa" || word == "-enablesystemassertions" || word == "-dsa" ||
                word == "-disablesystemassertions") {
       java_.system_assertions = word[1] == 'e';
+    } else if (word == "-XX:+ExitOnOutOfMemoryError") {
+      java_.exits_out_of_memory = true;
     } else if (word == "--enable-preview") {
       java_.preview_features = true;
     } else if (name == "--sun-misc-unsafe-memory-access" && name != word) {
@@ -180,7 +185,7 @@ class JavaWords {
     } else if (name == "-XX" && equals != word.size()) {
       take_flag(word, word.substr(4, equals - 4), equals + 1);
     } else if (word.starts_with("-X") || name == "-verbose" || name == "-splash" || name == "--illegal-access" ||
-               word == "-client" || word == "-noverify") {
+               name == "--finalization" || word == "-client" || word == "-noverify") {
       ignored_.push_back(word);
     } else {
       throw UsageError(fmt::format("unknown option {}; see mdarun --help", word));
@@ -190,7 +195,7 @@ class JavaWords {
   void take_flag(const std::string& word, const std::string& flag, size_t value_at) {
     const auto size = [&] { return parse_size(word, value_at); };
     if (flag == "ReservedCodeCacheSize")
-      line_.vm.code_cache_bytes = size();
+      line_.vm.code_cache_bytes = std::min(size(), jit::VmOptions::largest_code_cache);
     else if (flag == "MaxHeapSize")
       java_.max_heap_bytes = size();
     else if (flag == "InitialHeapSize")
@@ -200,7 +205,7 @@ class JavaWords {
     else if (flag == "MaxRAMPercentage")
       java_.max_heap_share = parse_percentage(word, value_at);
     else if (flag == "ActiveProcessorCount")
-      java_.processors = saturate<int>(size());
+      java_.processors = word.ends_with("=-1") ? 0 : saturate<int>(size());
     else if (flag == "MaxDirectMemorySize")
       java_.properties.emplace_back("sun.nio.MaxDirectMemorySize", std::to_string(size()));
     else if (is_threshold(word.substr(4)))

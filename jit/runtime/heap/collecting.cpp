@@ -133,6 +133,8 @@ void Heap::unload_classes(const Collection& collection) {
     last_collected_ = now;
     Pauses& pauses = whole ? whole_pauses : young_pauses;
     ++pauses.count;
+    pauses.latest = now;
+    peak_bytes = std::max(peak_bytes.load(), used_before);
     pauses.nanoseconds += std::chrono::nanoseconds{now - started}.count();
     MDA_LOG(gc, "{} collection: {} KiB to {} KiB in {:.3f} ms", whole ? "whole" : "young", used_before >> 10,
             space_.used_bytes() >> 10, std::chrono::duration<double, std::milli>(now - started).count());

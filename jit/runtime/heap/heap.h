@@ -121,8 +121,10 @@ class Heap {
 
   struct Pauses {
     std::atomic<int64_t> count = 0, nanoseconds = 0;
+    std::atomic<std::chrono::steady_clock::time_point> latest = std::chrono::steady_clock::now();  // or the start
   };
   Pauses young_pauses, whole_pauses;
+  std::atomic<size_t> peak_bytes = 0;  // the most that a collection has found in use
 
  private:
   Object* allocate_cell(Klass& klass, size_t bytes, const uint64_t* registers);

@@ -3,6 +3,7 @@
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/jni/functions.h>
 #include <mda/jit/runtime/natives/startup.h>
+#include <mda/jit/runtime/natives/threads.h>
 #include <mda/jit/runtime/threads/monitors.h>
 
 #include <cstring>
@@ -76,8 +77,10 @@ void add_exception_functions(JniTable& table) {
   table.ExceptionCheck = [](JNIEnv*) -> jboolean { return jni_state().exception != nullptr; };
   table.ExceptionClear = JniFunction{[] { jni_state().exception = nullptr; }};
   table.ExceptionDescribe = JniFunction{[] {
-    if (Object* exception = std::exchange(jni_state().exception, nullptr))
-      call_virtual<void>(exception, "printStackTrace()");
+    Object* exception = std::exchange(jni_state().exception, nullptr);
+    if (exception == nullptr) return;
+    fmt::print(stderr, "Exception in thread \"{}\" ", to_utf8(field<Object*>(current_thread(), "name")));
+    call_virtual<void>(exception, "printStackTrace()");
   }};
   table.FatalError = JniFunction{
       [](const char* message) { runtime().exit(1, fmt::format("fatal error in a native method: {}", message)); }};

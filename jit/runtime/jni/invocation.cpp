@@ -23,6 +23,7 @@ jint attach_thread(JavaVM*, void** environment, void* settings) {
     const bool is_named = given != nullptr && given->name != nullptr;
     make_thread_object(is_named ? given->name : fmt::format("Thread-{}", JavaThread::current().index),
                        given != nullptr ? object_of(given->group) : nullptr);
+    field<Object*>(current_thread(), "contextClassLoader") = nullptr;
     return JNI_OK;
   });
 }

@@ -120,7 +120,7 @@ void load_libjvm() {
   const std::string image = library_exporting(exported_names(runtime().jdk().home() + "/lib/server/libjvm.so"));
   const int fd = memfd_create("mda-entry-points", MFD_CLOEXEC);
   if (fd < 0 || write(fd, image.data(), image.size()) != std::ssize(image)) throw_io_error("make", "libjvm.so");
-  std::ignore = SharedLibrary{fmt::format("/proc/self/fd/{}", fd)};
+  std::ignore = SharedLibrary{fmt::format("/proc/self/fd/{}", fd), RTLD_GLOBAL};
 }
 
 // Where the locale is ASCII, UTF-8 can only do better.

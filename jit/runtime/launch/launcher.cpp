@@ -49,16 +49,19 @@ void open_standard_streams() {
     set_if_declared<Object*>(system, name, static_field<Object*>(system, "err"));
 }
 
+bool has_property_under(std::string_view prefix) {
+  return std::ranges::any_of(runtime().options().properties,
+                             [&](const auto& pair) { return pair.first.starts_with(prefix); });
+}
+
 // The options that change what can be loaded, or by whom, take the start-up that java has.
 void heed_loading_options() {
   constexpr int32_t modules_booted = 2, never = 1;
-  const auto& properties = runtime().options().properties;
-  for (const auto& [key, value] : properties)
+  for (const auto& [key, value] : runtime().options().properties)
     if (key.starts_with("jdk.module.patch.") &&
         runtime().jdk().find(value.substr(0, value.find('=')), "module-info.class"))
       runtime().exit(1, "no support for --patch-module on a module of the JDK's: run this program with java");
-  if (std::ranges::any_of(properties, [](const auto& pair) { return pair.first.starts_with("jdk.module."); }))
-    reach_modules();
+  if (has_property_under("jdk.module.")) reach_modules();
   if (runtime().property("java.security.manager") != nullptr ||
       runtime().property("java.system.class.loader") != nullptr) {
     reach_modules();
@@ -146,8 +149,9 @@ void boot_class_library() {
 
   Klass& vm = initialized_class("jdk/internal/misc/VM");
   const std::string* direct_limit = runtime().property("sun.nio.MaxDirectMemorySize");
+  const int64_t direct_bytes = direct_limit != nullptr ? std::atoll(direct_limit->c_str()) : 0;
   static_field<int64_t>(vm, "directMemory") =
-      direct_limit != nullptr ? std::atoll(direct_limit->c_str()) : static_cast<int64_t>(runtime().heap().max_bytes());
+      direct_bytes > 0 ? direct_bytes : static_cast<int64_t>(runtime().heap().max_bytes());
   set_if_declared(vm, "classFileMajorVersion", version_of_release(runtime().release()));
   open_standard_streams();
   static_field<int32_t>(vm, "initLevel") = fully_booted;
@@ -178,6 +182,7 @@ void shut_down(int status) {
 int launch(std::string_view main_class, std::span<const std::string> arguments) {
   if (runtime().options().shows_version) call_static<void>("java/lang/VersionProps", "print(Z)", true);
   if (main_class.empty()) return 0;
+  if (has_property_under("com.sun.management.")) call_static<void>("jdk/internal/agent/Agent", "startAgent()");
   std::vector<std::string> words(arguments.begin(), arguments.end());
   if (main_class.ends_with(".java") && !real_path(std::string{main_class}).empty()) {
     words.emplace(words.begin(), main_class);

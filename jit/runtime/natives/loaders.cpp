@@ -82,6 +82,16 @@ Object* define_by_lookup(Object* loader, Object* lookup, Object* name, Bytes byt
   return mirror;
 }
 
+// By now the program may have changed the property from which the JDK takes the class path.
+void make_built_in_loaders() {
+  call<void>(original<"jdk/internal/loader/ClassLoaders", "<clinit>">());
+  Object* path = call_static("jdk/internal/misc/VM", "getSavedProperty", intern("java.class.path"));
+  if (path != call_static("java/lang/System", "getProperty(Ljava/lang/String;)", intern("java.class.path")) &&
+      !to_utf8(path).empty())
+    call_virtual<void>(app_loader(), "setClassPath",
+                       construct("jdk/internal/loader/URLClassPath", "(Ljava/lang/String;Z)", path, false));
+}
+
 Object* nearest_user_loader() {
   Klass* nearest = nullptr;
   walk_own_stack([&](const JavaMethod& method, int) {
@@ -120,6 +130,7 @@ Object* loader_of(Klass& klass) {
 Object* protection_domain_of(Klass& klass) {
   if (klass.is_generated) return protection_domain_of(*klass.host);
   if (!is_on_class_path(klass) || klass.protection_domain != nullptr) return klass.protection_domain;
+  const LoaderWork trusted;
   Object* source =
       construct("java/security/CodeSource", "(Ljava/net/URL;[Ljava/security/CodeSigner;)", url_of(klass), nullptr);
   return klass.protection_domain = runtime().heap().pin(
@@ -155,7 +166,7 @@ void add_loader_natives(Natives& natives) {
             })
       .since(25);
   natives.in("jdk/internal/misc/VM").add("latestUserDefinedLoader0", [] { return nearest_user_loader(); });
-  natives.in(loaders_class).before("<clinit>", reach_properties);
+  natives.in(loaders_class).wrap("<clinit>", [] { make_built_in_loaders(); }).before("<clinit>", reach_properties);
   natives.in("java/lang/ClassLoader")
       .no_op("registerNatives")
       .add("getSystemClassLoader", [] { return system_loader(); })

@@ -10,9 +10,9 @@ namespace {
 constexpr std::string_view young_name = "Young", whole_name = "Whole";
 constexpr int64_t undefined = -1;
 
-Object* memory_usage(bool of_heap) {
+Object* memory_usage(bool of_heap, size_t at_least = 0) {
   Heap& heap = runtime().heap();
-  const size_t used = of_heap ? heap.used_bytes() : runtime().low().used().size();
+  const size_t used = std::max(at_least, of_heap ? heap.used_bytes() : runtime().low().used().size());
   const size_t committed = of_heap ? std::max(used, heap.committed_bytes()) : used;
   return construct("java/lang/management/MemoryUsage", "(JJJJ)", undefined, used, committed,
                    of_heap ? static_cast<int64_t>(std::max(committed, heap.max_bytes())) : undefined);
@@ -67,6 +67,7 @@ void add_management_natives(Natives& natives) {
       .add("getVersion0", [] { return new_string("4.0"); })
       .add("initOptionalSupportFields", [] { state_what_is_supported(); })
       .add("getVmArguments0", [] { return new_string_array(runtime().options().vm_arguments); })
+      .leaf("getProcessId", [] { return getpid(); })
       .leaf("getStartupTime", [] { return runtime().started_ms; })
       .leaf("getUptime0", [] { return runtime().uptime_ms(); })
       .leaf("getAvailableProcessors", [] { return runtime().processors(); })
@@ -75,12 +76,21 @@ void add_management_natives(Natives& natives) {
       .no_op("getVerboseClass")
       .no_op("getVerboseGC");
   natives.in("sun/management/MemoryImpl")
+      .no_op("setVerboseGC")
       .add("getMemoryUsage0", [](Object*, bool of_heap) { return memory_usage(of_heap); })
       .add("getMemoryPools0", [] { return memory_pools(); })
       .add("getMemoryManagers0", [] { return memory_managers(); });
+  natives.in("sun/management/ClassLoadingImpl").no_op("setVerboseClass");
+  natives.in("sun/rmi/transport/GC").leaf("maxObjectInspectionAge", [] {
+    const auto age = std::chrono::steady_clock::now() - runtime().heap().whole_pauses.latest.load();
+    return std::chrono::duration_cast<std::chrono::milliseconds>(age).count();
+  });
+  natives.in("jdk/internal/vm/VMSupport").leaf("initAgentProperties", [](Object* properties) { return properties; });
   natives.in("sun/management/MemoryManagerImpl").add("getMemoryPools0", [] { return memory_pools(); });
   natives.in("sun/management/MemoryPoolImpl")
       .add("getUsage0", [] { return memory_usage(true); })
+      .add("getPeakUsage0", [] { return memory_usage(true, runtime().heap().peak_bytes); })
+      .leaf("resetPeakUsage0", [] { runtime().heap().peak_bytes = 0; })
       .no_op("getCollectionUsage0")
       .add("getMemoryManagers0", [] { return memory_managers(); });
   natives.in("sun/management/GarbageCollectorImpl")
@@ -91,7 +101,7 @@ void add_management_natives(Natives& natives) {
       .no_op("setNotificationEnabled");
   // It has none of HotSpot's flags to report.
   natives.in("com/sun/management/internal/Flag")
-      .no_op("getFlags")
+      .no_op("getFlags([Ljava/lang/String;[")
       .no_op("getInternalFlagCount")
       .add("getAllFlagNames", [] { return new_string_array({}); });
 }

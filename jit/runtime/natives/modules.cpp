@@ -19,9 +19,24 @@ Object* base_module() {
   });
 }
 
+// What the program has set is no option of the module system's. Returns a map of those that it has removed.
+Object* take_late_options(Object* properties) {
+  Object* taken = construct("java/util/HashMap", "()");
+  Object* entries = field<Object*>(properties, "map");
+  for (Object* key : call_virtual<Array*>(call_virtual(entries, "keySet()"), "toArray()")->elements<Object*>()) {
+    const std::string name = &key->klass() == &known<"java/lang/String">() ? to_utf8(key) : "";
+    if (name.starts_with("jdk.module.") && runtime().property(name) == nullptr)
+      call_virtual(taken, "put(", key, call_virtual(entries, "remove(Ljava/lang/Object;)", key));
+  }
+  return taken;
+}
+
 void boot_modules() {
   app_loader();
+  Object* properties = call_static("java/lang/System", "getProperties");
+  Object* set_aside = take_late_options(properties);
   Object* layer = call_static("jdk/internal/module/ModuleBootstrap", "boot()");
+  call_virtual<void>(properties, "putAll", set_aside);
   static_field<Object*>(known<"java/lang/System">(), "bootLayer") = layer;
   runtime().modules().has_booted = true;
 }

@@ -61,7 +61,7 @@ void Natives::bind(Klass& klass) const {
       method.leaf = entry.mode == Mode::leaf;
       method.hidden |= entry.mode == Mode::wrapper;
     }
-    if (method.native != nullptr) method.prerequisite = nullptr;
+    if (method.native != nullptr && method.name != "<clinit>") method.prerequisite = nullptr;
     method.does_nothing = method.native == reinterpret_cast<void*>(&do_nothing);
     // The initializer that is being replaced would have set this.
     if (method.native && method.name == "<clinit>")

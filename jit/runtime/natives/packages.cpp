@@ -10,6 +10,7 @@ namespace {
 
 // The JDK's loader would have defined each package, from its jar's manifest, along with its first class.
 void define_class_path_packages() {
+  const LoaderWork trusted;
   static size_t next = 0;
   static auto& defined = *new std::set<std::string_view>;
   for (const VmLock lock; next < runtime().classes().all().size();) {

@@ -40,6 +40,7 @@ std::vector<Klass*> classes_up_to_privileged_call(bool& is_privileged) {
 }
 
 Object* stack_context() {
+  if (LoaderWork::is_going_on()) return nullptr;
   bool is_privileged = false;
   std::vector<Object*> domains;  // which are pinned
   for (Klass* klass : classes_up_to_privileged_call(is_privileged))
@@ -72,6 +73,8 @@ void add_security_natives(Natives& natives) {
       .until(21)
       .add("getProtectionDomain", [](Object* mirror) { return protection_domain_of(klass_of(mirror)); })
       .until(21)
+      .leaf("isPrivileged()", [] { return true; })
+      .until(21)  // asserted only within a privileged call
       .no_op("ensureMaterializedForStackWalk")
       .until(21)
       .add("getStackAccessControlContext", [] { return stack_context(); })

@@ -20,6 +20,17 @@ class Stage {
   std::atomic<bool> is_reached_ = false;
 };
 
+// While one lives, this thread does a loader's work, for which a security manager's policy allows anything.
+class LoaderWork {
+ public:
+  LoaderWork() { ++depth_; }
+  ~LoaderWork() { --depth_; }
+  static bool is_going_on() { return depth_ != 0; }
+
+ private:
+  static inline thread_local int depth_ = 0;
+};
+
 // In properties.cpp.
 bool reach_properties();
 const std::string& native_encoding();

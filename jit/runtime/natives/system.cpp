@@ -73,6 +73,8 @@ void add_system_natives(Natives& natives) {
       .no_op("registerNatives")
       .leaf("highResCounter", [] { return clock_nanos(CLOCK_MONOTONIC); })
       .leaf("highResFrequency", [] { return nanos_per_second; })
+      .add("createByteArray", [](Object*, Object*, int32_t, int32_t,
+                                 Array* value) { return call_static("java/nio/ByteBuffer", "wrap([B)", value); })
       .add("createLong", [] { return call_static("java/nio/ByteBuffer", "allocate(", 8); });
   natives.in("java/util/concurrent/atomic/AtomicLong").leaf("VMSupportsCS8", [] { return true; }).until(21);
   natives.in("jdk/internal/access/SharedSecrets")

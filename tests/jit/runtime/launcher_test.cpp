@@ -12,6 +12,11 @@ using Words = std::vector<std::string>;
 constexpr char main_source[] = R"(package app;
 public class Main {
   public static void main(String[] args) throws Exception {
+    if (args.length == 0) {
+      System.setProperty("java.class.path", "elsewhere");
+      System.setProperty("jdk.module.addmods.0", "absent");
+      System.out.println(Main.class.getResource("Main.class") != null);
+    }
     for (String key : args) System.out.println(key + "=" + System.getProperty(key));
     System.out.println(Main.class.getModule().getName() + " " + Main.class.desiredAssertionStatus());
     System.out.println(String.class.getDeclaredField("value").trySetAccessible());
@@ -66,8 +71,8 @@ TEST_CASE("options come from files and from the environment, in java's order") {
 }
 
 TEST_CASE("HotSpot's flags take effect, or get one warning between them") {
-  CHECK(check_as_java({"-XX:+UseSerialGC", "-XX:MaxHeapSize=64m", "-Xshare:auto", "-XX:Tier4InvocationThreshold=9",
-                       "-cp", "modules/app", "app.Main"}) ==
+  CHECK(check_as_java({"-XX:+UseSerialGC", "-mx64m", "-Xss0", "-XX:ReservedCodeCacheSize=512m", "-Xshare:auto",
+                       "-XX:Tier4InvocationThreshold=9", "-cp", "modules/app", "app.Main"}) ==
         "mdarun: warning: ignoring -XX:+UseSerialGC -Xshare:auto\n");
   check_error(run({program_path("mdarun"), "-XX:InitialHeapSize=9m", "-XX:MaxHeapSize=8m", "Main"}), 2, "larger than");
   const std::string version = run({MDA_JAVA, "-version"}).err;
@@ -77,8 +82,16 @@ TEST_CASE("HotSpot's flags take effect, or get one warning between them") {
 TEST_CASE("a program runs as a module, and from its source") {
   check_as_java({"-p", "modules", "--add-opens=java.base/java.lang=app", "-m", "app/app.Main", "jdk.module.main",
                  "java.class.path"});
-  check_as_java({"Main.java"});
+  check_as_java({"Main.java", "user.name"});
   check_error(run({program_path("mdarun"), "--add-modules", "absent", "Main"}), 1, "Module absent not found");
+}
+
+TEST_CASE("a security manager follows its policy") {
+  launched_program().write("all.policy", "grant { permission java.security.AllPermission; };");
+  check_as_java({"-Djava.security.manager", "-Djava.security.policy=all.policy", "-cp", "modules/app", "app.Main"});
+  const RunResult denied = run({program_path("mdarun"), "-Djava.security.manager", "-cp",
+                                launched_program() / "modules/app", "app.Main", "user.home"});
+  CHECK(contains(denied.err, R"(access denied ("java.util.PropertyPermission" "user.home" "read"))"));
 }
 
 TEST_CASE("a jar runs behind a script, and opens what its manifest names") {
