@@ -1,6 +1,7 @@
 // The Parser's calls and inlining.
 #include <mda/jit/frontend/intrinsics.h>
 #include <mda/jit/frontend/parser.h>
+#include <mda/jit/frontend/shortcuts.h>
 #include <mda/jit/profiling/inline_cache.h>
 #include <mda/jit/profiling/method_names.h>
 #include <mda/jit/runtime/dispatch.h>
@@ -78,9 +79,14 @@ Node* Parser::call_exactly(JavaMethod& callee, std::span<Node* const> arguments)
   const Type type = type_of(kind_of(result_type(callee.descriptor)));
   if (callee.native != nullptr && callee.leaf) return call(CallKind::leaf, callee.native, type, arguments);
   if (kind_ == CodeKind::first || !decide_inlining(callee)) return call(CallKind::direct, &callee, type, arguments);
-  Node* result = Parser{build_, callee, this}.parse_inlined(arguments);
-  out_.at = {scope_, bci_};
-  return result;
+  const auto inline_callee = [&] {
+    Node* result = Parser{build_, callee, this}.parse_inlined(arguments);
+    out_.at = {scope_, bci_};
+    return result;
+  };
+  if (callee.native == nullptr) return inline_callee();
+  return call_with_shortcut(out_, build_.request, callee, arguments,
+                            {inline_callee, std::bind_front(&Parser::allocate, this)});
 }
 
 Node* Parser::call_virtually(JavaMethod& resolved, Type result, std::span<Node*> arguments) {

@@ -1,5 +1,6 @@
 // The Parser's fields, arrays and allocation.
 #include <mda/jit/frontend/parser.h>
+#include <mda/jit/frontend/shortcuts.h>
 #include <mda/jit/runtime/linker.h>
 
 namespace mda::jit::ir {
@@ -127,6 +128,12 @@ void Parser::parse_allocation(const Instruction& instruction) {
   }
   const size_t dimensions = instruction.u1(3);
   if (dimensions == 0 || dimensions > name.find_first_not_of('[')) reject("wrong number of dimensions");
+  if (dimensions == 2 && named != nullptr) {
+    Node *columns = pop(Type::i32), *rows = pop(Type::i32);
+    if (is_small_matrix(build_.request, rows))
+      return push(allocate_matrix(out_, *named, rows, columns, std::bind_front(&Parser::allocate, this)));
+    push(rows), push(columns);
+  }
   Node* klass = named != nullptr ? out_.address(named) : link(Type::i64);
   const uint64_t* spilled = build_.request.threads.original_state.spilled;
   for (size_t i = dimensions; i-- > 0;) out_.store_own(Width::i32, Alias::any, pop(Type::i32), spilled + i);
