@@ -172,7 +172,11 @@ void Parser::sort_targets(Target& first) {
     const Instruction* from;
     bool leaving;
   };
-  List<Step> steps(1, Step{&first, nullptr, false}, graph_.arena);
+  constexpr size_t usual_blocks = 16;
+  List<Step> steps(graph_.arena);
+  steps.reserve(2 * usual_blocks);
+  targets_.reserve(usual_blocks);
+  steps.push_back({&first, nullptr, false});
   while (!steps.empty()) {
     const Step step = steps.back();
     steps.pop_back();
@@ -225,6 +229,7 @@ void Parser::merge_arrivals(Target& block) {
   if (arrivals.size() == 1) return;
 
   List<Path> paths(graph_.arena);
+  paths.reserve(arrivals.size());
   for (const Target::Arrival& arrival : arrivals) {
     if (arrival.slots.size() != first.size()) reject("inconsistent stack height");
     paths.push_back(arrival.path);

@@ -93,7 +93,7 @@ Node* Parser::parse_type_check(Opcode opcode, Node* object, Node* array) {
   Klass* wanted = nullptr;
   if (!is_store) {
     holder_.pool().class_name(map_->at(bci_).u2());  // checks the entry's kind
-    wanted = peek_class(holder_, map_->at(bci_).u2());
+    if (kind_ != CodeKind::first) wanted = peek_class(holder_, map_->at(bci_).u2());
   }
   const bool linked = wanted != nullptr || is_store;
   if (kind_ == CodeKind::first || (!linked && !allows(Guess::unlinked))) {

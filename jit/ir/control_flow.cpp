@@ -25,7 +25,9 @@ void sort_in_reverse_postorder(Graph& graph) {
   for (Block* block : graph.blocks) block->order = unreached;
   List<Block*> postorder(graph.arena);
   postorder.reserve(graph.blocks.size());
-  List<std::pair<Block*, size_t>> path(1, {graph.entry(), 0}, graph.arena);
+  List<std::pair<Block*, size_t>> path(graph.arena);
+  path.reserve(graph.blocks.size());
+  path.emplace_back(graph.entry(), 0);
   graph.entry()->order = 0;
   while (!path.empty()) {
     auto& [block, visits] = path.back();
@@ -57,12 +59,15 @@ Block* common_dominator(Block* a, Block* b) {
 void find_dominators(Graph& graph) {
   for (Block* block : graph.blocks) block->dominator = nullptr;
   graph.entry()->dominator = graph.entry();
-  for (bool changed = true; changed;) {
-    changed = false;
+  // Without a cycle, one round settles all.
+  for (bool changed = true, has_cycle = true; changed && has_cycle;) {
+    changed = has_cycle = false;
     for (Block* block : std::span{graph.blocks}.subspan(1)) {
       Block* dominator = nullptr;
-      for (Block* pred : block->preds)
+      for (Block* pred : block->preds) {
+        has_cycle |= pred->order >= block->order;
         if (pred->dominator != nullptr) dominator = dominator == nullptr ? pred : common_dominator(dominator, pred);
+      }
       changed |= std::exchange(block->dominator, dominator) != dominator;
     }
   }
@@ -155,6 +160,7 @@ void analyze_control_flow(Graph& graph) {
 }
 
 void order_blocks(Graph& graph) {
+  if (graph.blocks.size() == 1) return;
   List<Block*> ordered(graph.arena);
   ordered.reserve(graph.blocks.size());
   struct Level {

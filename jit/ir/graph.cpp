@@ -19,8 +19,17 @@ size_t Block::pred_index(const Block* pred) const {
   return static_cast<size_t>(std::find(preds.begin(), preds.end(), pred) - preds.begin());
 }
 
+void Graph::take_chunk(size_t fewest_words) {
+  constexpr size_t usual_words = 512;
+  const size_t words = std::max(fewest_words, usual_words);
+  chunk_ = {static_cast<void**>(arena->allocate(words * sizeof(void*), alignof(void*))), words};
+}
+
 Block* Graph::new_block(double frequency) {
+  constexpr size_t usual_nodes = 16;
+  if (blocks.empty()) blocks.reserve(usual_nodes);
   Block* block = make<Block>(block_count_++, arena);
+  block->nodes.reserve(usual_nodes);
   block->frequency = frequency;
   blocks.push_back(block);
   return block;
@@ -48,10 +57,22 @@ Node* Graph::copy(const Node& original) {
   return node;
 }
 
+Node*& Graph::place_of_constant(Type type, int64_t bits) {
+  constexpr uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+  const uint64_t key = static_cast<uint64_t>(bits) + static_cast<uint64_t>(type);
+  for (size_t i = key * golden_ratio >> std::countl_zero(constants_.size() - 1);; i = (i + 1) & (constants_.size() - 1))
+    if (Node*& node = constants_[i]; node == nullptr || (node->type == type && node->bits() == bits)) return node;
+}
+
 Node* Graph::constant(Type type, int64_t bits) {
+  constexpr size_t smallest_table = 32;
   if (!is_wide(type)) bits = static_cast<int32_t>(bits);
-  Node*& node = constants_[{type, bits}];
+  if (2 * constant_count_ >= constants_.size())
+    for (Node* known : std::exchange(constants_, make_array<Node*>(std::max(smallest_table, 4 * constants_.size()))))
+      if (known != nullptr) place_of_constant(known->type, known->bits()) = known;
+  Node*& node = place_of_constant(type, bits);
   if (node == nullptr) {
+    ++constant_count_;
     node = new_node(Op::constant, type, {}, Constant{bits});
     node->non_null = bits != 0;
   }

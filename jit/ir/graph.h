@@ -7,7 +7,6 @@
 #include <mda/profile/tiering/advisor.h>
 
 #include <memory_resource>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -79,16 +78,15 @@ class Graph {
         edge_counters(code_counters),
         blocks(memory),
         loops(memory),
-        scopes(memory),
-        constants_(memory) {}
+        scopes(memory) {}
 
   template <class T, class... Args>
   T* make(Args&&... args) {
-    return new (arena->allocate(sizeof(T), alignof(T))) T{std::forward<Args>(args)...};
+    return new (allocate<T>(1)) T{std::forward<Args>(args)...};
   }
   template <class T>
   std::span<T> make_array(size_t size) {
-    T* items = static_cast<T*>(arena->allocate(size * sizeof(T), alignof(T)));  // NOLINT(bugprone-sizeof-expression)
+    T* items = allocate<T>(size);
     std::uninitialized_value_construct_n(items, size);
     return {items, size};
   }
@@ -145,12 +143,20 @@ class Graph {
   std::vector<KeptCall> kept_calls;  // first code notes none
 
  private:
-  struct ConstantHash {
-    size_t operator()(const std::pair<Type, int64_t>& key) const {
-      return static_cast<size_t>(key.second) * 8 + static_cast<size_t>(key.first);
-    }
-  };
-  std::pmr::unordered_map<std::pair<Type, int64_t>, Node*, ConstantHash> constants_;
+  // The arena is asked for a chunk at a time, since each request is a virtual call.
+  template <class T>
+  T* allocate(size_t count) {
+    static_assert(alignof(T) <= alignof(void*));
+    const size_t words = (count * sizeof(T) + sizeof(void*) - 1) / sizeof(void*);  // NOLINT(bugprone-sizeof-expression)
+    if (words > chunk_.size()) take_chunk(words);
+    return reinterpret_cast<T*>(std::exchange(chunk_, chunk_.subspan(words)).data());
+  }
+  void take_chunk(size_t fewest_words);
+  Node*& place_of_constant(Type type, int64_t bits);
+
+  std::span<void*> chunk_;
+  std::span<Node*> constants_;  // a hash table with linear probing, at most half full
+  size_t constant_count_ = 0;
   uint32_t node_count_ = 0, proof_count_ = 0;
   uint32_t block_count_ = 0;
 };

@@ -31,11 +31,11 @@ std::optional<CounterPlan> run_passes(Graph& graph, const Speculation& speculati
     run("converting branches", convert_branches);
     run("expanding divisions", expand_divisions);
     run("numbering values", number_values);
+    remove_dead_code(graph);
+    count_removed_allocations(graph);
   }
-  remove_dead_code(graph);
-  count_removed_allocations(graph);
   add_polls(graph);
-  skip_needless_cards(graph);
+  if (graph.kind != CodeKind::first) skip_needless_cards(graph);
   order_blocks(graph);
   std::optional<CounterPlan> plan;
   if (graph.kind == CodeKind::hot) {

@@ -9,7 +9,15 @@ namespace {
 constexpr uint32_t unbound = UINT32_MAX;
 constexpr size_t largest_code = size_t{32} << 20;
 
+constexpr uint8_t mov_to_memory = 0x89, mov_from_memory = 0x8b;
+
 uint8_t code_of(Flag flag) { return static_cast<uint8_t>(flag); }
+
+// The REX prefix, opcode and ModRM byte of a 64-bit instruction.
+uint64_t wide_instruction(uint8_t opcode, int mode, Reg reg, Reg other) {
+  return static_cast<uint64_t>(0x48 | (reg >> 3) << 2 | other >> 3 | opcode << 8 |
+                               (mode << 6 | (reg & 7) << 3 | (other & 7)) << 16);
+}
 
 }  // namespace
 
@@ -46,15 +54,12 @@ void Assembler::jump(Flag flag, Label target) {
     const uint32_t from = skip(flag);
     return rewrite(from - 1, static_cast<uint8_t>(bound - from), 1);
   }
-  if (flag != Flag::always) db(0x0f);
-  db(flag == Flag::always ? 0xe9 : 0x80 | code_of(flag));
-  fixups_.push_back({offset(), target, false});
-  dd(0);
+  flag == Flag::always ? put(0xe9, 5) : put(0x800f | uint64_t{code_of(flag)} << 8, 6);
+  fixups_.push_back({offset() - 4, target, false});
 }
 
 uint32_t Assembler::skip(Flag flag) {
-  db(flag == Flag::always ? 0xeb : 0x70 | code_of(flag));
-  db(0);
+  put(flag == Flag::always ? 0xeb : 0x70U | code_of(flag), 2);
   return offset();
 }
 
@@ -64,9 +69,31 @@ void Assembler::land(uint32_t skip) {
 }
 
 void Assembler::call_to(const void* target) {
-  db(0xe8);
-  calls_.emplace_back(offset(), target);
-  dd(0);
+  put(0xe8, 5);
+  calls_.emplace_back(offset() - 4, target);
+}
+
+void Assembler::call_through_rax() { put(0x10ff, 2); }
+
+void Assembler::count(const uint64_t* counter, int step) {
+  constexpr uint64_t gs_prefix = 0x65, no_base_or_index = 0x25;
+  put(gs_prefix | wide_instruction(0xff, 0, step > 0 ? 0 : 1, reg_rsp) << 8 | no_base_or_index << 32, 5);
+  put(low_address(counter), 4);
+}
+
+void Assembler::access_frame(uint8_t opcode, Reg reg, uint32_t word) {
+  constexpr uint64_t from_rsp = 0x24;
+  const uint64_t displacement = uint64_t{8} * word;
+  const bool is_short = displacement <= INT8_MAX;
+  put(wide_instruction(opcode, is_short ? 1 : 2, reg, reg_rsp) | from_rsp << 24 | displacement << 32, is_short ? 5 : 8);
+}
+
+void Assembler::load_from_frame(Reg to, uint32_t word) {
+  is_xmm(to) ? load_word(to, frame_word(word)) : access_frame(mov_from_memory, to, word);
+}
+
+void Assembler::store_in_frame(uint32_t word, Reg from) {
+  is_xmm(from) ? store_word(frame_word(word), from) : access_frame(mov_to_memory, from, word);
 }
 
 void Assembler::move(Reg to, Reg from) {
@@ -78,7 +105,7 @@ void Assembler::move(Reg to, Reg from) {
   else if (is_xmm(from))
     vmovq(Xbyak::Reg64{to}, xmm(from));
   else
-    mov(gpr(to), gpr(from));
+    put(wide_instruction(mov_to_memory, 3, from, to), 3);
 }
 
 void Assembler::load_word(Reg to, const Xbyak::RegExp& from) {
@@ -96,8 +123,11 @@ void Assembler::store_word(const Xbyak::RegExp& to, Reg from) {
 }
 
 void Assembler::load_constant(Reg to, ir::Type type, int64_t bits) {
-  if (!is_xmm(to))
-    mov(gpr(to), ir::is_wide(type) ? static_cast<uint64_t>(bits) : static_cast<uint32_t>(bits));
+  const uint64_t word = ir::is_wide(type) ? static_cast<uint64_t>(bits) : static_cast<uint32_t>(bits);
+  if (to < 8 && word <= UINT32_MAX)
+    put(static_cast<uint64_t>(0xb8 | to) | word << 8, 5);
+  else if (!is_xmm(to))
+    mov(gpr(to), word);
   else if (bits == 0)
     vxorps(xmm(to), xmm(to), xmm(to));
   else

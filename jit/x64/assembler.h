@@ -5,6 +5,7 @@
 
 #include <xbyak/xbyak.h>
 
+#include <cstring>
 #include <memory>
 #include <span>
 #include <vector>
@@ -52,10 +53,17 @@ class Assembler : public Xbyak::CodeGenerator {
   static Xbyak::RegExp low(const void* pointer) { return {reinterpret_cast<size_t>(pointer)}; }
   static Xbyak::RegExp frame_word(uint32_t index) { return Xbyak::util::rsp + size_t{8} * index; }
 
+  // Adds 1 or -1 to the thread's copy of a counter.
+  void count(const uint64_t* counter, int step);
+  // Calls the code whose address is the first word of what rax points at.
+  void call_through_rax();
+
   // None of these changes the flags.
   void move(Reg to, Reg from);
   void load_word(Reg to, const Xbyak::RegExp& from);
   void store_word(const Xbyak::RegExp& to, Reg from);
+  void load_from_frame(Reg to, uint32_t word);
+  void store_in_frame(uint32_t word, Reg from);
   void load_constant(Reg to, ir::Type type, int64_t bits);
   void set_al(Flag flag);
   void conditional_move(Flag flag, const Xbyak::Reg& to, const Xbyak::Operand& from);
@@ -75,6 +83,13 @@ class Assembler : public Xbyak::CodeGenerator {
   };
   explicit Assembler(std::unique_ptr<uint8_t[]> buffer);
   Label pooled(int64_t bits);
+  // The instructions that make up most of first code are encoded here, which takes a fraction of xbyak's time.
+  void put(uint64_t bytes, size_t count) {
+    if (size_ + sizeof bytes > maxSize_) throw Xbyak::Error{Xbyak::ERR_CODE_IS_TOO_BIG};
+    std::memcpy(top_ + size_, &bytes, sizeof bytes);
+    size_ += count;
+  }
+  void access_frame(uint8_t opcode, Reg reg, uint32_t word);
 
   std::unique_ptr<uint8_t[]> buffer_;
   std::vector<uint32_t> labels_;

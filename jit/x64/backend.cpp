@@ -11,7 +11,9 @@ Backend::~Backend() = default;
 
 void Backend::assemble(const ir::Graph& graph, MachineCode& code, std::vector<Remark>* remarks) {
   assembler_->begin();
-  Emitter{graph, *assembler_, stubs_, threads_, code, remarks}.emit_all();
+  draft_.clear_tables();
+  Emitter{graph, *assembler_, stubs_, threads_, draft_, remarks}.emit_all();
+  code = draft_;
   code.size = assembler_->offset();
 }
 

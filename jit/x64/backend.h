@@ -25,6 +25,7 @@ class Backend {
   const Stubs& stubs_;
   const Threads& threads_;
   std::unique_ptr<Assembler> assembler_;
+  MachineCode draft_;  // its tables keep their room from one compilation to the next, and the code gets exact copies
 };
 
 // The code in Intel syntax, with each remark above its first instruction.

@@ -89,6 +89,10 @@ struct MachineCode {
       if (at.scope == 0) return true;
     return false;
   }
+  void clear_tables() {
+    const auto clear = [](auto&... tables) { (tables.clear(), ...); };
+    clear(sites, marks, scopes, frames, locations, references, constants, virtual_objects);
+  }
 
   const uint8_t* start = nullptr;
   uint32_t size = 0;

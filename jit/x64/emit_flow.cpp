@@ -49,6 +49,7 @@ Emitter::Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stub
       jump_tables_(graph.arena),
       stack_adjustments_(graph.arena),
       caller_words_(graph.arena) {
+  labels_.reserve(graph.blocks.size());
   for (const Block* block : graph.blocks) {
     labels_.push_back(a_.new_label());
     calls_ |=
@@ -343,7 +344,7 @@ void Emitter::emit_call(const Node& node) {
   const auto [kind, target] = node.as<ir::Call>();
   auto* method = static_cast<JavaMethod*>(const_cast<void*>(target));
   switch (kind) {
-    case CallKind::direct: a_.mov(eax, low_address(target)); break;
+    case CallKind::direct: a_.load_constant(reg_rax, ir::Type::i32, low_address(target)); break;
     case CallKind::vtable:
       a_.mov(eax, a_.dword[rdi]);
       a_.mov(eax, a_.dword[rax + vtable_offset + 4 * static_cast<size_t>(method->vtable_index)]);
@@ -374,7 +375,7 @@ void Emitter::emit_call(const Node& node) {
   }
   const bool is_java = kind < CallKind::native;
   if (is_java)
-    a_.call(a_.qword[rax]);
+    a_.call_through_rax();
   else
     a_.call(rax);
   if (node.site != nullptr) add_site(sites_.describe(node));
@@ -386,8 +387,8 @@ void Emitter::emit_call(const Node& node) {
 
 void Emitter::define_from_rax(const Node& node) {
   if (registers_.dies(&node)) return;
-  const bool wide = ir::is_wide(node.type);
-  a_.mov(gpr(registers_.define(&node), wide), gpr(reg_rax, wide));
+  const Reg result = registers_.define(&node);
+  ir::is_wide(node.type) ? a_.move(result, reg_rax) : a_.mov(gpr(result, false), eax);
 }
 
 void Emitter::add_site(Site site) {

@@ -106,15 +106,14 @@ void Emitter::emit_mirror(const Node& node) {
 // One add to memory, which clobbers the flags and no register.
 void Emitter::emit_probe(const Node& node) {
   const ir::Probe& probe = node.as<ir::Probe>();
-  const Xbyak::Address cell = a_.qword[Assembler::low(probe.counter)];
-  if (node.in.empty()) return probe.step > 0 ? a_.own().inc(cell) : a_.own().dec(cell);
+  if (node.in.empty()) return a_.count(probe.counter, probe.step);
   const Reg amount = registers_.use(node.in[0]);
-  a_.own().add(cell, gpr(amount));
+  a_.own().add(a_.qword[Assembler::low(probe.counter)], gpr(amount));
 }
 
 void Emitter::emit_notification(const Node& node) {
   const auto [counter, period] = node.as<ir::Notification>();
-  a_.own().inc(a_.qword[Assembler::low(counter)]);
+  a_.count(counter, 1);
   a_.own().test(a_.dword[Assembler::low(counter)], period - 1);
   trap_if(Flag::e, node, {});
 }

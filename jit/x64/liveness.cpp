@@ -2,11 +2,13 @@
 #include <mda/jit/x64/liveness.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace mda::jit::x64 {
 namespace {
 
 constexpr double common_path = 0.3;
+constexpr size_t usual_live_values = 8, usual_uses = 4;
 
 }  // namespace
 
@@ -73,11 +75,11 @@ void Liveness::find_uses() {
     ++facts.use_count;
     facts.last_live = std::max(facts.last_live, position);
     if (is_input) {
-      // The array doubles whenever its size is a power of two.
+      // The array doubles whenever it is full.
       const size_t size = facts.uses.size();
       Use* uses = facts.uses.data();
-      if ((size & (size - 1)) == 0) {
-        uses = arena.allocate_object<Use>(std::max<size_t>(1, 2 * size));
+      if (size == 0 || (size >= usual_uses && std::has_single_bit(size))) {
+        uses = arena.allocate_object<Use>(std::max(usual_uses, 2 * size));
         std::copy(facts.uses.begin(), facts.uses.end(), uses);
       }
       uses[size] = {position, static_cast<float>(block->frequency)};
@@ -88,7 +90,10 @@ void Liveness::find_uses() {
     if (first == nullptr) crossing.push_back(value);
     first = arena.new_object<RemoteUse>(RemoteUse{block, first});
   });
+  if (crossing.empty()) return;
+  for (List<const Node*>& live : live_in_) live.reserve(usual_live_values);
   List<const Block*> work(graph_.arena);
+  work.reserve(graph_.blocks.size());
   for (const Node* value : crossing) spread(value, remote[value->id], work);
 }
 

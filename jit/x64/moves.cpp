@@ -7,21 +7,21 @@ namespace mda::jit::x64 {
 namespace {
 
 bool is_register(Place place) { return place < reg_count; }
-Xbyak::RegExp word_at(Place place) { return Assembler::frame_word(static_cast<uint32_t>(place - reg_count)); }
+uint32_t word_at(Place place) { return static_cast<uint32_t>(place - reg_count); }
 
 void emit_move(Assembler& a, const Move& move) {
   const Reg via = is_register(move.to) ? move.to : reg_rax;
   if (move.constant != nullptr) {
     const int64_t bits = move.constant->bits();
     if (!is_register(move.to) && fits_int32(bits) && (bits >= 0 || ir::is_wide(move.constant->type)))
-      return a.mov(a.qword[word_at(move.to)], static_cast<uint64_t>(bits));
+      return a.mov(a.qword[Assembler::frame_word(word_at(move.to))], static_cast<uint64_t>(bits));
     a.load_constant(via, move.constant->type, bits);
   } else if (!is_register(move.from)) {
-    a.load_word(via, word_at(move.from));
+    a.load_from_frame(via, word_at(move.from));
   } else {
-    return is_register(move.to) ? a.move(via, move.from) : a.store_word(word_at(move.to), move.from);
+    return is_register(move.to) ? a.move(via, move.from) : a.store_in_frame(word_at(move.to), move.from);
   }
-  if (!is_register(move.to)) a.store_word(word_at(move.to), via);
+  if (!is_register(move.to)) a.store_in_frame(word_at(move.to), via);
 }
 
 }  // namespace

@@ -23,7 +23,11 @@ RegisterAllocator::RegisterAllocator(const ir::Graph& graph, const Liveness& liv
       references_(graph.arena),
       has_untyped_words_(graph.has_untyped_words),
       words_in_use_(graph.arena),
-      frame_words_(liveness.outgoing_words()) {}
+      frame_words_(liveness.outgoing_words()) {
+  moves_.reserve(reg_count);
+  references_.reserve(reg_count);
+  words_in_use_.reserve(reg_count);
+}
 
 void RegisterAllocator::begin_block(const Block& block) {
   block_ = &block;
@@ -105,7 +109,7 @@ void RegisterAllocator::save(const Node* value) {
   ValueState& known = state(value);
   if (std::exchange(known.saved, true)) return;
   known.saved_in = block_;
-  a_.store_word(Assembler::frame_word(word_of(value)), known.reg);
+  a_.store_in_frame(word_of(value), known.reg);
 }
 
 Reg RegisterAllocator::hint(const Node* value) const {
@@ -168,7 +172,7 @@ Reg RegisterAllocator::use(const Node* value) {
   }
   if (state(value).reg == no_reg) {
     assign(value, take(value->type, locked_, hint(value)));
-    a_.load_word(state(value).reg, frame_address(value));
+    a_.load_from_frame(state(value).reg, saved_word(value));
   }
   locked_ |= bit(state(value).reg);
   return state(value).reg;

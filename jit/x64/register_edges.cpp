@@ -33,6 +33,7 @@ void RegisterAllocator::enter(const Block& successor) {
 
 void RegisterAllocator::plan_merge(const Block& from, const Block& to) {
   auto& entries = entries_[to.order];
+  entries.reserve(to.phis.size() + liveness_.live_in(to).size());
   entries.resize(to.phis.size());
   RegSet taken = 0;
   for (const Node* value : liveness_.live_in(to)) {
@@ -53,6 +54,7 @@ void RegisterAllocator::plan_merge(const Block& from, const Block& to) {
 void RegisterAllocator::plan_loop(const Block& from, const Block& header) {
   const Liveness::LoopFacts& loop = liveness_.of(*header.loop);
   auto& entries = entries_[header.order];
+  entries.reserve(header.phis.size() + liveness_.live_in(header).size());
   for (const Node* phi : header.phis) entries.push_back({phi, no_reg, true});
   for (const Node* value : liveness_.live_in(header)) entries.push_back({value, no_reg, true});
 
