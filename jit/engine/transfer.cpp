@@ -66,6 +66,26 @@ std::optional<uint32_t> find_handler(const JavaMethod& method, uint32_t bci, Obj
   return std::nullopt;
 }
 
+// Each of these two returns whether it has told the compiler something new.
+
+// A check that has thrown is never hoisted again, so a method's first few throws are let pass.
+bool note_throw(const Frame& frame) {
+  constexpr uint32_t throws_let_pass = 2;
+  if (frame.method().native != nullptr) return false;
+  MethodProfile& profile = *MethodProfile::of(frame.method());
+  if (profile.throws < throws_let_pass) return ++profile.throws, false;
+  if (profile.has_failed(frame.site->at.bci, frame.site->guess)) return false;
+  profile.note_failure(frame.site->at.bci, frame.site->guess);
+  return true;
+}
+
+bool note_catch(const JavaMethod& method, uint32_t handler) {
+  MethodProfile& profile = *MethodProfile::of(method);
+  if (profile.has_caught(handler)) return false;
+  profile.note_catch(handler);
+  return true;
+}
+
 }  // namespace
 
 uint64_t read_location(const Frame& frame, const x64::SavedRegisters& registers, const Location& location) {
@@ -99,6 +119,7 @@ const void* Transfers::unwind(Object* exception, x64::SavedRegisters& registers)
   tiers_.check_initializers();
 
   Frame frame = table_.frame_at(registers.stack());
+  const bool is_new_throw = frame && note_throw(frame);
   for (; frame; frame = table_.caller_of(frame)) {
     frame.note_leaving();
     // A method that overflows the stack has not started.
@@ -111,6 +132,11 @@ const void* Transfers::unwind(Object* exception, x64::SavedRegisters& registers)
         while (records[0].at.scope != at.scope) records = records.subspan(1);
         try {
           target = replace(frame, records, Cause::exception, Caught{exception, *handler}, registers);
+          // Compiled again, this code will jump to the handler.
+          const bool is_news = note_catch(method, *handler) || is_new_throw;
+          if (is_news && frame.code->kind != CodeKind::first && !ir::resumes(frame.site->trap) &&
+              frame.site->trap != ir::TrapKind::throw_pending)
+            tiers_.invalidate(*frame.code);
           return false;
         } catch (const JavaException& unverifiable) {
           exception = unverifiable.throwable;

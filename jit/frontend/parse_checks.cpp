@@ -60,6 +60,7 @@ Node* Parser::guard(Test test, TrapKind trap, Guess guess, Node* operand) {
 
 // Level 4 guesses that an instruction will not throw, which lets it learn of the sites where one does.
 Node* Parser::check(Test test, TrapKind trap, Guess guess) {
+  if (Klass* thrown = class_caught_here(trap, guess)) return branch_or_throw(test, trap, *thrown, {test.a, test.b});
   const bool guesses = allows(guess);
   Node* node = guard(test, guesses && kind_ == CodeKind::optimized ? TrapKind::deoptimize : trap, guess);
   if (node != nullptr) node->site->has_failed = !guesses && kind_ != CodeKind::first;

@@ -90,11 +90,11 @@ void Parser::parse_root() {
   // An intrinsic's bytecode never runs, or its counts would depend on when each caller was compiled.
   if (Node* result = nullptr; expand_intrinsic(out_, method_, arguments, result)) return return_to_caller(result);
   if (profile_ != nullptr) return enter(arguments);
-  return_to_caller(call_native(arguments));
+  return_to_caller(enter_native(arguments));
 }
 
 Node* Parser::parse_inlined(std::span<Node* const> arguments) {
-  if (profile_ == nullptr) return call_native(arguments);
+  if (profile_ == nullptr) return enter_native(arguments);
   if (method_.inlining != JavaMethod::Inline::always)
     graph_.inlined_bytes += static_cast<uint32_t>(method_.code.bytes.size());
   const double frequency = out_.frequency();
@@ -190,6 +190,10 @@ void Parser::sort_targets(Target& first) {
       const Instruction& last = map_->last_of_block(block.bci);
       const auto size = static_cast<ptrdiff_t>(steps.size());
       map_->for_each_successor(last, [&](uint32_t bci) { steps.push_back({&target(bci, block.floor), &last, false}); });
+      for (size_t i = 0; kind_ != CodeKind::first && i < method_.code.handler_count(); ++i)
+        if (const ExceptionHandler entry = method_.code.handler(i);
+            entry.start <= last.bci && block.bci < entry.end && joins(entry))
+          steps.push_back({&target(entry.handler, block.floor), &last, false});
       std::reverse(steps.begin() + size, steps.end());
     } else {
       block.is_header |= block.on_path || !build_.regular_loops;

@@ -76,7 +76,7 @@ Node* Parser::check_class(Opcode opcode, Node* object, Klass* exact, Klass* want
   if (opcode == Opcode::aastore) return check_store(array, object), nullptr;
   Node* klass = exact != nullptr ? out_.class_constant(*exact) : out_.class_of(object);
   const Test test = subtype_test(klass, *wanted);
-  if (opcode == Opcode::checkcast) return out_.checked(object, guard(test, TrapKind::class_cast, Guess::none, klass));
+  if (opcode == Opcode::checkcast) return out_.checked(object, check_cast(test, klass, *wanted));
   if (!counts()) return out_.select(test, out_.int_constant(1), out_.int_constant(0));
   Join join{graph_.arena};
   const Path fails = out_.split(test, 0.5);

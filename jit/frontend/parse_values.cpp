@@ -65,7 +65,7 @@ void Parser::parse(const Instruction& instruction) {
   if (opcode == arraylength)
     push(out_.length_of(object));
   else if (opcode == athrow)
-    leave(TrapKind::throw_object, Guess::none, object);
+    parse_throw(object);
   else if (opcode == monitorenter)
     parse_monitor_enter(object);
   else

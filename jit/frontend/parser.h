@@ -94,6 +94,25 @@ class Parser {
   Node* count_event(uint64_t* counter, TrapKind notification, uint32_t period);
   void add_stress_guard();
 
+  // parse_exceptions.cpp: throws that become jumps to a handler.
+  struct Catch {
+    Parser* parser;
+    uint32_t handler;
+    Klass* klass;    // null for any
+    bool is_joined;  // else the VM must go there
+  };
+  bool joins(const ExceptionHandler& entry) const;
+  List<Catch> catches_of(Klass* exact);
+  bool ignores_exception(uint32_t handler);
+  void go_to_handler(uint32_t handler, Node* exception);
+  void parse_throw(Node* exception);
+  Klass* class_caught_here(TrapKind trap, Guess guess);
+  Node* branch_or_throw(Test test, TrapKind trap, Klass& thrown, std::initializer_list<Node*> operands);
+  Node* make_thrown(TrapKind trap, std::span<Node* const> operands);
+  void count_construction(TrapKind trap, Klass& thrown);
+  Node* check_cast(Test test, Node* klass, Klass& wanted);
+  Node* enter_native(std::span<Node* const> arguments);
+
   // parse_objects.cpp: fields, arrays and allocation.
   bool is_usable(Klass& klass);
   bool leaves_unlinked();

@@ -1,5 +1,5 @@
-// The SSA graph of one compilation. It has no exception edges: code that throws leaves its frame, and the handler
-// runs as a continuation, as it does after a deoptimization. A FrameState lists the values that this needs.
+// The SSA graph of one compilation. It has no exception edges: a throw is a plain jump to its handler, or else leaves
+// its frame, and the handler runs as a continuation, as after a deoptimization. A FrameState lists what that needs.
 #pragma once
 
 #include <mda/jit/ir/node.h>

@@ -7,6 +7,7 @@
 #include <mda/layout/builder.h>
 #include <mda/profile/method_data_writer.h>
 
+#include <algorithm>
 #include <vector>
 
 namespace mda::jit {
@@ -46,7 +47,12 @@ class MethodProfile {
   void note_failure(uint32_t bci, Guess guess);
   bool has_failed(uint32_t bci, Guess guess) const;
 
+  // A handler that has caught something is compiled with the code that it covers. These need the VM's lock.
+  void note_catch(uint32_t handler) { used_handlers_.push_back(handler); }
+  bool has_caught(uint32_t handler) const { return std::ranges::count(used_handlers_, handler) != 0; }
+
   JavaMethod& method;
+  uint32_t throws = 0;  // that the VM saw arise here, up to the few after which their sites are noted
   uint32_t recompilations = 0;
   bool may_guess = true;
 
@@ -57,6 +63,7 @@ class MethodProfile {
   std::span<uint8_t> bytes_;
   std::vector<std::pair<uint32_t, uint32_t>> positions_;  // of each record, by rising bci
   std::vector<std::pair<uint32_t, Guess>> failures_;
+  std::vector<uint32_t> used_handlers_;
 
  public:
   MethodDataWriter data;
