@@ -22,6 +22,19 @@ std::optional<int64_t> step_of(const Node* phi, size_t entry) {
 
 }  // namespace
 
+std::optional<LinearIndex> CountedLoop::follows(const Node* index, int depth) const {
+  if (index == counter) return LinearIndex{};
+  const Op op = index->op;
+  const bool is_sum = op == Op::add || op == Op::sub;
+  if (depth == 0 || !(is_sum || op == Op::mul || op == Op::shl || op == Op::convert)) return std::nullopt;
+  const size_t varying = op != Op::convert && op != Op::shl && is_invariant(index->in[0], *loop) ? 1 : 0;
+  if (op != Op::convert && !is_invariant(index->in[1 - varying], *loop)) return std::nullopt;
+  std::optional<LinearIndex> linear = follows(index->in[varying], depth - 1);
+  if (linear && is_sum) linear->terms.push_back({op, index->in[1 - varying]});
+  if (linear) linear->is_offset &= op == Op::add || (op == Op::sub && varying == 0);
+  return linear;
+}
+
 std::optional<CountedLoop> as_counted(const Loop& loop) {
   const Block& header = *loop.header;
   if (preheader(loop) == nullptr || header.last()->op != Op::branch ||
@@ -45,7 +58,8 @@ std::optional<CountedLoop> as_counted(const Loop& loop) {
                      relation == Relation::lt   ? -1
                      : relation == Relation::gt ? 1
                                                 : 0,
-                     header.succs[stays_if_true ? 0 : 1]};
+                     header.succs[stays_if_true ? 0 : 1],
+                     &loop};
 }
 
 }  // namespace mda::jit::ir

@@ -4,12 +4,23 @@
 #include <mda/jit/ir/graph.h>
 
 #include <optional>
+#include <vector>
 
 namespace mda::jit::ir {
 
 inline bool is_invariant(const Node* value, const Loop& loop) {
   return value->is_constant() || !loop.contains(*value->block);
 }
+
+// How an index is made from a loop's counter and invariants.
+struct LinearIndex {
+  struct Term {
+    Op op;  // add or sub
+    Node* invariant;
+  };
+  std::vector<Term> terms;
+  bool is_offset = true;  // the counter with `terms` applied, and neither scaled, negated nor converted
+};
 
 // In `body`, counter runs from `first` towards `limit`, and stops `gap` short of it at the latest.
 struct CountedLoop {
@@ -18,6 +29,10 @@ struct CountedLoop {
   Node* limit;
   int64_t step, gap;
   Block* body;
+  const Loop* loop;
+
+  // Empty unless the index moves along with the counter.
+  std::optional<LinearIndex> follows(const Node* index, int depth = 4) const;
 
   // What `limit` must satisfy, or the counter could wrap around instead of reaching it.
   Test cannot_wrap(Graph& graph) const {

@@ -11,14 +11,6 @@ constexpr double most_nodes_unpolled = 40;
 
 constexpr int64_t most_trips_unpolled = 1 << 20;
 
-bool follows(const Node* index, const Node* counter, int depth = 4) {
-  if (index == counter) return true;
-  const bool is_linear = index->op == Op::add || index->op == Op::sub || index->op == Op::convert ||
-                         index->op == Op::shl || index->op == Op::mul;
-  return depth != 0 && is_linear &&
-         std::ranges::any_of(index->in, [&](const Node* each) { return follows(each, counter, depth - 1); });
-}
-
 // By small numbers, or by the array that it walks.
 bool is_bounded(const Loop& loop, const CountedLoop& counted) {
   const auto first = range_of(counted.first), limit = range_of(counted.limit);
@@ -26,9 +18,7 @@ bool is_bounded(const Loop& loop, const CountedLoop& counted) {
     return true;
   for (const Block* block : loop.blocks)
     for (const Node* node : block->nodes)
-      if ((node->op == Op::load || node->op == Op::store) && node->in.size() == (node->op == Op::load ? 2U : 3U) &&
-          follows(node->in.back(), counted.counter))
-        return true;
+      if (node->is_access() && node->address().size() == 2 && counted.follows(node->in.back())) return true;
   return false;
 }
 

@@ -17,9 +17,11 @@ class RangeTests {
 
   // The index must be the counter plus invariants.
   bool replace(const Node& check) {
-    Node* offset = is_invariant(check.in[1], loop_) ? offset_from_counter(check.in[0], 3) : nullptr;
-    if (offset == nullptr) return false;
+    const std::optional<LinearIndex> index = counted_.follows(check.in[0]);
+    if (!index || !index->is_offset || !is_invariant(check.in[1], loop_)) return false;
     // In 64 bits nothing wraps. The tests pass for an empty loop too, if it starts within the array.
+    Node* offset = out_.long_constant(0);
+    for (const auto& [op, invariant] : index->terms) offset = out_.compute(op, offset, widen(invariant));
     Node* first = widen(counted_.first);
     Node* last = out_.compute(Op::add, widen(counted_.limit), out_.long_constant(counted_.gap));
     const bool rises = counted_.step > 0;
@@ -30,15 +32,6 @@ class RangeTests {
   }
 
  private:
-  Node* offset_from_counter(Node* index, int depth) {
-    if (index == counted_.counter) return out_.long_constant(0);
-    if (depth == 0 || (index->op != Op::add && index->op != Op::sub)) return nullptr;
-    const size_t varying = index->op == Op::add && is_invariant(index->in[0], loop_) ? 1 : 0;
-    Node* other = index->in[1 - varying];
-    Node* offset = is_invariant(other, loop_) ? offset_from_counter(index->in[varying], depth - 1) : nullptr;
-    return offset != nullptr ? out_.compute(index->op, offset, widen(other)) : nullptr;
-  }
-
   Node* widen(Node* value) { return out_.convert(Type::i64, value); }
 
   void require(Test test, const Node& check) {
