@@ -18,6 +18,7 @@ namespace mda::jit::ir {
 
 struct Block;
 struct Node;
+struct VectorLoop;
 struct VirtualShape;
 
 // One activation of a method: the root, or an inlined call.
@@ -134,8 +135,9 @@ struct Call {
   const void* target;
   bool operator==(const Call&) const = default;
 };
-using Detail = std::variant<std::monostate, Constant, Parameter, Phi, Cond, Rounding, Width, Unordered, Access, Fence,
-                            LinkSlot, Probe, Notification, Call, Klass*, ClassTally*, const VirtualShape*>;
+using Detail =
+    std::variant<std::monostate, Constant, Parameter, Phi, Cond, Rounding, Width, Unordered, Access, Fence, LinkSlot,
+                 Probe, Notification, Call, Klass*, ClassTally*, const VirtualShape*, const VectorLoop*>;
 
 struct Test {
   Cond cond;
@@ -198,7 +200,7 @@ struct Node {
   // Class initializers run arbitrary code, so linking counts as a call.
   bool clobbers_memory() const {
     return (op == Op::call && as<Call>().kind != CallKind::pure) || op == Op::link || op == Op::fence ||
-           (is_access() && as<Access>().alias == Alias::any);
+           op == Op::vector_loop || (is_access() && as<Access>().alias == Alias::any);
   }
 };
 

@@ -128,14 +128,15 @@ enum OpTraits : uint8_t {
   X(guard, trait_effect | trait_tests, "t:ww?i") /* a, b, [operand]: traps unless the test holds */               \
   X(stack_check, trait_effect, "-:")                                                                              \
   X(poll, trait_effect, "-:")                                                                                     \
-  X(fence, trait_effect, "-:")   /* no access moves across it; Fence */                                           \
-  X(mirror, trait_pure, "r:i")   /* class */                                                                      \
-  X(probe, trait_effect, "-:?l") /* [amount]; Probe */                                                            \
-  X(notify, trait_effect, "-:")  /* counts like a probe, and traps periodically; Notification */                  \
-  X(tally, trait_effect, "-:*")  /* classes; ClassTally* */                                                       \
-  X(keep, trait_effect, "-:r")   /* an object that must exist, and stay reachable until here */                   \
-  X(call, trait_effect, "t:*")   /* arguments; Call */                                                            \
-  X(virtual_object, 0, "r:*")    /* field values of an object never allocated; VirtualShape* */                   \
+  X(fence, trait_effect, "-:")         /* no access moves across it; Fence */                                     \
+  X(mirror, trait_pure, "r:i")         /* class */                                                                \
+  X(probe, trait_effect, "-:?l")       /* [amount]; Probe */                                                      \
+  X(notify, trait_effect, "-:")        /* counts like a probe, and traps periodically; Notification */            \
+  X(tally, trait_effect, "-:*")        /* classes; ClassTally* */                                                 \
+  X(keep, trait_effect, "-:r")         /* an object that must exist, and stay reachable until here */             \
+  X(call, trait_effect, "t:*")         /* arguments; Call */                                                      \
+  X(virtual_object, 0, "r:*")          /* field values of an object never allocated; VirtualShape* */             \
+  X(vector_loop, trait_effect, "t:l*") /* iterations, then what its steps name; VectorLoop* */                    \
   X(jump, trait_effect | trait_ends_block, "-:")                                                                  \
   X(branch, trait_effect | trait_ends_block | trait_tests, "-:ww") /* to successor 0 if the test holds */         \
   X(multi_branch, trait_effect | trait_ends_block, "-:i")          /* to successor 0 by default */                \

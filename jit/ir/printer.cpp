@@ -1,5 +1,6 @@
 // The IR as text.
 #include <mda/jit/ir/printer.h>
+#include <mda/jit/ir/vector_loop.h>
 #include <mda/jit/profiling/method_profile.h>
 
 #include <fmt/core.h>
@@ -56,6 +57,7 @@ std::string detail(const Node& node) {
     case Op::new_object:
     case Op::new_array:
     case Op::type_answer: return node.as<Klass*>() != nullptr ? " " + node.as<Klass*>()->java_name() : "";
+    case Op::vector_loop: return fmt::format(" ({} lanes)", node.as<const VectorLoop*>()->lanes);
     case Op::probe: return " " + counter_name(node.as<Probe>(), node.at);
     case Op::notify: return " " + cell_name(node.as<Notification>().counter, node.at);
     case Op::call: return fmt::format(" ({})", name_in(call_names, node.as<Call>().kind));

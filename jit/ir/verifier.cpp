@@ -1,6 +1,7 @@
 // The rules of the graph's shape, of its types, and of what a load must depend on.
 #include <mda/jit/ir/printer.h>
 #include <mda/jit/ir/simplify.h>
+#include <mda/jit/ir/vector_loop.h>
 #include <mda/jit/ir/verifier.h>
 #include <mda/jit/ir/virtual_shape.h>
 #include <mda/jit/runtime/objects/invariant.h>
@@ -147,6 +148,7 @@ class Verifier {
     std::for_each(node.in.begin(), node.in.end(), use);
     for_each_kept_value(node, use);
     check_types(node);
+    if (node.op == Op::vector_loop) check_vectors(node, *node.as<const VectorLoop*>());
     if (node.site != nullptr) check_site(*node.site);
     if (node.op == Op::load && graph_.has_proofs) check_proofs(node);
     seen_[node.id] = true;
@@ -163,6 +165,20 @@ class Verifier {
       require(node.in[1]->type == Type::proof || node.in[1]->type == Type::ref, "a check waits for a proof");
     require(graph_.has_proofs || (node.op != Op::checked && node.type != Type::proof),
             "proofs are gone once loads are fixed");
+  }
+
+  void check_vectors(const Node& node, const VectorLoop& loop) const {
+    require(node.type == (loop.fold ? type_of(loop.fold->lane) : Type::none), "a vector loop yields what it folds");
+    for (const List<VectorStep>* steps : {&loop.before, &loop.body}) {
+      for (const VectorStep& step : *steps) {
+        require(step.to < loop.vectors && std::ranges::max(step.in) < loop.vectors && loop.vectors <= most_vectors &&
+                    loop.lanes * static_cast<uint32_t>(size_of(step.lane)) <= vector_bytes,
+                "vectors fit their registers");
+        const Type wanted = step.has_address() ? Type::i64 : type_of(step.lane);
+        require(!step.names_input() || (step.operand < node.in.size() && node.in[step.operand]->type == wanted),
+                "a vector step names an input of its type");
+      }
+    }
   }
 
   void check_site(const TrapSite& site) const {

@@ -38,6 +38,10 @@ void replace_scalars(Graph& graph);
 
 void expand_divisions(Graph& graph);
 
+// Lets a vector_loop ahead of a counted loop run most of its iterations. It takes addresses within arrays, so no pass
+// after it may move or merge values.
+void vectorize_loops(Graph& graph);
+
 // Points the probes of allocations that the passes have removed at their site's `removed`.
 void count_removed_allocations(Graph& graph);
 

@@ -32,6 +32,7 @@ std::optional<CounterPlan> run_passes(Graph& graph, const Speculation& speculati
     run("expanding divisions", expand_divisions);
     run("numbering values", number_values);
     remove_dead_code(graph);
+    run("vectorizing loops", vectorize_loops);
     count_removed_allocations(graph);
   }
   add_polls(graph);

@@ -3,6 +3,7 @@
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/objects/invariant.h>
 #include <mda/jit/x64/emitter.h>
+#include <mda/jit/x64/vector_emitter.h>
 
 #include <fmt/core.h>
 
@@ -145,6 +146,7 @@ void Emitter::emit_node(const Node& node) {
     case Op::probe: return emit_probe(node);
     case Op::notify: return emit_notification(node);
     case Op::tally: return emit_tally(node);
+    case Op::vector_loop: return emit_vector_loop(node, registers_, a_);
     case Op::guard: return emit_guard(node);
     case Op::stack_check:
       if (!calls_) return;

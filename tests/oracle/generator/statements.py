@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from . import expressions, guards, library, loops, numbers, references, slots
+from . import expressions, guards, library, loops, numbers, references, slots, vectors
 from .dice import Rules
 from .model import BOOLEAN, DOUBLE, INT, LONG, Guard, Term
 from .scope import Body, Slot
@@ -182,6 +182,14 @@ def garbage(body: Body) -> bool:
     if not body.spend(10):
         return False
     body.line(f"escaped = new byte[{body.dice.pick('17', '5000', f'({body.varying()} & 15) << 8')}];")
+    return True
+
+
+@simple(1)
+def vector_loop(body: Body) -> bool:
+    if not body.spend(vectors.COST):
+        return False
+    vectors.vector_loop(body)
     return True
 
 

@@ -1,0 +1,48 @@
+// What a vector_loop node runs: some iterations of a loop, several at a time. Its vectors exist only inside it, and it
+// never stops for the VM.
+#pragma once
+
+#include <mda/jit/ir/graph.h>
+
+#include <array>
+#include <optional>
+
+namespace mda::jit::ir {
+
+inline constexpr int vector_bytes = 32;
+inline constexpr size_t most_vectors = 14, most_vector_addresses = 8;
+
+struct VectorStep {
+  enum class Kind : uint8_t {
+    // These name an input of the node.
+    spread,       // a value, in every lane
+    first_lane,   // a value, and zeros in the other lanes
+    count,        // a value, and one more in each lane after it
+    load,         // the address for the first iteration
+    load_spread,  // the address of one element for all iterations
+    store,        // like load
+    // These do not.
+    compute,
+    minimum,
+    maximum,
+  };
+  Kind kind;
+  Width lane;                   // of the result, or of what is stored
+  uint8_t to = 0;               // the number of a vector
+  std::array<uint8_t, 3> in{};  // likewise
+  Op op = Op::constant;         // what to compute
+  Width from = lane;            // of an element in memory, or of the lanes to convert
+  uint8_t operand = 0;          // the index of the node's input, or a shift's distance
+
+  bool has_address() const { return kind >= Kind::load && kind <= Kind::store; }
+  bool names_input() const { return kind <= Kind::store; }
+};
+
+struct VectorLoop {
+  uint32_t lanes;  // the node's first input is a multiple of this, and may be zero
+  List<VectorStep> before, body;
+  uint32_t vectors = 0;
+  std::optional<VectorStep> fold = {};  // joins the lanes of vector `to` into the node's value
+};
+
+}  // namespace mda::jit::ir

@@ -1,0 +1,129 @@
+// Lets a vector_loop ahead of a counted loop run as many of its iterations as fill whole vectors. The loop stays, for
+// the rest, and for all of them where its stores would overlap what it reads.
+#include <mda/jit/ir/control_flow.h>
+#include <mda/jit/ir/graph_writer.h>
+#include <mda/jit/passes/passes.h>
+#include <mda/jit/passes/vector_steps.h>
+
+namespace mda::jit::ir {
+namespace {
+
+constexpr size_t longest_vector_body = 100;
+constexpr double fewest_vector_trips = 12;  // on average, that repay setting up
+
+struct StraightBody {
+  std::vector<Node*> work, probes;
+};
+
+// Empty unless every iteration that begins runs to its end, along one path.
+std::optional<StraightBody> straight_body(const Loop& loop) {
+  StraightBody body;
+  if (loop.size != 1 || loop.header->preds.size() != 2) return std::nullopt;
+  for (const Block* block : loop.blocks) {
+    if (block != loop.header && (block->last()->op != Op::jump || !block->phis.empty())) return std::nullopt;
+    for (Node* node : std::span{block->nodes}.first(block->nodes.size() - 1)) {
+      if (node->site != nullptr) return std::nullopt;
+      const auto* probe = std::get_if<Probe>(&node->detail);
+      const bool counts_trips = probe != nullptr && node->in.empty() && probe->of == Probe::Of::cell &&
+                                probe->step == 1 && probe->counted_in == nullptr;
+      (counts_trips ? body.probes : body.work).push_back(node);
+    }
+  }
+  return body.work.size() <= longest_vector_body ? std::optional{std::move(body)} : std::nullopt;
+}
+
+class VectorPrelude {
+ public:
+  VectorPrelude(Graph& graph, const CountedLoop& counted, const VectorPlan& plan)
+      : out_(graph, preheader(*counted.loop), counted.loop->header->last()->at),
+        counted_(counted),
+        plan_(plan),
+        entry_(counted.loop->header->pred_index(out_.path.block)),
+        inputs_(plan.operands) {}
+
+  void write(std::span<Node* const> probes) {
+    for (Node*& input : std::span{inputs_}.subspan(1))
+      input = is_invariant(input, *counted_.loop) ? input : input->is_access() ? address_of(*input) : input->in[entry_];
+    Node* trips = inputs_[0] = unless_overlapping(whole_vectors());
+    const Type type = plan_.sum != nullptr ? plan_.sum->type : Type::none;
+    const VectorLoop* steps = plan_.steps;
+    Node* result = out_.append(out_.graph.new_node(Op::vector_loop, type, inputs_, steps));
+    if (plan_.sum != nullptr) plan_.sum->in[entry_] = result;
+    counted_.counter->in[entry_] = out_.compute(Op::add, counted_.first, out_.convert(Type::i32, trips));
+    for (const Node* probe : probes) out_.append(Op::probe, Type::none, {trips}, probe->detail)->at = probe->at;
+  }
+
+ private:
+  Node* number(int64_t value) { return out_.long_constant(value); }
+
+  Node* whole_vectors() {
+    Node* end = out_.compute(Op::add, out_.convert(Type::i64, counted_.limit), number(counted_.gap + 1));
+    Node* trips = out_.compute(Op::sub, end, out_.convert(Type::i64, counted_.first));
+    Node* whole = out_.compute(Op::bit_and, trips, number(-int64_t{plan_.steps->lanes}));
+    return out_.select({{Relation::gt}, trips, number(0)}, whole, number(0));
+  }
+
+  // In the first iteration. No collection can come between this and the vector_loop.
+  Node* address_of(const Node& access) {
+    Node* index = access.address()[1];
+    if (const std::optional<LinearIndex> linear = counted_.follows(index)) {
+      index = counted_.first;
+      for (const auto& [op, invariant] : linear->terms) index = out_.compute(op, index, invariant);
+    }
+    Node* bytes = out_.compute(Op::mul, out_.convert(Type::i64, index), number(access.as<Access>().scale));
+    return out_.compute(Op::add, out_.compute(Op::bit_cast, Type::i64, {access.address()[0]}),
+                        out_.compute(Op::add, bytes, number(access.as<Access>().offset)));
+  }
+
+  Node* unless_overlapping(Node* trips) {
+    const auto& steps = plan_.steps->body;
+    for (auto early = steps.begin(); early != steps.end(); ++early)
+      for (auto late = early + 1; early->has_address() && late != steps.end(); ++late)
+        if (const std::optional<Test> overlaps = overlap(*early, *late, trips))
+          trips = out_.select(*overlaps, number(0), trips);
+    return trips;
+  }
+
+  // A step runs for all its lanes before the next one does. That goes wrong only where the later step, in an earlier
+  // lane, touches the same element.
+  std::optional<Test> overlap(const VectorStep& early, const VectorStep& late, Node* trips) {
+    using enum VectorStep::Kind;
+    if (!late.has_address() || early.from != late.from || (early.kind != store && late.kind != store))
+      return std::nullopt;
+    const auto distance = [&](const VectorStep& from, const VectorStep& to) {
+      return out_.compute(Op::sub, inputs_[to.operand], inputs_[from.operand]);
+    };
+    const int64_t size = size_of(early.from);
+    if (early.kind == load_spread || late.kind == load_spread)
+      return Test{{Relation::below},
+                  early.kind == store ? distance(early, late) : distance(late, early),
+                  out_.compute(Op::mul, trips, number(size))};
+    // Two arrays never overlap, so with one index the element is the same or another array's.
+    if (plan_.operands[early.operand]->address()[1] == plan_.operands[late.operand]->address()[1]) return std::nullopt;
+    return Test{{Relation::below},
+                out_.compute(Op::add, distance(early, late), number(-1)),
+                number(size * plan_.steps->lanes - 1)};
+  }
+
+  GraphWriter out_;
+  const CountedLoop& counted_;
+  const VectorPlan& plan_;
+  const size_t entry_;
+  std::vector<Node*> inputs_;
+};
+
+}  // namespace
+
+void vectorize_loops(Graph& graph) {
+  if (graph.irreducible) return;
+  for (const Loop* loop : graph.loops) {
+    const std::optional<CountedLoop> counted = as_counted(*loop);
+    if (!counted || counted->step != 1) continue;
+    const double trips = loop->header->frequency / preheader(*loop)->frequency;
+    const std::optional<StraightBody> body = trips >= fewest_vector_trips ? straight_body(*loop) : std::nullopt;
+    const std::optional<VectorPlan> plan = body ? plan_vectors(graph, *counted, body->work) : std::nullopt;
+    if (plan && trips >= plan->steps->lanes) VectorPrelude{graph, *counted, *plan}.write(body->probes);
+  }
+}
+
+}  // namespace mda::jit::ir

@@ -1,0 +1,51 @@
+"""Straight loops over arrays that are long enough for vectors, and that often overlap."""
+
+from __future__ import annotations
+
+from .model import BYTE, CHAR, DOUBLE, FLOAT, INT, LONG, SHORT, Type
+from .scope import Body
+
+LENGTH, LARGEST_SHIFT = 64, 9
+ELEMENTS = (BYTE, BYTE, SHORT, CHAR, INT, INT, INT, LONG, FLOAT, DOUBLE)
+COST = 40
+
+
+def lane_value(body: Body, leaves: list[str], is_real: bool, depth: int) -> str:
+    dice = body.dice
+    if depth == 0:
+        return dice.among(leaves) if dice.chance(0.8) else dice.pick("p", "3", "-129", "phase")
+    a, b = (lane_value(body, leaves, is_real, dice.between(0, depth - 1)) for _ in range(2))
+    if is_real:
+        forms = [f"{a} {sign} {b}" for sign in "+-*"] + [f"{a} / 3f", f"Math.abs({a})", f"(float) {a}", f"-({a})"]
+    else:
+        forms = [f"{a} {sign} {b}" for sign in "+-*&|^"] + [f"Math.max({a}, {b})", f"-({a})"]
+        forms += [f"{a} {dice.pick('<<', '>>', '>>>')} {dice.pick(1, 7, 17, 35)}", f"({dice.among(ELEMENTS[:8])}) {a}"]
+    return f"({dice.among(forms)})"
+
+
+def vector_loop(body: Body) -> None:
+    dice, name = body.dice, body.world.fresh_name
+    type = dice.among(ELEMENTS)
+    is_real = type in (FLOAT, DOUBLE)
+    target, twin, source, total, i = (name(prefix) for prefix in "vvvvi")
+    other: Type = type if dice.chance(0.6) else dice.among(ELEMENTS if is_real else ELEMENTS[:8])
+    body.line(f"{type}[] {target} = new {type}[{LENGTH}], {twin} = {dice.pick(target, f'new {type}[{LENGTH}]')};")
+    body.line(f"{other}[] {source} = new {other}[{LENGTH}]; {dice.pick(INT, INT, LONG)} {total} = p;")
+    body.line(f"for (int {i} = 0; {i} < {LENGTH}; {i}++) {source}[{i}] = ({other}) (({i} + p) * 0x9e3779b9 >> 9);")
+
+    def element(array: str) -> str:
+        return f"{array}[{i}{dice.pick('', '', ' + 1', ' + (p & 7)', f' + {dice.between(2, LARGEST_SHIFT)}')}]"
+
+    leaves = [element(array) for array in (source, source, target, twin)] + [dice.pick(i, f"{twin}[p & 31]", "p")]
+    work = [f"{element(target)} {dice.pick('=', '+=')} ({type}) {lane_value(body, leaves, is_real, 2)};"]
+    if dice.chance(0.25):
+        work.append(f"{element(twin)} = ({type}) {lane_value(body, leaves, is_real, 1)};")
+    if not is_real and dice.chance(0.4):
+        value = lane_value(body, leaves, False, 1)
+        fold = dice.pick(*(f"{sign}= {value}" for sign in "+-^|&"), f"= Math.min({total}, (int) {value})")
+        work.insert(dice.between(0, len(work)), f"{total} {fold};")
+    first = dice.pick("0", "0", "p & 3", "phase")
+    last = LENGTH - LARGEST_SHIFT - 1
+    end = dice.pick(f"< {last}", f"<= {last} - (p & 15)", f"< {last} + {'phase * 4' if body.risks(4) else 'zero'}")
+    body.line(f"for (int {i} = {first}; {i} {end}; {i}++) {{ {' '.join(work)} }}")
+    body.observe(f"({total} + java.util.Arrays.hashCode({target}))")

@@ -1,0 +1,83 @@
+// Loops that run on vectors, at every length around a multiple of the lanes, and over arrays that overlap.
+import java.util.Arrays;
+import java.util.Random;
+
+public class VectorLoops {
+  static final int SIZE = 200;
+  static byte[] bytes = new byte[SIZE], keys = new byte[SIZE];
+  static short[] shorts = new short[SIZE];
+  static char[] chars = new char[SIZE];
+  static int[] ints = new int[SIZE], others = new int[SIZE];
+  static long[] longs = new long[SIZE];
+  static float[] floats = new float[SIZE], weights = new float[SIZE];
+  static double[] doubles = new double[SIZE], factors = new double[SIZE];
+
+  static void xor(byte[] to, int at, byte[] from, int start, int n) {
+    for (int i = 0; i < n; i++) to[at + i] ^= from[i + start];
+  }
+
+  static void narrow(int n, int k) {
+    for (int i = 0; i < n; i++) shorts[i] = (short) (shorts[i] * k + (chars[i] << 3) - 7);
+    for (int i = 0; i < n; i++) keys[i] = (byte) ((bytes[i] & 0xff) * 3 >> 2);
+    for (int i = 1; i <= n; i++) chars[i] = (char) (keys[i - 1] + (short) ints[i] + (chars[i] >>> 1));
+  }
+
+  static void integers(int[] to, int[] from, int shift, int n) {
+    for (int i = 0; i < n; i++) to[i + shift] = from[i + 4] * 31 + (to[i] >>> 3) - i;
+    for (int i = 0; i < n; i++) longs[i] = (longs[i] << 5 ^ longs[i] >>> 9) + from[i] - (byte) to[i];
+    for (int i = 0; i < n; i++) to[i] += from[shift * 9] + Math.min(-from[i], 77);
+  }
+
+  static long sums(int first, int n) {
+    int sum = first, dot = 0, bits = -1, least = 5, mixed = n;
+    long wide = Long.MAX_VALUE;
+    for (int i = first; i < n; i++) sum = sum + bytes[i] - chars[i];
+    for (int i = first; i < n; i++) dot += ints[i] * others[i];
+    for (int i = first; i < n; i++) bits &= ints[i] | 0x7fff7ffe;
+    for (int i = first; i < n; i++) least = Math.min(least, others[i]);
+    for (int i = first; i < n; i++) wide += ints[i];
+    for (int i = first; i < n; i++) wide ^= longs[i];
+    for (int i = first; i < n; i++) mixed = (mixed + ints[i]) ^ 5;
+    for (int i = first; i < n; i++) others[i] = mixed += ints[i];
+    return wide + sum + 3L * dot + 5L * bits + 7L * least + mixed;
+  }
+
+  static double reals(float a, double b, int n) {
+    for (int i = 0; i < n; i++) floats[i] = a * weights[i] + floats[i];
+    for (int i = 0; i < n; i++) doubles[i] = b * factors[i] - doubles[i] / 3;
+    for (int i = 0; i < n; i++) weights[i] = (float) Math.sqrt(Math.abs(-floats[i])) + ints[i];
+    for (int i = 0; i < n; i++) factors[i] = Math.fma(doubles[i], 0.1, -(double) shorts[i]);
+    for (int i = 0; i < n; i++) floats[i] = Math.fma(floats[i], 0.3f, i);
+    double total = 0;
+    for (int i = 0; i < n; i++) total += factors[i];
+    return total;
+  }
+
+  static void fill(int first, int end, int value) {
+    for (int i = first; i < end; i++) keys[i] = (byte) value;
+    for (int i = first; i < end; i++) weights[i] = -0f;
+    for (int i = first; i < end; i++) others[i] = value;
+  }
+
+  public static void main(String[] args) {
+    Random random = new Random(1);
+    random.nextBytes(bytes);
+    Arrays.setAll(ints, i -> random.nextInt());
+    long hash = 0;
+    for (int round = 0; round < 300; round++) {
+      int n = round * 7 % 160, shift = round % 19;
+      xor(bytes, round % 40, round % 3 == 0 ? keys : bytes, 3, n);
+      narrow(n, round);
+      integers(ints, round % 2 == 0 ? ints : others, shift, n);
+      hash = hash * 31 + sums(shift, n) + Double.hashCode(reals(round / 7f, -1.5, n));
+      hash = hash * 31 + Arrays.deepHashCode(new Object[] {bytes, keys, shorts, chars, ints, others, longs, floats, weights, doubles});
+      if (round % 4 == 0) fill(shift, n, round);
+      if (round % 50 == 49) System.out.println(hash);
+    }
+    try {
+      xor(bytes, 100, keys, 0, 150);
+    } catch (ArrayIndexOutOfBoundsException e) {
+      System.out.println(e.getMessage() + " " + Arrays.hashCode(bytes));
+    }
+  }
+}
