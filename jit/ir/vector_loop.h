@@ -35,13 +35,17 @@ struct VectorStep {
   uint8_t operand = 0;          // the index of the node's input, or a shift's distance
 
   bool has_address() const { return kind >= Kind::load && kind <= Kind::store; }
+  bool is_resized() const { return size_of(from) != size_of(lane); }
   bool names_input() const { return kind <= Kind::store; }
 };
 
 struct VectorLoop {
-  uint32_t lanes;  // the node's first input is a multiple of this, and may be zero
+  uint32_t lanes;
   List<VectorStep> before, body;
   uint32_t vectors = 0;
+  // The iterations are a multiple of `lanes`, perhaps zero. If this is set they need not be, and the odd ones run
+  // first.
+  bool starts_singly = false;
   std::optional<VectorStep> fold = {};  // joins the lanes of vector `to` into the node's value
 };
 

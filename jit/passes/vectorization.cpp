@@ -5,11 +5,14 @@
 #include <mda/jit/passes/passes.h>
 #include <mda/jit/passes/vector_steps.h>
 
+#include <bit>
+
 namespace mda::jit::ir {
 namespace {
 
 constexpr size_t longest_vector_body = 100;
-constexpr double fewest_vector_trips = 12;  // on average, that repay setting up
+constexpr double fewest_vector_trips = 12;     // on average, that repay setting up
+constexpr double fewest_aligned_vectors = 24;  // likewise
 
 struct StraightBody {
   std::vector<Node*> work, probes;
@@ -41,10 +44,10 @@ class VectorPrelude {
         entry_(counted.loop->header->pred_index(out_.path.block)),
         inputs_(plan.operands) {}
 
-  void write(std::span<Node* const> probes) {
+  void write(std::span<Node* const> probes, bool aligns) {
     for (Node*& input : std::span{inputs_}.subspan(1))
       input = is_invariant(input, *counted_.loop) ? input : input->is_access() ? address_of(*input) : input->in[entry_];
-    Node* trips = inputs_[0] = unless_overlapping(whole_vectors());
+    Node* trips = inputs_[0] = unless_overlapping(whole_vectors_after(aligns ? trips_to_align() : number(0)));
     const Type type = plan_.sum != nullptr ? plan_.sum->type : Type::none;
     const VectorLoop* steps = plan_.steps;
     Node* result = out_.append(out_.graph.new_node(Op::vector_loop, type, inputs_, steps));
@@ -56,11 +59,27 @@ class VectorPrelude {
  private:
   Node* number(int64_t value) { return out_.long_constant(value); }
 
-  Node* whole_vectors() {
+  // A store that straddles two lines of the cache takes twice as long. Iterations can run singly, in all lanes at
+  // once, where no lane differs from the others or changes its size.
+  Node* trips_to_align() {
+    VectorLoop& steps = *plan_.steps;
+    const auto store = std::ranges::find(steps.body, VectorStep::Kind::store, &VectorStep::kind);
+    const auto resizes = [](const VectorStep& step) { return step.has_address() && step.is_resized(); };
+    if (store == steps.body.end() || steps.fold || std::ranges::any_of(steps.body, resizes) ||
+        std::ranges::count(steps.before, VectorStep::Kind::count, &VectorStep::kind) != 0)
+      return number(0);
+    steps.starts_singly = true;
+    Node* bytes = out_.compute(Op::sub, number(0), inputs_[store->operand]);
+    Node* size_log2 = out_.int_constant(std::countr_zero(static_cast<uint32_t>(size_of(store->from))));
+    return out_.compute(Op::bit_and, out_.compute(Op::shr, bytes, size_log2), number(steps.lanes - 1));
+  }
+
+  Node* whole_vectors_after(Node* singles) {
     Node* end = out_.compute(Op::add, out_.convert(Type::i64, counted_.limit), number(counted_.gap + 1));
     Node* trips = out_.compute(Op::sub, end, out_.convert(Type::i64, counted_.first));
-    Node* whole = out_.compute(Op::bit_and, trips, number(-int64_t{plan_.steps->lanes}));
-    return out_.select({{Relation::gt}, trips, number(0)}, whole, number(0));
+    Node* whole =
+        out_.compute(Op::bit_and, out_.compute(Op::sub, trips, singles), number(-int64_t{plan_.steps->lanes}));
+    return out_.select({{Relation::gt}, trips, singles}, out_.compute(Op::add, whole, singles), number(0));
   }
 
   // In the first iteration. No collection can come between this and the vector_loop.
@@ -122,7 +141,8 @@ void vectorize_loops(Graph& graph) {
     const double trips = loop->header->frequency / preheader(*loop)->frequency;
     const std::optional<StraightBody> body = trips >= fewest_vector_trips ? straight_body(*loop) : std::nullopt;
     const std::optional<VectorPlan> plan = body ? plan_vectors(graph, *counted, body->work) : std::nullopt;
-    if (plan && trips >= plan->steps->lanes) VectorPrelude{graph, *counted, *plan}.write(body->probes);
+    if (plan && trips >= plan->steps->lanes)
+      VectorPrelude{graph, *counted, *plan}.write(body->probes, trips >= fewest_aligned_vectors * plan->steps->lanes);
   }
 }
 

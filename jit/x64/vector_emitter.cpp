@@ -27,12 +27,18 @@ class VectorEmitter {
     for (uint32_t i = 0; i < loop_.vectors; ++i) vectors_[i] = registers_.temporary(ir::Type::f64);
     for (const VectorStep& step : loop_.before) emit_start(step);
 
-    registers_.copy_to(last_start, node_.in[0]);
     a_.xor_(eax, eax);
+    if (loop_.starts_singly) {
+      registers_.copy_to(last_start, node_.in[0]);
+      a_.and_(gpr(last_start), loop_.lanes - 1);
+      a_.dec(gpr(last_start));
+      emit_loop(last_start, 1, 1);
+    }
+    registers_.copy_to(last_start, node_.in[0]);
     a_.sub(gpr(last_start), unrolled_vectors * loop_.lanes);
-    emit_loop(last_start, unrolled_vectors);
+    emit_loop(last_start, unrolled_vectors, loop_.lanes);
     a_.add(gpr(last_start), (unrolled_vectors - 1) * loop_.lanes);
-    emit_loop(last_start, 1);
+    emit_loop(last_start, 1, loop_.lanes);
 
     if (loop_.fold) emit_fold(*loop_.fold);
     a_.vzeroupper();  // or the SSE instructions of C code would be slow
@@ -50,7 +56,7 @@ class VectorEmitter {
   Xmm vector(uint8_t number, Width lane) const { return sized(vectors_[number], lane); }
   Xbyak::Ymm whole(uint8_t number) const { return Xbyak::Ymm{vectors_[number] - reg_xmm0}; }
 
-  void emit_loop(Reg last_start, uint32_t copies) {
+  void emit_loop(Reg last_start, uint32_t copies, uint32_t lanes) {
     const Label again = a_.new_label(), done = a_.new_label();
     a_.cmp(rax, gpr(last_start));
     a_.jump(Flag::g, done);
@@ -58,8 +64,8 @@ class VectorEmitter {
     a_.bind(again);
     for (uint32_t copy = 0; copy < copies; ++copy)
       for (const VectorStep& step : loop_.body)
-        step.has_address() ? emit_access(step, copy * loop_.lanes) : emit_computation(step);
-    a_.add(rax, copies * loop_.lanes);
+        step.has_address() ? emit_access(step, copy * lanes, lanes == 1) : emit_computation(step);
+    a_.add(rax, copies * lanes);
     a_.cmp(rax, gpr(last_start));
     a_.jump(Flag::le, again);
     a_.bind(done);
@@ -89,18 +95,29 @@ class VectorEmitter {
     a_.vpaddd(to, to, scratch);
   }
 
-  void emit_access(const VectorStep& step, uint32_t iterations_ahead) {
+  void emit_access(const VectorStep& step, uint32_t iterations_ahead, bool is_single) {
     const int size = ir::size_of(step.from);
     const auto start = gpr(addresses_[step.operand]);
     const Xbyak::Address elements = a_.ptr[start + rax * size + size_t{iterations_ahead} * static_cast<size_t>(size)];
-    const bool is_resized = size != ir::size_of(step.lane);
+    if (step.kind == VectorStep::Kind::store && is_single) return store_first_lane(elements, step);
     if (step.kind == VectorStep::Kind::store)
-      return is_resized ? store_packed(elements, step) : a_.vmovdqu(elements, vector(step.in[0], step.lane));
+      return step.is_resized() ? store_packed(elements, step) : a_.vmovdqu(elements, vector(step.in[0], step.lane));
     const Xmm to = vector(step.to, step.lane);
     if (step.kind == VectorStep::Kind::load_spread) return spread(to, a_.ptr[start], step.lane);
-    if (!is_resized) return a_.vmovdqu(to, elements);
+    if (is_single) return spread(to, elements, step.lane);
+    if (!step.is_resized()) return a_.vmovdqu(to, elements);
     if (step.from == Width::i8) return a_.vpmovsxbd(to, elements);
     step.from == Width::i16 ? a_.vpmovsxwd(to, elements) : a_.vpmovzxwd(to, elements);
+  }
+
+  void store_first_lane(const Xbyak::Address& element, const VectorStep& step) {
+    const Xmm from = xmm(vectors_[step.in[0]]);
+    switch (ir::size_of(step.lane)) {
+      case 1: return a_.vpextrb(element, from, 0);
+      case 2: return a_.vpextrw(element, from, 0);
+      case 4: return a_.vmovss(element, from);
+      default: return a_.vmovsd(element, from);
+    }
   }
 
   // Stores the low bytes or shorts of eight ints. A shuffle works within each half of a register.

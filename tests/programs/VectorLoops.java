@@ -59,6 +59,20 @@ public class VectorLoops {
     for (int i = first; i < end; i++) others[i] = value;
   }
 
+  // Long enough to be worth aligning.
+  static int aligned(int first, int shift) {
+    byte[] b = new byte[1100];
+    char[] c = new char[b.length];
+    float[] f = new float[b.length];
+    long[] l = new long[b.length];
+    for (int i = 0; i < b.length; i++) l[i] = i * 77;
+    for (int i = first; i < 1050; i++) b[i + shift] += b[i] + 3;
+    for (int i = first; i < 1050; i++) c[i + shift] += 40000;
+    for (int i = first; i < 1050; i++) f[i] = f[i + shift] * 2 - 0.5f;
+    for (int i = first; i < 1050; i++) l[i + shift] ^= l[i] << 1;
+    return Arrays.deepHashCode(new Object[] {b, c, f, l});
+  }
+
   public static void main(String[] args) {
     Random random = new Random(1);
     random.nextBytes(bytes);
@@ -71,6 +85,7 @@ public class VectorLoops {
       integers(ints, round % 2 == 0 ? ints : others, shift, n);
       hash = hash * 31 + sums(shift, n) + Double.hashCode(reals(round / 7f, -1.5, n));
       hash = hash * 31 + Arrays.deepHashCode(new Object[] {bytes, keys, shorts, chars, ints, others, longs, floats, weights, doubles});
+      if (round % 5 == 0) hash += aligned(round == 295 ? 1048 : round % 33, round % 41);
       if (round % 4 == 0) fill(shift, n, round);
       if (round % 50 == 49) System.out.println(hash);
     }
