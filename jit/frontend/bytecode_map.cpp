@@ -128,27 +128,59 @@ bool BytecodeMap::spread_from_handlers() {
   return changed;
 }
 
+// Takes the index of the block's last instruction. Returns its first, and whether more is now live there.
+std::pair<const Instruction*, bool> BytecodeMap::update_block(size_t last, List<uint64_t>& set) {
+  const Instruction* instruction = &instructions_[last];
+  std::fill(set.begin(), set.end(), 0);
+  for_each_successor(*instruction, [&](uint32_t target) { unite(set.data(), row(live_, target), words_); });
+  for (;; --instruction) {
+    const LocalUse local = local_use(*instruction);
+    if (local.writes) set[local.slot / 64] &= ~bit_of(local.slot);
+    if (local.reads) set[local.slot / 64] |= bit_of(local.slot);
+    uint64_t* known = row(live_, instruction->bci);
+    const bool grew = unite(known, set.data(), words_);
+    if (instruction->bci == 0 || starts_block(instruction->bci)) return {instruction, grew};
+    unite(set.data(), known, words_);
+  }
+}
+
+// One sweep backwards, then only the blocks whose successors have changed. Those come outer loops first, which settles
+// a nest in one more visit to each block, where sweeps would take one for each level.
 void BytecodeMap::solve_liveness() {
+  const auto arena = live_.get_allocator();
   live_.resize(instructions_.size() * words_);
   if (code_.handler_count() != 0) live_in_handlers_.resize(live_.size());
-  List<uint64_t> set(words_, live_.get_allocator());
-  for (bool again = true; again;) {
-    again = false;
-    for (size_t i = instructions_.size(); i-- > 0;) {
-      const Instruction& instruction = instructions_[i];
-      if (starts_block(instruction.next())) {
-        std::fill(set.begin(), set.end(), 0);
-        for_each_successor(instruction, [&](uint32_t target) { unite(set.data(), row(live_, target), words_); });
-      }
-      const LocalUse local = local_use(instruction);
-      if (local.writes) set[local.slot / 64] &= ~bit_of(local.slot);
-      if (local.reads) set[local.slot / 64] |= bit_of(local.slot);
-      uint64_t* known = row(live_, instruction.bci);
-      again |= unite(known, set.data(), words_) && facts_[instruction.bci].loop_end != 0;
-      unite(set.data(), known, words_);
+  struct Edge {
+    uint32_t from, next;  // the index of an instruction, and of another edge to the same target
+  };
+  List<Edge> edges(1, arena);
+  edges.reserve(instructions_.size());
+  List<uint32_t> last_edge_to(instructions_.size(), arena), stale(arena);
+  List<uint64_t> set(words_, arena);
+  const auto update = [&](uint32_t last) {
+    const auto [first, grew] = update_block(last, set);
+    for (uint32_t i = grew ? last_edge_to[facts_[first->bci].index] : 0; i != 0; i = edges[i].next)
+      stale.push_back(edges[i].from);
+    return facts_[first->bci].index;
+  };
+  do {
+    // Edges are noted as the sweep goes, so a block that it has yet to reach is never stale.
+    edges.resize(1);
+    std::fill(last_edge_to.begin(), last_edge_to.end(), 0);
+    for (auto end = static_cast<uint32_t>(instructions_.size()); end != 0;) {
+      const uint32_t last = end - 1;
+      for_each_successor(instructions_[last], [&](uint32_t target) {
+        uint32_t& latest = last_edge_to[facts_[target].index];
+        edges.push_back({last, std::exchange(latest, static_cast<uint32_t>(edges.size()))});
+      });
+      end = update(last);
     }
-    again |= spread_from_handlers();
-  }
+    while (!stale.empty()) {
+      const uint32_t last = stale.back();
+      stale.pop_back();
+      update(last);
+    }
+  } while (spread_from_handlers());
 }
 
 BytecodeMap::Locals BytecodeMap::live(uint32_t bci) {

@@ -61,6 +61,7 @@ class BytecodeMap {
   void read_handlers();
   void refuse_recursive_subroutines() const;
   void solve_liveness();
+  std::pair<const Instruction*, bool> update_block(size_t last, List<uint64_t>& set);
   bool spread_from_handlers();
   uint64_t* row(List<uint64_t>& sets, uint32_t bci) const { return sets.data() + facts_[bci].index * words_; }
 
