@@ -43,6 +43,7 @@ InstalledCode& CodeTable::add(InstalledCode code) {
 }
 
 void CodeTable::remove(InstalledCode& code) {
+  ++version;
   code.publish_counts({});
   code.edge_counters.for_each([](std::span<uint64_t> words) { threads().counters.clear(words); });
   const std::span<uint32_t> numbers = numbers_of(code);

@@ -43,7 +43,9 @@ struct Frame {
   JavaMethod& method() const { return code->method_at(site->at); }
   // Counts derived from edges are right only if every frame that ends early says so.
   void note_leaving() const {
-    if (code->counters) ++code->left_at[static_cast<size_t>(site - code->sites.data())];
+    if (!code->counters) return;
+    uint64_t& times = code->left_at[static_cast<size_t>(site - code->sites.data())];
+    threads().is_parallel() ? ++std::atomic_ref{times} : ++times;
   }
 };
 
@@ -76,6 +78,8 @@ class CodeTable {
 
   // Of all code, and all threads' frames. The world must be stopped.
   void publish_counts() const;
+
+  std::atomic<uint64_t> version = 0;  // rises whenever code is invalidated or freed
 
  private:
   std::span<uint32_t> numbers_of(const InstalledCode& code) const;

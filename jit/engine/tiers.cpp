@@ -194,6 +194,7 @@ InstalledCode& TierControl::code_for(JavaMethod& method, const ir::Continuation&
 
 void TierControl::invalidate(InstalledCode& code) {
   if (!std::exchange(code.is_valid, false)) return;
+  ++table_.version;
   invalid_.push_back(&code);
   invalidated_bytes_ += code.size;
   if (code.root().native != nullptr) return publish_entry(code.root(), compile_stub_);

@@ -1,4 +1,5 @@
 // Replaces a stopped frame with continuations.
+#include <mda/jit/engine/known_unwinds.h>
 #include <mda/jit/engine/transfer.h>
 #include <mda/jit/ir/virtual_shape.h>
 #include <mda/jit/runtime/dispatch.h>
@@ -66,24 +67,61 @@ std::optional<uint32_t> find_handler(const JavaMethod& method, uint32_t bci, Obj
   return std::nullopt;
 }
 
-// Each of these two returns whether it has told the compiler something new.
-
-// A check that has thrown is never hoisted again, so a method's first few throws are let pass.
-bool note_throw(const Frame& frame) {
+// Returns the site's mark for the compiler. A check that has thrown is never hoisted again, so a method's first few
+// throws are let pass.
+enum class ThrowMark : uint8_t { none, fresh, old };
+ThrowMark note_throw(const Frame& frame) {
   constexpr uint32_t throws_let_pass = 2;
-  if (frame.method().native != nullptr) return false;
+  if (!frame || frame.method().native != nullptr) return ThrowMark::none;
   MethodProfile& profile = *MethodProfile::of(frame.method());
-  if (profile.throws < throws_let_pass) return ++profile.throws, false;
-  if (profile.has_failed(frame.site->at.bci, frame.site->guess)) return false;
+  if (profile.throws < throws_let_pass) return ++profile.throws, ThrowMark::none;
+  if (profile.has_failed(frame.site->at.bci, frame.site->guess)) return ThrowMark::old;
   profile.note_failure(frame.site->at.bci, frame.site->guess);
-  return true;
+  return ThrowMark::fresh;
 }
 
+KnownUnwinds& own_known_unwinds() {
+  thread_local const auto known = std::make_unique<KnownUnwinds>();
+  return *known;
+}
+
+// Fills a buffer for each record, and sets the registers for the outermost continuation. That calls the next one in, so
+// the stack ends up with a real frame for every inlined one. An exception goes on the innermost frame's stack.
+template <class EntryFor>
+const void* enter_continuations(const Frame& frame, std::span<const x64::FrameRecord> records, Object* exception,
+                                x64::SavedRegisters& registers, uint64_t& materialized_bytes, EntryFor&& entry_for) {
+  SiteValues values{frame, registers, materialized_bytes};
+  // The collector does not see it, and need not: all that it names is pinned by the frame until the continuations,
+  // which read it before they can stop, have taken over.
+  thread_local std::vector<uint64_t> buffers;
+  buffers.clear();
+  for (size_t i = records.size(); i-- > 0;) {
+    const JavaMethod& method = frame.code->method_at(records[i].at);
+    const size_t start = buffers.size();
+    buffers.resize(start + ir::frame_buffer_size(method) / sizeof(uint64_t) + (i == 0 ? 1 : 0));
+    auto& buffer = reinterpret_cast<ir::FrameBuffer&>(buffers[start]);
+    for (const Location& location : records[i].locations.of(frame.code->locations))
+      buffer.slots()[location.slot] = values.read(location);
+    if (exception != nullptr && i == 0) buffer.slots()[method.code.max_locals] = reinterpret_cast<uint64_t>(exception);
+    buffer.entry = entry_for(i);
+  }
+  registers.values[x64::reg_rsp] = reinterpret_cast<uint64_t>(frame.caller_slot());
+  registers.values[x64::reg_rdi] = reinterpret_cast<uint64_t>(buffers.data());
+  return reinterpret_cast<const ir::FrameBuffer&>(buffers[0]).entry;
+}
+
+// Returns whether that is news.
 bool note_catch(const JavaMethod& method, uint32_t handler) {
   MethodProfile& profile = *MethodProfile::of(method);
   if (profile.has_caught(handler)) return false;
   profile.note_catch(handler);
   return true;
+}
+
+// Whether the frame threw by itself, in code that would jump to the handler if it were compiled again.
+bool could_jump(const Frame& frame) {
+  const ir::TrapKind trap = frame.site->trap;
+  return frame.code->kind != CodeKind::first && !ir::resumes(trap) && trap != ir::TrapKind::throw_pending;
 }
 
 }  // namespace
@@ -119,70 +157,87 @@ const void* Transfers::unwind(Object* exception, x64::SavedRegisters& registers)
   tiers_.check_initializers();
 
   Frame frame = table_.frame_at(registers.stack());
-  const bool is_new_throw = frame && note_throw(frame);
+  const ThrowMark mark = note_throw(frame);
   for (; frame; frame = table_.caller_of(frame)) {
     frame.note_leaving();
     // A method that overflows the stack has not started.
     if (frame.site->trap == ir::TrapKind::stack_check) continue;
     auto records = frame.site->frames.of(frame.code->frames);
     const void* target = nullptr;
+    bool can_be_repeated = mark == ThrowMark::old;
     frame.code->for_each_scope(frame.site->at, [&](x64::CodePosition at) {
       const JavaMethod& method = frame.code->method_at(at);
       if (const std::optional<uint32_t> handler = find_handler(method, at.bci, *exception)) {
         while (records[0].at.scope != at.scope) records = records.subspan(1);
         try {
           target = replace(frame, records, Cause::exception, Caught{exception, *handler}, registers);
-          // Compiled again, this code will jump to the handler.
-          const bool is_news = note_catch(method, *handler) || is_new_throw;
-          if (is_news && frame.code->kind != CodeKind::first && !ir::resumes(frame.site->trap) &&
-              frame.site->trap != ir::TrapKind::throw_pending)
+          if ((note_catch(method, *handler) || mark == ThrowMark::fresh) && could_jump(frame))
             tiers_.invalidate(*frame.code);
           return false;
         } catch (const JavaException& unverifiable) {
           exception = unverifiable.throwable;
+          can_be_repeated = false;
         }
       }
-      if (method.is_synchronized() && method.native == nullptr) exit_monitor();
+      if (method.is_synchronized() && method.native == nullptr) exit_monitor(), can_be_repeated = false;
       return true;
     });
+    if (can_be_repeated && target != nullptr) remember_catch(frame, records, exception->klass());
     if (target != nullptr) return target;
+    if (can_be_repeated) own_known_unwinds().add({frame.site, &exception->klass(), table_.version});
   }
   JavaThread::current().state.pending_exception = exception;
   registers.values[x64::reg_rsp] = reinterpret_cast<uint64_t>(frame.words());
   return outermost_return_;
 }
 
-// Each outer continuation calls the next one in, so the stack ends up with a real frame for every inlined one.
+// Not while the handler has yet to be promoted, nor where the frame has objects to be made.
+void Transfers::remember_catch(const Frame& frame, std::span<const x64::FrameRecord> records, const Klass& thrown) {
+  if (records.size() > KnownUnwind::most_continuations) return;
+  KnownUnwind known{frame.site, &thrown, table_.version, static_cast<uint32_t>(records.size())};
+  for (size_t i = 0; i < records.size(); ++i) {
+    const InstalledCode& code = *tiers_.chosen[records.size() - 1 - i];
+    const auto locations = records[i].locations.of(frame.code->locations);
+    if (code.kind == CodeKind::first || !code.is_valid ||
+        std::ranges::count(locations, Location::In::virtual_object, &Location::in) != 0)
+      return;
+    known.entries[i] = code.start;
+  }
+  own_known_unwinds().add(known);
+}
+
+// It never reaches a safepoint, so no code is freed and no snapshot is taken meanwhile.
+const void* Transfers::unwind_as_before(Frame frame, Object* exception, x64::SavedRegisters& registers) {
+  thread_local std::vector<Frame> left;
+  left.clear();
+  const KnownUnwinds& unwinds = own_known_unwinds();
+  for (const uint64_t version = table_.version; frame; frame = table_.caller_of(frame)) {
+    const KnownUnwind* known = unwinds.find(frame.site, &exception->klass(), version);
+    if (known == nullptr) break;
+    left.push_back(frame);
+    if (known->continuations == 0) continue;
+    for (const Frame& each : left) each.note_leaving();
+    return enter_continuations(frame, frame.site->frames.of(frame.code->frames).last(known->continuations), exception,
+                               registers, materialized_bytes, [&](size_t i) { return known->entries[i]; });
+  }
+  return nullptr;
+}
+
 const void* Transfers::replace(const Frame& frame, std::span<const x64::FrameRecord> records, Cause cause,
                                std::optional<Caught> caught, x64::SavedRegisters& registers) {
-  const InstalledCode& code = *frame.code;
-  SiteValues values{frame, registers, materialized_bytes};
-  // The collector does not see it, and need not: all that it names is pinned by the frame until the continuations,
-  // which read it before they can stop, have taken over.
-  thread_local std::vector<uint64_t> buffers;
-  buffers.clear();
   tiers_.chosen.clear();
   const Heap::KeepClasses until_entered{runtime().heap()};
-  for (size_t i = records.size(); i-- > 0;) {
-    const x64::FrameRecord& record = records[i];
-    JavaMethod& method = code.method_at(record.at);
-    const size_t start = buffers.size();
-    buffers.resize(start + ir::frame_buffer_size(method) / sizeof(uint64_t) + (i == 0 ? 1 : 0));
-    auto& buffer = reinterpret_cast<ir::FrameBuffer&>(buffers[start]);
-    for (const Location& location : record.locations.of(code.locations))
-      buffer.slots()[location.slot] = values.read(location);
-    ir::Continuation continuation = describe(code, record, cause);
+  Object* exception = caught ? caught->exception : nullptr;
+  return enter_continuations(frame, records, exception, registers, materialized_bytes, [&](size_t i) {
+    JavaMethod& method = frame.code->method_at(records[i].at);
+    ir::Continuation continuation = describe(*frame.code, records[i], cause);
     continuation.in_call = i != 0;
     if (caught && i == 0) {
       continuation = {cause, caught->handler, false, 1, types_};
       types_[method.code.max_locals] = ir::Type::ref;
-      buffer.slots()[method.code.max_locals] = reinterpret_cast<uint64_t>(caught->exception);
     }
-    buffer.entry = tiers_.chosen.emplace_back(&tiers_.code_for(method, continuation))->start;
-  }
-  registers.values[x64::reg_rsp] = reinterpret_cast<uint64_t>(frame.caller_slot());
-  registers.values[x64::reg_rdi] = reinterpret_cast<uint64_t>(buffers.data());
-  return reinterpret_cast<const ir::FrameBuffer&>(buffers[0]).entry;
+    return tiers_.chosen.emplace_back(&tiers_.code_for(method, continuation))->start;
+  });
 }
 
 }  // namespace mda::jit

@@ -20,6 +20,8 @@ class Transfers {
   const void* on_loop_notification(const Frame& frame, x64::SavedRegisters& registers);
   // With no handler in this run of Java frames, leaves the exception pending for the C++ that started it.
   const void* unwind(Object* exception, x64::SavedRegisters& registers);
+  // This alone needs no lock. Null, with nothing done, unless the thread knows what each frame on the way will do.
+  const void* unwind_as_before(Frame frame, Object* exception, x64::SavedRegisters& registers);
 
   uint64_t materialized_bytes = 0;  // of objects that the optimizer removed, and that were needed after all
 
@@ -31,6 +33,7 @@ class Transfers {
   ir::Continuation describe(const InstalledCode& code, const x64::FrameRecord& record, ir::Continuation::Cause cause);
   const void* replace(const Frame& frame, std::span<const x64::FrameRecord> records, ir::Continuation::Cause cause,
                       std::optional<Caught> caught, x64::SavedRegisters& registers);
+  void remember_catch(const Frame& frame, std::span<const x64::FrameRecord> records, const Klass& thrown);
 
   CodeTable& table_;
   TierControl& tiers_;

@@ -108,6 +108,11 @@ const void* Stop::on_trap() {
   switch (frame_.site->trap) {
     case TrapKind::allocate: return resume_with(allocate());
     case TrapKind::poll: return poll();
+    case TrapKind::throw_object: {
+      auto* exception = from_address<Object>(operand(0));
+      const void* handler = machine_.transfers.unwind_as_before(frame_, exception, registers_);
+      return handler != nullptr ? handler : raise(exception);
+    }
     case TrapKind::stack_check:
       return reinterpret_cast<uintptr_t>(frame_.words()) < thread_.stack_limit() ? raise(make_stack_overflow())
                                                                                  : poll();
@@ -147,7 +152,6 @@ const void* Stop::on_trap_under_lock() {
     case TrapKind::divide_by_zero: return raise(make_division_by_zero());
     case TrapKind::class_cast:
       return fail_check(make_class_cast, class_operand(0), resolve_class(holder(), instruction().u2()));
-    case TrapKind::throw_object: return raise(from_address<Object>(operand(0)));
     case TrapKind::throw_pending: return raise(std::exchange(thread_.state.pending_exception, nullptr));
     case TrapKind::deoptimize:
       machine_.tiers.on_failed_guess(frame_);

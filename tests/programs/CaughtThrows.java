@@ -72,12 +72,32 @@ public class CaughtThrows {
     return total;
   }
 
+  // Too deep to be inlined whole, so the VM unwinds it.
+  static int descend(int depth, int i) {
+    if (depth == 0) raise(i);
+    try {
+      return depth == 0 ? 0 : descend(depth - 1, i) + 1;
+    } catch (Halt e) {
+      if (depth < 4) throw e;
+      return -depth;
+    }
+  }
+
+  static int unwound(int i) {
+    try {
+      return descend(6, i);
+    } catch (RuntimeException e) {
+      return i;
+    }
+  }
+
   public static void main(String[] args) {
     long hash = 0;
     for (int i = 0; i < 800; i++) {
       hash = hash * 31 + ignored(i) + sorted(i) + looked(i).hashCode();
       if (i >= 780) System.out.println(looked(i));
     }
+    for (int i = 0; i < 3000; i++) hash = hash * 31 + unwound(i);
     System.out.println(hash + " " + cleanups);
   }
 }
