@@ -158,6 +158,8 @@ const void* Transfers::unwind(Object* exception, x64::SavedRegisters& registers)
 
   Frame frame = table_.frame_at(registers.stack());
   const ThrowMark mark = note_throw(frame);
+  // A fault takes microseconds. Compiled again, the code will test for null.
+  if (mark != ThrowMark::none && frame.site->faults) tiers_.invalidate(*frame.code);
   for (; frame; frame = table_.caller_of(frame)) {
     frame.note_leaving();
     // A method that overflows the stack has not started.

@@ -30,9 +30,30 @@ std::optional<LinearIndex> CountedLoop::follows(const Node* index, int depth) co
   const size_t varying = op != Op::convert && op != Op::shl && is_invariant(index->in[0], *loop) ? 1 : 0;
   if (op != Op::convert && !is_invariant(index->in[1 - varying], *loop)) return std::nullopt;
   std::optional<LinearIndex> linear = follows(index->in[varying], depth - 1);
-  if (linear && is_sum) linear->terms.push_back({op, index->in[1 - varying]});
-  if (linear) linear->is_offset &= op == Op::add || (op == Op::sub && varying == 0);
+  if (!linear) return std::nullopt;
+  const bool negates = op == Op::sub && varying == 1;
+  for (LinearIndex::Term& term : linear->terms)
+    if (negates) term.op = term.op == Op::add ? Op::sub : Op::add;
+  if (is_sum) linear->terms.push_back({negates ? Op::add : op, index->in[1 - varying]});
+  linear->direction *= negates ? -1 : is_sum ? 1 : 0;
   return linear;
+}
+
+double CountedLoop::trips() const { return loop->header->frequency / loop->header->dominator->frequency; }
+
+void CountedLoop::expect_trips(double expected) const {
+  const double scale = expected / trips();
+  for (Block* block : loop->blocks) block->frequency *= scale;
+}
+
+std::optional<std::vector<Node*>> CountedLoop::straight_body() const {
+  if (loop->size != 1 || loop->header->preds.size() != 2) return std::nullopt;
+  std::vector<Node*> nodes;
+  for (const Block* block : loop->blocks) {
+    if (block != loop->header && (block->last()->op != Op::jump || !block->phis.empty())) return std::nullopt;
+    nodes.insert(nodes.end(), block->nodes.begin(), block->nodes.end() - 1);
+  }
+  return nodes;
 }
 
 std::optional<CountedLoop> as_counted(const Loop& loop) {

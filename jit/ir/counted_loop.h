@@ -19,7 +19,8 @@ struct LinearIndex {
     Node* invariant;
   };
   std::vector<Term> terms;
-  bool is_offset = true;  // the counter with `terms` applied, and neither scaled, negated nor converted
+  // The index is the counter times 1 or -1, with `terms` applied. It is 0 where the counter is scaled or converted.
+  int direction = 1;
 };
 
 // In `body`, counter runs from `first` towards `limit`, and stops `gap` short of it at the latest.
@@ -33,6 +34,13 @@ struct CountedLoop {
 
   // Empty unless the index moves along with the counter.
   std::optional<LinearIndex> follows(const Node* index, int depth = 4) const;
+
+  // For each entry, on average.
+  double trips() const;
+  // Once other code runs most of them.
+  void expect_trips(double expected) const;
+  // The nodes of an iteration but its branch and jumps. Empty unless it has one path, and only traps leave it early.
+  std::optional<std::vector<Node*>> straight_body() const;
 
   // What `limit` must satisfy, or the counter could wrap around instead of reaching it.
   Test cannot_wrap(Graph& graph) const {

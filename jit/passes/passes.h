@@ -42,6 +42,14 @@ void expand_divisions(Graph& graph);
 // after it may move or merge values.
 void vectorize_loops(Graph& graph);
 
+// Lets a loop of several iterations at a time run ahead of a short counted loop. As with vectorize_loops(), no pass
+// after it may move or merge values.
+void unroll_loops(Graph& graph);
+
+// Loads the address of a constant object once, ahead of the innermost loop that reads or writes it. No pass that folds
+// constants may follow.
+void hold_loop_constants(Graph& graph);
+
 // Points the probes of allocations that the passes have removed at their site's `removed`.
 void count_removed_allocations(Graph& graph);
 

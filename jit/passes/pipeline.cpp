@@ -33,6 +33,8 @@ std::optional<CounterPlan> run_passes(Graph& graph, const Speculation& speculati
     run("numbering values", number_values);
     remove_dead_code(graph);
     run("vectorizing loops", vectorize_loops);
+    run("unrolling loops", unroll_loops);
+    run("holding constants", hold_loop_constants);
     count_removed_allocations(graph);
   }
   add_polls(graph);

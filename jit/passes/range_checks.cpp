@@ -15,18 +15,19 @@ class RangeTests {
   RangeTests(Graph& graph, const Loop& loop, const CountedLoop& counted)
       : out_(graph, preheader(loop)), loop_(loop), counted_(counted) {}
 
-  // The index must be the counter plus invariants.
+  // The index must be invariants plus or minus the counter.
   bool replace(const Node& check) {
     const std::optional<LinearIndex> index = counted_.follows(check.in[0]);
-    if (!index || !index->is_offset || !is_invariant(check.in[1], loop_)) return false;
+    if (!index || index->direction == 0 || !is_invariant(check.in[1], loop_)) return false;
     // In 64 bits nothing wraps. The tests pass for an empty loop too, if it starts within the array.
     Node* offset = out_.long_constant(0);
     for (const auto& [op, invariant] : index->terms) offset = out_.compute(op, offset, widen(invariant));
     Node* first = widen(counted_.first);
     Node* last = out_.compute(Op::add, widen(counted_.limit), out_.long_constant(counted_.gap));
-    const bool rises = counted_.step > 0;
-    require({{Relation::ge}, out_.compute(Op::add, rises ? first : last, offset), out_.long_constant(0)}, check);
-    require({{Relation::lt}, out_.compute(Op::add, rises ? last : first, offset), widen(check.in[1])}, check);
+    const bool rises = counted_.step * index->direction > 0;
+    const Op move = index->direction > 0 ? Op::add : Op::sub;
+    require({{Relation::ge}, out_.compute(move, offset, rises ? first : last), out_.long_constant(0)}, check);
+    require({{Relation::lt}, out_.compute(move, offset, rises ? last : first), widen(check.in[1])}, check);
     require(counted_.cannot_wrap(out_.graph), check);
     return true;
   }

@@ -205,7 +205,7 @@ class VectorPlanner {
     const std::optional<LinearIndex> index = counted_.follows(address[1]);
     const Width lane = lane_of(is_store ? node.in[0] : &node);
     const bool is_resized = size_of(access.width) != size_of(lane);
-    if (is_fixed ? is_store || is_resized : !index || !index->is_offset) return false;
+    if (is_fixed ? is_store || is_resized : !index || index->direction != 1) return false;
     // Only a whole vector of ints can be packed.
     if (is_resized && (is_narrow() || (is_store && steps().lanes * sizeof(int32_t) != vector_bytes))) return false;
     ++addresses_;

@@ -5,7 +5,9 @@
 #include <mda/jit/passes/passes.h>
 #include <mda/jit/passes/vector_steps.h>
 
+#include <algorithm>
 #include <bit>
+#include <functional>
 
 namespace mda::jit::ir {
 namespace {
@@ -14,25 +16,44 @@ constexpr size_t longest_vector_body = 100;
 constexpr double fewest_vector_trips = 12;     // on average, that repay setting up
 constexpr double fewest_aligned_vectors = 24;  // likewise
 
-struct StraightBody {
-  std::vector<Node*> work, probes;
-};
+bool counts_trips(const Node* node) {
+  const auto* probe = std::get_if<Probe>(&node->detail);
+  return probe != nullptr && node->in.empty() && probe->of == Probe::Of::cell && probe->step == 1 &&
+         probe->counted_in == nullptr;
+}
 
-// Empty unless every iteration that begins runs to its end, along one path.
-std::optional<StraightBody> straight_body(const Loop& loop) {
-  StraightBody body;
-  if (loop.size != 1 || loop.header->preds.size() != 2) return std::nullopt;
-  for (const Block* block : loop.blocks) {
-    if (block != loop.header && (block->last()->op != Op::jump || !block->phis.empty())) return std::nullopt;
-    for (Node* node : std::span{block->nodes}.first(block->nodes.size() - 1)) {
-      if (node->site != nullptr) return std::nullopt;
-      const auto* probe = std::get_if<Probe>(&node->detail);
-      const bool counts_trips = probe != nullptr && node->in.empty() && probe->of == Probe::Of::cell &&
-                                probe->step == 1 && probe->counted_in == nullptr;
-      (counts_trips ? body.probes : body.work).push_back(node);
-    }
+// From the counter, if that is a constant.
+std::optional<int64_t> fixed_offset(const CountedLoop& counted, const Node& access) {
+  const std::optional<LinearIndex> index = counted.follows(access.address()[1]);
+  if (!index) return std::nullopt;
+  int64_t offset = 0;
+  for (const auto& [op, invariant] : index->terms) {
+    if (!invariant->is_constant()) return std::nullopt;
+    offset += op == Op::add ? invariant->bits() : -invariant->bits();
   }
-  return body.work.size() <= longest_vector_body ? std::optional{std::move(body)} : std::nullopt;
+  return offset;
+}
+
+// Visits each two steps, in their order, that could touch the same element, and not just to read it. A step runs for
+// all its lanes before the next one does. That goes wrong only where the later one gets there in an earlier lane.
+template <class Visit>
+void for_each_conflict(const VectorLoop& steps, Visit&& visit) {
+  for (auto early = steps.body.begin(); early != steps.body.end(); ++early)
+    for (auto late = early + 1; early->has_address() && late != steps.body.end(); ++late)
+      if (late->has_address() && early->from == late->from &&
+          (early->kind == VectorStep::Kind::store || late->kind == VectorStep::Kind::store))
+        visit(*early, *late);
+}
+
+bool always_overlaps(const CountedLoop& counted, const VectorPlan& plan) {
+  bool overlaps = false;
+  for_each_conflict(*plan.steps, [&](const VectorStep& early, const VectorStep& late) {
+    const Node &first = *plan.operands[early.operand], &second = *plan.operands[late.operand];
+    const std::optional<int64_t> from = fixed_offset(counted, first), to = fixed_offset(counted, second);
+    overlaps |=
+        first.address()[0] == second.address()[0] && from && to && *to > *from && *to - *from < plan.steps->lanes;
+  });
+  return overlaps;
 }
 
 class VectorPrelude {
@@ -95,20 +116,15 @@ class VectorPrelude {
   }
 
   Node* unless_overlapping(Node* trips) {
-    const auto& steps = plan_.steps->body;
-    for (auto early = steps.begin(); early != steps.end(); ++early)
-      for (auto late = early + 1; early->has_address() && late != steps.end(); ++late)
-        if (const std::optional<Test> overlaps = overlap(*early, *late, trips))
-          trips = out_.select(*overlaps, number(0), trips);
+    for_each_conflict(*plan_.steps, [&](const VectorStep& early, const VectorStep& late) {
+      if (const std::optional<Test> overlaps = overlap(early, late, trips))
+        trips = out_.select(*overlaps, number(0), trips);
+    });
     return trips;
   }
 
-  // A step runs for all its lanes before the next one does. That goes wrong only where the later step, in an earlier
-  // lane, touches the same element.
   std::optional<Test> overlap(const VectorStep& early, const VectorStep& late, Node* trips) {
     using enum VectorStep::Kind;
-    if (!late.has_address() || early.from != late.from || (early.kind != store && late.kind != store))
-      return std::nullopt;
     const auto distance = [&](const VectorStep& from, const VectorStep& to) {
       return out_.compute(Op::sub, inputs_[to.operand], inputs_[from.operand]);
     };
@@ -137,12 +153,15 @@ void vectorize_loops(Graph& graph) {
   if (graph.irreducible) return;
   for (const Loop* loop : graph.loops) {
     const std::optional<CountedLoop> counted = as_counted(*loop);
-    if (!counted || counted->step != 1) continue;
-    const double trips = loop->header->frequency / preheader(*loop)->frequency;
-    const std::optional<StraightBody> body = trips >= fewest_vector_trips ? straight_body(*loop) : std::nullopt;
-    const std::optional<VectorPlan> plan = body ? plan_vectors(graph, *counted, body->work) : std::nullopt;
-    if (plan && trips >= plan->steps->lanes)
-      VectorPrelude{graph, *counted, *plan}.write(body->probes, trips >= fewest_aligned_vectors * plan->steps->lanes);
+    if (!counted || counted->step != 1 || counted->trips() < fewest_vector_trips) continue;
+    std::optional<std::vector<Node*>> body = counted->straight_body();
+    if (!body || body->size() > longest_vector_body || std::ranges::any_of(*body, &Node::site)) continue;
+    const auto probes = std::ranges::stable_partition(*body, std::not_fn(counts_trips));
+    const std::optional<VectorPlan> plan = plan_vectors(graph, *counted, {body->begin(), probes.begin()});
+    if (!plan || counted->trips() < plan->steps->lanes || always_overlaps(*counted, *plan)) continue;
+    VectorPrelude{graph, *counted, *plan}.write(probes,
+                                                counted->trips() >= fewest_aligned_vectors * plan->steps->lanes);
+    counted->expect_trips(std::min(plan->steps->lanes / 2.0, fewest_vector_trips));
   }
 }
 

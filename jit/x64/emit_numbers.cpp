@@ -1,6 +1,8 @@
 // The Emitter's arithmetic, conversions and comparisons.
 #include <mda/jit/x64/emitter.h>
 
+#include <bit>
+
 namespace mda::jit::x64 {
 
 using namespace Xbyak::util;
@@ -15,6 +17,19 @@ bool is_immediate(const Node* value) {
 }
 uint32_t immediate(const Node* value) { return static_cast<uint32_t>(value->bits()); }
 RegSet just(Reg reg) { return reg == no_reg ? 0 : bit(reg); }
+
+// imul takes three cycles, which would set the pace of a hash's loop.
+void multiply_by(Assembler& a, const Xbyak::Reg32e& to, Reg from, int64_t factor) {
+  const bool wide = to.isBit(64);
+  if (factor == 3 || factor == 5 || factor == 9)
+    return a.lea(to, a.ptr[gpr(from) + gpr(from) * static_cast<int>(factor - 1)]);
+  const auto next = static_cast<uint64_t>(factor + 1);
+  if (factor < 3 || !std::has_single_bit(next)) return a.imul(to, gpr(from, wide), static_cast<int>(factor));
+  a.move(reg_rax, from);
+  a.move(to.getIdx(), from);
+  a.shl(to, std::countr_zero(next));
+  a.sub(to, gpr(reg_rax, wide));
+}
 
 }  // namespace
 
@@ -104,7 +119,7 @@ void Emitter::emit_integer_binary(const Node& node) {
   if (node.op == Op::add && result != first && (is_immediate(right) || second != no_reg))
     return a_.lea(
         to, a_.ptr[second != no_reg ? gpr(first) + gpr(second) : gpr(first) + static_cast<size_t>(right->bits())]);
-  if (node.op == Op::mul && is_immediate(right)) return a_.imul(to, gpr(first, wide), static_cast<int>(right->bits()));
+  if (node.op == Op::mul && is_immediate(right)) return multiply_by(a_, to, first, right->bits());
   if (node.op == Op::bit_and && right->is_constant(UINT32_MAX)) return a_.mov(gpr(result, false), gpr(first, false));
   if (node.op == Op::bit_and && (right->is_constant(UINT8_MAX) || right->is_constant(UINT16_MAX)))
     return a_.movzx(gpr(result, false), gpr(first).changeBit(right->bits() == UINT8_MAX ? 8 : 16));

@@ -69,6 +69,19 @@ TEST_CASE_FIXTURE(TestGraph, "a counted loop's range check becomes tests of both
   CHECK(count(Op::guard) == 3);
 }
 
+TEST_CASE_FIXTURE(TestGraph, "an index that falls as the counter rises is lowest in the last iteration") {
+  Node* array = allocate("[I", number(10));
+  const auto guards_left_by = [&](int64_t top) {
+    loop(number(0), number(10), [&](Node* i) { use(element(array, out.compute(Op::sub, number(top), i))); });
+    run(hoist_range_checks, speculation);
+    CHECK(count_in_loops(Op::guard) == 0);
+    return count(Op::guard);
+  };
+  SUBCASE("from 9 to 0") { CHECK(guards_left_by(9) == 0); }
+  SUBCASE("from 8 to -1") { CHECK(guards_left_by(8) == 1); }
+  SUBCASE("from 10 to 1") { CHECK(guards_left_by(10) == 1); }
+}
+
 TEST_CASE_FIXTURE(TestGraph, "once the proofs are dropped, a load names its object, and hoisting is refused") {
   Node* box = parameter(Type::ref);
   use(get(non_null(box), int_box));

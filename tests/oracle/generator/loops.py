@@ -71,6 +71,8 @@ def over_array(body: Body, i: str) -> Loop | None:
     shift = dice.pick("0", "0", "0", "1", "-1", "zero", "(phase & 1)")
     sums = [f"{i} + {shift}", f"{shift} + {i}", f"{i} - (-({shift}))", f"{i} + one + {shift} - zero - one"]
     index = dice.among(sums) if shift != "0" else dice.pick(*[i] * 6, f"{i} + {i} - {i}", f"{i} >> 1")
+    if dice.chance(0.15):
+        index = f"{array}.length - 1 - ({index})"
     first, end = ("0", f"{array}.length") if shift == "0" else (f"-({shift})", f"{array}.length - {shift}")
     if body.risks(2):
         first, end = dice.pick((f"{first} - phase / 3", end), (first, f"{end} + phase / 3"), (first, "8"))

@@ -1,4 +1,4 @@
-"""Straight loops over arrays that are long enough for vectors, and that often overlap."""
+"""Straight loops over arrays that are long enough for vectors or unrolling, and that often overlap."""
 
 from __future__ import annotations
 
@@ -47,5 +47,8 @@ def vector_loop(body: Body) -> None:
     first = dice.pick("0", "0", "p & 3", "phase")
     last = LENGTH - LARGEST_SHIFT - 1
     end = dice.pick(f"< {last}", f"<= {last} - (p & 15)", f"< {last} + {'phase * 4' if body.risks(4) else 'zero'}")
-    body.line(f"for (int {i} = {first}; {i} {end}; {i}++) {{ {' '.join(work)} }}")
+    head = f"{first}; {i} {end}; {i}{dice.pick('++', '++', '++', '++', ' += 2')}"
+    if dice.chance(0.15):
+        head = f"{last}; {i} {dice.pick('>', '>=')} ({first}); {i}--"
+    body.line(f"for (int {i} = {head}) {{ {' '.join(work)} }}")
     body.observe(f"({total} + java.util.Arrays.hashCode({target}))")
