@@ -156,10 +156,10 @@ void vectorize_loops(Graph& graph) {
     if (!counted || counted->step != 1 || counted->trips() < fewest_vector_trips) continue;
     std::optional<std::vector<Node*>> body = counted->straight_body();
     if (!body || body->size() > longest_vector_body || std::ranges::any_of(*body, &Node::site)) continue;
-    const auto probes = std::ranges::stable_partition(*body, std::not_fn(counts_trips));
-    const std::optional<VectorPlan> plan = plan_vectors(graph, *counted, {body->begin(), probes.begin()});
+    const auto probes = std::stable_partition(body->begin(), body->end(), std::not_fn(counts_trips));
+    const std::optional<VectorPlan> plan = plan_vectors(graph, *counted, {body->begin(), probes});
     if (!plan || counted->trips() < plan->steps->lanes || always_overlaps(*counted, *plan)) continue;
-    VectorPrelude{graph, *counted, *plan}.write(probes,
+    VectorPrelude{graph, *counted, *plan}.write({probes, body->end()},
                                                 counted->trips() >= fewest_aligned_vectors * plan->steps->lanes);
     counted->expect_trips(std::min(plan->steps->lanes / 2.0, fewest_vector_trips));
   }
