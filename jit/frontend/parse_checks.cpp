@@ -63,9 +63,7 @@ Node* Parser::check(Test test, TrapKind trap, Guess guess) {
   if (Klass* thrown = class_caught_here(trap, guess)) return branch_or_throw(test, trap, *thrown, {test.a, test.b});
   const bool guesses = allows(guess);
   Node* node = guard(test, guesses && kind_ == CodeKind::optimized ? TrapKind::deoptimize : trap, guess);
-  if (node != nullptr)
-    node->site->has_failed =
-        kind_ != CodeKind::first ? !guesses : profile_->throws != 0 && profile_->has_failed(bci_, guess);
+  if (node != nullptr) node->site->has_failed = kind_ != CodeKind::first ? !guesses : has_thrown(guess);
   return node;
 }
 

@@ -24,7 +24,11 @@ constexpr std::string_view thrown_by(TrapKind trap) {
 
 Object* make_failed_cast(Klass* actual, Klass* wanted) {
   const VmLock lock;
-  return make_class_cast(*actual, *wanted);
+  try {
+    return make_class_cast(*actual, *wanted);
+  } catch (const JavaException& failure) {
+    return failure.throwable;
+  }
 }
 
 }  // namespace
@@ -88,9 +92,13 @@ void Parser::parse_throw(Node* exception) {
   leave(TrapKind::throw_object, Guess::none, exception);
 }
 
+bool Parser::has_thrown(Guess guess) const {
+  return profile_ != nullptr && profile_->throws != 0 && profile_->has_failed(bci_, guess);
+}
+
 // What a failed check throws, if it has done so before and can jump to a handler. Otherwise null.
 Klass* Parser::class_caught_here(TrapKind trap, Guess guess) {
-  if (kind_ == CodeKind::first || !profile_->has_failed(bci_, guess)) return nullptr;
+  if (kind_ == CodeKind::first || !has_thrown(guess)) return nullptr;
   Klass* thrown = classes_.peek(thrown_by(trap));
   return thrown != nullptr && thrown->is_initialized() && !catches_of(thrown).empty() ? thrown : nullptr;
 }

@@ -106,6 +106,7 @@ class Parser {
   bool ignores_exception(uint32_t handler);
   void go_to_handler(uint32_t handler, Node* exception);
   void parse_throw(Node* exception);
+  bool has_thrown(Guess guess) const;
   Klass* class_caught_here(TrapKind trap, Guess guess);
   Node* branch_or_throw(Test test, TrapKind trap, Klass& thrown, std::initializer_list<Node*> operands);
   Node* make_thrown(TrapKind trap, std::span<Node* const> operands);
