@@ -1,4 +1,4 @@
-// Short loops that are unrolled: every remainder, both directions, bounds near the ends of int, and throws in each copy.
+// Unrolled loops: every remainder, both directions, bounds near the ends of int, and a throw in each copy.
 import java.util.Arrays;
 
 public class UnrolledLoops {

@@ -84,7 +84,8 @@ public class VectorLoops {
       narrow(n, round);
       integers(ints, round % 2 == 0 ? ints : others, shift, n);
       hash = hash * 31 + sums(shift, n) + Double.hashCode(reals(round / 7f, -1.5, n));
-      hash = hash * 31 + Arrays.deepHashCode(new Object[] {bytes, keys, shorts, chars, ints, others, longs, floats, weights, doubles});
+      Object[] all = {bytes, keys, shorts, chars, ints, others, longs, floats, weights, doubles};
+      hash = hash * 31 + Arrays.deepHashCode(all);
       if (round % 5 == 0) hash += aligned(round == 295 ? 1048 : round % 33, round % 41);
       if (round % 4 == 0) fill(shift, n, round);
       if (round % 50 == 49) System.out.println(hash);
