@@ -26,11 +26,12 @@ JOBS = [
     Job("Batik", BATIK, "org.apache.batik.apps.rasterizer.Main -scriptSecurityOff badge.svg"),
     Job("BeanShell", "bsh", "bsh.Interpreter sieve.bsh", repeats=True),
     Job("Checkstyle", "checkstyle antlr4-runtime commons-lang3 commons-collections3 commons-logging picocli Saxon-HE "
-        "reflections", "com.puppycrawl.tools.checkstyle.Main -c /google_checks.xml sources/Containers.java sources/Fields.java",
-        repeats=True),
+        "reflections", "com.puppycrawl.tools.checkstyle.Main -c /google_checks.xml sources/Containers.java "
+        "sources/Fields.java", repeats=True),
     Job("Clojure", "clojure", "clojure.main primes.clj"),
     Job("Derby", "derby", "-Dderby.system.home=scratch Sql jdbc:derby:sales;create=true"),
-    Job("ecj", "eclipse-jdt-core", f"org.eclipse.jdt.internal.compiler.batch.Main -17 -proc:none -nowarn -d out {SOURCES}"),
+    Job("ecj", "eclipse-jdt-core",
+        f"org.eclipse.jdt.internal.compiler.batch.Main -17 -proc:none -nowarn -d out {SOURCES}"),
     Job("FOP", f"fop commons-io commons-logging fontbox2 {BATIK}",
         "-Duser.home=scratch org.apache.fop.cli.Main -xml catalog.xml -xsl pages.xsl -png pages.png"),
     Job("FreeMarker and jsoup", "freemarker jsoup", "Pages"),

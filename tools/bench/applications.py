@@ -45,7 +45,7 @@ class Outcome:
 
 class Workshop:
     def __init__(self, build: Path, java_home: Path, scratch: Path) -> None:
-        self.build, self.java_home, self.scratch = build, java_home, scratch
+        self.mdadump, self.java_home, self.scratch = build / "bin/mdadump", java_home, scratch
         self.mdarun: Command = [build / "bin/mdarun", "--java-home", java_home]
         self.inputs = scratch / "inputs"
         shutil.copytree(HERE / "applications/inputs", self.inputs)
@@ -102,7 +102,7 @@ class Workshop:
     def counts(self, job: Job, *options: str) -> set[str]:
         """Hot code allocates less, so the heap is one that never needs collecting: weak caches would tell."""
         self.on_mdarun(job, "--tier", "baseline", "-Xms2g", "-Xmx2g", "-Xbatch", *options)
-        shown = run([self.build / "bin/mdadump", "show", self.scratch / "run.mda", "--format", "json"]).stdout
+        shown = run([self.mdadump, "show", self.scratch / "run.mda", "--format", "json"]).stdout
         methods = json.loads(shown, object_hook=lambda item: {**item, "compiled": None})["methods"]
         keys = ("class", "name", "descriptor", "invocations", "backedges", "records")
         return {json.dumps([method[key] for key in keys]) for method in methods}
@@ -131,7 +131,7 @@ def serve_while_watched(workshop: Workshop, jetty: Job) -> str:
                 raise Failure("Jetty did not start")
             with ThreadPoolExecutor() as pool:
                 load = pool.submit(run, ["wrk", "-t1", "-c8", "-d3s", "http://{}:{}/items?n=1".format(*address)])
-                watched = run([workshop.build / "bin/mdadump", "watch", str(server.pid), "--interval", "1", "--count", "2"])
+                watched = run([workshop.mdadump, "watch", str(server.pid), "--interval", "1", "--count", "2"])
         finally:
             server.terminate()
     report = load.result().stdout
