@@ -21,7 +21,11 @@ inline Runtime& bare_runtime() {
     void drop_dead_code(const std::unordered_set<const Object*>&) override {}
   };
   static NoEngine engine;
-  static Runtime& shared = *new Runtime{{.java_home = test::other_jdk_home()}, engine, jdk_library()};
+  static Runtime& shared = []() -> Runtime& {
+    RuntimeOptions options;
+    options.java_home = test::other_jdk_home();
+    return *new Runtime{std::move(options), engine, jdk_library()};
+  }();
   return shared;
 }
 
