@@ -1,10 +1,9 @@
 find_package(PkgConfig REQUIRED)
 find_package(xbyak REQUIRED)
-find_package(ZLIB REQUIRED)
 find_package(JNI REQUIRED COMPONENTS JVM)
 
 mda_library(jit)
-target_link_libraries(mda_jit PUBLIC mda::profile PRIVATE ZLIB::ZLIB)
+target_link_libraries(mda_jit PUBLIC mda::profile)
 target_include_directories(mda_jit SYSTEM PRIVATE ${JNI_INCLUDE_DIRS})
 # Loading these would take a quarter of a short run, so each is opened on first use, by the name in MDA_<NAME>.
 foreach(name libzip capstone libcrypto libisal nettle)

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from statistics import geometric_mean
 
 from measure import HERE, Failure, Setup, print_table, progress, run
-from running import MDA_TIERS, launcher
+from running import C2_ITERATIONS, MDA_TIERS, launcher
 
 # Each kernel runs for at least this long. Lest C2 be measured cold, it gets longer, compiles sooner, and is waited for.
 MILLISECONDS, C2_MILLISECONDS = 180, 450
-C2_ITERATIONS = 40
 C2_OPTIONS = ["-Xbatch", "-XX:CompileThresholdScaling=0.1"]
 
 

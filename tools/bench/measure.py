@@ -1,5 +1,6 @@
 """What the benchmark's sections share: running a command, timing it, and printing a table."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -54,6 +55,10 @@ def run(command: Command, folder: Path | None = None) -> "subprocess.CompletedPr
         words = shlex.join(map(str, command))
         raise Failure(f"`{words}` ended with status {result.returncode}: {result.stderr.strip()[-300:]}")
     return result
+
+
+def other_jdks() -> list[Path]:
+    return [Path(home) for home in os.environ.get("MDA_TEST_JDKS", "").split(":") if home]
 
 
 def figure(pattern: str, text: str) -> float:

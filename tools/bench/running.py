@@ -4,20 +4,23 @@ import re
 from pathlib import Path
 from statistics import geometric_mean
 
-from measure import HERE, Command, Failure, Setup, peak_mib, print_table, progress, run, wall_ms
+from measure import HERE, Command, Failure, Setup, other_jdks, peak_mib, print_table, progress, run, wall_ms
 
 SETS = {name: sorted(p.stem for p in (HERE / "programs" / name).glob("*.java")) for name in ("tuning", "set_aside")}
 HEAP = "-Xmx1g"
 MDA_TIERS = ("baseline", "tiered")
-HOTSPOT_LEVELS = {"tier3": 3, "tier1": 1, "c2": 4}
-VMS = (*MDA_TIERS, *HOTSPOT_LEVELS)
-COMPARISONS = [("baseline", "tier3"), ("tiered", "tier1"), ("tiered", "c2"), ("tiered", "baseline")]
+HOTSPOT_LEVELS = {"tier3": 3, "c2": 4, "c2-25": 4}
+JAVA_25 = [home / "bin/java" for home in other_jdks() if 'JAVA_VERSION="25' in (home / "release").read_text()]
+VMS = (*MDA_TIERS, *(vm for vm in HOTSPOT_LEVELS if vm != "c2-25" or JAVA_25))
+COMPARISONS = [("baseline", "tier3"), ("baseline", "c2"), ("tiered", "c2"), ("tiered", "c2-25")]
+C2_ITERATIONS = 40  # with fewer, C2 is still compiling the larger programs
 
 
 def launcher(setup: Setup, vm: str) -> list[str | Path]:
     if vm in MDA_TIERS:
         return [setup.mdarun, "--tier", vm, HEAP]
-    return ["java", "-XX:+UseSerialGC", f"-XX:TieredStopAtLevel={HOTSPOT_LEVELS[vm]}", HEAP]
+    java = JAVA_25[0] if vm == "c2-25" else "java"
+    return [java, "-XX:+UseSerialGC", f"-XX:TieredStopAtLevel={HOTSPOT_LEVELS[vm]}", HEAP]
 
 
 def best_iterations(setup: Setup, program: str, launchers: dict[str, list[str | Path]]) -> dict[str, float]:
@@ -27,7 +30,8 @@ def best_iterations(setup: Setup, program: str, launchers: dict[str, list[str | 
     for _ in range(setup.runs):
         for name, command in launchers.items():
             progress(f"{program} on {name}")
-            result = run([*command, "-cp", setup.class_path, program, str(setup.iterations)])
+            iterations = max(setup.iterations, C2_ITERATIONS) if HOTSPOT_LEVELS.get(name) == 4 else setup.iterations
+            result = run([*command, "-cp", setup.class_path, program, str(iterations)])
             times[name] += [int(us) / 1000 for us in re.findall(r"iteration \d+: (\d+) us", result.stderr)]
             checksums[name] = result.stdout
             if len(set(checksums.values())) > 1:

@@ -3,7 +3,6 @@
 import collections
 import contextlib
 import json
-import os
 import re
 import statistics
 import subprocess
@@ -13,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from browser import opening_ms
-from measure import HERE, Command, Failure, Setup, print_table, progress, run
+from measure import HERE, Command, Failure, Setup, other_jdks, print_table, progress, run
 
 TEST_PROGRAMS = HERE.parents[1] / "tests/profile/hotspot/java"
 PACKAGES = "libjetty9-java libjackson2-databind-java libh2-java liblucene8-java"
@@ -87,7 +86,7 @@ def accuracy(setup: Setup) -> None:
     output = setup.scratch / "compiled"  # a newer JDK's classes must not replace those that the next one runs
     output.mkdir()
     rows = []
-    for java in ["java", *(f"{home}/bin/java" for home in os.environ.get("MDA_TEST_JDKS", "").split(":") if home)]:
+    for java in ["java", *(f"{home}/bin/java" for home in other_jdks())]:
         progress(java)
         with started(setup, [java, "-cp", ".", "KeepsCompiling", "-d", output, *sources]) as jvm:
             javac = report(setup, "time", jvm.sample("javac", 15))

@@ -22,10 +22,7 @@ if(EXISTS ${CMAKE_CURRENT_LIST_DIR}/mda-profile.cmake)
 endif()
 
 if(TARGET mda::profile AND EXISTS ${CMAKE_CURRENT_LIST_DIR}/mda-jit.cmake)
-  find_package(ZLIB QUIET)
-  if(ZLIB_FOUND)
-    include(${CMAKE_CURRENT_LIST_DIR}/mda-jit.cmake)
-  endif()
+  include(${CMAKE_CURRENT_LIST_DIR}/mda-jit.cmake)
 endif()
 
 foreach(mda_component ${mda_FIND_COMPONENTS})
