@@ -19,7 +19,7 @@ C2_ITERATIONS = 40  # with fewer, C2 is still compiling the larger programs
 def launcher(setup: Setup, vm: str) -> list[str | Path]:
     if vm in MDA_TIERS:
         return [setup.mdarun, "--tier", vm, HEAP]
-    java = JAVA_25[0] if vm == "c2-25" else "java"
+    java = str(JAVA_25[0]) if vm == "c2-25" else "java"
     return [java, "-XX:+UseSerialGC", f"-XX:TieredStopAtLevel={HOTSPOT_LEVELS[vm]}", HEAP]
 
 
