@@ -66,9 +66,11 @@ RunResult launch(const std::string& vm, const std::string& options, const JavaPr
   return run(command, {.input = program.input, .environment = {"LC_ALL=C.UTF-8"}});
 }
 
-// The JDK's own profiles hold each VM's start-up, and each VM generates its own classes for invokedynamic.
+// The JDK's own profiles hold each VM's start-up. Each VM generates its own classes for invokedynamic, and only HotSpot
+// makes proxies for the JDK's internal annotations.
 bool belongs_to_program(std::string_view name) {
-  return !name.starts_with("java.") && !name.starts_with("jdk.") && !name.starts_with("sun.") && !contains(name, "$$");
+  return !name.starts_with("java.") && !name.starts_with("jdk.") && !name.starts_with("sun.") &&
+         !name.starts_with("com.sun.proxy.") && !contains(name, "$$");
 }
 
 // The VMs number lambda classes differently.

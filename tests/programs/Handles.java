@@ -43,7 +43,8 @@ public class Handles {
   static {
     try {
       SIDES = LOOKUP.findVirtual(Triangle.class, "sides", methodType(int.class));
-      SUPER_SIDES = privateLookupIn(Square.class, LOOKUP).findSpecial(Triangle.class, "sides", methodType(int.class), Square.class);
+      SUPER_SIDES = privateLookupIn(Square.class, LOOKUP)
+                        .findSpecial(Triangle.class, "sides", methodType(int.class), Square.class);
       NAME = LOOKUP.findVirtual(Shape.class, "name", methodType(String.class));
       SIZE = LOOKUP.findGetter(Triangle.class, "size", int.class);
       SET_TOTAL = LOOKUP.findStaticSetter(Handles.class, "total", long.class);
@@ -62,9 +63,11 @@ public class Handles {
 
   static MethodHandle find(String name) {
     try {
+      // No early exit, since the order of the methods differs between VMs.
+      MethodHandle found = null;
       for (var method : Handles.class.getDeclaredMethods())
-        if (method.getName().equals(name)) return LOOKUP.unreflect(method);
-      return null;
+        if (method.getName().equals(name)) found = LOOKUP.unreflect(method);
+      return found;
     } catch (IllegalAccessException e) {
       throw new AssertionError(e);
     }
@@ -96,20 +99,26 @@ public class Handles {
   // A Supplier with two call sites that share an entry of the pool, and with constants of each sort.
   static byte[] generate(String site) {
     String lookup = "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;";
-    Handle compute = new Handle(Opcodes.H_INVOKESTATIC, "Handles", "compute", lookup + "Ljava/lang/Class;)Ljava/lang/Object;", false);
+    Handle compute = new Handle(
+        Opcodes.H_INVOKESTATIC, "Handles", "compute", lookup + "Ljava/lang/Class;)Ljava/lang/Object;", false);
     Handle link = new Handle(Opcodes.H_INVOKESTATIC, "Handles", "link",
         lookup + "Ljava/lang/invoke/MethodType;[Ljava/lang/Object;)Ljava/lang/invoke/CallSite;", false);
     ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
     writer.visit(Opcodes.V17, Opcodes.ACC_PUBLIC, "Handles$$Made", null, "java/lang/Object", null);
     MethodVisitor code = writer.visitMethod(Opcodes.ACC_STATIC, "get", "()Ljava/lang/Object;", null, null);
     for (int i = 0; i < 2; i++)
-      code.visitInvokeDynamicInsn(site, "()Ljava/lang/String;", link, 5L, Type.getType("(I)V"), new ConstantDynamic("b", "B", compute));
+      code.visitInvokeDynamicInsn(
+          site, "()Ljava/lang/String;", link, 5L, Type.getType("(I)V"), new ConstantDynamic("b", "B", compute));
     code.visitLdcInsn(new ConstantDynamic("d", "D", compute));
     code.visitMethodInsn(Opcodes.INVOKESTATIC, "java/lang/Double", "valueOf", "(D)Ljava/lang/Double;", false);
     code.visitLdcInsn(new ConstantDynamic("none", "Ljava/lang/String;", compute));
-    code.visitMethodInsn(Opcodes.INVOKESTATIC, "java/lang/String", "valueOf", "(Ljava/lang/Object;)Ljava/lang/String;", false);
+    code.visitMethodInsn(
+        Opcodes.INVOKESTATIC, "java/lang/String", "valueOf", "(Ljava/lang/Object;)Ljava/lang/String;", false);
     code.visitLdcInsn(new Handle(Opcodes.H_GETSTATIC, "Handles", "total", "J", false));
-    code.visitMethodInsn(Opcodes.INVOKESTATIC, "java/util/List", "of", "(" + "Ljava/lang/Object;".repeat(5) + ")Ljava/util/List;", true);
+    code.visitMethodInsn(Opcodes.INVOKESTATIC, "java/util/List", "of",
+        "("
+            + "Ljava/lang/Object;".repeat(5) + ")Ljava/util/List;",
+        true);
     code.visitInsn(Opcodes.ARETURN);
     code.visitMaxs(0, 0);
     return writer.toByteArray();
@@ -140,7 +149,8 @@ public class Handles {
     for (String site : List.of("sound", "broken")) {
       Lookup hidden = LOOKUP.defineHiddenClass(generate(site), true, Lookup.ClassOption.NESTMATE);
       Class<?> made = hidden.lookupClass();
-      System.out.println(made.isHidden() + " " + made.getNestHost() + " " + made.getName().startsWith("Handles$$Made/0x"));
+      System.out.println(
+          made.isHidden() + " " + made.getNestHost() + " " + made.getName().startsWith("Handles$$Made/0x"));
       MethodHandle get = hidden.findStatic(made, "get", methodType(Object.class));
       show(site, n -> get.invoke());
     }
@@ -148,8 +158,11 @@ public class Handles {
 
     MethodHandle forName = LOOKUP.findStatic(Class.class, "forName", methodType(Class.class, String.class));
     System.out.println(forName.invoke("Handles$Pair") + " " + LOOKUP.revealDirect(SIDES));
-    IntBinaryOperator spun = (IntBinaryOperator) LambdaMetafactory
-        .metafactory(LOOKUP, "applyAsInt", methodType(IntBinaryOperator.class), SUM.type(), SUM, SUM.type()).getTarget().invoke();
+    IntBinaryOperator spun =
+        (IntBinaryOperator) LambdaMetafactory
+            .metafactory(LOOKUP, "applyAsInt", methodType(IntBinaryOperator.class), SUM.type(), SUM, SUM.type())
+            .getTarget()
+            .invoke();
     System.out.println(spun.applyAsInt(2, 3));
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     new ObjectOutputStream(bytes).writeObject(new Pair(1, "two"));

@@ -83,7 +83,8 @@ public class Loaders {
 
   @SuppressWarnings("unchecked")
   static Supplier<String> newHoard() throws Exception {
-    Supplier<String> hoard = (Supplier<String>) new Own(null, "Loaders$Hoard").loadClass("Loaders$Hoard").getConstructor().newInstance();
+    Supplier<String> hoard =
+        (Supplier<String>) new Own(null, "Loaders$Hoard").loadClass("Loaders$Hoard").getConstructor().newInstance();
     for (int i = 0; i < 100; i++) ask(hoard);
     return hoard;
   }
@@ -102,11 +103,13 @@ public class Loaders {
     Own first = new Own("first", plugin, token), second = new Own(null, plugin, "not " + token);
     System.out.println(new Own("catching", plugin).loadClass(plugin).getMethod("caught").invoke(null));
     Class<?> a = Class.forName(plugin, true, first), b = second.loadClass(plugin);
-    System.out.println((a == b) + " " + (a.getClassLoader() == first) + " " + (a.getModule() == first.getUnnamedModule()));
+    System.out.println(
+        (a == b) + " " + (a.getClassLoader() == first) + " " + (a.getModule() == first.getUnnamedModule()));
     System.out.println((a.getProtectionDomain().getClassLoader() == first) + " "
         + (Class.forName("[[L" + plugin + ";", false, second) == b.arrayType().arrayType()));
 
-    IntSupplier[] plugins = {(IntSupplier) a.getConstructor().newInstance(), (IntSupplier) b.getConstructor().newInstance()};
+    IntSupplier[] plugins = {
+        (IntSupplier) a.getConstructor().newInstance(), (IntSupplier) b.getConstructor().newInstance()};
     long sum = 0;
     for (int i = 0; i < 30_000; i++) sum += plugins[i % 3 / 2].getAsInt();
     Method supply = a.getMethod("getAsInt");

@@ -36,11 +36,13 @@ public class NativeCalls {
     Object[] last = null;
     double sum = 0;
     for (int n = 0; n < 400; n++) {
-      sum += mix((byte) n, (char) -n, (short) -n, n, 1L << 40, n / 4f, 0.25, n % 2 == 0, "text", 9, 1, 2, 3, 4, 5, 6, 7, -8);
+      sum += mix(
+          (byte) n, (char) -n, (short) -n, n, 1L << 40, n / 4f, 0.25, n % 2 == 0, "text", 9, 1, 2, 3, 4, 5, 6, 7, -8);
       sum += narrow(n) + narrow((long) n) + registered(n);
       last = self.callBack(n, numbers, "a\0\u00e9\ud83d\ude00");
     }
-    System.out.println(sum + " " + Arrays.toString(last) + " " + Arrays.toString(numbers) + " " + shared + " " + self.own);
+    System.out.println(
+        sum + " " + Arrays.toString(last) + " " + Arrays.toString(numbers) + " " + shared + " " + self.own);
 
     for (int how = 0; how <= 6; how++) {
       try {

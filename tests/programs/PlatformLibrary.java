@@ -55,7 +55,8 @@ public class PlatformLibrary {
     show(() -> String.class.getDeclaredField("value").trySetAccessible());
     show(() -> Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe").trySetAccessible());
     show(() -> Class.forName("PlatformLibrary", false, null));
-    show(() -> Object.class.getResource("Object.class") + " " + Object.class.getResourceAsStream("Object.class").read());
+    show(
+        () -> Object.class.getResource("Object.class") + " " + Object.class.getResourceAsStream("Object.class").read());
     show(() -> java.util.random.RandomGeneratorFactory.of("L64X128MixRandom").create(1).nextLong());
   }
 

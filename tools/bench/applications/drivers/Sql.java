@@ -3,7 +3,8 @@ import java.sql.*;
 
 public class Sql {
   public static void main(String[] args) throws SQLException {
-    try (Connection connection = DriverManager.getConnection(args[0]); Statement statement = connection.createStatement()) {
+    try (Connection connection = DriverManager.getConnection(args[0]);
+         Statement statement = connection.createStatement()) {
       connection.setAutoCommit(false);
       statement.execute("create table sale(id int primary key, city varchar(20), price int)");
       PreparedStatement insert = connection.prepareStatement("insert into sale values(?, ?, ?)");
