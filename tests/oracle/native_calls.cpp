@@ -33,8 +33,9 @@ JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void*) {
   return env->RegisterNatives(env->FindClass("NativeCalls"), &method, 1) == JNI_OK ? JNI_VERSION_1_8 : JNI_ERR;
 }
 
-JNIEXPORT jdouble Java_NativeCalls_mix(JNIEnv* env, jclass, jbyte a, jchar b, jshort c, jint d, jlong e, jfloat f, jdouble g, jboolean h, jstring i, jint j,
-                                       jdouble k, jdouble l, jdouble m, jdouble n, jdouble o, jdouble p, jfloat q, jlong r) {
+JNIEXPORT jdouble Java_NativeCalls_mix(JNIEnv* env, jclass, jbyte a, jchar b, jshort c, jint d, jlong e, jfloat f,
+                                       jdouble g, jboolean h, jstring i, jint j, jdouble k, jdouble l, jdouble m,
+                                       jdouble n, jdouble o, jdouble p, jfloat q, jlong r) {
   const jlong whole = a + 2 * b + 3 * c + 4 * d + e + 5 * h + env->GetStringLength(i) + 6 * j + 7 * r;
   return static_cast<double>(whole) + f + g + k + 2 * l + 3 * m + 4 * n + 5 * o + 6 * p + 7 * q;
 }
@@ -47,11 +48,13 @@ JNIEXPORT jobjectArray Java_NativeCalls_callBack(JNIEnv* env, jobject self, jint
   env->PushLocalFrame(8);
   jclass own_class = env->GetObjectClass(self);
   const char* utf = env->GetStringUTFChars(text, nullptr);
-  jobjectArray result = env->NewObjectArray(2, env->GetSuperclass(own_class), env->NewStringUTF(std::to_string(std::string{utf}.size()).c_str()));
+  jobjectArray result = env->NewObjectArray(2, env->GetSuperclass(own_class),
+                                            env->NewStringUTF(std::to_string(std::string{utf}.size()).c_str()));
   jstring copy = env->NewStringUTF(utf);
   env->ReleaseStringUTFChars(text, utf);
   jint* elements = env->GetIntArrayElements(numbers, nullptr);
-  const jfloat scaled = env->CallFloatMethod(self, env->GetMethodID(own_class, "scale", "(FJCLjava/lang/Object;)F"), 1.5F, jlong{n}, jchar{'m'}, copy);
+  const jfloat scaled = env->CallFloatMethod(self, env->GetMethodID(own_class, "scale", "(FJCLjava/lang/Object;)F"),
+                                             1.5F, jlong{n}, jchar{'m'}, copy);
   elements[0] += n;
   env->ReleaseIntArrayElements(numbers, elements, 0);
   auto* direct = static_cast<jint*>(env->GetPrimitiveArrayCritical(numbers, nullptr));
@@ -82,7 +85,9 @@ JNIEXPORT void Java_NativeCalls_keep(JNIEnv* env, jclass, jobject strong, jobjec
   weak_reference = env->NewWeakGlobalRef(weak);
 }
 
-JNIEXPORT jobject Java_NativeCalls_kept(JNIEnv*, jclass, jboolean weak) { return weak != 0 ? weak_reference : strong_reference; }
+JNIEXPORT jobject Java_NativeCalls_kept(JNIEnv*, jclass, jboolean weak) {
+  return weak != 0 ? weak_reference : strong_reference;
+}
 
 JNIEXPORT void Java_NativeCalls_lock(JNIEnv* env, jclass, jobject object, jboolean enters) {
   enters != 0 ? env->MonitorEnter(object) : env->MonitorExit(object);
@@ -96,7 +101,8 @@ JNIEXPORT jobject Java_NativeCalls_fromNewThread(JNIEnv*, jclass) {
     JavaVMAttachArgs settings{JNI_VERSION_1_8, wanted.data(), nullptr};
     java_vm->AttachCurrentThread(reinterpret_cast<void**>(&env), &settings);
     jclass own_class = env->FindClass("NativeCalls");
-    name = env->NewGlobalRef(env->CallStaticObjectMethod(own_class, env->GetStaticMethodID(own_class, "threadName", "()Ljava/lang/String;")));
+    name = env->NewGlobalRef(env->CallStaticObjectMethod(
+        own_class, env->GetStaticMethodID(own_class, "threadName", "()Ljava/lang/String;")));
     java_vm->DetachCurrentThread();
   }}.join();
   return name;

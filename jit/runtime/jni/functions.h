@@ -8,12 +8,11 @@ namespace mda::jit {
 using JniTable = JNINativeInterface_;
 
 // Each of the types that a field or an element can have, as JNI names it.
-#define MDA_JNI_PRIMITIVES(X)                                                                \
-  X(Boolean, jboolean, boolean)                                                              \
-  X(Byte, jbyte, byte)                                                                       \
-  X(Char, jchar, char_)                                                                      \
-  X(Short, jshort, short_) X(Int, jint, int_) X(Long, jlong, long_) X(Float, jfloat, float_) \
-      X(Double, jdouble, double_)
+#define MDA_JNI_PRIMITIVES(X)   \
+  X(Boolean, jboolean, boolean) \
+  X(Byte, jbyte, byte)          \
+  X(Char, jchar, char_)         \
+  X(Short, jshort, short_) X(Int, jint, int_) X(Long, jlong, long_) X(Float, jfloat, float_) X(Double, jdouble, double_)
 
 // A result that is JNI_ERR once the function has thrown.
 enum class JniStatus : jint { ok = JNI_OK };

@@ -25,8 +25,7 @@ bool wants_assertions(const Klass& klass) {
 bool desired_assertion_status(Klass& klass) {
   Klass* loaders = runtime().classes().peek(loaders_class);
   const bool has_loader = klass.loader != nullptr || (loaders != nullptr && loaders->is_initialized());
-  if (klass.origin == Klass::Origin::jdk || !has_loader)
-    return wants_assertions(klass);
+  if (klass.origin == Klass::Origin::jdk || !has_loader) return wants_assertions(klass);
   loader_field(klass) = loader_of(klass);
   return call<bool>(original<"java/lang/Class", "desiredAssertionStatus()">(), mirror_of(klass));
 }
