@@ -91,7 +91,7 @@ class JavaWords {
   // A file's words take the place of its name, but do not name files in their turn.
   std::string next(const std::string& for_option = {}) {
     while (from_file_ == 0 && !words_.empty() && words_[0].size() > 1 && words_[0][0] == '@') {
-      const std::string name = words_[0].substr(1);
+      std::string name = words_[0].substr(1);
       words_.pop_front();
       if (name[0] == '@') return name;
       const std::vector<std::string> words = split_option_words(read_file(name, largest_option_file), true);
