@@ -1,6 +1,5 @@
 // One collection: its pause, its roots, and what it leaves to do.
 #include <mda/jit/runtime/heap/heap.h>
-#include <mda/jit/runtime/threads/machine_limits.h>
 #include <mda/jit/runtime/threads/monitors.h>
 #include <mda/profile/support/log.h>
 
@@ -13,17 +12,6 @@ std::chrono::nanoseconds processor_time() {
   timespec now{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
   return std::chrono::seconds{now.tv_sec} + std::chrono::nanoseconds{now.tv_nsec};
-}
-
-// Those that have taken a good part of eden, as far as they can run at once.
-size_t count_allocators() {
-  constexpr size_t least_buffers = 16;
-  const auto all = threads().all();
-  const auto busy = std::count_if(
-      all.begin(), all.end(), [](const JavaThread* thread) { return thread->eden.buffers.size() >= least_buffers; });
-  if (busy <= 1) return 1;
-  static const int processors = usable_processors();
-  return static_cast<size_t>(std::min<ptrdiff_t>(busy, processors));
 }
 
 // Stacks have gaps that a sanitizer would take for overflows.
@@ -105,7 +93,6 @@ void Heap::unload_classes(const Collection& collection) {
     const JavaThread::Busy busy{JavaThread::Task::collecting};
     const auto work_before = processor_time();
     const size_t used_before = space_.used_bytes();
-    const size_t allocators = count_allocators();
     for (JavaThread* thread : threads().all()) retire_buffer(*thread);
     const size_t young_bytes = space_.bytes(Age::eden) + space_.bytes(Age::survivor);
     const bool whole =
@@ -138,7 +125,7 @@ void Heap::unload_classes(const Collection& collection) {
       space_.release(sizing_.planned_bytes() - space_.used_bytes());
     } else {
       sizing_.note_promotion(survivors_before, space_.bytes(Age::old) - old_before);
-      sizing_.after_young(processor_time() - work_before, now - started, started - last_collected_, allocators);
+      sizing_.after_young(processor_time() - work_before, now - started, started - last_collected_);
     }
     sizing_.note_tables(hashes_.bytes());
     sizing_.plan(wanted);

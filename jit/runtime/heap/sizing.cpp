@@ -36,12 +36,10 @@ bool Sizing::is_full(size_t wanted) const {
   return free_bytes() < std::max(wanted, space_.capacity / nearly_full_divisor);
 }
 
-void Sizing::after_young(Duration work, Duration pause, Duration interval, size_t allocators) {
+void Sizing::after_young(Duration work, Duration pause, Duration interval) {
   constexpr double weight = 0.25;  // so that one slow collection decides little
   using Seconds = std::chrono::duration<double>;
-  // A pause idles all of their processors, and each has a cache of its own.
-  const double share = static_cast<double>(allocators) * Seconds{pause} / Seconds{pause + interval};
-  share_ += weight * (std::min(share, 8 * tolerated_share) - share_);
+  share_ += weight * (std::min(Seconds{pause} / Seconds{pause + interval}, 8 * tolerated_share) - share_);
   const auto scale = [&](double factor) {
     eden_bytes_ = static_cast<size_t>(static_cast<double>(eden_bytes_) * factor);
     share_ /= factor;

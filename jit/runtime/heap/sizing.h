@@ -22,8 +22,7 @@ class Sizing {
   bool is_full(size_t wanted) const;
 
   // `work` is the processor time of the collection, `pause` its wall time, and `interval` that since the one before.
-  // `allocators` is the number of threads that were filling eden at once.
-  void after_young(Duration work, Duration pause, Duration interval, size_t allocators);
+  void after_young(Duration work, Duration pause, Duration interval);
   // Where many survive one collection and most of those the next, copying them twice is a waste.
   bool promotes_all() const { return promote_all_for_ != 0; }
   void note_promotion(size_t survivors_before, size_t promoted);
