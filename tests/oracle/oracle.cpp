@@ -18,7 +18,7 @@ namespace {
 constexpr char plain_mode[] = "--tier baseline --probes plain --stats";
 struct Mode {
   std::string_view options;
-  bool for_batches = true, for_other_releases = false;
+  bool for_large_runs = true, for_other_releases = false;
 };
 constexpr Mode other_modes[] = {
     {"--tier baseline"},
@@ -187,8 +187,10 @@ void check_every_mode(const JavaProgram& program, const RunResult& answer) {
   }
   const Counts plain_counts = repeating_counts(program, *plain.snapshot);
   const uint64_t interval = collection_interval(plain, program.is_batch ? 2000 : 200);
-  for (const auto& [mode, for_batches, for_other_releases] : other_modes) {
-    if ((program.is_batch && !for_batches) || (!other_jdk().empty() && !for_other_releases)) continue;
+  // Large runs leave out the modes that add least for their cost.
+  const bool is_large = program.is_batch || plain.snapshot->methods.size() > 2000;
+  for (const auto& [mode, for_large_runs, for_other_releases] : other_modes) {
+    if ((is_large && !for_large_runs) || (!other_jdk().empty() && !for_other_releases)) continue;
     const std::string options =
         fmt::format(fmt::runtime(mode), fmt::arg("warm", warm_options), fmt::arg("interval", interval));
     const ProfiledRun run = run_on_mdarun(program, options);

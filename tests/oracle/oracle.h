@@ -19,7 +19,7 @@ struct JavaProgram {
   std::string input = {};
   Repeats repeats = Repeats::own_classes;
   bool has_bad_bytecode = false;  // so some compilations must fail
-  bool is_batch = false;          // of many programs, which leaves out the modes that add least for their cost
+  bool is_batch = false;          // of many programs
 };
 
 // Options that make code hot after a few dozen calls: soon, but unlike --eager with a profile to go by.
