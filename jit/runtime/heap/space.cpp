@@ -9,6 +9,10 @@
 #include <system_error>
 #include <thread>
 
+#ifdef __SANITIZE_THREAD__
+extern "C" void AnnotateBenignRaceSized(const char* file, int line, const void* start, size_t size, const char* why);
+#endif
+
 namespace mda::jit {
 namespace {
 
@@ -45,6 +49,10 @@ Space::Space(size_t most_bytes)
   card_table = {reinterpret_cast<uintptr_t>(base), reserved_cards * card_bytes, reserve_cards(reserved_cards)};
   // A short program should not pay for clearing a huge page.
   madvise(base + huge_page_bytes, reserved_cards * card_bytes - huge_page_bytes, MADV_HUGEPAGE);
+#ifdef __SANITIZE_THREAD__
+  AnnotateBenignRaceSized(__FILE__, __LINE__, base, reserved_cards * card_bytes,
+                          "compiled code orders the accesses to objects, out of the sanitizer's sight");
+#endif
 }
 
 size_t Space::end_of_run(size_t card, size_t limit) const {
