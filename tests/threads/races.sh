@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 mdarun=(build-threads/bin/mdarun -Xmx64m -cp build/tests/jit/jit_programs.jar:build/tests/oracle/classes)
-export TSAN_OPTIONS="halt_on_error=1 suppressions=tests/threads/suppressions.txt ${TSAN_OPTIONS:-}"
+export TSAN_OPTIONS=${TSAN_OPTIONS:-halt_on_error=1}
 
 check() {
   echo "mdarun $*"

@@ -3,6 +3,7 @@
 
 #include <mda/jit/runtime/java.h>
 #include <mda/jit/runtime/strings.h>
+#include <mda/jit/runtime/threads/vm_lock.h>
 
 namespace mda::jit {
 
@@ -21,8 +22,12 @@ struct NativeAdapter<Lambda, Result (Lambda::*)(Args...) const> {
 
   static_assert(!std::is_class_v<Result>, "return the pointer, and not a Ref");
 
-  static Wide leaf(Args... arguments) noexcept { return static_cast<Wide>(Lambda{}(arguments...)); }
+  static Wide leaf(Args... arguments) noexcept {
+    acquire_what_was_linked();
+    return static_cast<Wide>(Lambda{}(arguments...));
+  }
   static Wide guarded(Args... arguments) noexcept {
+    acquire_what_was_linked();
     try {
       return static_cast<Wide>(Lambda{}(arguments...));
     } catch (...) {

@@ -38,4 +38,9 @@ VmLock::Released::~Released() {
   vm_lock_depth = depth_;
 }
 
+#ifdef __SANITIZE_THREAD__
+extern "C" void __tsan_acquire(void* address);
+void acquire_what_was_linked() { __tsan_acquire(&vm_mutex); }
+#endif
+
 }  // namespace mda::jit

@@ -27,4 +27,11 @@ class VmLock {
   };
 };
 
+// Compiled code leads a thread to what was linked under the lock, by loads that ThreadSanitizer does not see.
+#ifdef __SANITIZE_THREAD__
+void acquire_what_was_linked();
+#else
+inline void acquire_what_was_linked() {}
+#endif
+
 }  // namespace mda::jit
