@@ -10,7 +10,7 @@ SETS = {name: sorted(p.stem for p in (HERE / "programs" / name).glob("*.java")) 
 HEAP = "-Xmx1g"
 MDA_TIERS = ("baseline", "tiered")
 HOTSPOT_LEVELS = {"tier3": 3, "c2": 4, "c2-25": 4}
-JAVA_25 = [home / "bin/java" for home in other_jdks() if 'JAVA_VERSION="25' in (home / "release").read_text()]
+JAVA_25 = [home / "bin/java" for home in other_jdks() if 'version "25' in run([home / "bin/java", "-version"]).stderr]
 VMS = (*MDA_TIERS, *(vm for vm in HOTSPOT_LEVELS if vm != "c2-25" or JAVA_25))
 COMPARISONS = [("baseline", "tier3"), ("baseline", "c2"), ("tiered", "c2"), ("tiered", "c2-25")]
 C2_ITERATIONS = 40  # with fewer, C2 is still compiling the larger programs
