@@ -27,10 +27,11 @@ def best_iterations(setup: Setup, program: str, launchers: dict[str, list[str | 
     """Each launcher's best iteration in milliseconds. They take turns, so that a noisy spell hits all alike."""
     times: dict[str, list[float]] = {name: [] for name in launchers}
     checksums = {}
+    has_c2 = any(HOTSPOT_LEVELS.get(name) == 4 for name in launchers)
+    iterations = max(setup.iterations, C2_ITERATIONS if has_c2 else 0)
     for _ in range(setup.runs):
         for name, command in launchers.items():
             progress(f"{program} on {name}")
-            iterations = max(setup.iterations, C2_ITERATIONS) if HOTSPOT_LEVELS.get(name) == 4 else setup.iterations
             result = run([*command, "-cp", setup.class_path, program, str(iterations)])
             times[name] += [int(us) / 1000 for us in re.findall(r"iteration \d+: (\d+) us", result.stderr)]
             checksums[name] = result.stdout
