@@ -28,11 +28,7 @@ struct Libzip {
   MDA_IMPORT(library, zip_error_strerror);
   MDA_IMPORT(library, zip_error_fini);
 };
-
-const Libzip& libzip() {
-  static const Libzip functions;
-  return functions;
-}
+constexpr auto libzip = imported<Libzip>;
 
 // A jar that runs as a command has a script in front, which its offsets do not count.
 zip* open_behind_script(const std::string& path) {

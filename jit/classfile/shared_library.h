@@ -30,4 +30,11 @@ class SharedLibrary {
 // Declares a pointer with the name and type of a function of the library.
 #define MDA_IMPORT(library, name) decltype(::name)* const name = (library).function<decltype(::name)>(#name)
 
+// A struct of such pointers, made at the first use.
+template <class Functions>
+const Functions& imported() {
+  static const Functions functions;
+  return functions;
+}
+
 }  // namespace mda::jit

@@ -13,11 +13,7 @@ struct Isal {
   MDA_IMPORT(library, crc32_iscsi);
   MDA_IMPORT(library, isal_adler32);
 };
-
-const Isal& isal() {
-  static const Isal functions;
-  return functions;
-}
+constexpr auto isal = imported<Isal>;
 
 template <auto function>
 void add_zip_checksum(Natives& natives, std::string_view for_array, std::string_view for_memory) {

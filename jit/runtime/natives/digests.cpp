@@ -18,11 +18,7 @@ struct DigestFunctions {
   MDA_IMPORT(library, SHA256_Update);
   MDA_IMPORT(library, SHA512_Update);
 };
-
-const DigestFunctions& digest_functions() {
-  static const DigestFunctions functions;
-  return functions;
-}
+constexpr auto digest_functions = imported<DigestFunctions>;
 
 int32_t block_size_of(Object* digest) {
   return known_field<int32_t, "sun/security/provider/DigestBase", "blockSize">(digest);

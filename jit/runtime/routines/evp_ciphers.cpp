@@ -36,11 +36,7 @@ struct Evp {
     chacha20 = EVP_CIPHER_fetch(own, "ChaCha20", nullptr);
   }
 };
-
-const Evp& evp() {
-  static const Evp functions;
-  return functions;
-}
+constexpr auto evp = imported<Evp>;
 
 void require_of_libcrypto(bool succeeded) {
   if (!succeeded) throw Unsupported("OpenSSL's libcrypto failed to run a cipher");
