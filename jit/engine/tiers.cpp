@@ -155,12 +155,14 @@ void TierControl::choose_entry(MethodRecord& record) const {
 // A barred method is asked about as though it were not: it then gets hot baseline code.
 bool TierControl::is_hot(const MethodRecord& record, Trigger trigger) const {
   record.refresh();
+  // Hot baseline code is of level 3, but stands for what the policy has asked of level 4.
+  const bool has_hot_loop = trigger == Trigger::call && record.osr_level() != 0;
   const tiering::MethodState state{.profile = &record.data,
                                    .level = tiering::profiled,
                                    .invocations = *record.invocations(),
                                    .backedges = *record.backedges(),
                                    .bytecode_size = static_cast<uint32_t>(record.method.code.bytes.size()),
-                                   .osr_level = trigger == Trigger::call ? record.osr_level() : 0};
+                                   .osr_level = has_hot_loop ? tiering::optimized : tiering::interpreted};
   return record.barred || options_.policy->decide(state, trigger).level == tiering::optimized;
 }
 
