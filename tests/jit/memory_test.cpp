@@ -8,9 +8,9 @@ namespace mda::test {
 TEST_CASE("programs with little live data run in a small heap, with few descriptors") {
   constexpr uint64_t most_resident_kib = (64 + 50) * 1024;
   const std::pair<const char*, uint64_t> cases[] = {
-      {"gaps", 1'200'000},     {"queue", 20'000'000},     {"weak", 1},       {"finalizers", 1000},
-      {"streams", 5000},       {"deflaters", 4000},       {"buffers", 2000}, {"hashed", 5'000'000},
-      {"interned", 3'000'000}, {"kept-hashes", 1'200'000}};
+      {"gaps", 1'200'000},     {"queue", 20'000'000},      {"weak", 1},          {"finalizers", 1000},
+      {"streams", 5000},       {"deflaters", 4000},        {"buffers", 2000},    {"hashed", 5'000'000},
+      {"interned", 3'000'000}, {"kept-hashes", 1'200'000}, {"repointed", 50'000}};
   for (const auto& [name, expected] : cases) {
     std::vector<std::string> command = mdarun_command(fmt::format("background -Xmx64m Memory {}", name));
     command.insert(command.begin(), {"prlimit", "--nofile=1024"});

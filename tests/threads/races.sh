@@ -18,4 +18,4 @@ check Litmus initializer 100
 for program in Concurrency Monitors References; do check $program; done
 check ShutdownHooks || (($? == 3)) # its own status
 
-for case in finalizers hashed; do check Memory $case; done
+for case in finalizers hashed repointed; do check Memory $case; done

@@ -1,9 +1,9 @@
 // Copies the young generation's survivors, depth first. One that survives a second time becomes old, or the
 // first time if the collection says so.
 #include <mda/jit/runtime/heap/collection.h>
+#include <mda/jit/runtime/heap/dirty_cards.h>
 #include <mda/layout/error.h>
 
-#include <bit>
 #include <cstring>
 
 namespace mda::jit {
@@ -24,7 +24,7 @@ class YoungCollector {
   void run() {
     for (Object* object : collection_.pinned)
       if (is_young(space_.age_of(object))) leave_in_place(object);
-    scan_dirty_cards();
+    scan_dirty_cards(space_, [&](const PointersToYoung& pointers) { keep_targets(pointers); });
     for (const std::span<Object*> slots : collection_.slots) keep(slots);
     process_references(*this, collection_, collection_.old_finalizable);
     for (Object* reference : discovered) update(slot_at(*reference, class_of(reference).referent_offset));
@@ -144,51 +144,16 @@ class YoungCollector {
     std::fill_n(space_.starts + space_.card_of(buffer.start), buffer.size() / card_bytes, 0);
   }
 
-  // Cleans the cards in use, and returns those of the old generation that were not.
-  std::vector<size_t> take_dirty_cards() {
-    std::vector<size_t> cards;
-    uint8_t* const dirty = card_table.dirty;
-    for (size_t first = 0, end = 0; first < space_.top(); first = end) {
-      end = space_.end_of_run(first, space_.top());
-      if (is_young(space_.ages[first])) std::fill(dirty + first, dirty + end, 0);
-      if (space_.ages[first] != Age::old) continue;
-      for (uint8_t* next = dirty + first;
-           (next = static_cast<uint8_t*>(std::memchr(next, 1, static_cast<size_t>(dirty + end - next)))) != nullptr;
-           *next++ = 0)
-        cards.push_back(static_cast<size_t>(next - dirty));
+  // The slots are scattered, so each is fetched well before its turn.
+  void keep_targets(const PointersToYoung& pointers) {
+    constexpr size_t batch = 16;
+    const std::vector<Object**>& slots = pointers.slots;
+    for (size_t i = 0; i < slots.size(); ++i) {
+      __builtin_prefetch(slots[std::min(i + batch, slots.size() - 1)]);
+      push(*slots[i]);
+      if (i % batch == batch - 1) drain();
     }
-    return cards;
-  }
-
-  // The cards are scattered, so each is fetched well before its turn, and its targets are copied while it is near.
-  void scan_dirty_cards() {
-    constexpr size_t lead = 4, batch = 16, line_bytes = 64;
-    const std::vector<size_t> cards = take_dirty_cards();
-    Object* last = nullptr;  // to start before the card; a long array is searched for only once
-    for (size_t i = 0; i < cards.size(); ++i) {
-      const size_t card = cards[i], coming = cards[std::min(i + lead, cards.size() - 1)];
-      __builtin_prefetch(space_.starts + coming);
-      for (size_t at = 0; at < card_bytes + 2 * line_bytes; at += line_bytes)
-        __builtin_prefetch(space_.start_of(coming) + at - 2 * line_bytes);
-      if (i % batch == 0) drain();
-      const Extent extent{space_.start_of(card), space_.start_of(card + 1)};
-      if (last == nullptr || end_of(*last) <= extent.start) last = space_.object_before(extent.start);
-      if (last != nullptr && end_of(*last) > extent.start) scan_within(*last, extent);
-      for (uint64_t bits = space_.starts[card] & ~uint64_t{1}; bits != 0; bits &= bits - 1)
-        scan_within(
-            *(last = reinterpret_cast<Object*>(extent.start + static_cast<size_t>(std::countr_zero(bits)) * word_size)),
-            extent);
-    }
-  }
-
-  void scan_within(Object& object, Extent card) {
-    const Klass& klass = object.klass();
-    if (klass.pointer_free) return;
-    if (!klass.is_array()) return scan(object, klass);  // the card of its start stands for all its fields
-    const auto first = reinterpret_cast<Object**>(card.start), end = reinterpret_cast<Object**>(card.end);
-    const std::span<Object*> all = slots_of(static_cast<Array&>(object));
-    for (Object** slot = std::max(first, all.data()); slot < std::min(end, all.data() + all.size()); ++slot)
-      push(*slot);
+    for (Object* reference : pointers.references) discover(*reference, reference->klass());
   }
 
   void free_young_cards() {

@@ -76,7 +76,7 @@ public class Memory {
     return full - status("VmRSS") > 100_000 ? 1 : 0;
   }
 
-    // Returns how many still have the hash code that they first gave.
+  // Returns how many still have the hash code that they first gave.
   static long keptHashes() throws Exception {
     Object[] objects = new Object[1_200_000];
     int[] hashes = new int[objects.length];
@@ -86,6 +86,17 @@ public class Memory {
     long same = 0;
     for (int i = 0; i < objects.length; i++) same += objects[i].hashCode() == hashes[i] ? 1 : 0;
     return same;
+  }
+
+  // Old objects all over the heap are pointed at young ones. Returns how many then lead to the right one.
+  static long repointed() throws Exception {
+    Object[][] holders = new Object[50_000][50];
+    System.gc();
+    for (int i = 0; i < holders.length; i++) holders[i][i % 50] = new int[] {i};
+    repeat(500_000, i -> sink = new int[20]);
+    long right = 0;
+    for (int i = 0; i < holders.length; i++) right += holders[i][i % 50] instanceof int[] box && box[0] == i ? 1 : 0;
+    return right;
   }
 
   // A quarter of the heap lives, and nothing else lives long.
@@ -109,7 +120,8 @@ public class Memory {
       case "queue" -> queue();
       case "weak" -> weak();
       case "finalizers" -> finalizers();
-            case "kept-hashes" -> keptHashes();
+      case "kept-hashes" -> keptHashes();
+      case "repointed" -> repointed();
       case "steady" -> steady();
       case "returned" -> returned();
       case "streams" -> repeat(5000, i -> new FileInputStream("/proc/self/status").read(new byte[1 << 17]));
