@@ -17,7 +17,8 @@ endforeach()
 # Highway's headers are enough for one target. These files run only once the processor is known to have AVX2.
 pkg_check_modules(libhwy REQUIRED libhwy)
 set_source_files_properties(runtime/routines/array_loops.cpp runtime/routines/base64.cpp runtime/routines/ghash.cpp
-  PROPERTIES COMPILE_OPTIONS "-O3;-march=x86-64-v3;-mpclmul;-maes" COMPILE_DEFINITIONS HWY_IS_DEBUG_BUILD=0
+  runtime/routines/floating.cpp
+  PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=off;-march=x86-64-v3;-mpclmul;-maes" COMPILE_DEFINITIONS HWY_IS_DEBUG_BUILD=0
   INCLUDE_DIRECTORIES "${libhwy_INCLUDE_DIRS}")
 # Only libcrypto's older functions let a caller set a digest's state.
 target_compile_definitions(mda_jit PRIVATE OPENSSL_SUPPRESS_DEPRECATED)

@@ -2,6 +2,7 @@
 #include <mda/jit/frontend/parser.h>
 #include <mda/jit/runtime/linker.h>
 
+#include <mda/jit/runtime/routines/floating.h>
 #include <bit>
 #include <cmath>
 
@@ -13,8 +14,7 @@ constexpr Width element_widths[] = {Width::i32, Width::i64, Width::f32, Width::f
 
 Type operand_type(Opcode opcode) { return type_of_letter(stack_effect(opcode).pops[0]); }
 
-float float_remainder(float a, float b) { return std::fmod(a, b); }
-double double_remainder(double a, double b) { return std::fmod(a, b); }
+float float_remainder(float a, float b) { return static_cast<float>(truncated_remainder(a, b)); }
 
 }  // namespace
 
@@ -151,7 +151,7 @@ void Parser::parse_arithmetic(Opcode opcode) {
   if (op == Op::rem && is_float(type)) {
     Node* arguments[] = {a, b};
     const void* function = type == Type::f32 ? reinterpret_cast<const void*>(&float_remainder)
-                                             : reinterpret_cast<const void*>(&double_remainder);
+                                             : reinterpret_cast<const void*>(&truncated_remainder);
     return push(call(CallKind::pure, function, type, arguments));
   }
   if ((op == Op::div || op == Op::rem) && !is_float(type))

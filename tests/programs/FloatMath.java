@@ -42,6 +42,14 @@ public class FloatMath {
       }
       System.out.println(hash);
     }
+    // Next to a multiple of the divisor, the quotient may round up to an integer.
+    long remainders = 0;
+    for (int i = 1; i < 500; i++) {
+      double divisor = Math.scalb(0.1 * i, i % 3 == 0 ? -1040 : 0), multiple = divisor * ((1L << i % 56) + i);
+      for (double a : new double[] {multiple, Math.nextDown(multiple), -Math.nextUp(multiple)})
+        remainders = remainders * 1000003 + bits(a % divisor) + bits((float) a % (float) -divisor);
+    }
+    System.out.println(remainders);
     double nan = Double.NaN;
     double huge = 1e30;
     System.out.println((int) nan);

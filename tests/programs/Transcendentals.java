@@ -11,6 +11,13 @@ public class Transcendentals {
       for (double value : close) System.out.print((float) value + " ");
       System.out.println();
     }
+    int exact = 0, near = 0;
+    for (int power = 0; power <= 22; power++) exact += Math.log10(Double.parseDouble("1e" + power)) == power ? 1 : 0;
+    for (int i = 0; i < 1000; i++) {
+      double x = Math.scalb(0.7 + i * 0.000801, i % 4 == 0 ? 2 * i - 1060 : 0), strict = StrictMath.log10(x);
+      near += Math.abs(Math.log10(x) - strict) <= Math.ulp(strict) ? 1 : 0;
+    }
+    System.out.println(exact + " " + near);
     java.util.Random random = new java.util.Random(42);
     System.out.println(random.nextInt(1000) + " " + random.nextDouble() + " " + (float) random.nextGaussian());
   }
