@@ -25,6 +25,12 @@ public class Concatenation {
     String text = "";
     for (int k = 0; k < 20000; k++) text = (text.length() > 30 ? "" : text) + k + ',';
     System.out.println(text);
+    int hash = 0;
+    for (int length = 200; length < 300; length++) {
+      String part = "abcdefg".repeat(50).substring(0, length);
+      hash = hash * 31 + (part + j + (char) length + i).hashCode() + (c + part + text).hashCode();
+    }
+    System.out.println(hash);
     System.out.println((text + "") == text);
     System.out.println("con" + "stant" == "constant");
   }

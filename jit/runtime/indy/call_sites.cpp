@@ -78,8 +78,7 @@ SpillingSite make_spilling_site(Klass& host, std::string_view purpose, std::stri
 }
 
 Value take_spilled(const JavaField& argument) {
-  uint64_t& own = Counters::in_copy(argument.in<uint64_t>(nullptr), JavaThread::current().copy);
-  return value_from_bits(argument.kind, std::exchange(own, 0));
+  return value_from_bits(argument.kind, std::exchange(spilled_word(argument, JavaThread::current().copy), 0));
 }
 
 const BootstrapMethod& bootstrap_of(Klass& host, const DynamicRef& site) {

@@ -56,7 +56,44 @@ struct ConcatPiece {
   }
 };
 
-Object* concatenate(const Recipe* recipe) {
+// Most strings are short and in Latin-1. Such a one is put together on the stack, in one pass and by whole vectors,
+// which may read beyond a piece but not beyond the heap's addresses. Null for any other.
+Object* concatenate_short(const Recipe& recipe) {
+  constexpr size_t longest = 256, step = 32;
+  char text[longest + step];
+  char* next = text;
+  const ptrdiff_t copy = JavaThread::current().copy;
+  for (const auto& [constant, argument] : recipe) {
+    const uint64_t bits = constant != nullptr ? to_bits(constant) : spilled_word(*argument, copy);
+    const ValueKind kind = constant != nullptr ? ValueKind::reference : argument->kind;
+    if (kind == ValueKind::reference) {
+      const auto* string = from_address<const String>(bits);
+      if (string == nullptr || string->coder != String::latin1) return nullptr;
+      const auto length = static_cast<size_t>(string->value->length);
+      if (length > static_cast<size_t>(text + longest - next)) return nullptr;
+      const char* letters = string->value->data<char>();
+      for (size_t at = 0; at < length; at += step) std::memcpy(next + at, letters + at, step);
+      next += length;
+    } else if (kind == ValueKind::char_) {
+      if (static_cast<uint16_t>(bits) > UINT8_MAX) return nullptr;
+      *next++ = static_cast<char>(bits);
+    } else if (kind == ValueKind::int_) {
+      next = std::to_chars(next, next + step, static_cast<int32_t>(bits)).ptr;
+    } else if (kind == ValueKind::long_) {
+      next = std::to_chars(next, next + step, static_cast<int64_t>(bits)).ptr;
+    } else {
+      return nullptr;
+    }
+    if (next > text + longest) return nullptr;
+  }
+  for (const ConcatPart& part : recipe)
+    if (part.argument != nullptr) spilled_word(*part.argument, copy) = 0;
+  Array* value = runtime().heap().new_array(known<"[B">(), static_cast<int32_t>(next - text));
+  move_bytes(value->data<char>(), text, static_cast<size_t>(next - text));
+  return new_string(value, String::latin1);
+}
+
+[[gnu::noinline]] Object* concatenate(const Recipe* recipe) {
   // On the stack, where the collector sees what the pieces point into.
   ConcatPiece storage[2 * max_concat_arguments + 1];
   const std::span pieces{storage, recipe->size()};
@@ -94,7 +131,10 @@ JavaMethod& link_concat(const Bootstrap& bootstrap, bool has_recipe) {
     throw ClassFormatError("a concatenation that does not fit its recipe");
 
   Recipe& recipe = *runtime().low().make<Recipe>();
-  const auto native = [](const Recipe* context) { return concatenate(context); };
+  const auto native = [](const Recipe* context) {
+    Object* string = concatenate_short(*context);
+    return string != nullptr ? string : concatenate(context);
+  };
   const SpillingSite site = make_spilling_site(bootstrap.host, "Concat", bootstrap.site.descriptor, Spill::as_strings,
                                                native_entry(native), &recipe);
   std::u16string constant;

@@ -13,8 +13,32 @@ using Utf16Unit = uint16_t;  // in a char[], or in a byte[] of twice the length
 constexpr Literal latin1_class = "java/lang/StringLatin1";
 constexpr Literal utf16_class = "java/lang/StringUTF16";
 constexpr Utf16Unit last_ascii = 0x7f, last_latin1 = 0xff;
-// Fewer units than this are converted sooner one by one.
-constexpr int32_t fewest_for_vectors = 16;
+constexpr int32_t fewest_for_vectors = 32;
+
+// Converts four at a time, the last four overlapping, so that a short string takes few branches. Stops, and returns
+// false, before it would store a unit with one of the `refused` bits.
+template <class From, class To>
+bool convert_few(const From* source, To* target, int32_t count, From refused = 0) {
+  if (count < 4) {
+    if (count <= 0) return true;
+    if (((source[0] | source[count / 2] | source[count - 1]) & refused) != 0) return false;
+    for (const int32_t at : {0, count / 2, count - 1}) target[at] = static_cast<To>(source[at]);
+    return true;
+  }
+  using Froms [[gnu::vector_size(4 * sizeof(From))]] = From;
+  using Tos [[gnu::vector_size(4 * sizeof(To))]] = To;
+  const auto convert_four = [&](int32_t at) {
+    Froms units;
+    std::memcpy(&units, source + at, sizeof units);
+    if constexpr (sizeof(From) > sizeof(To))
+      if (std::bit_cast<uint64_t>(units & refused) != 0) return false;
+    const auto converted = __builtin_convertvector(units, Tos);
+    return std::memcpy(target + at, &converted, sizeof converted), true;
+  };
+  for (int32_t at = 0; at < count - 4; at += 4)
+    if (!convert_four(at)) return false;
+  return convert_four(count - 4);
+}
 
 template <class Unit>
 bool has_units(const Array* array, int32_t from, int32_t count) {
@@ -27,11 +51,8 @@ template <Utf16Unit limit>
 int32_t narrow_units(Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
   const Utf16Unit* units = source->data<Utf16Unit>() + from;
   Latin1Unit* out = target->data<Latin1Unit>() + to;
-  if (count < fewest_for_vectors) {
-    int32_t at = 0;
-    for (; at < count && units[at] <= limit; ++at) out[at] = static_cast<Latin1Unit>(units[at]);
-    return at;
-  }
+  if (count < fewest_for_vectors && convert_few<Utf16Unit>(units, out, count, Utf16Unit{UINT16_MAX - limit}))
+    return std::max(count, 0);
   const size_t fitting = first_above(units, static_cast<size_t>(count), limit);
   convert_units(units, out, fitting);
   return static_cast<int32_t>(fitting);
@@ -59,7 +80,7 @@ void add_inflate(Natives& natives) {
       return call_original<latin1_class, selector>(source, from, target, to, count);
     const Latin1Unit* units = source->data<Latin1Unit>() + from;
     if (count < fewest_for_vectors)
-      std::copy_n(units, count, target->data<Utf16Unit>() + to);
+      convert_few(units, target->data<Utf16Unit>() + to, count);
     else
       convert_units(units, target->data<Utf16Unit>() + to, static_cast<size_t>(count));
   });

@@ -10,6 +10,7 @@ namespace mda::jit {
 namespace {
 
 constexpr size_t max_trace_depth = 1024;  // as HotSpot's
+constexpr Literal element_class = "java/lang/StackTraceElement";
 
 Ref<Array>& backtrace_of(Object* throwable) {
   return known_field<Array*, "java/lang/Throwable", "backtrace">(throwable);
@@ -67,21 +68,26 @@ Object* new_trace_element(TraceFrame frame) {
   constexpr int8_t without_loader = 1, without_version = 2;
   const JavaMethod& method = frame.method();
   const Klass& holder = *method.holder;
-  Object* element = runtime().heap().new_object(initialized_class("java/lang/StackTraceElement"));
-  field<Object*>(element, "declaringClass") = new_string(holder.binary_name());
-  field<Object*>(element, "methodName") = intern(method.name);
-  field<Object*>(element, "fileName") =
+  initialize(known<element_class>());
+  Object* element = runtime().heap().new_object(known<element_class>());
+  known_field<Object*, element_class, "declaringClass">(element) = new_string(holder.binary_name());
+  known_field<Object*, element_class, "methodName">(element) = intern(method.name);
+  known_field<Object*, element_class, "fileName">(element) =
       string_or_null(holder.file->text_attribute(holder.file->attributes, "SourceFile"));
-  field<int32_t>(element, "lineNumber") =
+  known_field<int32_t, element_class, "lineNumber">(element) =
       method.native || method.code.bytes.empty() ? native_line : method.line_at(frame.bci);
   const bool is_jdks = holder.origin == Klass::Origin::jdk && !holder.location.empty();
   const bool has_own_loader = holder.origin == Klass::Origin::user && holder.loader != nullptr;
-  field<int8_t>(element, "format") = is_jdks ? without_loader | without_version : has_own_loader ? 0 : without_loader;
+  known_field<int8_t, element_class, "format">(element) = is_jdks          ? without_loader | without_version
+                                                          : has_own_loader ? 0
+                                                                           : without_loader;
   if (holder.origin == Klass::Origin::user)
-    field<Object*>(element, "classLoaderName") = string_or_null(has_own_loader ? holder.loader->name : "app");
+    known_field<Object*, element_class, "classLoaderName">(element) =
+        string_or_null(has_own_loader ? holder.loader->name : "app");
   if (const NamedModule* module = runtime().modules().of(holder); is_jdks || module != nullptr) {
-    field<Object*>(element, "moduleName") = intern(is_jdks ? holder.location : module->name);
-    field<Object*>(element, "moduleVersion") = string_or_null(is_jdks ? runtime().jdk().version() : module->version);
+    known_field<Object*, element_class, "moduleName">(element) = intern(is_jdks ? holder.location : module->name);
+    known_field<Object*, element_class, "moduleVersion">(element) =
+        string_or_null(is_jdks ? runtime().jdk().version() : module->version);
   }
   return element;
 }
@@ -93,7 +99,7 @@ std::string summary_of(Object* throwable) {
 }
 
 Array* trace_elements(std::span<const TraceFrame> frames) {
-  return new_object_array(known<"java/lang/StackTraceElement">(), frames, new_trace_element);
+  return new_object_array(known<element_class>(), frames, new_trace_element);
 }
 
 std::string to_text(TraceFrame frame) {
@@ -110,7 +116,7 @@ void add_throwable_natives(Natives& natives) {
     fill_in_trace(self);
     return self;
   });
-  natives.in("java/lang/StackTraceElement")
+  natives.in(element_class.text)
       .add("of(Ljava/lang/Throwable;", [](Object* throwable) { return trace_of(backtrace_of(throwable)); })
       .until(17)
       .add("of(Ljava/lang/Object;", [](Array* backtrace) { return trace_of(backtrace); })
