@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mda/jit/ir/graph_writer.h>
+#include <mda/jit/runtime/classes.h>
 
 namespace mda::jit::ir {
 
@@ -38,6 +39,20 @@ inline Node* klass_bits(GraphWriter& out, Node* klass, size_t offset, int32_t ma
   Node* word = out.load(Width::i32, Alias::immutable, klass, offset / 4 * 4);
   Node* member = out.compute(Op::shr, word, out.int_constant(static_cast<int64_t>(offset % 4 * 8)));
   return out.compute(Op::bit_and, member, out.int_constant(mask));
+}
+
+// The class that a mirror stands for.
+inline Node* klass_in(GraphWriter& out, Node* mirror) {
+  return out.load(Width::i32, Alias::immutable, mirror, mirror_klass_offset);
+}
+
+// A class has no mirror until it is first asked for.
+inline Node* mirror_for(GraphWriter& out, Node* klass) {
+  if (klass->is_constant())
+    return out.object_constant(mirror_of(*from_address<Klass>(static_cast<uint64_t>(klass->bits()))));
+  Node* mirror = out.may_trap(out.append(Op::mirror, Type::ref, {klass}), TrapKind::mirror);
+  mirror->non_null = true;
+  return mirror;
 }
 
 // An object that a test on the way here, or the JDK's only callers, keep from being null.

@@ -97,6 +97,52 @@ Node* hash_array(GraphWriter& out, Arguments arguments) {
   return out.finish(hash);
 }
 
+constexpr int marked_bytes = 16;  // by Op::byte_marks
+
+// How many of the `count` bytes from `from` on come before the first that is `wanted`, or else is negative.
+template <class Search>
+Node* bytes_before(GraphWriter& out, Node* array, Node* from, Node* count, Node* wanted, Search* search) {
+  Node* inputs[] = {array, from, count, wanted};
+  const auto call = [&] {
+    return call_purely(out, reinterpret_cast<const void*>(search), Type::i32, {inputs, wanted != nullptr ? 4U : 3U});
+  };
+  if (out.graph.kind == CodeKind::first) return call();
+  Join answer(out.graph.arena);
+  const Path is_long = out.split({{Relation::below_eq}, count, out.int_constant(marked_bytes)}, 0.8);
+  Node* marks = wanted != nullptr ? out.append(Op::byte_marks, Type::i32, {array, from, wanted})
+                                  : out.append(Op::byte_marks, Type::i32, {array, from});
+  Node* with_end = out.compute(Op::bit_or, marks, out.compute(Op::shl, out.int_constant(1), count));
+  out.arrive(answer, out.compute(Op::trailing_zeros, Type::i32, {with_end}));
+  out.path = is_long;
+  out.arrive(answer, call());
+  return out.finish(answer);
+}
+
+int32_t search_negative(Array* bytes, int32_t from, int32_t count) noexcept {
+  if (count <= 0) return count;
+  return static_cast<int32_t>(
+      first_above<uint8_t>(bytes->data<uint8_t>() + from, static_cast<size_t>(count), INT8_MAX));
+}
+
+int32_t search_byte(Array* bytes, int32_t from, int32_t count, uint8_t wanted) noexcept {
+  if (count <= 0) return count;
+  return static_cast<int32_t>(first_equal(bytes->data<uint8_t>() + from, static_cast<size_t>(count), wanted));
+}
+
+Node* count_positives(GraphWriter& out, Arguments arguments) {
+  return bytes_before(out, arguments[0], arguments[1], arguments[2], nullptr, search_negative);
+}
+
+Node* has_negatives(GraphWriter& out, Arguments arguments) {
+  return as_boolean(out, {{Relation::lt}, count_positives(out, arguments), arguments[2]});
+}
+
+Node* index_of_latin1(GraphWriter& out, Arguments arguments) {
+  Node *from = arguments[2], *count = out.compute(Op::sub, arguments[3], from);
+  Node* before = bytes_before(out, arguments[0], from, count, arguments[1], search_byte);
+  return out.select({{Relation::lt}, before, count}, out.compute(Op::add, from, before), out.int_constant(-1));
+}
+
 Node* get_utf16_unit(GraphWriter& out, Arguments arguments) {
   return load_unit(out, Width::u16, as_non_null(out, arguments[0]), arguments[1]);
 }
@@ -114,7 +160,7 @@ Node* put_utf16_unit(GraphWriter& out, Arguments arguments) {
 
 constexpr Intrinsic of_latin1[] = {
     {"equals", "([B[B)Z", strings_equal},        {"compareTo", "([B[B)I", compare_strings<0>},
-    {"hashCode", "([B)I", hash_string<uint8_t>}, {"indexOfChar", "([BIII)I", as_pure_call},
+    {"hashCode", "([B)I", hash_string<uint8_t>}, {"indexOfChar", "([BIII)I", index_of_latin1},
     {"indexOf", "([BI[BII)I", as_pure_call},
 };
 constexpr Intrinsic of_utf16[] = {
@@ -122,6 +168,10 @@ constexpr Intrinsic of_utf16[] = {
     {"putChar", "([BII)V", put_utf16_unit},
     {"compareTo", "([B[B)I", compare_strings<1>},
     {"hashCode", "([B)I", hash_string<uint16_t>},
+};
+constexpr Intrinsic of_string_coding[] = {
+    {"hasNegatives", "([BII)Z", has_negatives},
+    {"countPositives", "([BII)I", count_positives},
 };
 constexpr Intrinsic of_arrays[] = {
     {"hashCode", "([B)I", hash_array<int8_t>},
@@ -141,6 +191,7 @@ std::span<const IntrinsicTable> array_intrinsics() {
   static constexpr IntrinsicTable tables[] = {
       {"java/lang/StringLatin1", of_latin1},
       {"java/lang/StringUTF16", of_utf16},
+      {"java/lang/StringCoding", of_string_coding},
       {"java/util/Arrays", of_arrays},
       {"jdk/internal/util/ArraysSupport", of_arrays_support},
   };

@@ -49,9 +49,7 @@ void Parser::parse_invoke(const Instruction& instruction) {
   if (callee != nullptr && callee->handle_call != HandleCall::none) {
     result = call_through_handle(*callee, arguments);
   } else if (callee != nullptr && (opcode == Opcode::invokespecial || callee->can_bind_statically())) {
-    probe(profile_->cell(profile_->record(bci_), cell::count));
-    count_classes(arguments);
-    result = call_exactly(*callee, arguments);
+    result = call_bound(*callee, arguments);
   } else if (callee == nullptr || kind_ == CodeKind::first) {
     result = call_through_cache(type, arguments);
   } else {
@@ -73,6 +71,24 @@ Node* Parser::call_through_cache(Type result, std::span<Node* const> arguments) 
   return call(CallKind::direct, cache, result, arguments);
 }
 
+// Nothing has been counted yet, so guards can stand for all that a shortcut leaves to its native.
+Node* Parser::call_bound(JavaMethod& callee, std::span<Node* const> arguments) {
+  bool is_counted = false;
+  const auto count = [&] {
+    if (std::exchange(is_counted, true)) return;
+    probe(profile_->cell(profile_->record(bci_), cell::count));
+    count_classes(arguments);
+  };
+  if (!mostly_takes_shortcut(build_.request, callee) || !allows(Guess::usual_case))
+    return count(), call_exactly(callee, arguments);
+  Node* result = call_with_shortcut(
+      out_, build_.request, callee, arguments,
+      {.allocate = [&](Op op, Klass* klass, auto inputs) { return count(), allocate(op, klass, inputs); },
+       .is_subtype = std::bind_front(&Parser::is_subtype_of, this),
+       .guard = [&](Test test) { return guard(test, TrapKind::deoptimize, Guess::usual_case); }});
+  return count(), result;
+}
+
 Node* Parser::call_exactly(JavaMethod& callee, std::span<Node* const> arguments) {
   if (Node* answer = answer_reflection(callee, arguments)) return answer;
   if (Node* result = nullptr; expand_intrinsic(out_, callee, arguments, result)) return result;
@@ -86,7 +102,9 @@ Node* Parser::call_exactly(JavaMethod& callee, std::span<Node* const> arguments)
   };
   if (callee.native == nullptr) return inline_callee();
   return call_with_shortcut(out_, build_.request, callee, arguments,
-                            {inline_callee, std::bind_front(&Parser::allocate, this)});
+                            {.allocate = std::bind_front(&Parser::allocate, this),
+                             .is_subtype = std::bind_front(&Parser::is_subtype_of, this),
+                             .call = inline_callee});
 }
 
 Node* Parser::call_virtually(JavaMethod& resolved, Type result, std::span<Node*> arguments) {

@@ -1,5 +1,6 @@
-// The Parser's answers to reflection, where the class or the caller is known. All of these are natives, which have no
+// The Parser's answers to reflection, in place of natives. These have no
 // profile, so counts do not depend on whether they are answered here.
+#include <mda/jit/frontend/intrinsic_tables.h>
 #include <mda/jit/frontend/parser.h>
 #include <mda/jit/runtime/dispatch.h>
 #include <mda/jit/runtime/java.h>
@@ -12,6 +13,11 @@ Klass* constant_class(const Node* value) {
   return mirror != nullptr && &mirror->klass() == &known<"java/lang/Class">() ? &klass_of(mirror) : nullptr;
 }
 
+int32_t ask_subtype(uint32_t klass, uint32_t wanted) noexcept {
+  acquire_what_was_linked();
+  return is_subtype(*from_address<Klass>(klass), *from_address<Klass>(wanted)) ? 1 : 0;
+}
+
 }  // namespace
 
 // The class of the method that called this one, if that has been inlined too.
@@ -21,7 +27,21 @@ Node* Parser::known_caller() {
   return outer != nullptr ? out_.object_constant(mirror_of(outer->holder_)) : nullptr;
 }
 
-Node* Parser::is_instance_of(Node* object, Klass& wanted) {
+Node* Parser::is_subtype_of(Node* klass, Node* wanted) {
+  if (wanted->is_constant())
+    return as_boolean(out_, subtype_test(klass, *from_address<Klass>(static_cast<uint64_t>(wanted->bits()))));
+  Node* offset = klass_bits(out_, wanted, offsetof(Klass, check_offset), -1);
+  Node* shown = out_.load(Width::i32, Alias::immutable, out_.compute(Op::add, klass, offset), 0);
+  Join join{graph_.arena};
+  const Path has_no_place = out_.split({{Relation::ne}, offset, out_.int_constant(0)}, 0.8);
+  out_.arrive(join, as_boolean(out_, {{}, shown, wanted}));
+  out_.path = has_no_place;
+  out_.arrive(join,
+              call_purely(out_, reinterpret_cast<const void*>(&ask_subtype), Type::i32, std::array{klass, wanted}));
+  return out_.finish(join);
+}
+
+Node* Parser::is_instance_of(Node* object, Node* wanted) {
   constexpr double null_share = 0.1;
   Join join{graph_.arena};
   if (!out_.is_non_null(object)) {
@@ -31,9 +51,7 @@ Node* Parser::is_instance_of(Node* object, Klass& wanted) {
     out_.path = others;
     out_.learn(object, out_.known(is_null.negated()));
   }
-  if (out_.reachable())
-    out_.arrive(join, out_.select(subtype_test(out_.class_of(out_.recall(object)), wanted), out_.int_constant(1),
-                                  out_.int_constant(0)));
+  if (out_.reachable()) out_.arrive(join, is_subtype_of(out_.class_of(out_.recall(object)), wanted));
   return out_.finish(join);
 }
 
@@ -50,12 +68,7 @@ Node* Parser::answer_reflection(const JavaMethod& callee, std::span<Node* const>
                           !klass->is_interface() && klass != &known<"java/lang/Class">();
     return is_plain ? allocate(Op::new_object, klass, {}) : nullptr;
   }
-  Klass* klass =
-      callee.holder == &known<"java/lang/Class">() && !callee.is_static() ? constant_class(arguments[0]) : nullptr;
-  if (klass == nullptr || klass->is_primitive()) return nullptr;
-  if (callee.name == "isInstance") return is_instance_of(arguments[1], *klass);
-  Klass* other = callee.name == "isAssignableFrom" ? constant_class(arguments[1]) : nullptr;
-  return other != nullptr ? out_.int_constant(is_subtype(*other, *klass) ? 1 : 0) : nullptr;
+  return is("java/lang/Class", "isInstance") ? is_instance_of(arguments[1], klass_in(out_, arguments[0])) : nullptr;
 }
 
 }  // namespace mda::jit::ir

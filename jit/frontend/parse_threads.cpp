@@ -4,6 +4,32 @@
 #include <mda/jit/runtime/threads/monitors.h>
 
 namespace mda::jit::ir {
+namespace {
+
+constexpr double uncontended = 0.999;
+
+// An object's word in the table of locks, and what it holds while this thread alone has the monitor.
+struct LockWord {
+  LockWord(GraphWriter& writer, const ThreadState& state, Node* address) : out(writer) {
+    Node* scattered = out.compute(Op::mul, address, out.long_constant(static_cast<int64_t>(LockWords::scatter)));
+    Node* index = out.compute(Op::shr, scattered, out.int_constant(64 - LockWords::index_bits));
+    place = out.compute(Op::add, out.compute(Op::shl, index, out.int_constant(3)), out.address(LockWords::table));
+    mine = out.compute(Op::bit_or, out.compute(Op::shl, address, out.int_constant(LockWords::address_shift)),
+                       out.load_own(Width::i64, Alias::fresh, &state.lock_owner));
+  }
+
+  // Goes on where it held `expected`, and returns the other path.
+  Path exchange(Node* expected, Node* value) {
+    Node* found = out.append(Op::compare_exchange, Type::i64, {value, out.null(), place, expected},
+                             Access{Alias::any, 0, Width::i64, 1});
+    return out.split({{}, found, expected}, uncontended);
+  }
+
+  GraphWriter& out;
+  Node *place, *mine;
+};
+
+}  // namespace
 
 bool Parser::assumes_one_thread() const { return !build_.request.threads.is_parallel() && allows(Guess::one_thread); }
 
@@ -23,31 +49,67 @@ bool Parser::checks_for_one_thread() {
 void Parser::move_monitor_top(Node* entered) {
   const void* variable = &build_.request.threads.original_state.monitor_top;
   Node* top = out_.load_own(Width::i64, Alias::monitor_top, variable);
-  if (entered != nullptr) out_.store(Width::ref, Alias::held_monitor, entered, top, 0);
+  if (entered != nullptr) out_.store(width_of(entered->type), Alias::held_monitor, entered, top, 0);
   out_.store_own(Width::i64, Alias::monitor_top,
                  out_.compute(Op::add, top, out_.long_constant(entered != nullptr ? 8 : -8)), variable);
 }
 
-void Parser::call_to_enter(Node* object) {
+// First code is kept small, and one thread does not use the table.
+bool Parser::locks_inline() const { return kind_ != CodeKind::first && build_.request.threads.is_parallel(); }
+
+void Parser::lock(Node* object) {
+  Join entered{graph_.arena};
+  if (locks_inline()) {
+    Node* address = out_.compute(Op::bit_cast, Type::i64, {object});
+    LockWord word{out_, build_.request.threads.original_state, address};
+    const Path is_held =
+        out_.split({{Relation::ne}, out_.load(Width::i64, Alias::fresh, word.place, 0), word.mine}, 0.8);
+    const Path contended = word.exchange(out_.long_constant(0), word.mine);
+    move_monitor_top(address);
+    out_.arrive(entered);
+    out_.path = is_held;
+    move_monitor_top(out_.compute(Op::bit_or, address, out_.long_constant(LockWords::reentered)));
+    out_.arrive(entered);
+    out_.path = contended;
+  }
   call(CallKind::native, reinterpret_cast<const void*>(&enter_monitor), Type::none, {&object, 1});
+  if (entered.paths.empty()) return;
+  out_.arrive(entered);
+  out_.finish(entered);
+  out_.fence(Fence::for_compiler);
 }
 
-void Parser::parse_monitor_enter(Node* object) {
-  checks_for_one_thread() ? move_monitor_top(object) : call_to_enter(object);
-}
+void Parser::parse_monitor_enter(Node* object) { checks_for_one_thread() ? move_monitor_top(object) : lock(object); }
 
 void Parser::parse_monitor_exit() {
   if (checks_for_one_thread()) return move_monitor_top(nullptr);
-  call(CallKind::leaf, reinterpret_cast<const void*>(&exit_monitor), Type::none, {});
+  const auto call_to_exit = [&] { call(CallKind::leaf, reinterpret_cast<const void*>(&exit_monitor), Type::none, {}); };
+  if (!locks_inline()) return call_to_exit();
+  const ThreadState& state = build_.request.threads.original_state;
+  out_.fence(Fence::for_compiler);
+  Node* top = out_.load_own(Width::i64, Alias::monitor_top, &state.monitor_top);
+  Node* slot = out_.load(Width::i64, Alias::fresh, top, size_t{0} - sizeof(uintptr_t));
+  Node* flag = out_.compute(Op::bit_and, slot, out_.long_constant(LockWords::reentered));
+  const Path stays_held = out_.split({{}, flag, out_.long_constant(0)}, 0.8);
+  LockWord word{out_, state, slot};
+  const Path contended = word.exchange(word.mine, out_.long_constant(0));
+  Join left{graph_.arena};
+  out_.merge(std::array{out_.path, stays_held});
+  move_monitor_top(nullptr);
+  out_.arrive(left);
+  out_.path = contended;
+  call_to_exit();
+  out_.arrive(left);
+  out_.finish(left);
 }
 
 // No instruction enters a method's monitor, so a frame can be resumed only once that is done.
 void Parser::enter_synchronized(Node* object) {
   constexpr double nearly_always = 0.9999;
-  if (!assumes_one_thread()) return call_to_enter(object);
+  if (!assumes_one_thread()) return lock(object);
   const Path parallel = out_.split(has_one_thread(), nearly_always);
   const Path alone = std::exchange(out_.path, parallel);
-  call_to_enter(object);
+  lock(object);
   probe(profile_->invocations());
   leave(TrapKind::deoptimize, Guess::one_thread);
   out_.path = alone;

@@ -136,17 +136,19 @@ class Parser {
   JavaMethod* known_target(const JavaMethod& linker, std::span<Node* const> arguments);
   Node* load_target(HandleCall call, std::span<Node* const> arguments);
 
-  // parse_reflection.cpp: the results of natives that ask about a known class. Null where there is none.
+  // parse_reflection.cpp: the results of natives that ask about classes. Null where there is none.
   Node* answer_reflection(const JavaMethod& callee, std::span<Node* const> arguments);
   Node* known_caller();
-  Node* is_instance_of(Node* object, Klass& wanted);
+  Node* is_instance_of(Node* object, Node* wanted);
+  Node* is_subtype_of(Node* klass, Node* wanted);
 
   // parse_threads.cpp: monitors, and what one thread can do without.
   bool assumes_one_thread() const;
   Test has_one_thread();
   bool checks_for_one_thread();
   void move_monitor_top(Node* entered);
-  void call_to_enter(Node* object);
+  bool locks_inline() const;
+  void lock(Node* object);
   void parse_monitor_enter(Node* object);
   void parse_monitor_exit();
   void enter_synchronized(Node* object);
@@ -156,6 +158,7 @@ class Parser {
   std::span<Node*> pop_arguments(const Instruction& instruction, Type& result);
   Node* call(CallKind kind, const void* target, Type result, std::span<Node* const> arguments);
   Node* call_through_cache(Type result, std::span<Node* const> arguments);
+  Node* call_bound(JavaMethod& callee, std::span<Node* const> arguments);
   Node* call_exactly(JavaMethod& callee, std::span<Node* const> arguments);
   Node* call_virtually(JavaMethod& resolved, Type result, std::span<Node*> arguments);
   Node* dispatch(JavaMethod& resolved, Type result, std::span<Node* const> arguments);

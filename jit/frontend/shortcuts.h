@@ -12,9 +12,15 @@ namespace mda::jit::ir {
 // These need the state of the frames, which only the parser has.
 using Allocate = std::function<Node*(Op, Klass*, std::initializer_list<Node*>)>;
 struct NativeSite {
-  std::function<Node*()> call;  // of the native, for all that a shortcut leaves
   Allocate allocate;
+  std::function<Node*(Node* klass, Node* wanted)> is_subtype;
+  // One of these takes all that a shortcut leaves.
+  std::function<Node*()> call{};       // of the native
+  std::function<Node*(Test)> guard{};  // returns its proof
 };
+
+// Whether a guard will do.
+bool mostly_takes_shortcut(const BuildRequest& request, const JavaMethod& callee);
 
 // Returns the result, or null for void.
 Node* call_with_shortcut(GraphWriter& out, const BuildRequest& request, const JavaMethod& native,

@@ -100,6 +100,7 @@ enum OpTraits : uint8_t {
   X(reverse_bytes, trait_pure, "z:z")                                                                             \
   X(mismatch, trait_effect, "l:rrl")          /* arrays, bytes: the first that differs, or at least that many */  \
   X(hash_elements, trait_effect, "i:riii")    /* array, count, seed, constant mask for an element; Width */       \
+  X(byte_marks, trait_effect, "i:ri?i")       /* array, index, [byte]: which of 16 are that, or else negative */  \
   X(move_short, trait_effect, "-:rlrll")      /* source, offset, target, offset, up to 32 bytes; then a fence */  \
   X(exchange, trait_effect, "v:vrl")          /* value, base, offset; atomic, between fences; Access */           \
   X(exchange_add, trait_effect, "z:zrl")      /* likewise */                                                      \

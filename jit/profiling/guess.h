@@ -26,6 +26,7 @@ enum class Guess : uint8_t {
   not_overridden,
   one_thread,
   same_target,  // of a call site or a method handle
+  usual_case,   // of a native that has a shortcut
   hoisted_null_check,
   hoisted_range_check,
   hoisted_guard,
@@ -49,6 +50,7 @@ constexpr DeoptReason reason_for(Guess guess) {
     case Guess::not_overridden:
     case Guess::same_target:
     case Guess::one_thread: return DeoptReason::constraint;
+    case Guess::usual_case: return DeoptReason::intrinsic;
     case Guess::hoisted_guard: return DeoptReason::predicate;
     case Guess::stress: return DeoptReason::transfer_to_interpreter;
     case Guess::none: break;

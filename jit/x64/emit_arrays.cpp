@@ -82,6 +82,21 @@ void Emitter::emit_element_hash(const Node& node) {
   define_from_rax(node);
 }
 
+// It may read beyond the array, but not beyond the heap's addresses.
+void Emitter::emit_byte_marks(const Node& node) {
+  const auto array = gpr(registers_.use(node.in[0])), index = gpr(registers_.use(node.in[1]));
+  const auto bytes = a_.ptr[array + index + array_data_offset];
+  if (node.in.size() == 2) {
+    a_.vmovdqu(xmm15, bytes);
+  } else {
+    a_.vmovd(xmm15, gpr(registers_.use(node.in[2])).cvt32());
+    a_.vpbroadcastb(xmm15, xmm15);
+    a_.vpcmpeqb(xmm15, xmm15, bytes);
+  }
+  a_.vpmovmskb(eax, xmm15);
+  define_from_rax(node);
+}
+
 // Loads both ends before it stores either, so the ranges may overlap, as may the ends.
 void Emitter::emit_short_move(const Node& node) {
   const auto use = [&](size_t input) { return gpr(registers_.use(node.in[input])); };

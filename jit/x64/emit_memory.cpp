@@ -130,20 +130,20 @@ void Emitter::emit_allocation(const Node& node) {
   constexpr int64_t longest_inline = 4096;
   const Klass* klass = node.as<Klass*>();
   const Node* length = node.op == Op::new_array ? node.in[0] : nullptr;
-  const bool size_is_known = length == nullptr || length->is_constant();
-  if (graph_.allocates_in_vm || (klass != nullptr && klass->has_finalizer) ||
-      (length != nullptr &&
-       (klass == nullptr || (size_is_known && (length->bits() < 0 || length->bits() > longest_inline))))) {
+  const bool size_is_known = length == nullptr || (length->is_constant() && klass != nullptr);
+  const bool has_dimensions = length != nullptr && length->type == ir::Type::i64;
+  if (graph_.allocates_in_vm || (klass != nullptr && klass->has_finalizer) || has_dimensions ||
+      (length != nullptr && size_is_known && (length->bits() < 0 || length->bits() > longest_inline))) {
     trap_now(node, node.in);
     return define_from_rax(node);
   }
 
   const Reg count = size_is_known ? no_reg : registers_.use(length);
-  const Reg linked = klass == nullptr ? registers_.use(node.in[0]) : no_reg;
+  const Reg linked = klass == nullptr ? registers_.use(node.in.back()) : no_reg;
   const auto end = gpr(registers_.temporary());
   const SlowPath refill = slow_path(node, node.in);
   a_.own().mov(rax, a_.qword[Assembler::low(&state_.allocation_top)]);
-  if (klass == nullptr) {
+  if (klass == nullptr && length == nullptr) {
     a_.mov(end.cvt32(), a_.dword[gpr(linked) + offsetof(Klass, inline_size)]);
     a_.add(end, rax);
   } else if (size_is_known) {
@@ -151,13 +151,20 @@ void Emitter::emit_allocation(const Node& node) {
                                                 : klass->instance_size)]);
   } else {
     // A negative length reads as one too large to fit.
-    a_.lea(end, a_.ptr[gpr(count) * (1 << klass->element_size_log2) + (array_data_offset + array_granule - 1)]);
+    if (klass == nullptr) {
+      a_.movzx(end.cvt32(), a_.byte[gpr(linked) + offsetof(Klass, element_size_log2)]);
+      a_.shlx(end, gpr(count), end);
+    }
+    const Xbyak::RegExp elements = klass != nullptr ? gpr(count) * (1 << klass->element_size_log2) : end * 1;
+    a_.lea(end, a_.ptr[elements + (array_data_offset + array_granule - 1)]);
     a_.and_(end, static_cast<uint32_t>(-array_granule));
     a_.add(end, rax);
   }
   a_.own().cmp(end, a_.qword[Assembler::low(&state_.allocation_end)]);
   a_.jump(Flag::a, refill.entry);
   a_.own().mov(a_.qword[Assembler::low(&state_.allocation_top)], end);
+  // The next buffer comes into the cache while this one is filled, so that zeroing it does not wait for memory.
+  if (graph_.kind != CodeKind::first) a_.prefetchw(a_.ptr[end + ThreadState::most_buffer_bytes]);
   klass != nullptr ? a_.mov(a_.dword[rax], low_address(klass)) : a_.mov(a_.dword[rax], gpr(linked, false));
   if (count != no_reg)
     a_.mov(a_.dword[rax + array_length_offset], gpr(count, false));

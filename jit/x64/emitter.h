@@ -95,6 +95,7 @@ class Emitter {
   // emit_arrays.cpp
   void emit_mismatch(const Node& node);
   void emit_element_hash(const Node& node);
+  void emit_byte_marks(const Node& node);
   void emit_short_move(const Node& node);
 
   // emit_atomics.cpp

@@ -1,5 +1,6 @@
 // Comparing, hashing, filling and copying arrays of each kind, and the other intrinsics that have edges of their own.
 import java.lang.ref.*;
+import java.lang.reflect.Array;
 import java.nio.*;
 import java.util.*;
 
@@ -132,6 +133,43 @@ public class ArrayRoutines {
     }
   }
 
+  static final Class<?>[] TYPES = {Object.class, Small.class, Large.class, Cloneable.class, int.class, byte.class,
+      long[].class, Object[].class, Small[].class, List.class, Collection.class, ArrayList.class, Number.class};
+
+  // The arguments that throw come only once the code is hot.
+  static void reflect(int round) {
+    boolean isLate = round > 300 && round % 7 == 0;
+    Class<?> type = TYPES[round % TYPES.length], other = TYPES[round / TYPES.length % TYPES.length];
+    try {
+      Object array = Array.newInstance(isLate && round % 2 == 0 ? void.class : other, round % 9 - (isLate ? 2 : 0));
+      mix(array.getClass().getName().hashCode() + Array.getLength(isLate && round % 3 == 0 ? type : array));
+      mix((type.isInstance(array) ? 1 : 0) + (type.isInstance(round % 2 == 0 ? new Large() : null) ? 2 : 0));
+      mix(type.getModifiers() + String.valueOf(type.getSuperclass()).hashCode());
+      if (array instanceof Object[] elements) {
+        int from = round % 4 - (isLate ? 1 : 0);
+        if (from <= elements.length || isLate) mix(Arrays.copyOfRange(elements, from, from + round % 7).length);
+        mix(Arrays.copyOf(elements, round % 6).getClass() == array.getClass() ? 1 : 0);
+      }
+      mix(type.isAssignableFrom(isLate ? null : other) ? 1 : 0);
+    } catch (RuntimeException e) {
+      mix(e.getClass().getName().hashCode());
+    }
+  }
+
+  // Objects of many sizes, so that their hashes lie close together and far apart.
+  static void identities() {
+    Object[] objects = new Object[600];
+    int[] hashes = new int[objects.length];
+    for (int i = 0; i < objects.length; i++) objects[i] = i % 50 == 0 ? null : i % 5 < 2 ? new Object() : new int[i % 41];
+    for (int i = 0; i < objects.length; i++) hashes[i * 7 % 600] = System.identityHashCode(objects[i * 7 % 600]);
+    int kept = 0, zeros = 0;
+    for (int i = 0; i < objects.length; i++) {
+      kept += hashes[i] == (objects[i] != null ? objects[i].hashCode() : System.identityHashCode(null)) ? 1 : 0;
+      zeros += hashes[i] == 0 ? 1 : 0;
+    }
+    System.out.println(kept + " " + zeros + " " + (Arrays.stream(hashes).distinct().count() > 580));
+  }
+
   static void fails(Runnable action) {
     try {
       action.run();
@@ -150,6 +188,8 @@ public class ArrayRoutines {
     }
     System.out.println(hash + " " + Arrays.hashCode((byte[]) null) + " " + Arrays.equals(new int[0], null));
     extremes();
+    for (int round = 0; round < 600; round++) reflect(round);
+    identities();
     System.out.println(hash);
     for (int round = 0; round < 5; round++) {
       unaligned(ByteBuffer.allocate(16));

@@ -38,6 +38,17 @@ public class LongMath {
     }
     System.out.println(apply(3, Long.MIN_VALUE, -1));
     System.out.println(apply(4, Long.MIN_VALUE, -1));
+    long products = 0;
+    for (int i = 0; i < 300; i++) {
+      try {
+        int pair = i - 200;  // the edges come once the code is hot
+        long edge = EDGES[i % EDGES.length];
+        products += Math.multiplyExact(pair < 0 ? -i : EDGES[pair / 3 % EDGES.length], pair < 0 ? edge >> 9 : edge);
+      } catch (ArithmeticException e) {
+        products = products * 31 + e.getMessage().length() + e.getStackTrace()[0].getLineNumber();
+      }
+    }
+    System.out.println(products);
     int[] cells = {10, 20, 30};
     long dirtyHighHalf = 0x700000001L + args.length;
     System.out.println(cells[(int) dirtyHighHalf]);

@@ -29,7 +29,16 @@ public class Monitors {
     return result + held(outer) * 64;
   }
 
-  public static void main(String[] args) {
+  // The second time, monitors are real.
+  public static void main(String[] args) throws InterruptedException {
+    run();
+    Thread other = new Thread(() -> {});
+    other.start();
+    other.join();
+    run();
+  }
+
+  static void run() {
     Monitors subject = new Monitors();
     Object other = new int[0];
     long sum = 0;

@@ -9,8 +9,7 @@ namespace {
 
 constexpr size_t root_capacity = size_t{8} << 20;
 constexpr int32_t max_array_length = INT32_MAX - 2;  // as HotSpot's
-// A buffer is zeroed just before it is filled, so it should fit the first-level cache.
-constexpr size_t most_buffer_bytes = 32 << 10;
+constexpr size_t most_buffer_bytes = ThreadState::most_buffer_bytes;
 // A busy thread sets several aside at once, so that it shares no line of the card table. An idle one takes little.
 constexpr size_t least_set_aside = 1 << 10, most_set_aside = 512 << 10;
 constexpr size_t largest_in_buffer = most_buffer_bytes / 4;
@@ -117,11 +116,21 @@ void* Heap::allocate_slowly(JavaThread& thread, size_t bytes) {
   return cell;
 }
 
-Object* Heap::allocate_cell(Klass& klass, size_t bytes, const uint64_t* registers) {
+[[gnu::always_inline]] inline Object* Heap::allocate_cell(Klass& klass, size_t bytes, const uint64_t* registers) {
+  ThreadState& state = JavaThread::current().state;
+  if (bytes > static_cast<size_t>(state.allocation_end - state.allocation_top) || klass.has_finalizer) [[unlikely]]
+    return allocate_rare_cell(klass, bytes, registers);
+  auto* object = reinterpret_cast<Object*>(std::exchange(state.allocation_top, state.allocation_top + bytes));
+  __builtin_prefetch(state.allocation_top + most_buffer_bytes, 1);  // as generated code does
+  object->klass_address = low_address(&klass);
+  return object;
+}
+
+[[gnu::noinline]] Object* Heap::allocate_rare_cell(Klass& klass, size_t bytes, const uint64_t* registers) {
   JavaThread& thread = JavaThread::current();
   ThreadState& state = thread.state;
   void* cell = state.allocation_top;
-  if (bytes <= static_cast<size_t>(state.allocation_end - state.allocation_top)) [[likely]] {
+  if (bytes <= static_cast<size_t>(state.allocation_end - state.allocation_top)) {
     state.allocation_top += bytes;
   } else {
     if (registers == nullptr) {
@@ -134,7 +143,7 @@ Object* Heap::allocate_cell(Klass& klass, size_t bytes, const uint64_t* register
   }
   auto* object = static_cast<Object*>(cell);
   object->klass_address = low_address(&klass);
-  if (klass.has_finalizer) [[unlikely]] {
+  if (klass.has_finalizer) {
     const std::lock_guard lock{mutex_};
     finalizable_.push_back(object);
   }

@@ -88,6 +88,7 @@ class Heap {
   };
   void add_weak_table(WeakTable& table);
   int32_t identity_hash(const Object* object) { return hashes_.of(object); }
+  const IdentityHashes& identity_hashes() const { return hashes_; }
 
   // Null if there is none.
   Object* take_cleared_reference() { return take(cleared_references_); }
@@ -128,6 +129,7 @@ class Heap {
 
  private:
   Object* allocate_cell(Klass& klass, size_t bytes, const uint64_t* registers);
+  Object* allocate_rare_cell(Klass& klass, size_t bytes, const uint64_t* registers);
   void* allocate_slowly(JavaThread& thread, size_t bytes);
   void* take_memory(JavaThread& thread, size_t bytes);
   void* take_from_buffer(JavaThread& thread, size_t bytes);

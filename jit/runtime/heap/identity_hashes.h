@@ -13,11 +13,23 @@ class IdentityHashes final : public WeakTable {
  public:
   explicit IdentityHashes(const Space& space);
 
+  // An entry is 0, or a hash above the object's word in the card. Its index is that word, shifted right so far as
+  // leaves each object an entry of its own. A card's link holds the distance from `no_entries` to its table above that
+  // shift.
+  using Entry = std::atomic<uint32_t>;
+  static constexpr int hash_bits = 26, shift_bits = 8;
+  static constexpr uint32_t highest = (1U << hash_bits) - 1;
+  static inline Entry no_entries[card_words];
+  // For generated code: where the links would begin, if the heap did at address 0.
+  uintptr_t link_of_card_zero() const {
+    return reinterpret_cast<uintptr_t>(links_) - reinterpret_cast<uintptr_t>(space_.base) / card_bytes * sizeof *links_;
+  }
+
   // Never a safepoint.
   int32_t of(const Object* object) {
     if (object == nullptr) return 0;
-    const uint32_t serial = find(object);
-    return hash_of(serial != 0 ? serial : assign(object));
+    const uint32_t hash = find(object);
+    return static_cast<int32_t>(hash != 0 ? hash : assign(object));
   }
 
   size_t bytes() const { return bytes_; }
@@ -28,43 +40,35 @@ class IdentityHashes final : public WeakTable {
  private:
   static constexpr size_t most_growth = 8 << 20;
 
-  // A table is its size, then that many entries. An entry is 0, or a serial number above the object's word in the card.
-  using Entry = std::atomic<uint32_t>;
+  struct Table {
+    intptr_t link;
 
-  static int32_t hash_of(uint32_t serial) {
-    uint64_t mixed = serial * 0x9e3779b97f4a7c15;
-    mixed = (mixed ^ mixed >> 31) * 0xbf58476d1ce4e5b9;
-    return std::max(static_cast<int32_t>(mixed >> 33), 1);
-  }
-  // The word's entry, or the empty one that it would get; null if the table is full.
-  static Entry* entry_in(Entry* table, size_t word) {
-    const size_t size = table[0].load(std::memory_order_relaxed);
-    for (size_t tries = 0; tries < size; ++tries) {
-      Entry& entry = table[1 + ((word * size / card_words + tries) & (size - 1))];
-      if (const uint32_t held = entry.load(std::memory_order_relaxed); held == 0 || held % card_words == word)
-        return &entry;
+    int shift() const { return static_cast<int>(link & ((1 << shift_bits) - 1)); }
+    std::span<Entry> entries() const {
+      const intptr_t address = reinterpret_cast<intptr_t>(no_entries) + (link >> shift_bits);
+      return {from_address<Entry>(static_cast<uint64_t>(address)), card_words >> shift()};
     }
-    return nullptr;
-  }
-  // Its serial number, or 0.
+    Entry& entry_for(size_t word) const { return entries()[word >> shift()]; }
+  };
+
+  // Its hash, or 0.
   uint32_t find(const Object* object) const {
     const size_t word = space_.word_of(object) % card_words;
-    Entry* table = tables_[space_.card_of(object)].load(std::memory_order_acquire);
-    const Entry* entry = table != nullptr ? entry_in(table, word) : nullptr;
-    const uint32_t held = entry != nullptr ? entry->load(std::memory_order_relaxed) : 0;
+    const Table table{links_[space_.card_of(object)].load(std::memory_order_acquire)};
+    const uint32_t held = table.entry_for(word).load(std::memory_order_relaxed);
     return held % card_words == word ? held / card_words : 0;
   }
 
   uint32_t assign(const Object* object);
-  void add(const Object* object, uint32_t serial, bool is_young);
-  Entry* new_table(uint32_t size);
+  void add(const Object* object, uint32_t hash, bool is_young);
+  Table new_table(int shift);
   void free_outgrown();
 
   const Space& space_;
-  std::atomic<Entry*>* const tables_;  // by card
+  std::atomic<intptr_t>* const links_;  // by card
   std::mutex mutex_;
   std::vector<size_t> young_cards_, old_cards_;  // that have one
-  std::vector<Entry*> outgrown_;                 // readers take no lock, so these stay until the next collection
+  std::vector<Table> outgrown_;                  // readers take no lock, so these stay until the next collection
   uint32_t last_serial_ = 0;
   std::atomic<size_t> bytes_ = 0;
   size_t bytes_after_sweep_ = 0;

@@ -1,5 +1,6 @@
 // Floating point and big integers.
-#include <mda/jit/runtime/natives/native.h>
+#include <mda/jit/runtime/natives/routines.h>
+#include <mda/jit/runtime/routines/floating.h>
 
 #include <cmath>
 #include <cstring>
@@ -91,7 +92,7 @@ void add_math_natives(Natives& natives) {
       .leaf("tan", [](double x) { return std::tan(x); })
       .leaf("exp", [](double x) { return std::exp(x); })
       .leaf("log", [](double x) { return std::log(x); })
-      .leaf("log10", [](double x) { return static_cast<double>(std::log10(static_cast<long double>(x))); })
+      .leaf("log10", [](double x) { return decimal_logarithm(x); })
       .leaf("pow",
             [](double x, double y) {
               if (y == 2) return x * x;
@@ -99,6 +100,14 @@ void add_math_natives(Natives& natives) {
             })
       .leaf("fma(DDD)", [](double a, double b, double c) { return std::fma(a, b, c); })
       .leaf("fma(FFF)", [](float a, float b, float c) { return std::fma(a, b, c); })
+      // The JDK's divides.
+      .wrap("multiplyExact(JJ)",
+            [](int64_t a, int64_t b) {
+              int64_t product = 0;
+              return !__builtin_mul_overflow(a, b, &product)
+                         ? product
+                         : call_original<"java/lang/Math", "multiplyExact(JJ)", int64_t>(a, b);
+            })
       .leaf("multiplyHigh", [](int64_t a, int64_t b) {
         return static_cast<int64_t>(static_cast<DoubleLimb>(a) * static_cast<DoubleLimb>(b) >> 64);
       });

@@ -167,8 +167,12 @@ void add_object_natives(Natives& natives) {
            [](Object* array, int32_t index, Object* value) {
              set_element(array, index, {ValueKind::reference, to_bits(value)});
            })
-      .add("newArray", [](Object* component,
-                          int32_t length) { return runtime().heap().new_array(array_class_for(component, 1), length); })
+      .add("newArray",
+           [](Object* component, int32_t length) {
+             // A negative length is refused ahead of an impossible class.
+             Klass& klass = component != nullptr && length < 0 ? known<"[B">() : array_class_for(component, 1);
+             return runtime().heap().new_array(klass, length);
+           })
       .add("multiNewArray", [](Object* component, Array* dimensions) {
         const auto lengths = non_null(dimensions)->elements<int32_t>();
         return runtime().heap().new_multi_array(array_class_for(component, lengths.size()), lengths);

@@ -1,4 +1,5 @@
 // Blocking, and coming back from it.
+#include <mda/jit/runtime/threads/monitors.h>
 #include <mda/jit/runtime/threads/threads.h>
 
 #include <cerrno>
@@ -8,7 +9,9 @@
 namespace mda::jit {
 
 JavaThread::JavaThread(uint32_t number, ptrdiff_t counters_copy, ThreadState& original)
-    : index(number), copy(counters_copy), state(Counters::in_copy(original, copy)) {}
+    : index(number), copy(counters_copy), state(Counters::in_copy(original, copy)) {
+  state.lock_owner = LockWords::owner_part(index);
+}
 
 // Several fit for each frame of the deepest stack.
 void JavaThread::make_room_for_monitors(size_t stack_bytes) {

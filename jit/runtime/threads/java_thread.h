@@ -115,8 +115,8 @@ class JavaThread {
   const void* stack_bottom = nullptr;  // no frame beyond it holds a reference
   bool has_native_roots = true;
   const uint64_t* java_registers = nullptr;
-  Object* object = nullptr;    // its java.lang.Thread, which is pinned; null until something asks for it
-  Object* settings = nullptr;  // which holds `status`
+  Object*& object = state.thread_object;  // its java.lang.Thread, which is pinned; null until something asks for it
+  Object* settings = nullptr;             // which holds `status`
   Object* scoped_value_cache = nullptr;
   Object* thrown = nullptr;     // by the JavaException in flight
   bool* interrupted = nullptr;  // fields of `object`

@@ -10,10 +10,9 @@
 namespace mda::jit {
 namespace {
 
-constexpr int table_bits = 14, owner_bits = 20;
 constexpr size_t stripe_count = 64;
 constexpr uint64_t inflated = 1, one_monitor = 2;
-constexpr uintptr_t reentered = 1;  // in a slot of a thread's stack: a lower one holds the monitor
+constexpr uintptr_t reentered = LockWords::reentered;
 constexpr uint32_t nobody = UINT32_MAX;
 
 struct Monitor {
@@ -27,27 +26,19 @@ struct Stripe {
   std::unordered_map<const Object*, Monitor> monitors;
 };
 
-std::atomic<uint64_t> lock_words[size_t{1} << table_bits];
-
-size_t index_of(const Object* object) {
-  return reinterpret_cast<uintptr_t>(object) * 0x9e3779b97f4a7c15 >> (64 - table_bits);
-}
-
-uint64_t thin_word(const Object* object, uint32_t owner) {
-  return reinterpret_cast<uintptr_t>(object) / word_size << owner_bits | owner << 1;
-}
+std::atomic<uint64_t>& lock_word(const Object* object) { return LockWords::table[LockWords::index_of(object)]; }
 
 // One object's full monitor, under its stripe's mutex.
 class Inflated {
  public:
   explicit Inflated(const Object* object)
-      : object_(object), word_(lock_words[index_of(object)]), stripe_(stripe_of(object)), lock_(stripe_.mutex) {
+      : object_(object), word_(lock_word(object)), stripe_(stripe_of(object)), lock_(stripe_.mutex) {
     uint64_t seen = word_;
     while ((seen & inflated) == 0 && !word_.compare_exchange_weak(seen, inflated | (seen != 0 ? one_monitor : 0)))
       continue;
     if (seen != 0 && (seen & inflated) == 0)
-      stripe_.monitors[from_address<Object>((seen >> owner_bits) * word_size)] = {
-          static_cast<uint32_t>(seen % (1U << owner_bits) >> 1), 1};
+      stripe_.monitors[from_address<Object>((seen >> LockWords::owner_bits) * word_size)] = {
+          static_cast<uint32_t>(seen % (1U << LockWords::owner_bits) >> 1), 1};
     const auto [entry, is_new] = stripe_.monitors.try_emplace(object);
     if (is_new) word_ += one_monitor;
     monitor_ = &entry->second;
@@ -96,7 +87,7 @@ class Inflated {
  private:
   static Stripe& stripe_of(const Object* object) {
     static Stripe* const stripes = new Stripe[stripe_count];  // threads may wait here when the process ends
-    return stripes[index_of(object) % stripe_count];
+    return stripes[LockWords::index_of(object) % stripe_count];
   }
 
   void acquire(JavaThread& thread) {
@@ -146,8 +137,8 @@ void lock_slot(JavaThread& thread, uintptr_t& slot) {
   constexpr int spins = 100;
   constexpr ptrdiff_t slots_searched = 16;  // for a monitor that is held already, to spare the mutex
   const Object* object = monitor_in(slot);
-  std::atomic<uint64_t>& word = lock_words[index_of(object)];
-  const uint64_t mine = thin_word(object, thread.index);
+  std::atomic<uint64_t>& word = lock_word(object);
+  const uint64_t mine = LockWords::thin(object, thread);
   uint64_t seen = word.load(std::memory_order_relaxed);
   if (seen == 0 && word.compare_exchange_strong(seen, mine)) return;
   const uintptr_t* recent = &slot - std::min(&slot - thread.monitor_base, slots_searched);
@@ -172,7 +163,7 @@ void exit_monitor() noexcept {
   const uintptr_t slot = *--thread.state.monitor_top;
   if ((slot & reentered) != 0 || !threads().is_parallel().load(std::memory_order_relaxed)) return;
   const Object* object = monitor_in(slot);
-  if (uint64_t mine = thin_word(object, thread.index); !lock_words[index_of(object)].compare_exchange_strong(mine, 0))
+  if (uint64_t mine = LockWords::thin(object, thread); !lock_word(object).compare_exchange_strong(mine, 0))
     Inflated{object}.exit();
 }
 
@@ -206,7 +197,7 @@ bool wait_on_monitor(Object* object, JavaThread::Deadline deadline) {
 
 void notify_monitor(Object* object, bool all) {
   // A monitor that has waiters is inflated.
-  if ((lock_words[index_of(object)] & inflated) != 0) Inflated{object}.notify(all);
+  if ((lock_word(object) & inflated) != 0) Inflated{object}.notify(all);
 }
 
 void adopt_monitors(JavaThread& thread) {
