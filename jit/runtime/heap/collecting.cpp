@@ -129,7 +129,7 @@ void Heap::unload_classes(const Collection& collection) {
     }
     sizing_.note_tables(hashes_.bytes());
     sizing_.plan(wanted);
-    if (!whole) space_.prepare_growth();
+    if (reach == Reach::as_needed) space_.prepare_growth();
     last_collected_ = now;
     Pauses& pauses = whole ? whole_pauses : young_pauses;
     ++pauses.count;

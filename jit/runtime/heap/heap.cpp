@@ -10,8 +10,9 @@ namespace {
 constexpr size_t root_capacity = size_t{8} << 20;
 constexpr int32_t max_array_length = INT32_MAX - 2;  // as HotSpot's
 constexpr size_t most_buffer_bytes = ThreadState::most_buffer_bytes;
-// A busy thread sets several aside at once, so that it shares no line of the card table. An idle one takes little.
-constexpr size_t least_set_aside = 1 << 10, most_set_aside = 512 << 10;
+// A busy thread sets many aside at once, so that it shares no line of the card table, and seldom fetches ahead into
+// another's. An idle one takes little, and none more than a share of what is left.
+constexpr size_t least_set_aside = 1 << 10, most_set_aside = 2 << 20, shares_of_room = 4;
 constexpr size_t largest_in_buffer = most_buffer_bytes / 4;
 
 void close_buffer(JavaThread& thread) {
@@ -52,9 +53,9 @@ void Heap::retire_buffer(JavaThread& thread) {
 }
 
 Extent Heap::take_eden(size_t least, size_t most, bool& is_zero) {
-  if (!sizing_.allows(least) || hashes_.wants_collection()) return {};
-  return space_.take(least, sizing_.allows(most) ? most : std::clamp(most_buffer_bytes, least, most), Age::eden,
-                     &is_zero);
+  if (least > sizing_.room() || hashes_.wants_collection()) return {};
+  const size_t fair = std::max(sizing_.room() / shares_of_room, most_buffer_bytes);
+  return space_.take(least, std::clamp(fair, least, most), Age::eden, &is_zero);
 }
 
 void* Heap::take_from_buffer(JavaThread& thread, size_t bytes) {

@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 constexpr size_t mebi = size_t{1} << 20;
 constexpr size_t least_eden = 4 * mebi, most_eden = 128 * mebi;
 constexpr auto wanted_pause = 16ms;
-// Of the time. An eden that outgrows the processor's cache costs about as much.
+// Of the time. A larger eden costs memory, and the time to fault it in.
 constexpr double tolerated_share = 0.05;
 constexpr size_t least_old_limit = 32 * mebi, small_heap = 256 * mebi;
 constexpr size_t nearly_full_divisor = 100;
@@ -44,9 +44,11 @@ void Sizing::after_young(Duration work, Duration pause, Duration interval) {
     eden_bytes_ = static_cast<size_t>(static_cast<double>(eden_bytes_) * factor);
     share_ /= factor;
   };
-  if (work > wanted_pause)
-    scale(Seconds{wanted_pause} / work);
-  else if (2 * work < wanted_pause && share_ > tolerated_share)
+  // Where nearly all survives a large eden saves little, and a change in the order of the objects can treble its pause.
+  const Duration wanted = promotes_all() ? wanted_pause / 2 : wanted_pause;
+  if (work > wanted)
+    scale(Seconds{wanted} / work);
+  else if (2 * work < wanted && share_ > tolerated_share)
     scale(2);
   else if (share_ < tolerated_share / 4 && eden_bytes_ > std::max(least_eden, least_bytes_ / 3))
     scale(0.5);

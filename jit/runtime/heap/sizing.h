@@ -14,8 +14,8 @@ class Sizing {
   // The heap is not collected whole, or given back, below `least_bytes`.
   Sizing(const Space& space, size_t least_bytes);
 
-  // Whether this much more may be allocated before a collection.
-  bool allows(size_t bytes) const { return space_.bytes(Age::eden) + bytes <= budget_; }
+  // How much more may be allocated before a collection.
+  size_t room() const { return budget_ - std::min(budget_, space_.bytes(Age::eden)); }
   // `copyable` is the part of the young generation that is not in large objects.
   bool needs_whole_collection(size_t copyable) const;
   // With so little free, a program would do little but collect.

@@ -130,8 +130,10 @@ void Space::prepare_growth() {
   constexpr size_t least_growth = (8 << 20) / card_bytes, most_ahead = (128 << 20) / card_bytes;
   const size_t growth = top_ - std::exchange(last_top_, top_),
                first = std::max(prepared_, top_) / page_cards * page_cards;
-  const size_t end = std::min(top_ + std::min(2 * growth, most_ahead), capacity / card_bytes);
-  if (growth < least_growth || first >= end) return;
+  // A large heap that grows slowly is kept ahead too, or its faults would fall into the pauses.
+  const size_t ahead = std::max(growth >= least_growth ? 2 * growth : 0, growth != 0 ? top_ / 8 : 0);
+  const size_t end = std::min(top_ + std::min(ahead, most_ahead), capacity / card_bytes);
+  if (ahead < 2 * least_growth || first >= end) return;
   prepared_ = end;
   try {
     // In steps, since no mapping of the process can change during one.
