@@ -1,6 +1,7 @@
 // Floating point and big integers.
 #include <mda/jit/runtime/natives/routines.h>
 #include <mda/jit/runtime/routines/floating.h>
+#include <mda/jit/runtime/routines/modular_power.h>
 
 #include <cmath>
 #include <cstring>
@@ -76,6 +77,22 @@ Array* montgomery_multiply(Array* x, Array* y, Array* modulus, uint32_t count, u
   return out;
 }
 
+// Below this size, setting libcrypto to work takes longer than it saves.
+Object* odd_modular_power(Object* base, Object* exponent, Object* modulus) {
+  constexpr size_t fewest_words = 8;
+  static constexpr Literal big_integer = "java/math/BigInteger";
+  const auto magnitude = [](Object* number) {
+    return Magnitude{known_field<Array*, big_integer, "mag">(number)->elements<uint32_t>()};
+  };
+  if (magnitude(modulus).size() < fewest_words)
+    return call_original<big_integer, "oddModPow", Object*>(base, exponent, modulus);
+  const std::array operands{magnitude(base), magnitude(exponent), magnitude(modulus)};  // which pins the arrays
+  const auto words = blocking([&] { return modular_power(operands[0], operands[1], operands[2]); });
+  Array* array = runtime().heap().new_array(known<"[I">(), static_cast<int32_t>(words.size()));
+  std::copy(words.begin(), words.end(), array->data<uint32_t>());
+  return construct(big_integer.text, "(I[I)", 1, array);
+}
+
 }  // namespace
 
 void add_math_natives(Natives& natives) {
@@ -112,6 +129,8 @@ void add_math_natives(Natives& natives) {
         return static_cast<int64_t>(static_cast<DoubleLimb>(a) * static_cast<DoubleLimb>(b) >> 64);
       });
   natives.in("java/math/BigInteger")
+      .wrap("oddModPow",
+            [](Object* base, Object* exponent, Object* modulus) { return odd_modular_power(base, exponent, modulus); })
       .add("implMultiplyToLen", [](Array* x, uint32_t x_count, Array* y, uint32_t y_count,
                                    Array* out) { return multiply_into(x, x_count, y, y_count, out); })
       .add("implSquareToLen",
