@@ -1,5 +1,6 @@
 // Counts and the memory model, with threads that run in parallel.
 #include <fmt/core.h>
+#include <mda/jit/runtime/objects/klass.h>
 #include <mda/tests/jit/profiled_run.h>
 
 namespace mda::test {
@@ -50,13 +51,14 @@ TEST_CASE("eight racing threads lose no count") {
 TEST_CASE("no litmus test of the memory model has a forbidden outcome") {
   const uint64_t tries = setting("MDA_TRIES", 200'000);
   for (const char* options : {"background", "--tier baseline --eager"}) {
-    const auto check = [&](const char* name, uint64_t times) {
+    const auto check = [&](const char* name, uint64_t times, const std::string& more = {}) {
       INFO(options, " ", name);
-      CHECK(run(mdarun_command(fmt::format("{} Litmus {} {}", options, name, times))).out == "0\n");
+      CHECK(run(mdarun_command(fmt::format("{} Litmus {} {} {}", options, name, times, more))).out == "0\n");
     };
     for (const char* name : {"buffering", "fences", "message", "finals", "exclusion"}) check(name, tries);
     for (const char* name : {"notify", "unpark"}) check(name, tries / 50);
     check("initializer", tries / 2000);
+    check("repeated", tries / 10, std::to_string(offsetof(jit::Klass, state)));
   }
 }
 

@@ -1,10 +1,13 @@
 // Litmus tests of the Java memory model. Each prints how many outcomes it saw that the model forbids.
 import java.io.InputStream;
 import java.lang.invoke.*;
+import java.lang.reflect.Field;
+import java.util.*;
 import java.util.concurrent.*;
 import java.util.concurrent.atomic.*;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntSupplier;
+import sun.misc.Unsafe;
 
 public class Litmus {
   static final int BATCH = 100;
@@ -153,14 +156,18 @@ public class Litmus {
   public static class ByField implements IntSupplier { public int getAsInt() { return Slow.value; } }
 
   static class Fresh extends ClassLoader {
-    IntSupplier define(String name) throws Exception {
-      try (InputStream in = getResourceAsStream(name + ".class")) {
-        byte[] bytes = in.readAllBytes();
-        Object made = name.endsWith("Slow") ? defineClass(name, bytes, 0, bytes.length)
-                                            : defineClass(name, bytes, 0, bytes.length).getConstructor().newInstance();
-        return made instanceof IntSupplier user ? user : null;
+    static final Map<String, byte[]> files = new HashMap<>();
+
+    Class<?> define(String name) throws Exception {
+      if (!files.containsKey(name)) {
+        try (InputStream in = getResourceAsStream(name + ".class")) {
+          files.put(name, in.readAllBytes());
+        }
       }
+      return defineClass(name, files.get(name), 0, files.get(name).length);
     }
+
+    IntSupplier user(String name) throws Exception { return (IntSupplier) define(name).getConstructor().newInstance(); }
   }
 
   static class RacingInitializer extends Trial {
@@ -169,12 +176,68 @@ public class Litmus {
     RacingInitializer() throws Exception {
       Fresh loader = new Fresh();
       loader.define("Litmus$Slow");
-      byCall = loader.define("Litmus$ByCall");
-      byField = loader.define("Litmus$ByField");
+      byCall = loader.user("Litmus$ByCall");
+      byField = loader.user("Litmus$ByField");
     }
     void left() { meet(); called = byCall.getAsInt(); }
     void right() { meet(); read = byField.getAsInt(); }
     boolean isForbidden() { return called != -1 || read != -1; }
+  }
+
+  // Defining classes takes nearly all of that time. So here the same few are set back in mdarun's own record of them,
+  // and used in ways that ask again each time.
+  public static class Again {
+    static int value;
+    static {
+      Counter.initializations.incrementAndGet();
+      for (int i = 0; i < 20; i++) value++;
+    }
+  }
+
+  @SuppressWarnings("deprecation")
+  static class RepeatedInitializer extends Trial {
+    static final RepeatedInitializer[] all = new RepeatedInitializer[BATCH];
+    static final int KLASS_IN_MIRROR = 4;
+    static Unsafe unsafe;
+    static int made;
+
+    final Class<?> type = new Fresh().define("Litmus$Again");
+    final long value = unsafe.staticFieldOffset(type.getDeclaredField("value"));
+    int ensured, allocated;
+
+    RepeatedInitializer() throws Exception {}
+
+    // A class's state is 0 once it is loaded.
+    static Trial next(int stateOffset) throws Exception {
+      if (unsafe == null) {
+        Field field = Unsafe.class.getDeclaredField("theUnsafe");
+        field.setAccessible(true);
+        unsafe = (Unsafe) field.get(null);
+      }
+      int index = made++ % BATCH;
+      RepeatedInitializer trial = all[index] != null ? all[index] : (all[index] = new RepeatedInitializer());
+      unsafe.putByte(unsafe.getInt(trial.type, KLASS_IN_MIRROR) + stateOffset, (byte) 0);
+      unsafe.putInt(null, trial.value, 0);
+      return trial;
+    }
+
+    void left() {
+      unsafe.ensureClassInitialized(type);
+      ensured = unsafe.getInt(null, value);
+    }
+    void right() {
+      try {
+        unsafe.allocateInstance(type);
+      } catch (InstantiationException e) {
+        throw new AssertionError(e);
+      }
+      allocated = unsafe.getInt(null, value);
+    }
+    boolean isForbidden() { return ensured != 20 || allocated != 20; }
+  }
+
+  static long initialize(Callable<Trial> fresh, long tries) throws Exception {
+    return race(fresh, tries) + Math.abs(Counter.initializations.get() - tries);
   }
 
   public static void main(String[] args) throws Exception {
@@ -187,7 +250,8 @@ public class Litmus {
       case "exclusion" -> race(Exclusion::new, tries);
       case "notify" -> takeTurns(tries, false);
       case "unpark" -> takeTurns(tries, true);
-      case "initializer" -> race(RacingInitializer::new, tries) + Math.abs(Counter.initializations.get() - tries);
+      case "initializer" -> initialize(RacingInitializer::new, tries);
+      case "repeated" -> initialize(() -> RepeatedInitializer.next(Integer.parseInt(args[2])), tries);
       default -> throw new IllegalArgumentException(args[0]);
     });
   }
