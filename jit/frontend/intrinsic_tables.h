@@ -43,6 +43,7 @@ inline Node* klass_bits(GraphWriter& out, Node* klass, size_t offset, int32_t ma
 
 // The class that a mirror stands for.
 inline Node* klass_in(GraphWriter& out, Node* mirror) {
+  if (const Node* made = unchecked(mirror); made->op == Op::mirror) return made->in[0];
   return out.load(Width::i32, Alias::immutable, mirror, mirror_klass_offset);
 }
 

@@ -330,15 +330,24 @@ void Parser::parse_branch(const Instruction& instruction) {
       opcode >= Opcode::ifnull ? steps_from(Opcode::ifnull, opcode) : steps_from(Opcode::ifeq, opcode) % 6;
   const Test test{{static_cast<Relation>(relation)}, a, b};
 
+  // Any operand that goes the other way will do for resuming, so the outcome of an earlier test need not be computed.
+  const auto guard_against = [&](Test untaken) {
+    if (with_zero && !references && (a->op == Op::compare || a->op == Op::select)) {
+      for (const int64_t outcome : {-1, 0, 1})
+        if (*decide(untaken.cond.relation, {outcome, outcome}, {0, 0})) stack()[depth_] = out_.int_constant(outcome);
+      resume_state_ = nullptr;
+    }
+    return guard(untaken.negated(), TrapKind::deoptimize, Guess::untaken_branch);
+  };
   Path falls;
   Node* guarded = nullptr;
   if (opcode >= Opcode::ifnull && out_.is_non_null(a) && out_.folds_branches) {
     if (opcode == Opcode::ifnull) falls = std::exchange(out_.path, {});
   } else if (speculation_.never_taken(*profile_, record, record.taken())) {
-    guarded = guard(test.negated(), TrapKind::deoptimize, Guess::untaken_branch);
+    guarded = guard_against(test);
     falls = std::exchange(out_.path, {});
   } else if (speculation_.never_taken(*profile_, record, record.not_taken())) {
-    guarded = guard(test, TrapKind::deoptimize, Guess::untaken_branch);
+    guarded = guard_against(test.negated());
   } else {
     falls = out_.split(test,
                        kind_ == CodeKind::first ? 0.5 : share(record.taken(), record.taken() + record.not_taken(), 2));

@@ -168,7 +168,7 @@ Object* Heap::observed(Klass& klass, size_t bytes, Allocate allocate, HeapObserv
   return observer_ ? observer_->on_allocation(owner, klass, bytes, std::ref(allocate)) : allocate();
 }
 
-Object* Heap::new_object(Klass& klass) {
+[[gnu::flatten]] Object* Heap::new_object(Klass& klass) {
   return observed(klass, klass.instance_size, [&] { return allocate(klass); });
 }
 
@@ -177,7 +177,7 @@ Object* Heap::new_vm_object(Klass& klass) {
       klass, klass.instance_size, [&] { return allocate(klass); }, HeapObserver::For::vm);
 }
 
-Array* Heap::new_array(Klass& array_class, int32_t length) {
+[[gnu::flatten]] Array* Heap::new_array(Klass& array_class, int32_t length) {
   return static_cast<Array*>(observed(array_class, array_size(array_class, std::max(length, 0)),
                                       [&] { return allocate_array(array_class, length); }));
 }
