@@ -1,12 +1,13 @@
 find_package(PkgConfig REQUIRED)
 find_package(xbyak REQUIRED)
+find_package(tsl-robin-map REQUIRED)
 find_package(JNI REQUIRED COMPONENTS JVM)
 
 mda_library(jit)
-target_link_libraries(mda_jit PUBLIC mda::profile)
+target_link_libraries(mda_jit PUBLIC mda::profile $<BUILD_INTERFACE:tsl::robin_map>)
 target_include_directories(mda_jit SYSTEM PRIVATE ${JNI_INCLUDE_DIRS})
 # Loading these would take a quarter of a short run, so each is opened on first use, by the name in MDA_<NAME>.
-foreach(name libzip capstone libcrypto libisal nettle)
+foreach(name libzip libdeflate capstone libcrypto libisal nettle)
   pkg_check_modules(${name} REQUIRED ${name})
   file(REAL_PATH ${${name}_LINK_LIBRARIES} path)
   string(REGEX MATCH "[^/]+\\.so\\.[0-9]+" soname ${path})

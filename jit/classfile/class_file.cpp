@@ -26,7 +26,9 @@ template <class Read>
 auto read_list(std::optional<Bytes> attribute, Read read) {
   ByteReader reader{attribute.value_or(Bytes{})};
   std::vector<decltype(read(reader))> items;
-  for (size_t left = attribute ? reader.u2() : 0; left > 0; --left) items.push_back(read(reader));
+  const size_t count = attribute ? reader.u2() : 0;
+  items.reserve(std::min(count, reader.rest().size()));
+  while (items.size() < count) items.push_back(read(reader));
   return items;
 }
 
@@ -90,43 +92,37 @@ ConstantPool::ConstantPool(ByteReader& reader) : bytes_(reader.rest()) {
   }
 }
 
-ByteReader ConstantPool::entry(size_t index, PoolTag expected) const {
-  if (tag(index) != expected) throw ClassFormatError(fmt::format("Invalid constant pool index {}", index));
-  return ByteReader{bytes_.subspan(offsets_[index] + 1)};
-}
-
-std::string_view ConstantPool::utf8(size_t index) const {
-  ByteReader reader = entry(index, PoolTag::utf8);
-  const Bytes text = reader.take(reader.u2());
-  return {reinterpret_cast<const char*>(text.data()), text.size()};
+void ConstantPool::refuse_index(size_t index) {
+  throw ClassFormatError(fmt::format("Invalid constant pool index {}", index));
 }
 
 uint64_t ConstantPool::number_bits(size_t index) const {
   const PoolTag found = tag(index);
-  if (found == PoolTag::int_ || found == PoolTag::float_) return entry(index, found).u4();
-  ByteReader reader = entry(index, found == PoolTag::long_ ? found : PoolTag::double_);
-  const uint64_t high = reader.u4();
-  return high << 32 | reader.u4();
+  if (found == PoolTag::int_ || found == PoolTag::float_)
+    return load_ordered<uint32_t>(entry(index, found), std::endian::big);
+  return load_ordered<uint64_t>(entry(index, found == PoolTag::long_ ? found : PoolTag::double_), std::endian::big);
 }
 
-std::string_view ConstantPool::class_name(size_t index) const { return utf8(entry(index, PoolTag::class_).u2()); }
-std::string_view ConstantPool::string(size_t index) const { return utf8(entry(index, PoolTag::string).u2()); }
-std::string_view ConstantPool::method_type(size_t index) const { return utf8(entry(index, PoolTag::method_type).u2()); }
-
 std::string_view ConstantPool::module_or_package(size_t index) const {
-  return utf8(entry(index, tag(index) == PoolTag::module ? PoolTag::module : PoolTag::package).u2());
+  return named_by(index, tag(index) == PoolTag::module ? PoolTag::module : PoolTag::package);
 }
 
 std::pair<std::string_view, std::string_view> ConstantPool::name_and_type(size_t index) const {
-  ByteReader reader = entry(index, PoolTag::name_and_type);
-  return {utf8(reader.u2()), utf8(reader.u2())};
+  const uint8_t* parts = entry(index, PoolTag::name_and_type);
+  return {utf8(u2_at(parts)), utf8(u2_at(parts + 2))};
 }
 
 MemberRef ConstantPool::member(size_t index, PoolTag expected) const {
-  ByteReader reader = entry(index, expected);
-  const uint16_t class_index = reader.u2();
-  const auto [name, descriptor] = name_and_type(reader.u2());
-  return {class_index, class_name(class_index), name, descriptor};
+  const uint8_t* parts = entry(index, expected);
+  const auto [name, descriptor] = name_and_type(u2_at(parts + 2));
+  return {u2_at(parts), class_name(u2_at(parts)), name, descriptor};
+}
+
+std::string_view ConstantPool::call_descriptor(size_t index) const {
+  const PoolTag found = tag(index);
+  const bool is_plain = found != PoolTag::invoke_dynamic && found != PoolTag::interface_method;
+  const uint16_t name_and_type = u2_at(entry(index, is_plain ? PoolTag::method : found) + 2);
+  return utf8(u2_at(entry(name_and_type, PoolTag::name_and_type) + 2));
 }
 
 MemberRef ConstantPool::field(size_t index) const { return member(index, PoolTag::field); }
@@ -135,15 +131,14 @@ MemberRef ConstantPool::method(size_t index) const {
 }
 
 MethodHandleRef ConstantPool::method_handle(size_t index) const {
-  ByteReader reader = entry(index, PoolTag::method_handle);
-  return {MethodHandleRef::Action{reader.u1()}, reader.u2()};
+  const uint8_t* parts = entry(index, PoolTag::method_handle);
+  return {MethodHandleRef::Action{parts[0]}, u2_at(parts + 1)};
 }
 
 DynamicRef ConstantPool::dynamic(size_t index, PoolTag expected) const {
-  ByteReader reader = entry(index, expected);
-  const uint16_t bootstrap_index = reader.u2();
-  const auto [name, descriptor] = name_and_type(reader.u2());
-  return {bootstrap_index, name, descriptor};
+  const uint8_t* parts = entry(index, expected);
+  const auto [name, descriptor] = name_and_type(u2_at(parts + 2));
+  return {u2_at(parts), name, descriptor};
 }
 
 Attributes::Attributes(ByteReader& reader) {
@@ -197,10 +192,10 @@ ExceptionHandler CodeAttribute::handler(size_t index) const {
 std::vector<LineNumber> CodeAttribute::lines(const ConstantPool& pool) const {
   std::vector<LineNumber> all;
   for (const Bytes table : attributes.find_all(pool, "LineNumberTable")) {
-    const auto rows = read_list(table, [](ByteReader& row) { return LineNumber{row.u2(), row.u2()}; });
-    all.insert(all.end(), rows.begin(), rows.end());
+    auto rows = read_list(table, [](ByteReader& row) { return LineNumber{row.u2(), row.u2()}; });
+    all.empty() ? all.swap(rows) : void(all.insert(all.end(), rows.begin(), rows.end()));
   }
-  std::stable_sort(all.begin(), all.end(), [](LineNumber a, LineNumber b) { return a.bci < b.bci; });
+  if (!std::ranges::is_sorted(all, {}, &LineNumber::bci)) std::ranges::stable_sort(all, {}, &LineNumber::bci);
   return all;
 }
 

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include <mda/layout/cells.h>
 #include <mda/layout/error.h>
 #include <mda/layout/pool_tag.h>
 
@@ -28,6 +29,8 @@ inline constexpr uint16_t public_ = 0x1, private_ = 0x2, protected_ = 0x4, stati
                           abstract = 0x400, synthetic = 0x1000, enum_ = 0x4000;
 }
 
+inline uint16_t u2_at(const uint8_t* bytes) { return load_ordered<uint16_t>(bytes, std::endian::big); }
+
 // Reads big-endian numbers, and throws ClassFormatError at the end of its bytes.
 class ByteReader {
  public:
@@ -39,10 +42,7 @@ class ByteReader {
     return taken;
   }
   uint8_t u1() { return take(1)[0]; }
-  uint16_t u2() {
-    const Bytes bytes = take(2);
-    return static_cast<uint16_t>(bytes[0] << 8 | bytes[1]);
-  }
+  [[gnu::always_inline]] uint16_t u2() { return u2_at(take(2).data()); }
   uint32_t u4() {
     const uint32_t high = u2();
     return high << 16 | u2();
@@ -89,11 +89,14 @@ class ConstantPool {
   PoolTag tag(size_t index) const {  // `invalid` out of range
     return index < size() && offsets_[index] != 0 ? PoolTag{bytes_[offsets_[index]]} : PoolTag::invalid;
   }
-  std::string_view utf8(size_t index) const;
+  std::string_view utf8(size_t index) const {
+    const uint8_t* text = entry(index, PoolTag::utf8);
+    return {reinterpret_cast<const char*>(text + 2), u2_at(text)};
+  }
   uint64_t number_bits(size_t index) const;  // an int or float, zero-extended, or a long or double
-  std::string_view class_name(size_t index) const;
-  std::string_view string(size_t index) const;  // modified UTF-8
-  std::string_view method_type(size_t index) const;
+  std::string_view class_name(size_t index) const { return named_by(index, PoolTag::class_); }
+  std::string_view string(size_t index) const { return named_by(index, PoolTag::string); }  // modified UTF-8
+  std::string_view method_type(size_t index) const { return named_by(index, PoolTag::method_type); }
   std::string_view module_or_package(size_t index) const;
   std::pair<std::string_view, std::string_view> name_and_type(size_t index) const;  // the descriptor is unchecked
   MemberRef field(size_t index) const;
@@ -102,15 +105,19 @@ class ConstantPool {
   DynamicRef invoke_dynamic(size_t index) const { return dynamic(index, PoolTag::invoke_dynamic); }
   DynamicRef dynamic_constant(size_t index) const { return dynamic(index, PoolTag::dynamic); }
   // Of the operand of any invoke.
-  std::string_view call_descriptor(size_t index) const {
-    return tag(index) == PoolTag::invoke_dynamic ? invoke_dynamic(index).descriptor : method(index).descriptor;
-  }
+  std::string_view call_descriptor(size_t index) const;
 
   // Checks every entry and what it refers to.
   void validate() const;
 
  private:
-  ByteReader entry(size_t index, PoolTag expected) const;
+  // What follows the tag. The constructor has seen that all of it is there.
+  const uint8_t* entry(size_t index, PoolTag expected) const {
+    if (tag(index) != expected) refuse_index(index);
+    return bytes_.data() + offsets_[index] + 1;
+  }
+  [[noreturn]] static void refuse_index(size_t index);
+  std::string_view named_by(size_t index, PoolTag expected) const { return utf8(u2_at(entry(index, expected))); }
   MemberRef member(size_t index, PoolTag expected) const;
   DynamicRef dynamic(size_t index, PoolTag expected) const;
 

@@ -54,7 +54,7 @@ std::string_view result_type(std::string_view descriptor) {
 bool is_class_name(std::string_view name) {
   char previous = '/';
   for (const char c : name) {
-    if (c == '.' || c == ';' || c == '[' || c == '\0' || (c == '/' && previous == '/')) return false;
+    if (c <= '[' && (c == '.' || c == ';' || c == '[' || c == '\0' || (c == '/' && previous == '/'))) return false;
     previous = c;
   }
   return previous != '/';

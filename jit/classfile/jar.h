@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,10 +25,12 @@ class Jar {
   Jar(const Jar&) = delete;
   Jar& operator=(const Jar&) = delete;
 
+  bool is_current() const;  // the file has not been written since it was opened
   FileBytes read(const std::string& name, bool in_any_case = false);
 
  private:
   const std::string path_;
+  const std::filesystem::file_time_type written_;
   zip* archive_;
 };
 

@@ -16,6 +16,9 @@ void expect(bool holds, fmt::format_string<Args...> message, Args&&... args) {
 }
 
 bool is_modified_utf8(std::string_view text) {
+  uint8_t all_bits = 0;
+  for (const char c : text) all_bits |= static_cast<uint8_t>(c | (c - 1));
+  if (all_bits < 0x80) return true;  // ASCII without a zero
   int continuations = 0;
   for (const char c : text) {
     const int leading_ones = std::countl_one(static_cast<uint8_t>(c));
@@ -25,15 +28,21 @@ bool is_modified_utf8(std::string_view text) {
   return continuations == 0;
 }
 
+// Unlike find_first_of, it makes no call for each character.
+bool is_plain_name(std::string_view name, bool of_method) {
+  return !name.empty() && std::ranges::none_of(name, [&](char c) {
+    return c == '.' || c == ';' || c == '[' || c == '/' || (of_method && (c == '<' || c == '>'));
+  });
+}
+
 void check_field(std::string_view name, std::string_view descriptor) {
-  expect(!name.empty() && name.find_first_of(".;[/") == name.npos, "Illegal field name \"{}\"", name);
+  expect(is_plain_name(name, false), "Illegal field name \"{}\"", name);
   expect(is_field_descriptor(descriptor), "Field \"{}\" has illegal signature \"{}\"", name, descriptor);
 }
 
 void check_method(std::string_view name, std::string_view descriptor) {
   const bool initializer = name == "<init>" || name == "<clinit>";
-  expect(initializer || (!name.empty() && name.find_first_of(".;[/<>") == name.npos), "Illegal method name \"{}\"",
-         name);
+  expect(initializer || is_plain_name(name, true), "Illegal method name \"{}\"", name);
   expect(is_method_descriptor(descriptor) && (!initializer || descriptor.ends_with(")V")),
          "Method \"{}\" has illegal signature \"{}\"", name, descriptor);
 }

@@ -83,12 +83,15 @@ class CodeExport {
 void export_code(Machine& machine, Snapshot& snapshot) {
   const tiering::Thresholds limits = machine.options.policy->thresholds();
   CodeExport code{limits};
-
+  code.all.compilations.reserve(machine.tiers.records().size());
+  code.all.methods.reserve(machine.tiers.records().size());
+  std::vector<const InstalledCode*> installed;
   machine.table.for_each([&](const InstalledCode& each) {
     // The model has no place for code that takes over after a deoptimization, or in a handler.
-    if (!each.is_continuation || each.osr_bci) code.add(each);
+    if (!each.is_continuation || each.osr_bci) installed.push_back(&each);
   });
-  std::ranges::sort(code.all.compilations, {}, &CompiledMethod::id);
+  std::ranges::sort(installed, {}, &InstalledCode::id);
+  for (const InstalledCode* each : installed) code.add(*each);
   snapshot.code = std::move(code.all);
   snapshot.health = {.compiler_enabled = true,
                      .code_cache_used = machine.cache.used(),

@@ -105,8 +105,7 @@ void Machine::drop_dead_code(const std::unordered_set<const Object*>& dead) {
 
 void Machine::publish_counts() {
   table.publish_counts();
-  const std::span<char> all = threads().counters.memory().used();
-  threads().counters.sum({reinterpret_cast<uint64_t*>(all.data()), all.size() / sizeof(uint64_t)});
+  threads().counters.sum_all();
 }
 
 }  // namespace mda::jit

@@ -8,6 +8,7 @@
 #include <mda/layout/class_names.h>
 #include <mda/layout/utf8.h>
 #include <mda/profile/snapshot/constants.h>
+#include <mda/profile/support/parallel.h>
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -15,16 +16,22 @@
 namespace mda::jit {
 namespace {
 
+constexpr size_t methods_for_two_threads = 500, methods_at_a_time = 64;
+
+std::string member_text(const MemberRef& member, std::string_view descriptor) {
+  std::string text;
+  text.reserve(member.class_name.size() + 2 + member.name.size() + descriptor.size());
+  append_java_class_name(text, member.class_name);
+  text.append("::").append(member.name).append(descriptor);
+  return text;
+}
+
 std::optional<std::string> constant_text(const ConstantPool& pool, uint16_t index) {
   switch (pool.tag(index)) {
     case PoolTag::class_: return java_class_name(pool.class_name(index));
-    case PoolTag::field:
-      return fmt::format("{}::{}", java_class_name(pool.field(index).class_name), pool.field(index).name);
+    case PoolTag::field: return member_text(pool.field(index), "");
     case PoolTag::method:
-    case PoolTag::interface_method: {
-      const MemberRef method = pool.method(index);
-      return fmt::format("{}::{}{}", java_class_name(method.class_name), method.name, method.descriptor);
-    }
+    case PoolTag::interface_method: return member_text(pool.method(index), pool.call_descriptor(index));
     case PoolTag::invoke_dynamic:
       return fmt::format("{}{}", pool.invoke_dynamic(index).name, pool.invoke_dynamic(index).descriptor);
     default: return std::nullopt;
@@ -49,6 +56,8 @@ uint32_t constant_digest(const ConstantPool& pool, uint16_t index) {
 
 void export_operands(const JavaMethod& method, mda::Method& out) {
   const ConstantPool& pool = method.holder->pool();
+  constexpr size_t usual_bytes_per_reference = 6;
+  out.references.reserve(method.code.bytes.size() / usual_bytes_per_reference + 1);
   for (const Instruction& instruction : Instructions{method.code.bytes}) {
     if (!has_pool_operand(instruction.opcode)) continue;
     if (auto text = constant_text(pool, instruction.pool_index()))
@@ -75,7 +84,9 @@ Method export_method(const MethodRecord& record) {
   out.access_flags = method.flags;
   out.mdo.assign(record.data.bytes().begin(), record.data.bytes().end());
   out.bytecode.assign(method.code.bytes.begin(), method.code.bytes.end());
-  for (const LineNumber entry : method.lines()) out.lines.push_back({entry.bci, entry.line});
+  const std::vector<LineNumber> lines = method.lines();
+  out.lines.reserve(lines.size());
+  for (const LineNumber entry : lines) out.lines.push_back({entry.bci, entry.line});
   export_operands(method, out);
   out.invocations = *record.invocations();
   out.backedges = *record.backedges();
@@ -93,6 +104,51 @@ const Klass* checked_type(const JavaMethod& method, const Record& site) {
   return names_class ? static_cast<const Klass*>(method.holder->resolved[check.u2()]) : nullptr;
 }
 
+void export_classes(std::span<const MethodRecord* const> records, Snapshot& snapshot) {
+  std::unordered_set<const Klass*> checked;
+  for (const MethodRecord* record : records) {
+    for (const Record& site : record->data.records()) {
+      if (const Klass* type = checked_type(record->method, site); type != nullptr && checked.insert(type).second)
+        snapshot.checked_types.push_back({class_label(*type), type->is_interface(), type->check_offset == 0});
+      for (uint32_t row = 0; row < site.row_count(); ++row)
+        if (const uint64_t klass = site.row(row).klass; klass != 0 && !snapshot.classes.contains(klass))
+          snapshot.classes[klass] = class_label(*from_address<Klass>(klass));
+    }
+  }
+  auto& types = snapshot.checked_types;
+  std::ranges::stable_sort(types, {}, &CheckedType::name);
+  const auto same_name = [](const CheckedType& a, const CheckedType& b) { return a.name == b.name; };
+  types.erase(std::unique(types.begin(), types.end(), same_name), types.end());
+}
+
+// The second thread is none of the VM's, so it may only read.
+void export_methods_and_code(Machine& machine, Snapshot& snapshot) {
+  std::vector<const MethodRecord*> records;
+  for (const MethodRecord& record : machine.tiers.records())
+    if (*record.invocations() != 0) records.push_back(&record);
+  snapshot.methods.resize(records.size());
+  std::atomic<size_t> next = 0;
+  const auto export_methods = [&] {
+    for (size_t first = 0; (first = next.fetch_add(methods_at_a_time)) < records.size();)
+      for (size_t i = first; i < std::min(first + methods_at_a_time, records.size()); ++i)
+        snapshot.methods[i] = export_method(*records[i]);
+  };
+  in_parallel(
+      records.size() >= methods_for_two_threads,
+      [&] {
+        prepare_malloc();
+        export_code(machine, snapshot);
+        export_methods();
+      },
+      [&] {
+        prepare_malloc();
+        if (machine.options.compiler_events)
+          snapshot.events.compiler = static_cast<const EventLog&>(*machine.events).events();
+        export_classes(records, snapshot);
+        export_methods();
+      });
+}
+
 Snapshot snapshot_at_safepoint(Machine& machine) {
   for (const auto& [place, tally] : machine.compiler.site_counters.tallies) tally->flush_all();
   machine.publish_counts();
@@ -108,26 +164,10 @@ Snapshot snapshot_at_safepoint(Machine& machine) {
   if (machine.options.tiers != Tiers::tiered) snapshot.flags["TieredStopAtLevel"] = tiering::profiled;
   snapshot.layout = native_layout();
   snapshot.flags["TypeProfileWidth"] = snapshot.layout.type_profile_width;
-  std::map<std::string, const Klass*> checked;
-  for (const MethodRecord& record : machine.tiers.records()) {
-    if (*record.invocations() == 0) continue;
-    snapshot.methods.push_back(export_method(record));
-    for (const Record& site : record.data.records()) {
-      if (const Klass* type = checked_type(record.method, site)) checked.emplace(class_label(*type), type);
-      for (uint32_t row = 0; row < site.row_count(); ++row)
-        if (const uint64_t klass = site.row(row).klass; klass != 0 && !snapshot.classes.contains(klass))
-          snapshot.classes[klass] = class_label(*from_address<Klass>(klass));
-    }
-  }
-  for (const auto& [name, type] : checked)
-    snapshot.checked_types.push_back({name, type->is_interface(), type->check_offset == 0});
-  if (machine.options.compiler_events)
-    snapshot.events.compiler = static_cast<const EventLog&>(*machine.events).events();
+  export_methods_and_code(machine, snapshot);
   const SiteCounters& counters = machine.compiler.site_counters;
   if (machine.options.allocations) snapshot.events.allocations = machine.allocations.profile(counters);
   if (machine.options.specializations) snapshot.events.specializations = specialization_profile(counters);
-  export_code(machine, snapshot);
-
   return snapshot;
 }
 

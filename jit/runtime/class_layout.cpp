@@ -86,37 +86,35 @@ bool is_virtual(const JavaMethod& method) {
   return !method.is_static() && !method.is_private() && !method.is_constructor();
 }
 
-void fill_vtable(Klass& klass) {
-  const auto inherited_slots = static_cast<int32_t>(klass.vtable_length);
+// Final methods have vtable slots too, so that this need look nowhere else.
+void fill_vtable(Klass& klass, size_t own_slots) {
+  const size_t inherited_slots = klass.vtable_length;
+  const std::span<uint32_t> keys = runtime().low().make_array<uint32_t>(inherited_slots + own_slots);
+  std::ranges::copy(klass.vtable_keys, keys.begin());
   for (JavaMethod& method : klass.methods) {
     if (!is_virtual(method)) continue;
-    for (int32_t slot = 0; slot < inherited_slots; ++slot) {
-      JavaMethod& inherited = *from_address<JavaMethod>(klass.super->vtable()[static_cast<size_t>(slot)]);
+    const uint32_t key = klass.method_keys[klass.index_of(method)];
+    for (size_t slot = 0; slot < inherited_slots; ++slot) {
+      if (keys[slot] != key) continue;
+      JavaMethod& inherited = *from_address<JavaMethod>(klass.super->vtable()[slot]);
       if (inherited.name != method.name || inherited.descriptor != method.descriptor ||
           !can_override(method, inherited))
         continue;
+      if (inherited.flags & access::final_)
+        throw_java("java/lang/IncompatibleClassChangeError",
+                   fmt::format("class {} overrides final method {}.{}{}", klass.java_name(),
+                               inherited.holder->java_name(), inherited.name, inherited.descriptor));
       inherited.overridden = true;
-      klass.vtable()[static_cast<size_t>(slot)] = low_address(&method);
-      method.vtable_index = slot;
+      klass.vtable()[slot] = low_address(&method);
+      method.vtable_index = static_cast<int32_t>(slot);
     }
     if (method.vtable_index < 0 && !klass.is_final()) {
+      keys[klass.vtable_length] = key;
       method.vtable_index = static_cast<int32_t>(klass.vtable_length++);
       klass.vtable().back() = low_address(&method);
     }
   }
-}
-
-// Final methods have vtable slots too, so that this need look nowhere else.
-void check_final_overrides(Klass& klass) {
-  for (const uint32_t address : klass.vtable()) {
-    const JavaMethod& inherited = *from_address<JavaMethod>(address);
-    if (!(inherited.flags & access::final_)) continue;
-    const JavaMethod* method = klass.declared_method(inherited.name, inherited.descriptor);
-    if (method && is_virtual(*method) && can_override(*method, inherited))
-      throw_java("java/lang/IncompatibleClassChangeError",
-                 fmt::format("class {} overrides final method {}.{}{}", klass.java_name(),
-                             inherited.holder->java_name(), inherited.name, inherited.descriptor));
-  }
+  klass.vtable_keys = keys.first(klass.vtable_length);
 }
 
 // What the collector does for the class's instances, beyond what it inherits.
@@ -154,6 +152,7 @@ Klass& derive_class(Klass* super, std::span<Klass* const> interfaces, size_t own
     klass.strength = super->strength;
     klass.referent_offset = super->referent_offset;
     klass.vtable_length = inherited_slots;
+    klass.vtable_keys = super->vtable_keys;
     std::copy_n(super->display, display_size, klass.display);
     std::copy_n(super->vtable().begin(), inherited_slots, klass.vtable().begin());
     all.assign(super->all_interfaces.begin(), super->all_interfaces.end());
@@ -182,14 +181,17 @@ Klass& lay_out_class(const ClassFile& file, Klass* super, std::span<Klass* const
   klass.name = file.name;
   klass.flags = file.flags;
   klass.methods = methods;
-  for (JavaMethod& method : methods) method.holder = &klass;
+  klass.method_keys = runtime().low().make_array<uint32_t>(methods.size());
+  for (JavaMethod& method : methods) {
+    method.holder = &klass;
+    klass.method_keys[klass.index_of(method)] = method_key(method.name, method.descriptor);
+  }
   klass.resolved = runtime().low().make_array<void*>(file.pool.size());
   make_fields(klass);
   if (klass.is_interface()) return klass;
 
   note_lifetime(klass);
-  check_final_overrides(klass);
-  fill_vtable(klass);
+  fill_vtable(klass, static_cast<size_t>(own_slots));
   if (klass.depth < display_size) {
     klass.display[klass.depth] = low_address(&klass);
     klass.check_offset = static_cast<uint32_t>(offsetof(Klass, display) + klass.depth * sizeof(uint32_t));

@@ -23,7 +23,7 @@ ClassLoader* ClassLoader::of(Object* loader) {
   roots.key = runtime().heap().pin(loader, &roots);
   roots.on_unload = [record] {
     records.erase(std::exchange(record->object, nullptr));
-    record->classes = {};
+    record->classes = ClassTable{};
     runtime().modules().forget(record);
   };
   return records[loader] = record;

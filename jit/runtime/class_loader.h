@@ -3,9 +3,13 @@
 
 #include <mda/jit/runtime/objects/klass.h>
 
-#include <unordered_map>
+#include <tsl/robin_map.h>
 
 namespace mda::jit {
+
+// It keeps each hash, so a search reads no name but the one that it finds.
+using ClassTable = tsl::robin_map<std::string_view, Klass*, std::hash<std::string_view>, std::equal_to<>,
+                                  std::allocator<std::pair<std::string_view, Klass*>>, true>;
 
 struct ClassLoader {
   // The record of a java.lang.ClassLoader.
@@ -16,9 +20,9 @@ struct ClassLoader {
 
   Object* object;  // until it is unloaded
   ClassRoots& roots;
-  std::string name;                                      // empty if it has none
-  std::string label;                                     // in profiles: its name or class, made unique
-  std::unordered_map<std::string_view, Klass*> classes;  // those that it has defined, or has been asked for
+  std::string name;    // empty if it has none
+  std::string label;   // in profiles: its name or class, made unique
+  ClassTable classes;  // those that it has defined, or has been asked for
 };
 
 }  // namespace mda::jit

@@ -166,7 +166,7 @@ Klass* Classes::find_array(std::string_view name, const std::function<Klass*(std
 
 Klass* Classes::peek(std::string_view name, ClassLoader* loader) {
   const VmLock lock;
-  const Table& table = table_of(loader);
+  const ClassTable& table = table_of(loader);
   if (const auto found = table.find(name); found != table.end()) return found->second;
   return name.starts_with('[') ? find_array(name, [&](auto element) { return peek(element, loader); }) : nullptr;
 }

@@ -52,8 +52,7 @@ class Classes {
 
  private:
   enum class From : uint8_t { image, generator, program };
-  using Table = std::unordered_map<std::string_view, Klass*>;
-  Table& table_of(ClassLoader* loader) { return loader != nullptr ? loader->classes : by_name_; }
+  ClassTable& table_of(ClassLoader* loader) { return loader != nullptr ? loader->classes : by_name_; }
   Klass* find_built_in(std::string_view name);
   void constrain_overrides(const Klass& klass);
   Klass& define(Bytes bytes, const Definition& source, From from);
@@ -64,7 +63,7 @@ class Classes {
 
   const JdkImage& jdk_;
   ClassPath& class_path_;
-  Table by_name_;
+  ClassTable by_name_;
   std::vector<Klass*> all_;
   size_t generated_count_ = 0, hidden_count_ = 0;
 

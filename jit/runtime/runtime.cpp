@@ -95,6 +95,7 @@ Runtime::Runtime(RuntimeOptions options, Engine& engine, Library& library)
       classes_(*jdk_, *class_path_),
       ended_(eventfd(0, EFD_CLOEXEC)) {
   if (ended_ < 0) throw IoError("no file descriptor is left for the VM");
+  prefer_huge_pages(low_.unused());
   detail::the_runtime = this;
   threads_.on_thread_end = [this](JavaThread& thread) { heap_.retire_buffer(thread); };
 }

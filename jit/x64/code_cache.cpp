@@ -5,7 +5,6 @@
 #include <mda/profile/support/files.h>
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
@@ -15,7 +14,7 @@
 namespace mda::jit::x64 {
 namespace {
 
-constexpr int read_and_execute = PROT_READ | PROT_EXEC;
+constexpr size_t populated_at_once = 64 << 10;
 constexpr uint8_t breakpoint = 0xcc;
 
 void require(bool succeeded) {
@@ -26,14 +25,11 @@ size_t aligned(size_t bytes) { return round_up(bytes, CodeCache::code_alignment)
 
 }  // namespace
 
-CodeCache::CodeCache(size_t capacity, bool for_perf)
-    : capacity_(capacity), fd_(for_perf ? -1 : memfd_create("mda-code", MFD_CLOEXEC)) {
-  require(for_perf || fd_ >= 0);
-  void* base = mmap(nullptr, capacity, read_and_execute,
-                    MAP_32BIT | MAP_SHARED | (for_perf ? MAP_ANONYMOUS | MAP_NORESERVE : 0), fd_, 0);
+CodeCache::CodeCache(size_t capacity, bool for_perf) : capacity_(capacity), for_perf_(for_perf) {
+  void* base =
+      mmap(nullptr, capacity, PROT_READ | PROT_EXEC, MAP_32BIT | MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   require(base != MAP_FAILED);
   base_ = static_cast<uint8_t*>(base);
-  if (!for_perf) return;
   void* again = mremap(base, 0, capacity, MREMAP_MAYMOVE);
   require(again != MAP_FAILED && mprotect(again, capacity, PROT_READ | PROT_WRITE) == 0);
   writable_ = static_cast<uint8_t*>(again);
@@ -41,14 +37,14 @@ CodeCache::CodeCache(size_t capacity, bool for_perf)
 
 CodeCache::~CodeCache() {
   munmap(base_, capacity_);
-  fd_ >= 0 ? close(fd_) : munmap(writable_, capacity_);
+  munmap(writable_, capacity_);
 }
 
 const uint8_t* CodeCache::allocate(size_t bytes) {
   bytes = aligned(bytes);
   const auto gap = gaps_by_size_.lower_bound({bytes, 0});
   // perf has one name for each address, so there a gap is the last resort.
-  const bool at_top = bytes <= capacity_ - top_ && (gap == gaps_by_size_.end() || fd_ < 0);
+  const bool at_top = bytes <= capacity_ - top_ && (gap == gaps_by_size_.end() || for_perf_);
   if (!at_top && gap == gaps_by_size_.end()) return nullptr;
   used_ += bytes;
   if (at_top) return base_ + std::exchange(top_, top_ + bytes);
@@ -60,7 +56,9 @@ const uint8_t* CodeCache::allocate(size_t bytes) {
 
 void CodeCache::write(const uint8_t* start, std::span<const uint8_t> code) {
   const auto offset = static_cast<size_t>(start - base_);
-  if (fd_ >= 0) return require(pwrite(fd_, code.data(), code.size(), static_cast<off_t>(offset)) == std::ssize(code));
+  // One call costs less than a fault for each page.
+  for (; populated_ < offset + code.size(); populated_ += populated_at_once)
+    madvise(writable_ + populated_, std::min(populated_at_once, capacity_ - populated_), MADV_POPULATE_WRITE);
   std::copy(code.begin(), code.end(), writable_ + offset);
 }
 
@@ -78,7 +76,7 @@ void CodeCache::release(const uint8_t* start, size_t bytes) {
     first = before->first;
     remove_gap(first, before->second);
   }
-  if (end == top_ && fd_ >= 0)
+  if (end == top_ && !for_perf_)
     top_ = first;
   else
     add_gap(first, end - first);

@@ -1,4 +1,4 @@
-// Executable memory. No page of it is ever writable: code gets there through a file descriptor.
+// Executable memory. It is never writable: code gets there through a second address, which is never executable.
 #pragma once
 
 #include <cstddef>
@@ -13,7 +13,6 @@ class CodeCache {
  public:
   static constexpr size_t code_alignment = 64;
 
-  // perf looks names up only for anonymous memory. That gets a second address, which is writable and not executable.
   CodeCache(size_t capacity, bool for_perf);
   ~CodeCache();
   CodeCache(const CodeCache&) = delete;
@@ -34,9 +33,9 @@ class CodeCache {
   void remove_gap(size_t offset, size_t bytes);
 
   const size_t capacity_;
-  int fd_;  // -1 for anonymous memory
-  uint8_t *base_, *writable_ = nullptr;
-  size_t top_ = 0, used_ = 0;
+  const bool for_perf_;
+  uint8_t *base_, *writable_;
+  size_t top_ = 0, used_ = 0, populated_ = 0;
   std::map<size_t, size_t> gaps_;                     // offset and size, below `top_`
   std::set<std::pair<size_t, size_t>> gaps_by_size_;  // the same, the other way round
 };

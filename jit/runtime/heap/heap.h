@@ -5,7 +5,8 @@
 #include <mda/jit/runtime/heap/sizing.h>
 #include <mda/jit/runtime/threads/threads.h>
 
-#include <set>
+#include <tsl/robin_set.h>
+
 #include <unordered_set>
 
 namespace mda::jit {
@@ -162,7 +163,12 @@ class Heap {
   std::vector<Object**> free_roots_;
   using Pin = std::pair<Object*, ClassRoots*>;
   std::vector<Pin> pinned_;
-  std::set<Pin> is_pinned_;
+  struct PinHash {
+    size_t operator()(const Pin& pin) const {
+      return reinterpret_cast<uintptr_t>(pin.first) * 0x9e3779b97f4a7c15 >> 24;
+    }
+  };
+  tsl::robin_set<Pin, PinHash> is_pinned_;
   std::vector<ClassRoots*> class_roots_;
   ClassRoots nobody_;
   std::atomic<int> class_keepers_ = 0;

@@ -163,6 +163,11 @@ void boot_class_library() {
 void start_main_thread(std::function<int()> body) {
   runtime().start_thread({Threads::Kind::user, [body = std::move(body)] {
                             try {
+                              // This thread loads and runs more than any other.
+                              prepare_malloc();
+                              prefer_huge_pages(
+                                  {&Counters::in_copy(*threads().counters.memory().start(), JavaThread::current().copy),
+                                   Counters::capacity});
                               boot_class_library();
                               has_booted = true;
                               runtime().exit(body());

@@ -35,8 +35,10 @@ std::string Klass::binary_name() const {
 }
 
 JavaMethod* Klass::declared_method(std::string_view method_name, std::string_view method_descriptor) const {
-  for (JavaMethod& method : methods)
-    if (method.name == method_name && method.descriptor == method_descriptor) return &method;
+  const uint32_t key = method_key(method_name, method_descriptor);
+  for (size_t i = 0; i < method_keys.size(); ++i)
+    if (method_keys[i] == key && methods[i].name == method_name && methods[i].descriptor == method_descriptor)
+      return &methods[i];
   return nullptr;
 }
 

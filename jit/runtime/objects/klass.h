@@ -75,6 +75,13 @@ struct JavaMethod {
   std::string java_name() const;  // "int pkg.A.f(long, java.lang.String)"
 };
 
+// Equal for equal methods and seldom for others, so that a search can pass over most without touching them.
+inline uint32_t method_key(std::string_view name, std::string_view descriptor) {
+  const auto letter = [&](size_t at) { return name.empty() ? 0U : static_cast<uint8_t>(name[at]); };
+  return static_cast<uint32_t>(name.size() << 24 ^ descriptor.size() << 16) ^ letter(name.size() / 2) << 8 ^
+         letter(name.size() - 1);
+}
+
 inline constexpr size_t display_size = 8;
 
 // The vtable, an array of 32-bit JavaMethod addresses, follows the Klass at vtable_offset.
@@ -128,6 +135,7 @@ struct Klass {
   std::span<Klass*> all_interfaces;
   std::span<JavaField> fields;  // the declared ones, in the order of `file`
   std::span<JavaMethod> methods;
+  std::span<uint32_t> method_keys, vtable_keys;              // by method_key()
   const std::vector<BootstrapMethod>* bootstraps = nullptr;  // parsed at the first invokedynamic
   const void* initializer = nullptr;                         // the thread
   Object* failure = nullptr;                                 // why initialization failed

@@ -1,12 +1,21 @@
 // Sums the threads' copies.
 #include <mda/jit/runtime/threads/counters.h>
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <array>
 
 namespace mda::jit {
 
 ptrdiff_t Counters::add_copy() { return copies_.emplace_back(reserve_memory(capacity) - memory_.start()); }
+
+void Counters::sum_all() {
+  const std::span<char> used = memory_.used();
+  // Most pages of most copies have never been touched, and one call maps them sooner than a fault for each.
+  for (const ptrdiff_t copy : copies_) madvise(&in_copy(used[0], copy), used.size(), MADV_POPULATE_READ);
+  sum({reinterpret_cast<uint64_t*>(used.data()), used.size() / sizeof(uint64_t)});
+}
 
 void Counters::sum(std::span<uint64_t> words) const {
   constexpr size_t page_words = 512;

@@ -13,12 +13,14 @@ class Counters {
  public:
   static constexpr size_t capacity = size_t{128} << 20;
 
+  Counters() { prefer_huge_pages(memory_.unused()); }
   LowMemory& memory() { return memory_; }
 
   // The distance from the original to a new copy, which is all zeros and lasts for ever. The VM's lock guards the rest.
   ptrdiff_t add_copy();
   // Sets each word that any copy has counted to the sum of all copies.
   void sum(std::span<uint64_t> words) const;
+  void sum_all();
   // In every copy, before the words are used for something else.
   void clear(std::span<uint64_t> words) const;
 
