@@ -22,6 +22,8 @@ struct VmOptions {
   RuntimeOptions runtime;
   Tiers tiers = Tiers::tiered;
   std::shared_ptr<const tiering::Policy> policy;  // says when a method is hot; HotSpot's if null
+  // An earlier run's profile. What was hot there is compiled as soon as it has run here, and with its guesses.
+  std::shared_ptr<const Snapshot> training;
 
   // If not, a thread that makes a method hot waits for its code, and so gets it at the same point in every run.
   bool compiles_in_background = false;

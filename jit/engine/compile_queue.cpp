@@ -4,9 +4,11 @@
 
 #include <pthread.h>
 
+#include <algorithm>
+
 namespace mda::jit {
 
-bool CompileQueue::add(std::function<void()> job) {
+bool CompileQueue::add(std::function<void()> job, const uint64_t& urgency) {
   try {
     if (thread_ == nullptr)
       runtime_.start_thread(
@@ -14,7 +16,7 @@ bool CompileQueue::add(std::function<void()> job) {
   } catch (const IoError&) {
     return false;
   }
-  jobs_.push_back(std::move(job));
+  jobs_.emplace_back(std::move(job), &urgency);
   thread_->unpark();
   return true;
 }
@@ -27,8 +29,9 @@ void CompileQueue::work() {
       JavaThread::current().park(ThreadStatus::parked);
       continue;
     }
-    const std::function<void()> job = std::move(jobs_.front());
-    jobs_.pop_front();
+    const auto next = std::ranges::max_element(jobs_, {}, [](const auto& each) { return *each.second; });
+    const std::function<void()> job = std::move(next->first);
+    jobs_.erase(next);
     job();
   }
 }

@@ -12,8 +12,8 @@ class CompileQueue {
  public:
   explicit CompileQueue(Runtime& runtime) : runtime_(runtime) {}
 
-  // Returns false if no thread can be had.
-  bool add(std::function<void()> job);
+  // The most urgent job runs next, and `urgency` may change while it waits. Returns false if no thread can be had.
+  bool add(std::function<void()> job, const uint64_t& urgency);
   size_t size() const { return jobs_.size(); }
 
  private:
@@ -21,7 +21,7 @@ class CompileQueue {
 
   Runtime& runtime_;
   JavaThread* thread_ = nullptr;
-  std::deque<std::function<void()>> jobs_;
+  std::deque<std::pair<std::function<void()>, const uint64_t*>> jobs_;
 };
 
 }  // namespace mda::jit

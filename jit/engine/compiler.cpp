@@ -74,7 +74,7 @@ Compiler::Workspace& Compiler::workspace(bool in_background) {
 }
 
 Compiler::Result Compiler::compile(JavaMethod& method, CodeKind kind, std::optional<ir::Continuation> continuation,
-                                   bool in_background) {
+                                   Manner manner) {
   const auto start = std::chrono::steady_clock::now();
   const JavaThread::Busy busy{JavaThread::Task::compiling};
   const tiering::Policy& policy = *options_.policy;
@@ -95,7 +95,8 @@ Compiler::Result Compiler::compile(JavaMethod& method, CodeKind kind, std::optio
                                  period(tiering::Trigger::call),
                                  period(tiering::Trigger::loop),
                                  stubs_.cache_miss,
-                                 options_.stress_seed.has_value()};
+                                 options_.stress_seed.has_value(),
+                                 manner.is_early};
   CompilationEvent event{events_};
   event.compile_id = ++last_id_;
   event.begin();
@@ -114,7 +115,7 @@ Compiler::Result Compiler::compile(JavaMethod& method, CodeKind kind, std::optio
     event.commit();
   };
   try {
-    Result result = run_pipeline(request, event, in_background);
+    Result result = run_pipeline(request, event, manner.in_background);
     commit();
     MDA_LOG(compile, "#{} {}: {} bytes", event.compile_id, title_of(request), result.code.size);
     ++statistics.methods;
@@ -167,7 +168,9 @@ Compiler::Result Compiler::run_pipeline(const ir::BuildRequest& request, Compila
   }
 
   if (code.counters) code.left_at.resize(code.sites.size());
-  if (MethodProfile* profile = MethodProfile::of(request.method); profile != nullptr && !request.continuation)
+  // What samples let it inline says nothing of its size within a caller, which has samples of its own.
+  if (MethodProfile* profile = MethodProfile::of(request.method);
+      profile != nullptr && !request.continuation && profile->refinements == 0)
     profile->data.set_compiled_ir_size(graph.size());
   code.kept_calls = std::move(graph.kept_calls);
   code.objects = std::move(graph.objects);

@@ -35,8 +35,10 @@ class Compiler {
   // It needs the VM's lock, which the compiler's own thread lets go of for the passes and the back end.
   // The method needs its MethodProfile, unless it is native. Reports any failure as an event, and throws it: BadInput
   // for bad bytecode.
-  Result compile(JavaMethod& method, CodeKind kind, std::optional<ir::Continuation> continuation,
-                 bool in_background = false);
+  struct Manner {
+    bool in_background, is_early;  // an early compilation may throw ir::NotReady, which is no failure
+  };
+  Result compile(JavaMethod& method, CodeKind kind, std::optional<ir::Continuation> continuation, Manner manner = {});
 
   // Asked when code of some kind does not fit the cache. It says whether it has freed any.
   std::function<bool(CodeKind)> make_room;

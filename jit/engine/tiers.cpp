@@ -17,6 +17,11 @@ using tiering::Trigger;
 
 // Enough runs of a handler in first-tier code to profile it.
 constexpr uint32_t entries_before_promotion = 200;
+constexpr uint32_t most_refinements = 12;  // of one method
+// A training that has misled this often is no reason to hurry.
+constexpr uint32_t most_early_recompilations = 3;
+// A method with fewer calls may never be called again.
+constexpr uint64_t fewest_calls_for_a_path = 8;
 // Dead code is looked for each time that this much has been invalidated, since that takes a walk of the stack.
 constexpr uint64_t bytes_between_sweeps = 256 << 10;
 
@@ -41,6 +46,12 @@ void resolve_catch_types(const JavaMethod& method) {
       if (!is_instance(failure.throwable, "java/lang/LinkageError")) throw;  // else nothing of that class can be thrown
     }
   }
+}
+
+PathKey path_to(const InstalledCode& code, x64::CodePosition call) {
+  PathKey key;
+  code.for_each_scope(call, [&](x64::CodePosition at) { return key.add(code.method_at(at), at.bci), true; });
+  return key;
 }
 
 // Other threads call through it without the lock.
@@ -74,14 +85,17 @@ TierControl::TierControl(const VmOptions& options, Runtime& runtime, Compiler& c
       queue_(runtime),
       stress_(options.stress_seed.value_or(0) + 1) {
   compiler.make_room = [this](CodeKind kind) { return make_room(kind); };
+  if (options.training) training_.emplace(*options.training);
   threads().on_parallel = [this] { check_initializers(); };
 }
 
 MethodRecord& TierControl::record_for(JavaMethod& method) {
-  if (method.compiled == nullptr)
-    method.compiled = as_java_errors(
-        method, [&]() -> MethodProfile* { return &records_.emplace_back(method, mdo_builder_, threads().counters); });
-  return MethodRecord::of(method);
+  if (method.compiled != nullptr) return MethodRecord::of(method);
+  MethodRecord& record = as_java_errors(
+      method, [&]() -> MethodRecord& { return records_.emplace_back(method, mdo_builder_, threads().counters); });
+  method.compiled = static_cast<MethodProfile*>(&record);
+  if (training_) record.trained = training_->profile_of(method, record.data, *options_.policy);
+  return record;
 }
 
 // Null if what the code assumes has changed since it was parsed.
@@ -115,30 +129,35 @@ const void* TierControl::compile_first(JavaMethod& method) {
   return record.start.first->start;
 }
 
-void TierControl::promote(MethodRecord& record, Versions& versions, std::optional<ir::Continuation> continuation) {
+void TierControl::promote(MethodRecord& record, Versions& versions, std::optional<ir::Continuation> continuation,
+                          bool is_early) {
+  versions.heat = *record.invocations() + *record.backedges();
   if (options_.compiles_in_background) {
     std::vector<ir::Type> slots;
     if (continuation) slots.assign(continuation->slots.begin(), continuation->slots.end());
-    versions.is_queued = queue_.add([=, this, &record, &versions]() mutable {
-      if (continuation) continuation->slots = slots;
-      compile_best(record, versions, continuation, true);
-      versions.is_queued = false;
-    });
+    versions.is_queued = queue_.add(
+        [=, this, &record, &versions]() mutable {
+          if (continuation) continuation->slots = slots;
+          compile_best(record, versions, continuation, {true, is_early});
+          versions.is_queued = false;
+        },
+        versions.heat);
   }
-  if (!versions.is_queued) compile_best(record, versions, continuation, false);
+  if (!versions.is_queued) compile_best(record, versions, continuation, {false, is_early});
 }
 
 // First code is always right, so a failure here costs only speed.
 void TierControl::compile_best(MethodRecord& record, Versions& versions, std::optional<ir::Continuation> continuation,
-                               bool in_background) {
+                               Compiler::Manner manner) {
   if (record.method.holder->is_unloaded()) return;
   const Heap::KeepClasses meanwhile{runtime().heap()};
-  const bool speculates = options_.tiers == Tiers::tiered && !record.barred;
   try {
-    versions.best = install(compiler_.compile(record.method, speculates ? CodeKind::optimized : CodeKind::hot,
-                                              continuation, in_background));
+    InstalledCode* code = install(compiler_.compile(record.method, best_kind(record), continuation, manner));
+    if (InstalledCode* replaced = std::exchange(versions.best, code)) invalidate(*replaced);
     record.was_hot = true;
     choose_entry(record);
+  } catch (const ir::NotReady&) {
+    versions.early_from = 2 * versions.heat;
   } catch (const CodeCacheFull&) {
     versions.retry_after = freed_bytes_ + bytes_between_sweeps;
   } catch (const std::exception&) {
@@ -154,7 +173,6 @@ void TierControl::choose_entry(MethodRecord& record) const {
 
 // A barred method is asked about as though it were not: it then gets hot baseline code.
 bool TierControl::is_hot(const MethodRecord& record, Trigger trigger) const {
-  record.refresh();
   // Hot baseline code is of level 3, but stands for what the policy has asked of level 4.
   const bool has_hot_loop = trigger == Trigger::call && record.osr_level() != 0;
   const tiering::MethodState state{.profile = &record.data,
@@ -166,20 +184,61 @@ bool TierControl::is_hot(const MethodRecord& record, Trigger trigger) const {
   return record.barred || options_.policy->decide(state, trigger).level == tiering::optimized;
 }
 
+bool TierControl::was_hot_in_training(const MethodRecord& record, const Versions& versions, Trigger trigger) const {
+  return record.trained && (trigger == Trigger::call ? record.trained->is_hot : record.trained->has_hot_loop) &&
+         versions.heat >= versions.early_from && record.recompilations < most_early_recompilations &&
+         Speculation{best_kind(record), options_.policy->thresholds(), &record}.is_ready(record);
+}
+
+void TierControl::consider(MethodRecord& record, Versions& versions, std::optional<ir::Continuation> loop) {
+  if (versions.best != nullptr) return;
+  record.refresh();
+  versions.heat = *record.invocations() + *record.backedges();
+  if (!may_promote(versions)) return;
+  const Trigger trigger = loop ? Trigger::loop : Trigger::call;
+  if (const bool is_due = is_hot(record, trigger); is_due || was_hot_in_training(record, versions, trigger))
+    promote(record, versions, loop, !is_due);
+}
+
 void TierControl::on_call_notification(JavaMethod& method) {
   MethodRecord& record = MethodRecord::of(method);
-  if (may_promote(record.start) && is_hot(record, Trigger::call)) promote(record, record.start);
+  consider(record, record.start);
 }
 
 bool TierControl::on_loop_notification(JavaMethod& method, const ir::Continuation& loop) {
   MethodRecord& record = MethodRecord::of(method);
   Versions& versions = record.continuations[{loop.bci, false}];
-  const bool is_due = may_promote(versions) && is_hot(record, Trigger::loop);
   record.refresh();
   // A method that has been called once may well never be called again.
-  if (*record.invocations() > 1) on_call_notification(method);
-  if (is_due) promote(record, versions, loop);
+  if (*record.invocations() > 1) consider(record, record.start);
+  consider(record, versions, loop);
   return versions.best != nullptr;
+}
+
+bool TierControl::on_sample(const Frame& frame, Sampler& sampler, const Klass& klass) {
+  // A fixed period could keep meeting the same class of a cycle.
+  constexpr uint32_t longest_cycle = 64;
+  JavaThread::current().count(*sampler.calls, sampling_() % longest_cycle);
+  InstalledCode& code = *frame.code;
+  MethodRecord& root = MethodRecord::of(code.root());
+  if (sampler.outdates_code(klass) && code.is_valid && root.refinements < most_refinements &&
+      (code.is_continuation || !root.start.is_queued)) {
+    ++root.refinements;
+    code.is_continuation ? invalidate(code) : promote(root, root.start);
+  }
+  if (sampler.path->is_mixed()) promote_caller(frame);
+  return code.osr_bci && !code.is_valid;
+}
+
+// A helper that loops is hot long before its callers are, and only within each of them can it see fewer classes.
+void TierControl::promote_caller(const Frame& frame) {
+  const Frame caller = table_.caller_of(frame);
+  if (!caller || caller.code->kind != CodeKind::first || caller.method().native != nullptr ||
+      frame.code->root().code.bytes.size() > options_.policy->thresholds().FreqInlineSize)
+    return;
+  MethodRecord& record = MethodRecord::of(caller.method());
+  if (may_promote(record.start) && (record.refresh(), *record.invocations() >= fewest_calls_for_a_path))
+    promote(record, record.start);
 }
 
 InstalledCode& TierControl::code_for(JavaMethod& method, const ir::Continuation& continuation) {
@@ -251,8 +310,11 @@ void TierControl::on_failed_guess(const Frame& frame) {
   const x64::Site& site = *frame.site;
   MethodRecord& root = MethodRecord::of(code.root());
   root.refresh();
-  if (site.guess != Guess::stress)
-    MethodRecord::of(code.method_at(site.origin)).note_failure(site.origin.bci, site.guess);
+  MethodRecord& guesser = MethodRecord::of(code.method_at(site.origin));
+  if (site.guess == Guess::class_on_path)
+    guesser.paths[path_to(code, site.origin).hash].note_miss();
+  else if (site.guess != Guess::stress)
+    guesser.note_failure(site.origin.bci, site.guess);
   const bool ends_code = code.kind == CodeKind::optimized ? judge_deoptimization(frame) : site.guess != Guess::stress;
   MDA_LOG(deopt, "#{} {}: {} at bci {} of {}; the code {}", code.id, reference_to(code.root()).qualified_name(),
           name(reason_for(site.guess)), site.origin.bci, reference_to(code.method_at(site.origin)).qualified_name(),

@@ -18,6 +18,8 @@ struct Versions {
   // After a failure to compile `best`: how many bytes of code must have been freed before another try.
   uint64_t retry_after = 0;
   bool is_queued = false;
+  uint64_t heat = 0;        // the method's calls and back edges, at the last notification
+  uint64_t early_from = 0;  // the heat at which an early compilation may be tried again
 };
 
 struct MethodRecord : MethodProfile {
@@ -49,6 +51,8 @@ class TierControl {
   void on_call_notification(JavaMethod& method);
   // Whether the loop should now move to other code.
   bool on_loop_notification(JavaMethod& method, const ir::Continuation& loop);
+  // Returns whether the frame should leave its code, which is a loop's and will be replaced.
+  bool on_sample(const Frame& frame, Sampler& sampler, const Klass& klass);
   // A guess has failed at the site where `frame` is stopped.
   void on_failed_guess(const Frame& frame);
   // No frame enters the code any more, and it is freed once those in it have left.
@@ -80,12 +84,19 @@ class TierControl {
 
   InstalledCode* install(const Compiler::Result& result);
   bool is_hot(const MethodRecord& record, tiering::Trigger trigger) const;
+  CodeKind best_kind(const MethodRecord& record) const {
+    return options_.tiers == Tiers::tiered && !record.barred ? CodeKind::optimized : CodeKind::hot;
+  }
+  bool was_hot_in_training(const MethodRecord& record, const Versions& versions, tiering::Trigger trigger) const;
+  void consider(MethodRecord& record, Versions& versions, std::optional<ir::Continuation> loop = {});
+  void promote_caller(const Frame& frame);
   bool may_promote(const Versions& versions) const {
     return versions.best == nullptr && !versions.is_queued && versions.retry_after <= freed_bytes_;
   }
-  void promote(MethodRecord& record, Versions& versions, std::optional<ir::Continuation> continuation = {});
+  void promote(MethodRecord& record, Versions& versions, std::optional<ir::Continuation> continuation = {},
+               bool is_early = false);
   void compile_best(MethodRecord& record, Versions& versions, std::optional<ir::Continuation> continuation,
-                    bool in_background);
+                    Compiler::Manner manner);
   void choose_entry(MethodRecord& record) const;
   bool judge_deoptimization(const Frame& frame);
 
@@ -99,6 +110,7 @@ class TierControl {
 
   const void* compile_stub_;
   CompileQueue queue_;
+  std::optional<Training> training_;
   MdoBuilder mdo_builder_{native_layout()};
   std::deque<MethodRecord> records_;
   std::vector<Assumption> assumptions_;
@@ -106,7 +118,7 @@ class TierControl {
   uint64_t invalidated_bytes_ = 0;  // since dead code was last looked for
   uint64_t freed_bytes_ = 0;
   uint64_t deoptimizations_ = 0, cache_fills_ = 0;
-  std::minstd_rand stress_;
+  std::minstd_rand stress_, sampling_;
 };
 
 }  // namespace mda::jit

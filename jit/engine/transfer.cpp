@@ -32,13 +32,18 @@ class SiteValues {
     for (const auto& [known, object] : std::span{objects_}.first(count_))
       if (known == index) return object;
     const x64::VirtualObject& shape = frame_.code->virtual_objects[index];
+    std::span<const Location> fields = shape.fields.of(frame_.code->locations);
+    if (shape.stand_in != nullptr) {
+      if (auto* meant = from_address<Object>(read(fields.back())); meant != shape.stand_in) return meant;
+      fields = fields.first(fields.size() - 1);
+    }
     Heap& heap = runtime().heap();
     const Heap::Overdraft overdraft;
     Object* object =
         shape.klass->is_array() ? heap.allocate_array(*shape.klass, shape.length) : heap.allocate(*shape.klass);
     materialized_bytes_ += size_of(*object);
     objects_[count_++] = {index, object};
-    for (const Location& field : shape.fields.of(frame_.code->locations)) {
+    for (const Location& field : fields) {
       const uint64_t bits = read(field);
       if (field.width == ir::Width::ref)
         object->at<Object*>(field.slot) = from_address<Object>(bits);

@@ -81,6 +81,7 @@ class Stop {
                     read_location(frame_, registers_, held) * static_cast<uint64_t>(sign));
   }
   const void* poll();
+  const void* sample();
   const void* fail_check(Object* (*make)(Klass&, Klass&), Klass& actual, Klass& wanted);
 
   const void* on_trap_under_lock();
@@ -119,6 +120,7 @@ const void* Stop::on_trap() {
     case TrapKind::type_answer:
       return resume_with(is_subtype(class_operand(0), *subject<Klass>()) ? Klass::yes : Klass::no);
     case TrapKind::select_method: return resume_with(&select(argument(x64::reg_rdi)->klass(), *subject<JavaMethod>()));
+    case TrapKind::sample: return subject<Sampler>()->is_done ? nullptr : sample();
     case TrapKind::mirror: return resume_with(mirror_of(class_operand(0)));
     default: {
       const VmLock lock;
@@ -132,6 +134,12 @@ const void* Stop::poll() {
   thread_.poll();
   if (frame_.site->faults) --*frame_.return_slot;  // to the start of the load, which runs again
   return nullptr;
+}
+
+const void* Stop::sample() {
+  const VmLock lock;
+  const bool leaves = machine_.tiers.on_sample(frame_, *subject<Sampler>(), class_operand(0));
+  return leaves ? machine_.transfers.deoptimize(frame_, registers_) : nullptr;
 }
 
 const void* Stop::on_trap_under_lock() {

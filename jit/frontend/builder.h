@@ -42,7 +42,11 @@ struct BuildRequest {
   uint32_t call_period = 0, loop_period = 0;  // of first-tier notifications; 0 means never
   const void* cache_miss = nullptr;           // the first entry of each InlineCache
   bool adds_stress = false;                   // guards that count ThreadState::stress_countdown down, and fail at 0
+  bool is_early = false;                      // the method is hot only by its training
 };
+
+// Thrown by an early build that would leave out what the training ran often.
+struct NotReady {};
 
 // Throws BadInput if the bytecode is malformed. Never loads a class or runs Java.
 Graph& build_graph(const BuildRequest& request, std::pmr::memory_resource* arena, LowMemory::Lease& data,

@@ -100,19 +100,31 @@ Node* Parser::call_exactly(JavaMethod& callee, std::span<Node* const> arguments)
     out_.at = {scope_, bci_};
     return result;
   };
-  if (callee.native == nullptr) return inline_callee();
+  if (callee.native == nullptr) return note_boxing(callee, arguments, inline_callee());
   return call_with_shortcut(out_, build_.request, callee, arguments,
                             {.allocate = std::bind_front(&Parser::allocate, this),
                              .is_subtype = std::bind_front(&Parser::is_subtype_of, this),
                              .call = inline_callee});
 }
 
+// A box comes from a cache or is new, and only this tells that both hold the same.
+Node* Parser::note_boxing(const JavaMethod& callee, std::span<Node* const> arguments, Node* result) {
+  if (callee.name != "valueOf" || arguments.size() != 1 || !callee.is_static() || !out_.reachable()) return result;
+  const ValueKind kind = callee.signature().arguments()[0];
+  if (kind == ValueKind::reference || kind == ValueKind::boolean || callee.holder->name != info(kind).box) return result;
+  Node* box = out_.append(Op::boxed, Type::ref, {unchecked(result), narrow_to(kind, arguments[0])});
+  box->exact = callee.holder;
+  box->non_null = true;
+  return box;
+}
+
 Node* Parser::call_virtually(JavaMethod& resolved, Type result, std::span<Node*> arguments) {
-  const Record record = profile_->record(bci_);
-  Speculation::Classes classes = speculation_.classes(*profile_, record);
+  Speculation::Classes classes = speculation_.classes(*profile_, speculation_.types_at(*profile_, bci_));
   const bool sole_target = is_sole_target(resolved);
   // The class hierarchy alone settles the target, but a sure class also settles the calls inside the callee.
   if (sole_target && (classes.tested != 1 || classes.on_miss == Guess::none)) classes = {};
+  if (classes.may_sample() && out_.exact_class(arguments[0]) == nullptr && share_of_peak() >= warm_share)
+    classes = classes_on_path(resolved, arguments[0], classes);
   return dispatch_on_class(arguments[0], classes, [&](Node* receiver, Klass* klass) {
     arguments[0] = receiver;
     JavaMethod* callee = klass != nullptr ? try_select(*klass, resolved) : nullptr;
@@ -171,10 +183,14 @@ bool Parser::decide_inlining(const JavaMethod& callee) {
   const tiering::InlineCandidate candidate = as_candidate(callee);
   const bool is_glue =
       callee.inlining == JavaMethod::Inline::always && candidate.calls != 0 && nesting() < deepest_nesting;
+  const auto decide = [&] { return is_glue ? yes : speculation_.should_inline(candidate); };
   const tiering::Inlining answer = !has_run                                  ? never_called
                                    : graph_.instruction_count() > most_nodes ? over_budget
-                                   : is_glue                                 ? yes
-                                                                             : speculation_.should_inline(candidate);
+                                                                             : decide();
+  // Early code would stay, so it waits until this run has come as far as the training did.
+  if (build_.request.is_early && candidate.calls == UINT32_MAX && decide() == yes &&
+      (!has_run || !speculation_.is_ready(*profile)))
+    throw NotReady{};
   MDA_LOG(inline_, "{} at bci {} of {}: {}", reference_to(callee).qualified_name(), bci_,
           reference_to(method_).qualified_name(), name(answer));
   if (answer != yes)
@@ -189,8 +205,11 @@ tiering::InlineCandidate Parser::as_candidate(const JavaMethod& callee) const {
   const MethodProfile* profile = MethodProfile::of(callee);
   tiering::InlineCandidate candidate{static_cast<uint32_t>(callee.code.bytes.size()),
                                      profile != nullptr ? &profile->data : nullptr};
-  const double share = out_.frequency() / build_.peak_frequency;
+  const double share = share_of_peak();
   candidate.calls = share >= hot_share ? UINT32_MAX : share >= warm_share ? 1 : 0;
+  // An object that is made ahead of a loop can be taken apart within it only if its constructor is in sight.
+  if (callee.is_constructor() && out_.frequency() >= hot_share)
+    candidate.calls = std::max<uint64_t>(candidate.calls, 1);
   candidate.inlined_bytes = graph_.inlined_bytes;
   for (const Parser* outer = this; outer != nullptr; outer = outer->caller_) {
     candidate.depth += outer != this && outer->method_.inlining != JavaMethod::Inline::always ? 1 : 0;

@@ -83,7 +83,9 @@ void Parser::probe(uint64_t* counter, int8_t step) {
 
 Node* Parser::count_event(uint64_t* counter, TrapKind notification, uint32_t period) {
   if (kind_ != CodeKind::first || period == 0) return probe(counter), nullptr;
-  return out_.may_trap(out_.append(Op::notify, Type::none, {}, Notification{counter, period}), notification);
+  const bool comes_early = notification == TrapKind::notify_call && profile_->trained && profile_->trained->is_hot;
+  return out_.may_trap(out_.append(Op::notify, Type::none, {}, Notification{counter, period, comes_early}),
+                       notification);
 }
 
 void Parser::add_stress_guard() {

@@ -13,6 +13,7 @@ bool has_trusted_finals(const Klass& klass) {
   const std::string_view package = klass.package();
   return klass.origin == Klass::Origin::jdk &&
          (package == "java/lang/invoke" || package == "jdk/internal/foreign" || package == "jdk/internal/reflect" ||
+          klass.name == "java/lang/String" ||
           (package == "java/lang" && klass.is_final() && klass.super->name == "java/lang/Number"));
 }
 

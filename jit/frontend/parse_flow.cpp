@@ -65,8 +65,10 @@ Parser::Parser(Build& build, JavaMethod& method, Parser* caller)
   out_.at = {scope_, 0};
   if (profile_ == nullptr) return;
   map_.emplace(method, graph_.arena);
-  if (kind_ != CodeKind::first) profile_->refresh();
-  runs_per_count_ = out_.frequency() / static_cast<double>(std::max<uint64_t>(*profile_->invocations(), 1));
+  if (kind_ != CodeKind::first) {
+    profile_->refresh_guide(classes_);
+    runs_per_count_ = out_.frequency() / static_cast<double>(std::max<uint64_t>(*profile_->guide().invocations(), 1));
+  }
   if (map_->return_points().empty()) return;
   std::fill_n(slots_.begin(), max_locals_, out_.long_constant(0));
   graph_.has_untyped_words = true;
@@ -199,7 +201,7 @@ void Parser::sort_targets(Target& first) {
       block.is_header |= block.on_path || !build_.regular_loops;
       const Kind kind = opcode_info(step.from->opcode).record;
       if (block.on_path && kind_ != CodeKind::first && (kind == Kind::jump || kind == Kind::branch))
-        block.back_count += static_cast<double>(profile_->record(step.from->bci).taken());
+        block.back_count += static_cast<double>(profile_->guide_at(step.from->bci).taken());
     }
   }
   std::reverse(targets_.begin(), targets_.end());
@@ -313,7 +315,7 @@ void Parser::take_edge(uint64_t* counter, uint32_t bci, bool counts_backedge) {
 
 void Parser::parse_branch(const Instruction& instruction) {
   const Opcode opcode = instruction.opcode;
-  const Record record = profile_->record(bci_);
+  const Record record = profile_->guide_at(bci_);
   uint64_t* taken = profile_->cell(record, cell::taken);
   if (record.kind() == Kind::jump) {
     const bool is_call = opcode == Opcode::jsr || opcode == Opcode::jsr_w;
@@ -365,7 +367,7 @@ void Parser::parse_branch(const Instruction& instruction) {
 
 void Parser::parse_switch(const Instruction& instruction) {
   const Switch arms{instruction};
-  const Record record = profile_->record(bci_);
+  const Record record = profile_->guide_at(bci_);
   const uint64_t total = record.execution_count().value_or(0);
   const auto keys = graph_.make_array<int32_t>(arms.case_count());
   const auto probabilities = graph_.make_array<double>(keys.size() + 1);
@@ -378,7 +380,8 @@ void Parser::parse_switch(const Instruction& instruction) {
   for (uint32_t arm = 0; arm < paths.size(); ++arm) {
     out_.path = paths[arm];
     uint64_t* counter = profile_->cell(record, cell::arm_count(arm));
-    if (speculation_.never_taken(*profile_, record, *counter)) leave(TrapKind::deoptimize, Guess::untaken_branch);
+    if (speculation_.never_taken(*profile_, record, record.cell(cell::arm_count(arm))))
+      leave(TrapKind::deoptimize, Guess::untaken_branch);
     take_edge(counter, arm == 0 ? arms.default_target() : arms.target(arm - 1), false);
   }
 }

@@ -4,15 +4,6 @@
 #include <mda/jit/runtime/linker.h>
 
 namespace mda::jit::ir {
-namespace {
-
-bool reads_box_cache(const JavaMethod& method) {
-  const auto is_its_box = [&](ValueKind kind) { return method.holder->name == info(kind).box; };
-  return method.name == "valueOf" && method.holder->origin == Klass::Origin::jdk &&
-         std::ranges::any_of(primitive_kinds, is_its_box);
-}
-
-}  // namespace
 
 // Only the thread that is initializing a class may use it meanwhile.
 bool Parser::is_usable(Klass& klass) {
@@ -81,13 +72,7 @@ void Parser::parse_array_load(Width width) {
   Node* array = pop(Type::ref);
   if (Node* known = constant_element(width, array, index)) return push(known);
   array = check_index(array, index);
-  Node* element = out_.load(width, element_alias(width), array, array_data_offset, index);
-  if (width == Width::ref && kind_ != CodeKind::first && constant_object(array) != nullptr &&
-      reads_box_cache(method_)) {
-    element->exact = &holder_;
-    element->non_null = true;
-  }
-  push(element);
+  push(out_.load(width, element_alias(width), array, array_data_offset, index));
 }
 
 void Parser::parse_array_store(Width width) {

@@ -103,7 +103,7 @@ Node* Parser::parse_type_check(Opcode opcode, Node* object, Node* array) {
   }
   if (is_store && !counts()) return check_class(opcode, object, nullptr, nullptr, array);
 
-  const Record record = profile_->record(bci_);
+  const Record record = speculation_.types_at(*profile_, bci_);
   Join join{graph_.arena};
   Node* non_null = object;
   if (out_.is_non_null(object)) {

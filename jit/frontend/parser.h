@@ -160,6 +160,7 @@ class Parser {
   Node* call_through_cache(Type result, std::span<Node* const> arguments);
   Node* call_bound(JavaMethod& callee, std::span<Node* const> arguments);
   Node* call_exactly(JavaMethod& callee, std::span<Node* const> arguments);
+  Node* note_boxing(const JavaMethod& callee, std::span<Node* const> arguments, Node* result);
   Node* call_virtually(JavaMethod& resolved, Type result, std::span<Node*> arguments);
   Node* dispatch(JavaMethod& resolved, Type result, std::span<Node* const> arguments);
   bool is_sole_target(const JavaMethod& resolved) const;
@@ -167,8 +168,13 @@ class Parser {
   Node* call_native(std::span<Node* const> arguments);
   void throw_if_pending();
   uint32_t nesting() const;
+  double share_of_peak() const { return out_.frequency() / build_.peak_frequency; }
   bool decide_inlining(const JavaMethod& callee);
   tiering::InlineCandidate as_candidate(const JavaMethod& callee) const;
+
+  // parse_paths.cpp: megamorphic calls.
+  Speculation::Classes classes_on_path(JavaMethod& resolved, Node* receiver, Speculation::Classes classes);
+  void add_sampler(Node* receiver, PathProfile& path, std::span<const Receiver> known, bool may_guess);
 
   // parse_types.cpp: tests of an object's class.
   using ClassArm = std::function<Node*(Node* object, Klass* exact)>;

@@ -12,6 +12,7 @@ class ClassTally;
 struct JavaMethod;
 struct Klass;
 struct Object;
+struct Sampler;
 }  // namespace mda::jit
 
 namespace mda::jit::ir {
@@ -110,6 +111,7 @@ struct Access {
   uint8_t scale;            // of the index
   bool per_thread = false;  // in the thread's copy of the Counters
   Card card = Card::none;
+  bool is_unsigned = false;  // of an i8
   bool operator==(const Access&) const = default;
 };
 enum class Fence : bool { for_compiler, for_processor };  // the second keeps a later load behind an earlier store
@@ -127,7 +129,9 @@ struct Probe {
 };
 struct Notification {
   uint64_t* counter;
-  uint32_t period;  // a power of two
+  uint32_t period;             // a power of two
+  bool comes_early = false;    // also at each power of two within a period
+  Sampler* sampler = nullptr;  // of the class that is the node's input
   bool operator==(const Notification&) const = default;
 };
 struct Call {

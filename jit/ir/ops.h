@@ -117,6 +117,7 @@ enum OpTraits : uint8_t {
   X(compare, trait_pure, "i:nn")                 /* gives -1, 0 or 1; Unordered */                                \
   X(select, trait_pure | trait_tests, "v:wwvv")  /* a, b, value if the test holds, value if not */                \
   X(checked, trait_pure, "r:rt")                 /* a reference, a proof or `checked` that it must not precede */ \
+  X(boxed, trait_pure, "r:rx")                   /* a box, and the value that is in it */                         \
   X(known, trait_tests, "p:ww")                  /* a, b: the test holds here */                                  \
   X(reached, 0, "p:")                            /* all the tests on the way here have passed */                  \
   X(load, 0, "t:a?z")                            /* base, [index]; Access */                                      \
@@ -132,7 +133,7 @@ enum OpTraits : uint8_t {
   X(fence, trait_effect, "-:")         /* no access moves across it; Fence */                                     \
   X(mirror, trait_pure, "r:i")         /* class */                                                                \
   X(probe, trait_effect, "-:?l")       /* [amount]; Probe */                                                      \
-  X(notify, trait_effect, "-:")        /* counts like a probe, and traps periodically; Notification */            \
+  X(notify, trait_effect, "-:?i")      /* [class]: counts like a probe, and traps periodically; Notification */   \
   X(tally, trait_effect, "-:*")        /* classes; ClassTally* */                                                 \
   X(keep, trait_effect, "-:r")         /* an object that must exist, and stay reachable until here */             \
   X(call, trait_effect, "t:*")         /* arguments; Call */                                                      \
@@ -189,6 +190,7 @@ enum class TrapKind : uint8_t {
   tally,
   notify_call,
   notify_loop,
+  sample,
   mirror,
   poll,
   stack_check,  // also a poll

@@ -59,7 +59,7 @@ std::string detail(const Node& node) {
     case Op::type_answer: return node.as<Klass*>() != nullptr ? " " + node.as<Klass*>()->java_name() : "";
     case Op::vector_loop: return fmt::format(" ({} lanes)", node.as<const VectorLoop*>()->lanes);
     case Op::probe: return " " + counter_name(node.as<Probe>(), node.at);
-    case Op::notify: return " " + cell_name(node.as<Notification>().counter, node.at);
+    case Op::notify: return node.in.empty() ? " " + cell_name(node.as<Notification>().counter, node.at) : " (a sample)";
     case Op::call: return fmt::format(" ({})", name_in(call_names, node.as<Call>().kind));
     default: return "";
   }

@@ -133,27 +133,6 @@ Node* simplify_header_load(Graph& graph, Node* node) {
   return graph.int_constant(*reinterpret_cast<const int32_t*>(base->bits() + offset));
 }
 
-// The only elements whose class is known are those that a box's valueOf() takes from its cache, where they count up.
-Node* simplify_field_load(Graph& graph, Node* node) {
-  const Node* box = unchecked(node->in[0]);
-  if (!box->is_load_of(element_alias(Width::ref)) || box->exact == nullptr) return node;
-  const auto is_read = [&](const JavaField& field) { return node->is_load_of(alias_of(&field)); };
-  if (box->as<Access>().offset != array_data_offset || std::ranges::none_of(box->exact->fields, is_read)) return node;
-  const int64_t first = box->exact->name == "java/lang/Character" ? 0 : INT8_MIN;
-  Node* index = box->in[1];
-  if (node->type == Type::i64) {
-    const bool is_from_long = index->op == Op::add && index->in[1]->is_constant(-first) &&
-                              index->in[0]->op == Op::convert && index->in[0]->in[0]->type == Type::i64;
-    return is_from_long ? index->in[0]->in[0] : node;
-  }
-  node->op = Op::add;
-  node->detail = {};
-  node->in = graph.make_array<Node*>(2);
-  node->in[0] = index;
-  node->in[1] = graph.int_constant(first);
-  return simplify(graph, node);
-}
-
 Node* simplify_type_answer(Graph& graph, Node* node) {
   if (!node->in[0]->is_constant()) return node;
   Klass& klass = *reinterpret_cast<Klass*>(node->in[0]->bits());
@@ -168,6 +147,11 @@ Node* simplify_checked(Node* node) {
 
 std::optional<bool> holds(Relation relation, int64_t a, int64_t b) {
   return decide(relation, Range{a, a}, Range{b, b});
+}
+
+Node* simplify_unboxing(Node* load) {
+  const Node* box = unchecked(load->in[0]);
+  return box->op == Op::boxed && load->is_load_of(alias_of(box->exact->declared_field("value"))) ? box->in[1] : load;
 }
 
 }  // namespace
@@ -251,7 +235,7 @@ Node* simplify(Graph& graph, Node* node) {
     case Op::convert: return simplify_conversion(graph, node);
     case Op::narrow: return simplify_narrowing(graph, node);
     case Op::load:
-      return node->is_load_of(Alias::immutable) ? simplify_header_load(graph, node) : simplify_field_load(graph, node);
+      return node->is_load_of(Alias::immutable) ? simplify_header_load(graph, node) : simplify_unboxing(node);
     case Op::type_answer: return simplify_type_answer(graph, node);
     case Op::checked: return simplify_checked(node);
     case Op::bit_cast: return node->in[0]->is_constant() ? graph.constant(node->type, node->in[0]->bits()) : node;

@@ -24,4 +24,11 @@ std::optional<bool> decide(Relation relation, Range a, Range b);
 
 bool is_array_length(const Node& node);
 
+// An integer as another value, or null, plus a constant.
+inline std::pair<const Node*, int64_t> as_sum(const Node* value) {
+  if (value->is_constant()) return {nullptr, value->bits()};
+  if (value->op == Op::add && value->in[1]->is_constant()) return {value->in[0], value->in[1]->bits()};
+  return {value, 0};
+}
+
 }  // namespace mda::jit::ir

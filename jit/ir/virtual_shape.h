@@ -15,6 +15,8 @@ struct VirtualShape {
   Klass* klass;
   int32_t length;     // of an array
   List<Slot> fields;  // parallel to the node's inputs
+  // If set, the last input is no field: it is this, or else the object or null that is meant. See split_merges().
+  const Object* stand_in = nullptr;
 };
 
 }  // namespace mda::jit::ir

@@ -8,7 +8,8 @@
 namespace mda::jit::ir {
 namespace {
 
-constexpr double rarer_side = 0.15;
+// The least share of the rarer side, and the same where it takes one operation and a select.
+constexpr double rarer_side = 0.15, rarer_side_if_slight = 0.05;
 constexpr size_t most_work = 6;  // nodes run on both paths, selects included
 
 bool is_cheap(const Node& node) {
@@ -24,9 +25,7 @@ bool is_convertible(const Block& block) {
   if (block.last()->op != Op::branch) return false;
   size_t work = 0;
   for (const Block* side : block.succs) {
-    if (side->succs.size() != 1 || side->succs != block.succs[0]->succs ||
-        side->frequency < rarer_side * block.frequency)
-      return false;
+    if (side->succs.size() != 1 || side->succs != block.succs[0]->succs) return false;
     for (const Node* node : std::span{side->nodes}.first(side->nodes.size() - 1)) {
       if (!is_cheap(*node) && !is_plain_probe(*node)) return false;
       work += is_cheap(*node) ? 1 : 0;
@@ -39,7 +38,15 @@ bool is_convertible(const Block& block) {
     if (is_float(phi->type) || phi->type == Type::ref) return false;
     ++work;
   }
-  return work <= most_work;
+  const double rarer = std::min(block.succs[0]->frequency, block.succs[1]->frequency);
+  return work <= most_work && rarer >= (work <= 2 ? rarer_side_if_slight : rarer_side) * block.frequency;
+}
+
+// A sum that only sometimes grows then waits for one add, and not for a select as well.
+Node* choose(GraphWriter& out, Test test, Node* if_true, Node* if_false) {
+  if (if_false->op == Op::add && if_false->in[0] == if_true) return choose(out, test.negated(), if_false, if_true);
+  if (if_true->op != Op::add || if_true->in[0] != if_false) return out.select(test, if_true, if_false);
+  return out.compute(Op::add, if_false, out.select(test, if_true->in[1], out.graph.constant(if_true->type, 0)));
 }
 
 void convert(Graph& graph, Block* block) {
@@ -71,7 +78,7 @@ void convert(Graph& graph, Block* block) {
   for (Node* phi : merge->phis) {
     Node*& value = phi->in[merge->pred_index(taken)];
     if (Node* otherwise = phi->in[merge->pred_index(other)]; value != otherwise)
-      value = out.select(test, value, otherwise);
+      value = choose(out, test, value, otherwise);
   }
   graph.remove_edge(other, merge);
   graph.keep_only_successor(block, 0);

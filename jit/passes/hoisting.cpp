@@ -13,7 +13,7 @@ namespace {
 constexpr double main_path_share = 0.1;
 
 Guess hoisted_guess(const Node& guard) {
-  if (guard.site->is_hoisted()) return guard.site->guess;
+  if (guard.site->is_hoisted() || guard.site->guess == Guess::class_on_path) return guard.site->guess;
   return guard.is_range_check()                   ? Guess::hoisted_range_check
          : guard.site->guess == Guess::never_null ? Guess::hoisted_null_check
                                                   : Guess::hoisted_guard;

@@ -7,13 +7,6 @@ namespace {
 
 constexpr size_t most_known_cells = 48;
 
-// An index as another value plus a constant.
-std::pair<const Node*, int64_t> split_index(const Node* index) {
-  if (index->is_constant()) return {nullptr, index->bits()};
-  if (index->op == Op::add && index->in[1]->is_constant()) return {index->in[0], index->in[1]->bits()};
-  return {index, 0};
-}
-
 }  // namespace
 
 KnownMemory::Place KnownMemory::Place::of(const Node& access) {
@@ -31,8 +24,8 @@ bool KnownMemory::Place::may_overlap(const Place& other) const {
                         (base->is_allocation() && older(other.base)) || (other.base->is_allocation() && older(base));
   if (base != other.base && distinct) return false;
   if (index == nullptr || other.index == nullptr) return true;
-  const auto [x, x_offset] = split_index(index);
-  const auto [y, y_offset] = split_index(other.index);
+  const auto [x, x_offset] = as_sum(index);
+  const auto [y, y_offset] = as_sum(other.index);
   return x != y || x_offset == y_offset;
 }
 

@@ -29,6 +29,7 @@ class KnownTests {
 
  private:
   Entry*& bucket_of(Test& test);
+  std::optional<bool> decide_by_bounds(Test test, const Block& where);
 
   Graph& graph_;
   List<Entry*> buckets_;

@@ -30,11 +30,18 @@ void thread_jumps(Graph& graph);
 
 // These need the proofs to be gone.
 
+void remove_idle_branches(Graph& graph);
+
 // Turns small unpredictable branches into selects.
 void convert_branches(Graph& graph);
 
-// Keeps the fields of objects that never leave the compiled code in SSA values.
+// Keeps the fields of objects that never leave the compiled code in SSA values. It runs the next two, which leave
+// more objects so.
 void replace_scalars(Graph& graph);
+// Gives each field of a merged instance a phi. Returns how many phis it split, up to `most`.
+size_t split_merges(Graph& graph, size_t most);
+// Gives each rare path on which an instance escapes a copy of its own.
+void sink_allocations(Graph& graph);
 
 void expand_divisions(Graph& graph);
 
@@ -58,6 +65,9 @@ void add_polls(Graph& graph);
 
 // Marks no card for a store into an object that is certain to be young, or marked. Runs after add_polls().
 void skip_needless_cards(Graph& graph);
+
+// No pass that asks for the range of a value may follow.
+void load_unsigned_bytes(Graph& graph);
 
 // Replaces the graph's probes with counters on few edges. The blocks must be in their order of emission.
 CounterPlan place_counters(Graph& graph);

@@ -28,6 +28,7 @@ std::optional<CounterPlan> run_passes(Graph& graph, const Speculation& speculati
     run("replacing scalars", replace_scalars);
     run("merging blocks", merge_blocks);
     run("threading jumps", thread_jumps);
+    run("removing idle branches", remove_idle_branches);
     run("converting branches", convert_branches);
     run("expanding divisions", expand_divisions);
     run("numbering values", number_values);
@@ -38,7 +39,10 @@ std::optional<CounterPlan> run_passes(Graph& graph, const Speculation& speculati
     count_removed_allocations(graph);
   }
   add_polls(graph);
-  if (graph.kind != CodeKind::first) skip_needless_cards(graph);
+  if (graph.kind != CodeKind::first) {
+ skip_needless_cards(graph);
+ load_unsigned_bytes(graph);
+}
   order_blocks(graph);
   std::optional<CounterPlan> plan;
   if (graph.kind == CodeKind::hot) {

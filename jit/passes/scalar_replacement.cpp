@@ -2,6 +2,7 @@
 // object gets a virtual_object, from which the VM makes the real one if the frame is ever resumed.
 #include <mda/jit/ir/simplify.h>
 #include <mda/jit/ir/virtual_shape.h>
+#include <mda/jit/passes/object_uses.h>
 #include <mda/jit/passes/passes.h>
 #include <mda/jit/runtime/objects/invariant.h>
 #include <mda/jit/runtime/objects/klass.h>
@@ -21,12 +22,6 @@ struct Candidate {
   bool escapes = false;
   size_t first_field = 0;  // among the fields of all candidates
 };
-
-bool has_field(const Klass* klass, Alias alias) {
-  for (; klass != nullptr; klass = klass->super)
-    if (alias >= alias_of(klass->fields.data()) && alias < alias_of(std::to_address(klass->fields.end()))) return true;
-  return false;
-}
 
 // Of a load or store whose place in the object is fixed. One that was written for another class has none: it lies
 // behind a test that always fails, which need not be known yet.
@@ -131,7 +126,8 @@ class Round {
     }
     const Candidate* object = node->is_access() ? candidate(node->address()[0]) : nullptr;
     if (object == nullptr) {
-      if (node->site != nullptr) node->site->state = describe(node->site->state);
+      if (node->site != nullptr)
+        node->site->state = changed(graph_, node->site->state, [this](Node* value) { return describe(value); });
       return false;
     }
     Node*& field = fields_[object->first_field + field_index(*object->shape, *field_offset(*node, *object->shape))];
@@ -148,36 +144,11 @@ class Round {
     return false;
   }
 
-  // Frame states and virtual objects are shared between sites, so one that changes is copied.
-  FrameState* describe(FrameState* state) {
-    if (state == nullptr) return nullptr;
-    FrameState* result = state;
-    const auto own = [&]() -> FrameState& {
-      if (result != state) return *result;
-      result = graph_.make<FrameState>(state->at, state->stack_depth,
-                                       graph_.make_array<SlotValue>(state->values.size()), state->caller);
-      std::copy(state->values.begin(), state->values.end(), result->values.begin());
-      return *result;
-    };
-    if (FrameState* caller = describe(state->caller); caller != state->caller) own().caller = caller;
-    for (size_t i = 0; i < state->values.size(); ++i)
-      if (Node* value = describe(state->values[i].value); value != state->values[i].value)
-        own().values[i].value = value;
-    return result;
-  }
-
   Node* describe(Node* value) {
-    if (const Candidate* object = candidate(value)) {
-      const auto fields = std::span{fields_}.subspan(object->first_field, object->shape->fields.size());
-      return graph_.new_node(Op::virtual_object, Type::ref, fields, object->shape);
-    }
-    Node* result = value;
-    for (size_t i = 0; value->op == Op::virtual_object && i < value->in.size(); ++i) {
-      Node* field = describe(value->in[i]);
-      if (field != value->in[i] && result == value) result = graph_.copy(*value);
-      result->in[i] = field;
-    }
-    return result;
+    const Candidate* object = candidate(value);
+    if (object == nullptr) return value;
+    const auto fields = std::span{fields_}.subspan(object->first_field, object->shape->fields.size());
+    return graph_.new_node(Op::virtual_object, Type::ref, fields, object->shape);
   }
 
   Graph& graph_;
@@ -195,9 +166,11 @@ void replace_scalars(Graph& graph) {
   remove_dead_code(graph);
   size_t room = most_virtual_objects;
   for (int round = 0; round < most_rounds; ++round) {
-    const size_t replaced = Round{graph}.run(room);
-    if (replaced == 0) return;
-    room -= replaced;
+    const size_t room_before = room;
+    room -= split_merges(graph, room / 2);
+    sink_allocations(graph);
+    room -= Round{graph}.run(room);
+    if (room == room_before) return;
     number_values(graph);
   }
 }

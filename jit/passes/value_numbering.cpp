@@ -123,8 +123,7 @@ class ValueNumbering {
   }
 
   void visit_load(Node& load) {
-    if (Node* simpler = simplify(graph_, &load); simpler != &load) return void(load.replacement = simpler);
-    if (load.op != Op::load) return;
+    if (Node* unboxed = simplify(graph_, &load); unboxed != &load) return void(load.replacement = unboxed);
     Node* value = load.is_load_of(Alias::fresh) ? nullptr : memory_.load(load);
     if (value == nullptr) return;
     if (!graph_.has_proofs || !load.is_load_of(element_alias(Width::ref))) return void(load.replacement = value);

@@ -43,8 +43,13 @@ MethodProfile::MethodProfile(JavaMethod& owner, MdoBuilder& builder, Counters& c
   });
 }
 
-Record MethodProfile::record(uint32_t bci) const {
-  return data.record_at(std::lower_bound(positions_.begin(), positions_.end(), std::pair{bci, 0U})->second);
+uint32_t MethodProfile::position_of(uint32_t bci) const {
+  return std::lower_bound(positions_.begin(), positions_.end(), std::pair{bci, 0U})->second;
+}
+
+void MethodProfile::refresh_guide(Classes& classes) const {
+  refresh();
+  if (trained) trained->add_to(data, classes, method.holder->loader);
 }
 
 uint64_t* MethodProfile::receiver_cell(const Record& record, const Klass& klass) const {

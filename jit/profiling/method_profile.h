@@ -2,12 +2,15 @@
 #pragma once
 
 #include <mda/jit/profiling/guess.h>
+#include <mda/jit/profiling/path_profile.h>
+#include <mda/jit/profiling/training.h>
 #include <mda/jit/runtime/objects/klass.h>
 #include <mda/jit/runtime/threads/counters.h>
 #include <mda/layout/builder.h>
 #include <mda/profile/method_data_writer.h>
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
 namespace mda::jit {
@@ -28,7 +31,12 @@ class MethodProfile {
   // Sums the threads' counts into `data`, which is as old as the last call. That needs the VM's lock.
   void refresh() const { counters_.sum({word(0), bytes_.size() / sizeof(uint64_t)}); }
 
-  Record record(uint32_t bci) const;
+  Record record(uint32_t bci) const { return data.record_at(position_of(bci)); }
+  // What the optimizer goes by: `data`, plus any training. It is laid out as `data` is, and nothing counts in it.
+  void refresh_guide(Classes& classes) const;
+  const MethodData& guide() const { return trained ? trained->sum() : data; }
+  Record guide_at(uint32_t bci) const { return guide().record_at(position_of(bci)); }
+
   uint8_t* address(const Record& record) const { return bytes_.data() + record.offset(); }
   uint64_t* cell(const Record& record, uint32_t index) const {
     return word(record.offset() + native_layout().cell_offset(index));
@@ -54,9 +62,13 @@ class MethodProfile {
   JavaMethod& method;
   uint32_t throws = 0;  // that the VM saw arise here, up to the few after which their sites are noted
   uint32_t recompilations = 0;
+  uint32_t refinements = 0;  // compilations that samples have asked for
   bool may_guess = true;
+  std::map<uint64_t, PathProfile> paths;  // to its megamorphic calls, by PathKey
+  std::unique_ptr<TrainedProfile> trained;
 
  private:
+  uint32_t position_of(uint32_t bci) const;
   uint64_t* word(uint32_t offset) const { return reinterpret_cast<uint64_t*>(bytes_.data() + offset); }
 
   Counters& counters_;

@@ -15,14 +15,15 @@ Guess guess_of_classes(uint32_t rows) { return rows == 2 ? Guess::two_classes : 
 }  // namespace
 
 bool Speculation::allows(const MethodProfile& profile, uint32_t bci, Guess guess) const {
-  // All call sites and handles share the bytecode that reads their targets, so a failure says nothing of the next.
-  if (guess == Guess::same_target) return kind_ != CodeKind::first && root_->recompilations < most_pruned_compilations;
+  // Many call sites, handles and paths share one bytecode, so a failure there says nothing of the next.
+  if (guess == Guess::same_target || guess == Guess::class_on_path)
+    return kind_ != CodeKind::first && root_->recompilations < most_pruned_compilations;
   if (kind_ == CodeKind::first || !profile.may_guess || profile.has_failed(bci, guess)) return false;
   return kind_ == CodeKind::hot || fails_for_good(guess) || advisor_.may_guess(profile.data, reason_for(guess));
 }
 
 bool Speculation::trusts(const MethodProfile& profile, const Record& record, Guess guess) const {
-  return advisor_.is_mature(profile.data) && allows(profile, record.bci(), guess);
+  return advisor_.is_mature(profile.guide()) && allows(profile, record.bci(), guess);
 }
 
 bool Speculation::never_taken(const MethodProfile& profile, const Record& record, uint64_t arm_count) const {
@@ -33,7 +34,8 @@ bool Speculation::never_taken(const MethodProfile& profile, const Record& record
 
 Speculation::Classes Speculation::classes(const MethodProfile& profile, const Record& record) const {
   const TypeProfile types = record.type_profile();
-  const bool has_others = types.other.value_or(0) != 0;
+  // A training's class that is not loaded leaves its row empty, so that it reads as a call that was bound.
+  const bool has_others = types.other.value_or(0) != 0 || types.bound != 0;
   const Guess all_rows = guess_of_classes(types.size);
   // Rows are never evicted, so code that counts can name their classes. Each miss fills a row or ends the guess.
   if (kind_ == CodeKind::hot) return {types, types.size, has_others ? Guess::none : all_rows};

@@ -21,8 +21,23 @@ class Speculation {
     TypeProfile types;
     uint32_t tested = 0;          // how many of the first rows to test for
     Guess on_miss = Guess::none;  // none: other classes need a general path
+
+    // Counting code tests for its rows as well as for what the samples show.
+    bool may_sample() const {
+      return (types.other.value_or(0) != 0 || types.bound != 0) &&
+             types.size + PathProfile::most_tested <= max_profile_width;
+    }
   };
+  // Counting code can name only the classes, and the nulls, that this run's MDO has.
+  Record types_at(const MethodProfile& profile, uint32_t bci) const {
+    return kind_ == CodeKind::optimized ? profile.guide_at(bci) : profile.record(bci);
+  }
   Classes classes(const MethodProfile& profile, const Record& record) const;
+
+  // Whether this run has been where the method's training often was. The profile must have been refreshed.
+  bool is_ready(const MethodProfile& profile) const {
+    return !profile.trained || advisor_.is_mature(profile.data) || profile.trained->is_covered_by(profile.data, kind_);
+  }
 
   tiering::Inlining should_inline(const tiering::InlineCandidate& callee) const {
     return advisor_.should_inline(callee);

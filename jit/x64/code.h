@@ -50,6 +50,7 @@ struct VirtualObject {
   Klass* klass;
   int32_t length;  // of an array
   Run fields;
+  const Object* stand_in;  // as in VirtualShape
 };
 
 struct Site {

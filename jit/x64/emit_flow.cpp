@@ -176,6 +176,7 @@ void Emitter::emit_node(const Node& node) {
     case Op::keep:
     case Op::virtual_object: return;
     case Op::checked:
+    case Op::boxed:
     case Op::known:
     case Op::reached: break_invariant("a proof reached the back end");
   }

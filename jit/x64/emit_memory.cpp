@@ -39,7 +39,9 @@ void Emitter::emit_load(const Node& node) {
   if (node.site != nullptr) note_fault(site);
   if (node.as<ir::Access>().per_thread) a_.own();
   switch (node.as<ir::Access>().width) {
-    case Width::i8: return a_.movsx(gpr(result, false), a_.byte[address]);
+    case Width::i8:
+      if (node.as<ir::Access>().is_unsigned) return a_.movzx(gpr(result, false), a_.byte[address]);
+      return a_.movsx(gpr(result, false), a_.byte[address]);
     case Width::i16: return a_.movsx(gpr(result, false), a_.word[address]);
     case Width::u16: return a_.movzx(gpr(result, false), a_.word[address]);
     case Width::i32: return a_.mov(gpr(result, false), a_.dword[address]);
@@ -112,10 +114,16 @@ void Emitter::emit_probe(const Node& node) {
 }
 
 void Emitter::emit_notification(const Node& node) {
-  const auto [counter, period] = node.as<ir::Notification>();
-  a_.count(counter, 1);
-  a_.own().test(a_.dword[Assembler::low(counter)], period - 1);
-  trap_if(Flag::e, node, {});
+  const ir::Notification& when = node.as<ir::Notification>();
+  a_.count(when.counter, 1);
+  if (when.comes_early) {
+    a_.own().mov(eax, a_.dword[Assembler::low(when.counter)]);
+    a_.blsr(eax, eax);
+    a_.test(eax, when.period - 1);
+  } else {
+    a_.own().test(a_.dword[Assembler::low(when.counter)], when.period - 1);
+  }
+  trap_if(Flag::e, node, node.in);
 }
 
 void Emitter::emit_link(const Node& node) {

@@ -13,6 +13,7 @@ const void* subject_of(const Node& node) {
   switch (node.op) {
     case ir::Op::link: return node.as<ir::LinkSlot>().word;
     case ir::Op::call: return node.as<ir::Call>().target;
+    case ir::Op::notify: return node.as<ir::Notification>().sampler;
     case ir::Op::tally: return node.as<ClassTally*>();
     default: return std::holds_alternative<Klass*>(node.detail) ? node.as<Klass*>() : nullptr;
   }
@@ -115,7 +116,7 @@ uint32_t SiteWriter::describe_virtual_object(const Node* object) {
     location.width = shape->fields[i].width;
     code_.locations[run.first + i] = location;
   }
-  code_.virtual_objects.push_back({shape->klass, shape->length, run});
+  code_.virtual_objects.push_back({shape->klass, shape->length, run, shape->stand_in});
   return objects_at_site_.emplace_back(shape, count_of(code_.virtual_objects) - 1).second;
 }
 

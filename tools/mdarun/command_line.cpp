@@ -39,6 +39,8 @@ std::optional<CommandLine> parse_command_line(std::span<const std::string> words
          "tiered (default) optimizes hot methods; baseline counts everything, for ever")
       ->transform(CLI::IsMember({"baseline", "tiered"}, CLI::ignore_case));
   option("--profile", line.profile_path, "FILE.mda", "Write a snapshot when the program ends");
+  option("--profile-in", line.training_path, "FILE.mda",
+         "Compile at once what was hot in an earlier run, here or on java");
   option("--jfr", line.jfr_path, "FILE.jfr", "Write compilations and deoptimizations as a JFR recording");
   app.add_flag("--allocations", vm.allocations, "Add the objects and bytes of each allocation site to the snapshot");
   app.add_flag("--specializations", vm.specializations, "Add every class that each call and type check saw");
@@ -71,6 +73,7 @@ std::optional<CommandLine> parse_command_line(std::span<const std::string> words
 
   vm.tiers = tier == "tiered" ? jit::Tiers::tiered : probes == "plain" ? jit::Tiers::plain : jit::Tiers::baseline;
   tiering::Thresholds values;
+  values.MaxRecursiveInlineLevel = 2;  // one more than HotSpot's, which halves the calls of a recursion again
   if (eager) values.scale(0);
   vm.compiles_in_background &= !eager;
   for (const std::string& assignment : thresholds)

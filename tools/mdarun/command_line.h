@@ -9,7 +9,7 @@ struct CommandLine {
   jit::VmOptions vm;
   std::string main_class;
   std::vector<std::string> arguments, log_topics;
-  std::string profile_path, jfr_path, compile_all;
+  std::string profile_path, training_path, jfr_path, compile_all;
   bool statistics = false;
 };
 

@@ -34,8 +34,10 @@ int run(const CommandLine& line) {
   if ((line.vm.allocations || line.vm.specializations) && line.profile_path.empty())
     complain(program,
              "warning: without --profile FILE.mda, the allocation and specialization counts are not saved at exit");
-  // Never destroyed: the process ends sooner without.
-  static jit::Vm& vm = *new jit::Vm{line.vm};
+  jit::VmOptions options = line.vm;
+  if (!line.training_path.empty()) options.training = std::make_shared<Snapshot>(read_snapshot(line.training_path));
+  // Neither this nor the snapshot is destroyed: the process ends sooner without.
+  static jit::Vm& vm = *new jit::Vm{std::move(options)};
   const jit::Exit exit =
       line.compile_all.empty() ? vm.run_main(line.main_class, line.arguments) : vm.compile_all(line.compile_all);
   if (!exit.error.empty()) complain(program, exit.error);
@@ -43,7 +45,7 @@ int run(const CommandLine& line) {
     print_statistics(line.statistics ? stderr : stdout, vm.statistics());
   if (line.statistics) print_allocated_bytes(vm);
   if (line.vm.compiler_events) {
-    const Snapshot snapshot = vm.snapshot();
+    static const Snapshot& snapshot = *new Snapshot{vm.snapshot()};
     // A program that could not start must not cost the user an earlier profile.
     const bool started =
         std::any_of(snapshot.methods.begin(), snapshot.methods.end(), [](const Method& m) { return !m.is_jdk; });

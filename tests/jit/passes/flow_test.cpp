@@ -80,4 +80,36 @@ TEST_CASE("a division by a constant gives the quotient and remainder of arithmet
   }
 }
 
+TEST_CASE_FIXTURE(TestGraph, "tests of both ends settle a table's range check, and then decide nothing") {
+  Node* x = parameter(Type::i32);
+  const auto look_up = [&](int64_t length) {
+    branch({{Relation::ge}, x, number(-128)}, [&] {
+      return branch({{Relation::le}, x, number(127)}, [&] {
+        return guard({{Relation::below}, out.compute(Op::add, x, number(128)), number(length)}, Guess::in_bounds), nullptr;
+      });
+    });
+  };
+  look_up(256);
+  look_up(255);
+  run(drop_proofs);
+  run(number_values);
+  run(remove_dead_code);
+  run(remove_idle_branches);
+  REQUIRE(count(Op::guard) == 1);
+  CHECK(all(Op::guard)[0]->in[1]->is_constant(255));
+  CHECK(count(Op::branch) == 2);
+}
+
+TEST_CASE_FIXTURE(TestGraph, "a byte is loaded unsigned only if nothing needs its sign") {
+  Node* array = non_null(parameter(Type::ref));
+  Node *masked = element(array, number(0), Width::i8), *both = element(array, number(1), Width::i8);
+  for (Node* byte : {masked, both}) use(out.compute(Op::bit_and, byte, number(255)));
+  use(both);
+  run(drop_proofs);
+  run(load_unsigned_bytes);
+  CHECK(used(0) == masked);
+  CHECK(masked->as<Access>().is_unsigned);
+  CHECK_FALSE(both->as<Access>().is_unsigned);
+}
+
 }  // namespace mda::jit::ir

@@ -40,6 +40,56 @@ TEST_CASE_FIXTURE(TestGraph, "an object stays if it is passed on, kept, or read 
   CHECK(count(Op::new_array) == 1);
 }
 
+TEST_CASE_FIXTURE(TestGraph, "objects that merge are removed, and a null among them stays null") {
+  Node* flag = parameter(Type::i32);
+  const auto box_of = [&](int64_t value) {
+    Node* box = allocate(int_box);
+    return put(box, int_box, number(value)), box;
+  };
+  Node* either = branch({{}, flag, number(0)}, std::bind_front(box_of, 4), std::bind_front(box_of, 5));
+  Node* maybe = branch(
+      {{}, flag, number(1)}, [&] { return either; }, [&] { return out.null(); });
+  guard({{Relation::ne}, flag, number(7)}, Guess::untaken_branch, {maybe});
+  use(get(non_null(maybe), int_box));
+  run(drop_proofs);
+  run(replace_scalars);
+  CHECK(count(Op::new_object) + count(Op::load) == 0);
+  REQUIRE(used()->op == Op::phi);
+  CHECK(used()->in[0]->in[0]->bits() * used()->in[0]->in[1]->bits() == 4 * 5);
+  const Node* described = all(Op::guard).at(0)->site->state->values[0].value;
+  CHECK(described->in.back() == all(Op::guard).at(1)->in[0]);
+  CHECK(described->in.back()->in[0]->bits() == low_address(described->as<const VirtualShape*>()->stand_in));
+  CHECK(described->in.back()->in[1]->is_constant(0));
+}
+
+TEST_CASE_FIXTURE(TestGraph, "an object that merges stays if it goes on under its own name too") {
+  Node *flag = parameter(Type::i32), *other = parameter(Type::ref), *box = allocate(int_box);
+  Node* either = branch(
+      {{}, flag, number(0)}, [&] { return box; }, [&] { return other; });
+  put(box, int_box, number(3));
+  use(get(non_null(either), int_box));
+  run(drop_proofs);
+  run(replace_scalars);
+  CHECK(count(Op::new_object) == 1);
+  CHECK(used()->op == Op::load);
+}
+
+TEST_CASE_FIXTURE(TestGraph,
+                  "an object is made only on the rare path where it escapes, unless it is needed after that") {
+  Node *flag = parameter(Type::i32), *sunk = allocate(int_box), *shared = allocate(long_box);
+  put(sunk, int_box, flag);
+  branch({{}, flag, number(0)}, [&] {
+    return branch({{Relation::lt}, flag, number(9)}, [&] { return use(sunk), use(shared), nullptr; });
+  });
+  use(get(shared, long_box));
+  run(drop_proofs);
+  run(replace_scalars);
+  CHECK(used(0)->block == all(Op::call).at(0)->block);
+  CHECK(all(Op::store).at(0)->in[0] == flag);
+  CHECK(used(1) == shared);
+  CHECK(count(Op::new_object) == 2);
+}
+
 TEST_CASE_FIXTURE(TestGraph, "the count of a removed allocation goes to its site's other counter") {
   SiteCounters counters{bare_runtime().low()};
   counters.counts_allocations = true;

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from . import expressions, guards, library, loops, numbers, references, slots, vectors
 from .dice import Rules
-from .model import BOOLEAN, DOUBLE, INT, LONG, Guard, Term
+from .model import BOOLEAN, BOXES, DOUBLE, INT, LONG, Guard, Term
 from .scope import Body, Slot
 
 CAUGHT = """Failure ArithmeticException NullPointerException IndexOutOfBoundsException ClassCastException
@@ -175,6 +175,41 @@ def escape(body: Body) -> bool:
         when = body.dice.pick("", f"if ({body.late()}) ", f"if ({guards.condition(body, 0)}) ")
         body.line(when + body.dice.pick(f"escaped = {term};", f"java.lang.ref.Reference.reachabilityFence({term});"))
     return bool(term)
+
+
+@simple(1.5)
+def merged_objects(body: Body) -> bool:
+    """Fresh objects meet each other, null and older ones. Only a failed guess or a rare path needs them to exist."""
+    rounds, dice = body.dice.pick(1, 1, 5), body.dice
+    if not body.spend(6 * rounds):
+        return False
+    type = dice.pick(*body.world.classes, *BOXES)
+    names, counter = [body.world.fresh_name("m") for _ in range(2)], body.world.fresh_name("i")
+
+    def source() -> str:
+        fresh = references.fresh(body, type, 0)
+        return dice.pick(fresh, fresh, fresh, fresh, "null", references.reference(body, type, 0))
+
+    def step() -> None:
+        name, other = dice.among(names), dice.among(names)
+        rarely = dice.pick(f"{body.late()} && ", "", "") + f"({body.varying()} & 7) == 3"
+        body.line(f"if ({dice.pick('true', f'({body.varying()} & 1) == 0', guards.condition(body, 0))})")
+        body.line(f"  {name} = {dice.pick(source(), source(), source(), other)};")
+        body.observe(expressions.read(body, Term(other, type, nullable=True)))
+        if dice.chance(0.5):
+            same = f"sum += {names[0]} == {names[1]} ? 1 : 2;"
+            body.line(f"if ({rarely}) {{ {dice.pick(same, f'escaped = {name};', f'escaped = {name}; {leave(body)}')} }}")
+
+    body.line(f"{type} {names[0]} = {source()}, {names[1]} = {dice.pick(source(), source(), names[0])};")
+    body.repeats *= rounds
+    with body.braces(f"for (int {counter} = 0; {counter} < {rounds}; {counter}++)" if rounds > 1 else ""):
+        body.counters += [counter] * (rounds > 1)
+        for _ in range(dice.between(1, 3)):
+            step()
+    body.repeats //= rounds
+    body.terms += [Term(name, type, nullable=True) for name in names]
+    use(body, body.terms[-1])
+    return True
 
 
 @simple(0.3)

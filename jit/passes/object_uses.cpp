@@ -1,0 +1,61 @@
+// Lists the uses of objects, and walks up from them.
+#include <mda/jit/passes/object_uses.h>
+
+namespace mda::jit::ir {
+
+std::optional<std::vector<const JavaField*>> few_fields_of(const Klass& klass) {
+  constexpr size_t most_fields = 12;
+  std::vector<const JavaField*> fields;
+  for (const Klass* holder = &klass; holder != nullptr; holder = holder->super)
+    for (const JavaField& field : holder->fields)
+      if (!field.is_static()) fields.push_back(&field);
+  return fields.size() <= most_fields ? std::optional{std::move(fields)} : std::nullopt;
+}
+
+bool has_field(const Klass* klass, Alias alias) {
+  for (; klass != nullptr; klass = klass->super)
+    if (alias >= alias_of(klass->fields.data()) && alias < alias_of(std::to_address(klass->fields.end()))) return true;
+  return false;
+}
+
+ObjectUses::ObjectUses(const Graph& graph) : graph_(graph) {
+  const auto is_instance = [](const Node* node) { return node->op == Op::new_object && node->exact != nullptr; };
+  for (const Block* block : graph.blocks)
+    std::ranges::copy_if(block->nodes, std::back_inserter(instances_), is_instance);
+  if (instances_.empty()) return;
+  uses_.resize(graph.node_count());
+  const auto note = [&](const Node* value, const Use& use) {
+    if (is_instance(value) || (value->op == Op::phi && value->type == Type::ref)) uses_[value->id].push_back(use);
+  };
+  for (const Block* block : graph.blocks) {
+    for (Node* phi : block->phis)
+      for (size_t i = 0; i < phi->in.size(); ++i) note(phi->in[i], {phi, block->preds[i], &phi->in[i]});
+    for (Node* node : block->nodes) {
+      for (Node* const& input : node->in) note(input, {node, block, &input});
+      for_each_kept_value(*node, [&](const Node* value) { note(value, {node, block, nullptr}); });
+    }
+  }
+}
+
+std::vector<bool> ObjectUses::liveness_of(const Node& object) const {
+  std::vector<bool> is_live(graph_.block_count());
+  std::vector<const Block*> work;
+  for (const Use& use : of(object)) work.push_back(use.block);
+  while (!work.empty()) {
+    const Block* block = work.back();
+    work.pop_back();
+    if (block == object.block || is_live[block->id]) continue;
+    is_live[block->id] = true;
+    work.insert(work.end(), block->preds.begin(), block->preds.end());
+  }
+  return is_live;
+}
+
+bool ObjectUses::stays_local(const Node& instance, const Use& use) {
+  const Node& user = *use.user;
+  return use.input == nullptr ||
+         (user.is_access() && user.address().size() == 1 && use.input == user.address().data() &&
+          has_field(instance.exact, user.as<Access>().alias));
+}
+
+}  // namespace mda::jit::ir
