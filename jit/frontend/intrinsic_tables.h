@@ -34,6 +34,12 @@ inline Node* as_boolean(GraphWriter& out, Test test) {
   return out.select(test, out.int_constant(1), out.int_constant(0));
 }
 
+inline void go_on_if(GraphWriter& out, Test test, double probability, Join& otherwise) {
+  const Path failed = out.split(test, probability), passed = std::exchange(out.path, failed);
+  out.arrive(otherwise);
+  out.path = passed;
+}
+
 // The bits that `mask` picks from a member of a Klass that never changes. Only a load of 32 aligned bits folds.
 inline Node* klass_bits(GraphWriter& out, Node* klass, size_t offset, int32_t mask) {
   Node* word = out.load(Width::i32, Alias::immutable, klass, offset / 4 * 4);

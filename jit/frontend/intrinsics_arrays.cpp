@@ -143,6 +143,44 @@ Node* index_of_latin1(GraphWriter& out, Arguments arguments) {
   return out.select({{Relation::lt}, before, count}, out.compute(Op::add, from, before), out.int_constant(-1));
 }
 
+int32_t search_text(Array* text, int32_t from, int32_t end, Array* pattern, uint32_t length) noexcept {
+  const auto count = static_cast<size_t>(end - from);
+  const size_t at = first_match(text->data<uint8_t>() + from, count, pattern->data<uint8_t>(), length);
+  return at < count ? from + static_cast<int32_t>(at) : -1;
+}
+
+// In a short text, the pattern's two ends mostly settle it. A StringBuilder that several threads change may give a
+// length that its array no longer has.
+Node* index_of_latin1_text(GraphWriter& out, Arguments arguments) {
+  Node *text = as_non_null(out, arguments[0]), *pattern = as_non_null(out, arguments[2]);
+  Node *length = arguments[3], *from = arguments[4], *zero = out.int_constant(0), *one = out.int_constant(1);
+  Node* room = out.length_of(text);
+  Node* end = out.select({{Relation::le}, arguments[1], room}, arguments[1], room);
+  Node* last = out.compute(Op::sub, length, one);
+  Node* places = out.compute(Op::sub, out.compute(Op::sub, end, from), last);
+  Join index(out.graph.arena), absent(out.graph.arena), unsettled(out.graph.arena);
+  go_on_if(out, {{Relation::gt}, places, zero}, 0.9, absent);
+  if (out.graph.kind == CodeKind::first) out.arrive(unsettled);
+  go_on_if(out, {{Relation::le}, places, out.int_constant(marked_bytes)}, 0.7, unsettled);
+  if (out.reachable()) {
+    Node* marks = out.compute(Op::sub, out.compute(Op::shl, one, places), one);
+    for (Node* at : {zero, last}) {
+      Node* byte = load_unit(out, Width::i8, pattern, at);
+      marks = out.compute(Op::bit_and, marks,
+                          out.append(Op::byte_marks, Type::i32, {text, out.compute(Op::add, from, at), byte}));
+    }
+    go_on_if(out, {{Relation::ne}, marks, zero}, 0.3, absent);
+    go_on_if(out, {{Relation::le}, last, one}, 0.5, unsettled);
+    out.arrive(index, out.compute(Op::add, from, out.compute(Op::trailing_zeros, Type::i32, {marks})));
+  }
+  out.finish(unsettled);
+  out.arrive(index, call_purely(out, reinterpret_cast<const void*>(&search_text), Type::i32,
+                                std::array{text, from, end, pattern, length}));
+  out.finish(absent);
+  out.arrive(index, out.int_constant(-1));
+  return out.finish(index);
+}
+
 Node* get_utf16_unit(GraphWriter& out, Arguments arguments) {
   return load_unit(out, Width::u16, as_non_null(out, arguments[0]), arguments[1]);
 }
@@ -159,9 +197,11 @@ Node* put_utf16_unit(GraphWriter& out, Arguments arguments) {
 }
 
 constexpr Intrinsic of_latin1[] = {
-    {"equals", "([B[B)Z", strings_equal},        {"compareTo", "([B[B)I", compare_strings<0>},
-    {"hashCode", "([B)I", hash_string<uint8_t>}, {"indexOfChar", "([BIII)I", index_of_latin1},
-    {"indexOf", "([BI[BII)I", as_pure_call},
+    {"equals", "([B[B)Z", strings_equal},
+    {"compareTo", "([B[B)I", compare_strings<0>},
+    {"hashCode", "([B)I", hash_string<uint8_t>},
+    {"indexOfChar", "([BIII)I", index_of_latin1},
+    {"indexOf", "([BI[BII)I", index_of_latin1_text},
 };
 constexpr Intrinsic of_utf16[] = {
     {"getChar", "([BI)C", get_utf16_unit},

@@ -1,5 +1,8 @@
 // The intrinsics of Math and the boxes.
 #include <mda/jit/frontend/intrinsic_tables.h>
+#include <mda/jit/runtime/routines/floating.h>
+
+#include <bit>
 
 namespace mda::jit::ir {
 namespace {
@@ -23,6 +26,11 @@ Node* integer_abs(GraphWriter& out, Arguments arguments) {
   Node* value = arguments[0];
   return out.select({{Relation::lt}, value, out.graph.constant(value->type, 0)},
                     out.compute(Op::neg, value->type, {value}), value);
+}
+
+Node* power(GraphWriter& out, Arguments arguments) {
+  if (arguments[1]->is_constant(std::bit_cast<int64_t>(2.0))) return out.compute(Op::mul, arguments[0], arguments[0]);
+  return call_purely(out, reinterpret_cast<const void*>(&java_power), Type::f64, arguments);
 }
 
 constexpr Intrinsic of_math[] = {
@@ -51,7 +59,7 @@ constexpr Intrinsic of_math[] = {
     {"exp", "(D)D", as_pure_call},
     {"log", "(D)D", as_pure_call},
     {"log10", "(D)D", as_pure_call},
-    {"pow", "(DD)D", as_pure_call},
+    {"pow", "(DD)D", power},
 };
 constexpr Intrinsic of_strict_math[] = {{"sqrt", "(D)D", as_operation<Op::sqrt, Type::f64>}};
 constexpr Intrinsic of_integer[] = {

@@ -9,15 +9,12 @@ namespace mda::jit::ir {
 // Writes a path that goes on only while its tests hold. They must all come before it allocates or stores.
 struct Shortcut {
   GraphWriter& out;
+  const JavaMethod& native;
   const NativeSite& site;
   Join left{out.graph.arena};  // to the native
 
   void require(Test test, double probability = 0.999) {
-    if (site.guard) return void(site.guard(test));
-    const Path failed = out.split(test, probability);
-    const Path passed = std::exchange(out.path, failed);
-    out.arrive(left);
-    out.path = passed;
+    site.guard ? void(site.guard(test)) : go_on_if(out, test, probability, left);
   }
   Node* require_object(Node* object) {
     if (out.is_non_null(object)) return out.recall(object);
@@ -36,6 +33,7 @@ inline bool may_allocate(const BuildRequest& request) { return !request.site_cou
 
 // shortcuts_arrays.cpp
 Node* copy_short_array(Shortcut& way, Arguments arguments);
+Node* fill_short_array(Shortcut& way, Arguments arguments);
 Node* clone_object(Shortcut& way, Arguments arguments);
 Node* copy_references(Shortcut& way, Arguments arguments);
 Node* copy_reference_range(Shortcut& way, Arguments arguments);

@@ -40,6 +40,7 @@ struct Row {
 const Row* find_shortcut(const BuildRequest& request, const JavaMethod& callee) {
   static constexpr Row rows[] = {
       {"java/lang/System", "arraycopy", copy_short_array, false, false},
+      {"java/util/Arrays", "fill", fill_short_array, false, false},
       {"java/lang/Object", "clone", clone_object, true},
       {"java/util/Arrays", "copyOf", copy_references, true},
       {"java/util/Arrays", "copyOfRange", copy_reference_range, true},
@@ -69,7 +70,7 @@ Node* call_with_shortcut(GraphWriter& out, const BuildRequest& request, const Ja
                          const NativeSite& site) {
   const Row* row = out.reachable() ? find_shortcut(request, native) : nullptr;
   if (row == nullptr) return site.call();
-  Shortcut way{out, site};
+  Shortcut way{out, native, site};
   Join done(out.graph.arena);
   out.arrive(done, row->write(way, arguments));
   out.finish(way.left);

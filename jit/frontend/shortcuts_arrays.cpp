@@ -1,4 +1,4 @@
-// The shortcuts that make and copy arrays and objects.
+// The shortcuts that make, copy and fill arrays and objects.
 #include <mda/jit/frontend/shortcut_writer.h>
 #include <mda/jit/runtime/java.h>
 
@@ -8,6 +8,7 @@ namespace mda::jit::ir {
 namespace {
 
 constexpr int longest_move = 32;  // of Op::move_short, in bytes
+constexpr int longest_fill = 64;  // of Op::fill_short
 
 Node* element_shift(GraphWriter& out, Node* klass) {
   return klass_bits(out, klass, offsetof(Klass, element_size_log2), 3);
@@ -83,6 +84,35 @@ Node* copy_short_array(Shortcut& way, Arguments arguments) {
   for (const auto& [array, offset] : {std::pair{source, from}, std::pair{target, to}})
     way.require({{Relation::le}, offset, out.compute(Op::sub, out.length_of(out.checked(array, are_arrays)), count)});
   out.append(Op::move_short, Type::none, {source, bytes(from), target, bytes(to), bytes(count)});
+  out.fence(Fence::for_compiler);
+  return nullptr;
+}
+
+// Of references only null, which needs neither a check nor cards.
+Node* fill_short_array(Shortcut& way, Arguments arguments) {
+  GraphWriter& out = way.out;
+  const int size_log2 = info(way.native.signature().arguments().back()).size_log2;
+  Node *value = arguments.back(), *zero = out.int_constant(0);
+  if (value->type == Type::ref) way.require({{Relation::eq}, value, out.null()}, 0.8);
+  Node* array = way.require_object(arguments[0]);
+  if (!out.reachable()) return nullptr;
+  const bool is_range = arguments.size() == 4;
+  Node *length = out.length_of(array), *from = is_range ? arguments[1] : zero, *to = is_range ? arguments[2] : length;
+  way.require({{Relation::below_eq}, to, length});
+  if (is_range) way.require({{Relation::below_eq}, from, to});
+  Node* count = out.compute(Op::sub, to, from);
+  way.require({{Relation::le}, count, out.int_constant(longest_fill >> size_log2)}, 0.6);
+
+  if (value->type == Type::ref) value = zero;
+  if (is_float(value->type)) value = out.compute(Op::bit_cast, is_wide(value->type) ? Type::i64 : Type::i32, {value});
+  if (value->type == Type::i32) value = out.convert(Type::i64, value);
+  const uint64_t mask = UINT64_MAX >> (64 - (8 << size_log2));
+  const auto number = [&](uint64_t bits) { return out.long_constant(static_cast<int64_t>(bits)); };
+  Node* pattern = out.compute(Op::mul, out.compute(Op::bit_and, value, number(mask)), number(UINT64_MAX / mask));
+  const auto bytes = [&](Node* elements) {
+    return out.compute(Op::shl, out.convert(Type::i64, elements), out.int_constant(size_log2));
+  };
+  out.append(Op::fill_short, Type::none, {array, bytes(from), bytes(count), pattern});
   out.fence(Fence::for_compiler);
   return nullptr;
 }

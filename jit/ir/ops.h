@@ -102,6 +102,7 @@ enum OpTraits : uint8_t {
   X(hash_elements, trait_effect, "i:riii")    /* array, count, seed, constant mask for an element; Width */       \
   X(byte_marks, trait_effect, "i:ri?i")       /* array, index, [byte]: which of 16 are that, or else negative */  \
   X(move_short, trait_effect, "-:rlrll")      /* source, offset, target, offset, up to 32 bytes; then a fence */  \
+  X(fill_short, trait_effect, "-:rlll")       /* target, offset, up to 64 bytes, 8 to repeat; likewise */         \
   X(exchange, trait_effect, "v:vrl")          /* value, base, offset; atomic, between fences; Access */           \
   X(exchange_add, trait_effect, "z:zrl")      /* likewise */                                                      \
   X(compare_exchange, trait_effect, "v:vrlv") /* likewise, if the old value is the last input */                  \

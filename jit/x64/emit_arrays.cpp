@@ -97,6 +97,27 @@ void Emitter::emit_byte_marks(const Node& node) {
   define_from_rax(node);
 }
 
+// From both ends, which may overlap.
+void Emitter::emit_short_fill(const Node& node) {
+  const auto use = [&](size_t input) { return gpr(registers_.use(node.in[input])); };
+  const auto target = use(0), offset = use(1), size = use(2), pattern = use(3);
+  const Label done = a_.new_label();
+  a_.lea(rax, a_.ptr[target + offset + array_data_offset]);
+  a_.vmovq(xmm15, pattern.cvt64());
+  a_.vpunpcklqdq(xmm15, xmm15, xmm15);
+  for (const size_t bytes : {32U, 16U, 8U, 4U, 2U, 1U}) {
+    a_.cmp(size.cvt32(), static_cast<uint32_t>(bytes));
+    const uint32_t is_shorter = a_.skip(Flag::b);
+    for (const Xbyak::RegExp& end : {rax + size_t{0}, rax + size - bytes}) {
+      if (bytes < 16) a_.mov(a_.ptr[end], pattern.changeBit(static_cast<int>(8 * bytes)));
+      for (size_t at = 0; at + 16 <= bytes; at += 16) a_.vmovdqu(a_.ptr[end + at], xmm15);
+    }
+    if (bytes > 1) a_.jump(Flag::always, done);
+    a_.land(is_shorter);
+  }
+  a_.bind(done);
+}
+
 // Loads both ends before it stores either, so the ranges may overlap, as may the ends.
 void Emitter::emit_short_move(const Node& node) {
   const auto use = [&](size_t input) { return gpr(registers_.use(node.in[input])); };

@@ -159,6 +159,7 @@ void Emitter::emit_node(const Node& node) {
     case Op::mismatch: return emit_mismatch(node);
     case Op::byte_marks: return emit_byte_marks(node);
     case Op::hash_elements: return emit_element_hash(node);
+    case Op::fill_short: return emit_short_fill(node);
     case Op::move_short: return emit_short_move(node);
     case Op::exchange:
     case Op::exchange_add:

@@ -96,6 +96,7 @@ class Emitter {
   void emit_mismatch(const Node& node);
   void emit_element_hash(const Node& node);
   void emit_byte_marks(const Node& node);
+  void emit_short_fill(const Node& node);
   void emit_short_move(const Node& node);
 
   // emit_atomics.cpp

@@ -54,6 +54,19 @@ public class ArrayRoutines {
     Arrays.fill(shorts, length % 7, length % 7 + length, (short) -length);
     Arrays.fill(longs, length % 5, length % 5 + length, ~length);
     Arrays.fill(texts, 1, length + 1, Integer.toString(length));
+    Arrays.fill(texts, length / 2, length / 2 + length % 10, null);
+    boolean[] flags = new boolean[length];
+    float[] floats = new float[length % 19];
+    Arrays.fill(flags, length % 2 == 0);
+    Arrays.fill(floats, -length);
+    Arrays.fill(bytes, 1, length + 1, (byte) -length);
+    mix(Arrays.hashCode(flags) + Arrays.hashCode(floats) + Arrays.hashCode(bytes));
+    try {
+      Arrays.fill(floats, length % 4 - 1, length % 11 - 1, 0.1f);
+      mix(Arrays.hashCode(floats));
+    } catch (RuntimeException e) {
+      mix(e.getMessage().hashCode());
+    }
     for (int i = 0; i < bytes.length; i++) bytes[i] = (byte) i;
     for (Object array : new Object[] {shorts, longs, bytes, texts}) {
       System.arraycopy(array, 0, array, 3, length);
@@ -212,6 +225,7 @@ public class ArrayRoutines {
     fails(() -> Arrays.copyOfRange(new String[2], 2, 1));
     fails(() -> Arrays.copyOfRange(new String[2], 3, 4));
     fails(() -> Arrays.copyOfRange(new String[2], -1, 1));
+    fails(() -> Arrays.copyOf(new Object[] {1, null, 2, 3L, "text"}, 5, Number[].class));
     fails(() -> Arrays.copyOfRange(new Object[] {1}, 0, 1, String[].class));
   }
 }

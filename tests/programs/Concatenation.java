@@ -29,6 +29,7 @@ public class Concatenation {
     for (int length = 200; length < 300; length++) {
       String part = "abcdefg".repeat(50).substring(0, length);
       hash = hash * 31 + (part + j + (char) length + i).hashCode() + (c + part + text).hashCode();
+      hash = hash * 31 + ("\u03b1" + z + part + none + b + s + j + c).hashCode();
     }
     System.out.println(hash);
     System.out.println((text + "") == text);

@@ -56,41 +56,57 @@ struct ConcatPiece {
   }
 };
 
-// Most strings are short and in Latin-1. Such a one is put together on the stack, in one pass and by whole vectors,
-// which may read beyond a piece but not beyond the heap's addresses. Null for any other.
+// Most strings are short. Such a one is put together on the stack, in one pass and by whole vectors, which may read
+// beyond a piece but not beyond the heap's addresses. Null if it is long.
+template <class Unit>
 Object* concatenate_short(const Recipe& recipe) {
-  constexpr size_t longest = 256, step = 32;
-  char text[longest + step];
-  char* next = text;
+  constexpr bool is_wide = sizeof(Unit) > 1;
+  constexpr size_t longest = 256, step = 32 / sizeof(Unit), most_digits = 20;
+  Unit text[longest + 32];
+  Unit* next = text;
+  const auto add = [&](const auto* units, size_t count) {
+    if constexpr (sizeof *units == sizeof(Unit))
+      for (size_t at = 0; at < count; at += step) std::memcpy(next + at, units + at, step * sizeof(Unit));
+    else
+      std::copy_n(units, count, next);
+    next += count;
+  };
+  const auto add_word = [&](std::string_view word) { next = std::copy(word.begin(), word.end(), next); };
+  const auto add_number = [&](auto number) {
+    if constexpr (char digits[most_digits]; is_wide)
+      add_word({digits, std::to_chars(digits, std::end(digits), number).ptr});
+    else
+      next = std::to_chars(next, next + most_digits, number).ptr;
+  };
   const ptrdiff_t copy = JavaThread::current().copy;
   for (const auto& [constant, argument] : recipe) {
     const uint64_t bits = constant != nullptr ? to_bits(constant) : spilled_word(*argument, copy);
     const ValueKind kind = constant != nullptr ? ValueKind::reference : argument->kind;
-    if (kind == ValueKind::reference) {
+    if (kind == ValueKind::reference && bits != 0) {
       const auto* string = from_address<const String>(bits);
-      if (string == nullptr || string->coder != String::latin1) return nullptr;
-      const auto length = static_cast<size_t>(string->value->length);
+      if (!is_wide && string->coder != String::latin1) return concatenate_short<char16_t>(recipe);
+      const auto length = static_cast<size_t>(is_wide ? string->length() : string->value->length);
       if (length > static_cast<size_t>(text + longest - next)) return nullptr;
-      const char* letters = string->value->data<char>();
-      for (size_t at = 0; at < length; at += step) std::memcpy(next + at, letters + at, step);
-      next += length;
-    } else if (kind == ValueKind::char_) {
-      if (static_cast<uint16_t>(bits) > UINT8_MAX) return nullptr;
-      *next++ = static_cast<char>(bits);
+      string->coder == String::latin1 ? add(string->value->data<uint8_t>(), length)
+                                      : add(string->value->data<Unit>(), length);
     } else if (kind == ValueKind::int_) {
-      next = std::to_chars(next, next + step, static_cast<int32_t>(bits)).ptr;
-    } else if (kind == ValueKind::long_) {
-      next = std::to_chars(next, next + step, static_cast<int64_t>(bits)).ptr;
+      add_number(static_cast<int32_t>(bits));
+    } else if (kind == ValueKind::char_) {
+      if (!is_wide && static_cast<uint16_t>(bits) > UINT8_MAX) return concatenate_short<char16_t>(recipe);
+      *next++ = static_cast<Unit>(bits);
+    } else if (kind == ValueKind::reference || kind == ValueKind::boolean) {
+      add_word(kind == ValueKind::reference ? "null" : (bits & 1) != 0 ? "true" : "false");
     } else {
-      return nullptr;
+      add_number(static_cast<int64_t>(value_from_bits(kind, bits).bits));
     }
     if (next > text + longest) return nullptr;
   }
   for (const ConcatPart& part : recipe)
     if (part.argument != nullptr) spilled_word(*part.argument, copy) = 0;
-  Array* value = runtime().heap().new_array(known<"[B">(), static_cast<int32_t>(next - text));
-  move_bytes(value->data<char>(), text, static_cast<size_t>(next - text));
-  return new_string(value, String::latin1);
+  const size_t size = static_cast<size_t>(next - text) * sizeof(Unit);
+  Array* value = runtime().heap().new_array(known<"[B">(), static_cast<int32_t>(size));
+  move_bytes(value->data<char>(), reinterpret_cast<const char*>(text), size);
+  return new_string(value, is_wide ? String::utf16 : String::latin1);
 }
 
 [[gnu::noinline]] Object* concatenate(const Recipe* recipe) {
@@ -132,7 +148,7 @@ JavaMethod& link_concat(const Bootstrap& bootstrap, bool has_recipe) {
 
   Recipe& recipe = *runtime().low().make<Recipe>();
   const auto native = [](const Recipe* context) {
-    Object* string = concatenate_short(*context);
+    Object* string = concatenate_short<char>(*context);
     return string != nullptr ? string : concatenate(context);
   };
   const SpillingSite site = make_spilling_site(bootstrap.host, "Concat", bootstrap.site.descriptor, Spill::as_strings,

@@ -39,10 +39,18 @@ void add_fill(Natives& natives) {
 Object* try_copy(Array* source, int32_t from, int32_t to, Object* type) {
   if (source == nullptr || type == nullptr || from < 0 || from > to || from > source->length) return nullptr;
   Klass& klass = klass_of(type);
-  if (&klass != &source->klass() && !(klass.is_array() && is_subtype(source->klass(), klass))) return nullptr;
+  if (!klass.is_array() || klass.element->is_primitive()) return nullptr;
   Array* copy = runtime().heap().new_array(klass, to - from);
   // The copy is young, so its references need no cards.
-  std::copy_n(source->data<uint64_t>() + from, std::min(to, source->length) - from, copy->data<uint64_t>());
+  const int32_t count = std::min(to, source->length) - from;
+  std::copy_n(source->data<uint64_t>() + from, count, copy->data<uint64_t>());
+  if (&klass == &source->klass() || is_subtype(source->klass(), klass)) return copy;
+  // No other thread can change the copy.
+  Klass* fitting = klass.element;
+  for (const Object* element : copy->elements<Object*>().first(static_cast<size_t>(count)))
+    if (element != nullptr && &element->klass() != fitting &&
+        !is_subtype(*(fitting = &element->klass()), *klass.element))
+      return nullptr;
   return copy;
 }
 

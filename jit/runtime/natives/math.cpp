@@ -110,11 +110,7 @@ void add_math_natives(Natives& natives) {
       .leaf("exp", [](double x) { return std::exp(x); })
       .leaf("log", [](double x) { return std::log(x); })
       .leaf("log10", [](double x) { return decimal_logarithm(x); })
-      .leaf("pow",
-            [](double x, double y) {
-              if (y == 2) return x * x;
-              return std::isnan(y) || (std::isinf(y) && std::abs(x) == 1) ? std::nan("") : std::pow(x, y);  // C says 1
-            })
+      .leaf("pow", [](double x, double y) { return java_power(x, y); })
       .leaf("fma(DDD)", [](double a, double b, double c) { return std::fma(a, b, c); })
       .leaf("fma(FFF)", [](float a, float b, float c) { return std::fma(a, b, c); })
       // The JDK's divides.

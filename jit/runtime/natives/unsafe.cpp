@@ -1,6 +1,7 @@
 // jdk.internal.misc.Unsafe. A static field's base is null, and its offset is its address.
 #include <mda/jit/runtime/natives/native.h>
 #include <mda/jit/runtime/natives/startup.h>
+#include <mda/jit/runtime/routines/array_loops.h>
 #include <mda/jit/runtime/values.h>
 #include <unistd.h>
 
@@ -107,7 +108,10 @@ void add_unsafe_natives(Natives& natives) {
       .leaf("copySwapMemory0",
             [](Object*, Object* source, uint64_t from, Object* target, uint64_t to, size_t bytes, size_t width) {
               char* start = static_cast<char*>(std::memmove(raw_address(target, to), raw_address(source, from), bytes));
-              for (size_t at = 0; at < bytes; at += width) std::reverse(start + at, start + at + width);
+              const auto reverse = width == 2   ? reverse_bytes_of_each<uint16_t>
+                                   : width == 4 ? reverse_bytes_of_each<uint32_t>
+                                                : reverse_bytes_of_each<uint64_t>;
+              reverse(start, bytes / width);
             })
       .leaf("getLoadAverage0",
             [](Object*, Array* loads, int32_t count) { return getloadavg(loads->data<double>(), count); });

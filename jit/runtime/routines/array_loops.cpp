@@ -146,6 +146,21 @@ template void fill_elements(uint16_t*, size_t, uint16_t);
 template void fill_elements(uint32_t*, size_t, uint32_t);
 template void fill_elements(uint64_t*, size_t, uint64_t);
 
+template <class Unsigned>
+void reverse_bytes_of_each(char* elements, size_t count) {
+  for (char* end = elements + count * sizeof(Unsigned); elements != end; elements += sizeof(Unsigned)) {
+    Unsigned value = 0;
+    std::memcpy(&value, elements, sizeof value);
+    if constexpr (sizeof value == 2) value = __builtin_bswap16(value);
+    if constexpr (sizeof value == 4) value = __builtin_bswap32(value);
+    if constexpr (sizeof value == 8) value = __builtin_bswap64(value);
+    std::memcpy(elements, &value, sizeof value);
+  }
+}
+template void reverse_bytes_of_each<uint16_t>(char*, size_t);
+template void reverse_bytes_of_each<uint32_t>(char*, size_t);
+template void reverse_bytes_of_each<uint64_t>(char*, size_t);
+
 void xor_bytes(const uint8_t* in, const uint8_t* mask, uint8_t* out, size_t count) {
   for (size_t i = 0; i < count; ++i) out[i] = in[i] ^ mask[i];
 }

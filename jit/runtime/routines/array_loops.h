@@ -27,6 +27,10 @@ void convert_units(const From* source, To* target, size_t count);
 template <class Unsigned>
 void fill_elements(Unsigned* first, size_t count, Unsigned value);
 
+// Of each element, which need not be aligned.
+template <class Unsigned>
+void reverse_bytes_of_each(char* elements, size_t count);
+
 // `out` may be `in`.
 void xor_bytes(const uint8_t* in, const uint8_t* mask, uint8_t* out, size_t count);
 

@@ -1,4 +1,4 @@
-// Each has a quick way for ordinary arguments, built on fused multiplication, and leaves the rest to the C library.
+// Each has a quick way for ordinary arguments, and leaves the rest to the C library.
 #include <mda/jit/runtime/routines/floating.h>
 
 #include <array>
@@ -50,6 +50,12 @@ double truncated_remainder(double dividend, double divisor) noexcept {
   // The true remainder is a double, so it is not rounded. The division may have rounded up to the next integer.
   const double rest = std::fma(-quotient, y, x);
   return std::copysign(rest >= 0 ? rest : std::fma(1 - quotient, y, x), dividend);
+}
+
+double java_power(double x, double y) noexcept {
+  if (y == 2) return x * x;
+  if (y == 0.5 && x > 0) return std::sqrt(x);
+  return std::isnan(y) || (std::isinf(y) && std::abs(x) == 1) ? std::nan("") : std::pow(x, y);  // C says 1
 }
 
 double decimal_logarithm(double x) noexcept {
