@@ -1,5 +1,6 @@
 // Makes and reads strings.
 #include <mda/jit/runtime/java.h>
+#include <mda/jit/runtime/routines/short_move.h>
 #include <mda/jit/runtime/strings.h>
 #include <mda/layout/utf8.h>
 
@@ -22,14 +23,20 @@ String* new_string(Array* value, String::Coder coder) {
   return string;
 }
 
+String* new_string(std::string_view bytes, String::Coder coder) {
+  Array* value = runtime().heap().new_array(known<"[B">(), static_cast<int32_t>(bytes.size()));
+  move_bytes(value->data<char>(), bytes.data(), bytes.size());
+  return new_string(value, coder);
+}
+
 String* new_string(std::u16string_view text) {
   if (std::any_of(text.begin(), text.end(), [](char16_t unit) { return unit > 0xff; }))
-    return new_string(new_byte_array({reinterpret_cast<const uint8_t*>(text.data()), text.size() * 2}), String::utf16);
-  return new_string(new_byte_array(std::string(text.begin(), text.end())), String::latin1);
+    return new_string({reinterpret_cast<const char*>(text.data()), text.size() * 2}, String::utf16);
+  return new_string(std::string(text.begin(), text.end()), String::latin1);
 }
 
 String* new_string(std::string_view utf8) {
-  return is_ascii(utf8) ? new_string(new_byte_array(utf8), String::latin1) : new_string(utf16_from_utf8(utf8));
+  return is_ascii(utf8) ? new_string(utf8, String::latin1) : new_string(utf16_from_utf8(utf8));
 }
 
 std::string to_utf8(Object* string) { return encode_utf8(string, Utf8Form::standard); }

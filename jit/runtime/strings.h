@@ -19,6 +19,7 @@ struct String : Object {
 
 String* new_string(std::string_view utf8);  // standard or modified UTF-8
 String* new_string(std::u16string_view text);
+String* new_string(std::string_view bytes, String::Coder coder);
 String* new_string(Array* value, String::Coder coder);
 
 std::string to_utf8(Object* string);           // standard UTF-8; throws NullPointerException

@@ -117,33 +117,16 @@ void* Heap::allocate_slowly(JavaThread& thread, size_t bytes) {
   return cell;
 }
 
-[[gnu::always_inline]] inline Object* Heap::allocate_cell(Klass& klass, size_t bytes, const uint64_t* registers) {
-  ThreadState& state = JavaThread::current().state;
-  if (bytes > static_cast<size_t>(state.allocation_end - state.allocation_top) || klass.has_finalizer) [[unlikely]]
-    return allocate_rare_cell(klass, bytes, registers);
-  auto* object = reinterpret_cast<Object*>(std::exchange(state.allocation_top, state.allocation_top + bytes));
-  __builtin_prefetch(state.allocation_top + most_buffer_bytes, 1);  // as generated code does
-  object->klass_address = low_address(&klass);
-  return object;
-}
-
-[[gnu::noinline]] Object* Heap::allocate_rare_cell(Klass& klass, size_t bytes, const uint64_t* registers) {
-  JavaThread& thread = JavaThread::current();
-  ThreadState& state = thread.state;
-  void* cell = state.allocation_top;
-  if (bytes <= static_cast<size_t>(state.allocation_end - state.allocation_top)) {
-    state.allocation_top += bytes;
-  } else {
-    if (registers == nullptr) {
-      cell = allocate_slowly(thread, bytes);
-    } else {
-      const JavaThread::WithoutNativeRoots exactly{registers};
-      cell = allocate_slowly(thread, bytes);
-    }
-    if (cell == nullptr) owner_.refuse_memory("Java heap space");
+Object* Heap::allocate_cell(Klass& klass, size_t bytes, const uint64_t* registers) {
+  Object* object = try_buffer(klass, bytes);
+  if (object == nullptr) {
+    std::optional<JavaThread::WithoutNativeRoots> exactly;
+    if (registers != nullptr) exactly.emplace(registers);
+    object = static_cast<Object*>(allocate_slowly(JavaThread::current(), bytes));
+    exactly.reset();
+    if (object == nullptr) owner_.refuse_memory("Java heap space");
+    object->klass_address = low_address(&klass);
   }
-  auto* object = static_cast<Object*>(cell);
-  object->klass_address = low_address(&klass);
   if (klass.has_finalizer) {
     const std::lock_guard lock{mutex_};
     finalizable_.push_back(object);
@@ -168,7 +151,7 @@ Object* Heap::observed(Klass& klass, size_t bytes, Allocate allocate, HeapObserv
   return observer_ ? observer_->on_allocation(owner, klass, bytes, std::ref(allocate)) : allocate();
 }
 
-[[gnu::flatten]] Object* Heap::new_object(Klass& klass) {
+Object* Heap::new_object_slowly(Klass& klass) {
   return observed(klass, klass.instance_size, [&] { return allocate(klass); });
 }
 
@@ -177,7 +160,7 @@ Object* Heap::new_vm_object(Klass& klass) {
       klass, klass.instance_size, [&] { return allocate(klass); }, HeapObserver::For::vm);
 }
 
-[[gnu::flatten]] Array* Heap::new_array(Klass& array_class, int32_t length) {
+Array* Heap::new_array_slowly(Klass& array_class, int32_t length) {
   return static_cast<Array*>(observed(array_class, array_size(array_class, std::max(length, 0)),
                                       [&] { return allocate_array(array_class, length); }));
 }

@@ -57,8 +57,15 @@ class Heap {
   Array* allocate_array(Klass& array_class, int32_t length, const uint64_t* registers = nullptr);
 
   // For natives and multianewarray: these tell the observer of every object.
-  Object* new_object(Klass& klass);
-  Array* new_array(Klass& array_class, int32_t length);
+  Object* new_object(Klass& klass) {
+    Object* object = observer_ == nullptr ? try_buffer(klass, klass.inline_size) : nullptr;
+    return object != nullptr ? object : new_object_slowly(klass);
+  }
+  Array* new_array(Klass& array_class, int32_t length) {
+    const bool is_plain = observer_ == nullptr && length >= 0;
+    auto* array = static_cast<Array*>(is_plain ? try_buffer(array_class, array_size(array_class, length)) : nullptr);
+    return array != nullptr ? (array->length = length, array) : new_array_slowly(array_class, length);
+  }
   Array* new_multi_array(Klass& array_class, std::span<const int32_t> lengths);
   Object* clone(Object& original);
   Object* new_vm_object(Klass& klass);  // for no instruction
@@ -129,8 +136,18 @@ class Heap {
   std::atomic<size_t> peak_bytes = 0;  // the most that a collection has found in use
 
  private:
+  // As generated code does. Null if the thread's buffer has no room.
+  static Object* try_buffer(Klass& klass, size_t bytes) {
+    ThreadState& state = JavaThread::current().state;
+    if (bytes > static_cast<size_t>(state.allocation_end - state.allocation_top)) return nullptr;
+    auto* object = reinterpret_cast<Object*>(std::exchange(state.allocation_top, state.allocation_top + bytes));
+    __builtin_prefetch(state.allocation_top + ThreadState::most_buffer_bytes, 1);
+    object->klass_address = low_address(&klass);
+    return object;
+  }
+  Object* new_object_slowly(Klass& klass);
+  Array* new_array_slowly(Klass& array_class, int32_t length);
   Object* allocate_cell(Klass& klass, size_t bytes, const uint64_t* registers);
-  Object* allocate_rare_cell(Klass& klass, size_t bytes, const uint64_t* registers);
   void* allocate_slowly(JavaThread& thread, size_t bytes);
   void* take_memory(JavaThread& thread, size_t bytes);
   void* take_from_buffer(JavaThread& thread, size_t bytes);

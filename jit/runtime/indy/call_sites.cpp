@@ -78,7 +78,8 @@ SpillingSite make_spilling_site(Klass& host, std::string_view purpose, std::stri
 }
 
 Value take_spilled(const JavaField& argument) {
-  return value_from_bits(argument.kind, std::exchange(spilled_word(argument, JavaThread::current().copy), 0));
+  uint64_t& own = Counters::in_copy(argument.in<uint64_t>(nullptr), JavaThread::current().copy);
+  return value_from_bits(argument.kind, std::exchange(own, 0));
 }
 
 const BootstrapMethod& bootstrap_of(Klass& host, const DynamicRef& site) {

@@ -3,7 +3,6 @@
 
 #include <mda/jit/classfile/class_writer.h>
 #include <mda/jit/runtime/objects/klass.h>
-#include <mda/jit/runtime/threads/counters.h>
 #include <mda/jit/runtime/values.h>
 
 namespace mda::jit {
@@ -33,9 +32,6 @@ struct SpillingSite {
   JavaMethod* entry;
   std::span<JavaField> arguments;
 };
-inline uint64_t& spilled_word(const JavaField& argument, ptrdiff_t threads_copy) {
-  return Counters::in_copy(argument.in<uint64_t>(nullptr), threads_copy);
-}
 // Clears it too, lest it keep garbage alive.
 Value take_spilled(const JavaField& argument);
 enum class Spill : bool { as_they_are, as_strings };  // as_strings first turns objects and floating point into strings

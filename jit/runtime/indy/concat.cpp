@@ -19,6 +19,9 @@ constexpr size_t max_concat_arguments = 200;
 struct ConcatPart {
   String* constant;  // null for an argument
   const JavaField* argument;
+  ValueKind kind = argument != nullptr ? argument->kind : ValueKind::reference;
+  // Saves following a constant, which is pinned.
+  std::span<const uint8_t> latin1{};
 };
 using Recipe = std::vector<ConcatPart>;
 
@@ -78,10 +81,14 @@ Object* concatenate_short(const Recipe& recipe) {
     else
       next = std::to_chars(next, next + most_digits, number).ptr;
   };
-  const ptrdiff_t copy = JavaThread::current().copy;
-  for (const auto& [constant, argument] : recipe) {
-    const uint64_t bits = constant != nullptr ? to_bits(constant) : spilled_word(*argument, copy);
-    const ValueKind kind = constant != nullptr ? ValueKind::reference : argument->kind;
+  uint64_t *const spilled = JavaThread::current().state.spilled, *unread = spilled;
+  for (const auto& [constant, argument, kind, latin1] : recipe) {
+    if (!latin1.empty()) {
+      if (latin1.size() > static_cast<size_t>(text + longest - next)) return nullptr;
+      add(latin1.data(), latin1.size());
+      continue;
+    }
+    const uint64_t bits = constant != nullptr ? to_bits(constant) : *unread++;
     if (kind == ValueKind::reference && bits != 0) {
       const auto* string = from_address<const String>(bits);
       if (!is_wide && string->coder != String::latin1) return concatenate_short<char16_t>(recipe);
@@ -101,12 +108,10 @@ Object* concatenate_short(const Recipe& recipe) {
     }
     if (next > text + longest) return nullptr;
   }
-  for (const ConcatPart& part : recipe)
-    if (part.argument != nullptr) spilled_word(*part.argument, copy) = 0;
-  const size_t size = static_cast<size_t>(next - text) * sizeof(Unit);
-  Array* value = runtime().heap().new_array(known<"[B">(), static_cast<int32_t>(size));
-  move_bytes(value->data<char>(), reinterpret_cast<const char*>(text), size);
-  return new_string(value, is_wide ? String::utf16 : String::latin1);
+  // Lest they keep garbage alive. Plain stores would become a call.
+  for (uint64_t* word = spilled; word != unread; ++word) std::atomic_ref{*word}.store(0, std::memory_order_relaxed);
+  return new_string({reinterpret_cast<const char*>(text), static_cast<size_t>(next - text) * sizeof(Unit)},
+                    is_wide ? String::utf16 : String::latin1);
 }
 
 [[gnu::noinline]] Object* concatenate(const Recipe* recipe) {
@@ -155,8 +160,11 @@ JavaMethod& link_concat(const Bootstrap& bootstrap, bool has_recipe) {
                                                native_entry(native), &recipe);
   std::u16string constant;
   const auto end_constant = [&] {
-    if (!constant.empty())
-      recipe.push_back({runtime().heap().pin(new_string(constant), bootstrap.host.roots), nullptr});
+    if (constant.empty()) return;
+    String* string = runtime().heap().pin(new_string(constant), bootstrap.host.roots);
+    ConcatPart& part = recipe.emplace_back(ConcatPart{string, nullptr});
+    if (string->coder == String::latin1)
+      part.latin1 = runtime().heap().pin<Array>(string->value, bootstrap.host.roots)->elements<uint8_t>();
     constant.clear();
   };
   size_t next_argument = 0, next_constant = 1;
