@@ -78,4 +78,10 @@ public final class Buffers {
     for (String line; (line = in.readLine()) != null; ) sum = sum * 3 + line.length();
     return sum;
   }
+
+  public static long swappedBulk() {
+    int[] numbers = new int[BYTES.length / 4];
+    for (int round = 0; round < 20; round++) ByteBuffer.wrap(BYTES).asIntBuffer().get(numbers);
+    return numbers[5];
+  }
 }

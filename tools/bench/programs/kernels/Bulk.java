@@ -140,4 +140,14 @@ public final class Bulk {
     }
     return sum;
   }
+
+  public static long fillFew() {
+    int[] few = new int[12];
+    long sum = 0;
+    for (int i = 0; i < 4000; i++) {
+      Arrays.fill(few, i);
+      sum += few[i & 7];
+    }
+    return sum;
+  }
 }

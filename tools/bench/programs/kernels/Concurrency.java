@@ -4,6 +4,7 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
@@ -11,6 +12,11 @@ import java.util.concurrent.locks.ReentrantLock;
 
 // What the tools for threads cost when no other thread competes.
 public final class Concurrency {
+  static class Tally {
+    volatile int count;
+  }
+
+  static final AtomicIntegerFieldUpdater<Tally> COUNT = AtomicIntegerFieldUpdater.newUpdater(Tally.class, "count");
   static final int N = 20_000;
   static final ThreadLocal<int[]> LOCAL = ThreadLocal.withInitial(() -> new int[1]);
   static final AtomicInteger INT = new AtomicInteger();
@@ -100,5 +106,11 @@ public final class Concurrency {
       sum += end.join();
     }
     return sum;
+  }
+
+  public static long fieldUpdater() {
+    Tally tally = new Tally();
+    for (int i = 0; i < N; i++) COUNT.incrementAndGet(tally);
+    return tally.count;
   }
 }

@@ -101,4 +101,11 @@ public final class Containers {
     for (Integer box : BOXES) sum += Optional.of(box).filter(n -> n > 100).map(n -> WORDS[n]).orElse("").length();
     return sum;
   }
+
+  public static long typedArrays() {
+    List<String> few = new ArrayList<>(Arrays.asList(WORDS).subList(0, 10));
+    long sum = 0;
+    for (int i = 0; i < 1000; i++) sum += few.toArray(new String[0])[i % 10].length();
+    return sum;
+  }
 }

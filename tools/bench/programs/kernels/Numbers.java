@@ -116,4 +116,16 @@ public final class Numbers {
     for (int i = 0; i < 3000; i++) sum += LocalDate.ofEpochDay(INTS[i]).plusMonths(i).getDayOfWeek().ordinal();
     return sum;
   }
+
+  public static long floatingRemainders() {
+    double sum = 0;
+    for (double value : DOUBLES) sum += value * 1000 % 7.5;
+    return Double.doubleToLongBits(sum);
+  }
+
+  public static long squaresAndRoots() {
+    double sum = 0;
+    for (double value : DOUBLES) sum += Math.pow(value, 2) + Math.pow(value, 0.5);
+    return Math.round(sum * 1000);
+  }
 }

@@ -171,4 +171,16 @@ public final class Strings {
     for (Matcher matcher = PATTERN.matcher(SENTENCE); matcher.find(); ) sum += matcher.end();
     return sum;
   }
+
+  public static long containsShort() {
+    long sum = 0;
+    for (String word : WORDS) sum += (word.contains("ab") ? 1 : 0) + word.indexOf("e");
+    return sum;
+  }
+
+  public static long concatenationUtf16() {
+    long sum = 0;
+    for (int i = 0; i < 1000; i++) sum += (GREEK_WORDS[i] + ": " + i).length();
+    return sum;
+  }
 }
