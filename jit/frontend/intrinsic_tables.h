@@ -47,6 +47,14 @@ inline Node* klass_bits(GraphWriter& out, Node* klass, size_t offset, int32_t ma
   return out.compute(Op::bit_and, member, out.int_constant(mask));
 }
 
+// Compares those bits with `value`, where they lie.
+inline Test klass_test(GraphWriter& out, Node* klass, size_t offset, int32_t mask, Relation relation,
+                       int32_t value = 0) {
+  const auto in_place = [&](int32_t bits) { return out.int_constant(bits << offset % 4 * 8); };
+  Node* word = out.load(Width::i32, Alias::immutable, klass, offset / 4 * 4);
+  return {{relation}, out.compute(Op::bit_and, word, in_place(mask)), in_place(value)};
+}
+
 // The class that a mirror stands for.
 inline Node* klass_in(GraphWriter& out, Node* mirror) {
   if (const Node* made = unchecked(mirror); made->op == Op::mirror) return made->in[0];

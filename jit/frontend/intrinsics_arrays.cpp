@@ -220,9 +220,13 @@ constexpr Intrinsic of_arrays[] = {
     {"hashCode", "([I)I", hash_array<int32_t>},
 };
 constexpr Intrinsic of_arrays_support[] = {
-    {"mismatch", "([Z[ZI)I", arrays_mismatch<0>}, {"mismatch", "([B[BI)I", arrays_mismatch<0>},
-    {"mismatch", "([C[CI)I", arrays_mismatch<1>}, {"mismatch", "([S[SI)I", arrays_mismatch<1>},
-    {"mismatch", "([I[II)I", arrays_mismatch<2>}, {"mismatch", "([J[JI)I", arrays_mismatch<3>},
+    {"vectorizedMismatch", "(Ljava/lang/Object;JLjava/lang/Object;JII)I", as_pure_call},
+    {"mismatch", "([Z[ZI)I", arrays_mismatch<0>},
+    {"mismatch", "([B[BI)I", arrays_mismatch<0>},
+    {"mismatch", "([C[CI)I", arrays_mismatch<1>},
+    {"mismatch", "([S[SI)I", arrays_mismatch<1>},
+    {"mismatch", "([I[II)I", arrays_mismatch<2>},
+    {"mismatch", "([J[JI)I", arrays_mismatch<3>},
 };
 
 }  // namespace

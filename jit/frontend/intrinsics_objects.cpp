@@ -44,15 +44,14 @@ Node* identity_hash(GraphWriter& out, Arguments arguments) {
 Node* get_superclass(GraphWriter& out, Arguments arguments) {
   Node *klass = klass_in(out, arguments[0]), *zero = out.int_constant(0);
   Node* super = klass_bits(out, klass, offsetof(Klass, super), -1);
-  super = out.select({{}, klass_bits(out, klass, offsetof(Klass, flags), access::interface), zero}, super, zero);
+  super = out.select(klass_test(out, klass, offsetof(Klass, flags), access::interface, Relation::eq), super, zero);
   const Test has_none{{}, super, zero};
   return out.select(has_none, out.null(), mirror_for(out, out.select(has_none, klass, super)));
 }
 
 template <size_t offset, int32_t mask, Relation relation, int32_t value>
 Node* test_class(GraphWriter& out, Arguments arguments) {
-  Node* klass = klass_in(out, arguments[0]);
-  return as_boolean(out, {{relation}, klass_bits(out, klass, offset, mask), out.int_constant(value)});
+  return as_boolean(out, klass_test(out, klass_in(out, arguments[0]), offset, mask, relation, value));
 }
 
 // The collector may clear it between two loads.

@@ -23,9 +23,7 @@ struct Shortcut {
     require(is_object);
     return as_non_null(out, object);
   }
-  void require_array_class(Node* klass) {
-    require({{Relation::ne}, klass_bits(out, klass, offsetof(Klass, element), -1), out.int_constant(0)});
-  }
+  void require_array_class(Node* klass) { require(klass_test(out, klass, offsetof(Klass, element), -1, Relation::ne)); }
 };
 
 // An allocation profile hears from the heap of what the VM allocates.

@@ -75,10 +75,10 @@ Node* copy_short_array(Shortcut& way, Arguments arguments) {
   Node* klass = out.class_of(out.exact_class(target) != nullptr ? target : source);
   way.require({{Relation::eq}, out.class_of(source), out.class_of(target)});
   way.require_array_class(klass);
-  way.require({{Relation::ne}, klass_bits(out, klass, offsetof(Klass, pointer_free), 1), out.int_constant(0)}, 0.9);
+  way.require(klass_test(out, klass, offsetof(Klass, pointer_free), 1, Relation::ne), 0.9);
   Node* shift = element_shift(out, klass);
   const auto bytes = [&](Node* elements) { return out.compute(Op::shl, out.convert(Type::i64, elements), shift); };
-  way.require({{Relation::le}, bytes(count), out.long_constant(longest_move)}, 0.9);
+  if (!shift->is_constant(0)) way.require({{Relation::le}, bytes(count), out.long_constant(longest_move)}, 0.9);
   way.require({{Relation::ge}, out.compute(Op::bit_or, from, to), out.int_constant(0)});
   Node* are_arrays = out.reached();
   for (const auto& [array, offset] : {std::pair{source, from}, std::pair{target, to}})
@@ -123,7 +123,7 @@ Node* clone_object(Shortcut& way, Arguments arguments) {
   if (const Klass* exact = out.exact_class(source); exact != nullptr && exact->is_array())
     return copy_to_new_array(way, source, out.int_constant(0), out.length_of(source));
   Node *klass = out.class_of(source), *zero = out.int_constant(0);
-  way.require({{Relation::eq}, klass_bits(out, klass, offsetof(Klass, element), -1), zero});
+  way.require(klass_test(out, klass, offsetof(Klass, element), -1, Relation::eq));
   if (!out.reachable()) return nullptr;
   way.require({{Relation::ne}, way.site.is_subtype(klass, out.class_constant(known<"java/lang/Cloneable">())), zero});
   if (!out.reachable()) return nullptr;
