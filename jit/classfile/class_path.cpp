@@ -76,14 +76,6 @@ ClassPath::ClassPath(std::string_view path) {
       text_ += (text_.empty() ? "" : ":") + entries_.back().path;
     }
   }
-  expect_jars();
-}
-
-void ClassPath::expect_jars() {
-  std::vector<std::string> paths;
-  for (const Entry& entry : entries_)
-    if (!entry.opened && entry.path.ends_with(".jar")) paths.push_back(entry.path);
-  opener_.expect(std::move(paths));
 }
 
 void ClassPath::open(std::list<Entry>::iterator entry) {
@@ -95,7 +87,7 @@ void ClassPath::open(std::list<Entry>::iterator entry) {
   if (entry->is_folder) return;
 
   try {
-    entry->jar = opener_.open(entry->path);
+    entry->jar = std::make_unique<Jar>(entry->path);
   } catch (const BadInput& error) {
     if (problem_.empty()) problem_ = error.what();
     return;
@@ -106,7 +98,6 @@ void ClassPath::open(std::list<Entry>::iterator entry) {
   const auto next = std::next(entry);
   for (const std::string& url : split_path(manifest_value(entry->manifest, "Class-Path"), ' '))
     if (!url.empty()) entries_.insert(next, {.path = resolve_url(url, real)});
-  if (std::next(entry) != next) expect_jars();
 }
 
 std::optional<ClassPath::Found> ClassPath::find(const std::string& file) {

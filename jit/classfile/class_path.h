@@ -8,7 +8,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include <mda/jit/classfile/jar_opener.h>
+#include <mda/jit/classfile/jar.h>
 
 namespace mda::jit {
 
@@ -22,7 +22,7 @@ class ClassPath {
     std::string_view location;  // the folder or jar
   };
 
-  // A jar counts from when a search first reaches it. As with java, a missing entry is skipped.
+  // Jars are opened when a search first reaches them. As with java, a missing entry is skipped.
   explicit ClassPath(std::string_view path);
 
   ClassPath(const ClassPath&) = delete;
@@ -48,10 +48,8 @@ class ClassPath {
     std::string manifest{};
   };
   void open(std::list<Entry>::iterator entry);
-  void expect_jars();
 
   std::list<Entry> entries_;
-  JarOpener opener_;
   std::unordered_set<std::string> opened_paths_;
   std::string text_, problem_;
 };

@@ -1,36 +1,36 @@
-// Reads jars through libzip and libdeflate.
+// Reads jars: minizip finds the entries, and libdeflate inflates them in a third of zlib's time.
 #include <mda/jit/classfile/jar.h>
 #include <mda/jit/classfile/shared_library.h>
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <libdeflate.h>
-#include <zip.h>
+#include <minizip/unzip.h>
+#include <strings.h>
+#include <tsl/robin_map.h>
+#include <unistd.h>
 
-#include <fstream>
-#include <memory>
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <memory_resource>
 #include <span>
 
 namespace mda::jit {
 namespace {
 
-struct Libzip {
-  const SharedLibrary library{MDA_LIBZIP};
-  MDA_IMPORT(library, zip_open);
-  MDA_IMPORT(library, zip_open_from_source);
-  MDA_IMPORT(library, zip_source_file_create);
-  MDA_IMPORT(library, zip_source_free);
-  MDA_IMPORT(library, zip_discard);
-  MDA_IMPORT(library, zip_stat);
-  MDA_IMPORT(library, zip_fopen_index);
-  MDA_IMPORT(library, zip_fread);
-  MDA_IMPORT(library, zip_fclose);
-  MDA_IMPORT(library, zip_strerror);
-  MDA_IMPORT(library, zip_file_strerror);
-  MDA_IMPORT(library, zip_error_init_with_code);
-  MDA_IMPORT(library, zip_error_strerror);
-  MDA_IMPORT(library, zip_error_fini);
+struct Minizip {
+  const SharedLibrary library{MDA_MINIZIP};
+  MDA_IMPORT(library, unzOpen2_64);
+  MDA_IMPORT(library, unzClose);
+  MDA_IMPORT(library, unzGoToFirstFile);
+  MDA_IMPORT(library, unzGoToNextFile);
+  MDA_IMPORT(library, unzGetCurrentFileInfo64);
+  MDA_IMPORT(library, unzGetFilePos64);
+  MDA_IMPORT(library, unzGoToFilePos64);
+  MDA_IMPORT(library, unzOpenCurrentFile2);
+  MDA_IMPORT(library, unzGetCurrentFileZStreamPos64);
 };
-constexpr auto libzip = imported<Libzip>;
 
 struct Libdeflate {
   const SharedLibrary library{MDA_LIBDEFLATE};
@@ -40,7 +40,7 @@ struct Libdeflate {
 };
 
 bool inflate_whole(std::span<const uint8_t> deflated, std::span<uint8_t> bytes) {
-  static const Libdeflate lib;
+  const Libdeflate& lib = imported<Libdeflate>();
   const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> state{
       lib.libdeflate_alloc_decompressor(), lib.libdeflate_free_decompressor};
   if (!state) throw std::bad_alloc();
@@ -48,26 +48,61 @@ bool inflate_whole(std::span<const uint8_t> deflated, std::span<uint8_t> bytes) 
                                            nullptr) == LIBDEFLATE_SUCCESS;
 }
 
-std::filesystem::file_time_type time_written(const std::string& path) {
-  std::error_code ignored;
-  return std::filesystem::last_write_time(path, ignored);
-}
+// minizip reads a byte at a time and seeks for each entry, which through stdio takes most of its time.
+struct BufferedFile {
+  static BufferedFile& of(void* stream) { return *static_cast<BufferedFile*>(stream); }
+  ~BufferedFile() { close(descriptor); }
 
-// A jar that runs as a command has a script in front, which its offsets do not count.
-zip* open_behind_script(const std::string& path) {
-  constexpr size_t longest_script = 1 << 20;
-  constexpr std::string_view first_entry = "PK\3\4";
-  std::string head(longest_script, '\0');
-  std::ifstream{path, std::ios::binary}.read(head.data(), std::ssize(head));
-  const size_t start = head.find(first_entry);
-  zip_source_t* source =
-      start != head.npos ? libzip().zip_source_file_create(path.c_str(), start, 0, nullptr) : nullptr;
-  zip* archive = source != nullptr ? libzip().zip_open_from_source(source, ZIP_RDONLY, nullptr) : nullptr;
-  if (archive == nullptr) libzip().zip_source_free(source);
-  return archive;
-}
+  size_t read(void* out, size_t size) {
+    if (size == 1 && position - start < held) return *static_cast<char*>(out) = window[position++ - start], 1;
+    if (size > window.size()) {
+      size = fill(out, size);
+    } else {
+      if (position < start || position + size > start + held)
+        start = position, held = fill(window.data(), window.size());
+      size = std::min(size, start + held - position);
+      std::copy_n(window.data() + (position - start), size, static_cast<char*>(out));
+    }
+    position += size;
+    return size;
+  }
+  size_t fill(void* out, size_t size) const {
+    return static_cast<size_t>(std::max<ssize_t>(pread(descriptor, out, size, static_cast<off_t>(position)), 0));
+  }
+  long seek(uint64_t offset, int origin) {
+    const off_t end = origin == ZLIB_FILEFUNC_SEEK_END ? lseek(descriptor, 0, SEEK_END) : 0;
+    position = offset + (origin == ZLIB_FILEFUNC_SEEK_CUR ? position : static_cast<uint64_t>(end));
+    return end < 0 ? -1 : 0;
+  }
+
+  zlib_filefunc64_def functions() {
+    return {
+        .zopen64_file = [](void* file, const void*, int) { return file; },
+        .zread_file = [](void*, void* file, void* out, uLong size) { return of(file).read(out, size); },
+        .zwrite_file = nullptr,
+        .ztell64_file = [](void*, void* file) -> ZPOS64_T { return of(file).position; },
+        .zseek64_file = [](void*, void* file, ZPOS64_T offset, int origin) { return of(file).seek(offset, origin); },
+        .zclose_file = [](void*, void*) { return 0; },
+        .zerror_file = [](void*, void*) { return 1; },  // asked only after a short read
+        .opaque = this};
+  }
+
+  int descriptor = -1;
+  uint64_t position = 0, start = 0, held = 0;
+  std::array<char, 4096> window;
+};
 
 }  // namespace
+
+struct Jar::Archive {
+  const Minizip& lib = imported<Minizip>();
+  BufferedFile file;
+  std::unique_ptr<void, decltype(&unzClose)> zip{nullptr, lib.unzClose};
+  std::pmr::monotonic_buffer_resource names;
+  tsl::robin_map<std::string_view, unz64_file_pos, std::hash<std::string_view>, std::equal_to<>,
+                 std::allocator<std::pair<std::string_view, unz64_file_pos>>, true>
+      entries;
+};
 
 std::vector<uint8_t> buffer_for(uint64_t size, std::string_view name) {
   if (size > max_class_file_size)
@@ -75,37 +110,55 @@ std::vector<uint8_t> buffer_for(uint64_t size, std::string_view name) {
   return std::vector<uint8_t>(size);
 }
 
-Jar::Jar(std::string path) : path_(std::move(path)), written_(time_written(path_)) {
-  int code = 0;
-  archive_ = libzip().zip_open(path_.c_str(), ZIP_RDONLY, &code);
-  if (archive_ != nullptr || (archive_ = open_behind_script(path_)) != nullptr) return;
-  zip_error_t error;
-  libzip().zip_error_init_with_code(&error, code);
-  const std::string cause = libzip().zip_error_strerror(&error);
-  libzip().zip_error_fini(&error);
-  throw BadInput(fmt::format("cannot open {}: {}", path_, cause));
+Jar::Jar(std::string path) : path_(std::move(path)), archive_(std::make_unique<Archive>()) {
+  const auto refuse = [&](std::string_view cause) { throw BadInput(fmt::format("cannot open {}: {}", path_, cause)); };
+  auto& [lib, file, zip, names, entries] = *archive_;
+  if ((file.descriptor = open(path_.c_str(), O_RDONLY | O_CLOEXEC)) < 0) refuse(std::strerror(errno));
+  zlib_filefunc64_def functions = file.functions();
+  zip.reset(lib.unzOpen2_64(path_.c_str(), &functions));
+  if (!zip) refuse("it is not a zip archive, or is cut short");
+
+  std::array<char, UINT16_MAX> name;
+  for (int status = lib.unzGoToFirstFile(zip.get()); status != UNZ_END_OF_LIST_OF_FILE;
+       status = lib.unzGoToNextFile(zip.get())) {
+    unz_file_info64 info;
+    unz64_file_pos place;
+    if (status != UNZ_OK || lib.unzGetFilePos64(zip.get(), &place) != UNZ_OK ||
+        lib.unzGetCurrentFileInfo64(zip.get(), &info, name.data(), name.size(), nullptr, 0, nullptr, 0) != UNZ_OK)
+      refuse("its list of entries is damaged");
+    auto* kept = static_cast<char*>(names.allocate(info.size_filename + 1, 1));
+    *std::copy_n(name.data(), info.size_filename, kept) = '\0';
+    entries[{kept, info.size_filename}] = place;  // of two with one name, java takes the last
+  }
 }
 
-Jar::~Jar() { libzip().zip_discard(archive_); }
-
-bool Jar::is_current() const { return time_written(path_) == written_; }
+Jar::~Jar() = default;
 
 FileBytes Jar::read(const std::string& name, bool in_any_case) {
-  const Libzip& lib = libzip();
-  zip_stat_t status;
-  if (lib.zip_stat(archive_, name.c_str(), in_any_case ? ZIP_FL_NOCASE : 0, &status) != 0) return std::nullopt;
+  auto& [lib, file, zip, names, entries] = *archive_;
+  auto entry = entries.find(name);
+  if (in_any_case && entry == entries.end())
+    entry = std::find_if(entries.begin(), entries.end(),
+                         [&](auto& each) { return strcasecmp(each.first.data(), name.c_str()) == 0; });
+  if (entry == entries.end()) return std::nullopt;
+
   const auto refuse = [&](std::string_view cause) {
     throw BadInput(fmt::format("cannot read {} from {}: {}", name, path_, cause));
   };
-  // libdeflate takes a third of the time of libzip's zlib.
-  const bool is_deflated = status.comp_method == ZIP_CM_DEFLATE;
-  auto stored = buffer_for(is_deflated ? status.comp_size : status.size, name);
-  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file{
-      lib.zip_fopen_index(archive_, status.index, is_deflated ? ZIP_FL_COMPRESSED : 0), lib.zip_fclose};
-  if (!file || lib.zip_fread(file.get(), stored.data(), stored.size()) != std::ssize(stored))
-    refuse(file ? lib.zip_file_strerror(file.get()) : lib.zip_strerror(archive_));
-  if (!is_deflated) return stored;
-  auto bytes = buffer_for(status.size, name);
+  constexpr int raw = 1;
+  constexpr uLong encrypted = 1;
+  unz_file_info64 info;
+  if (lib.unzGoToFilePos64(zip.get(), &entry->second) != UNZ_OK ||
+      lib.unzGetCurrentFileInfo64(zip.get(), &info, nullptr, 0, nullptr, 0, nullptr, 0) != UNZ_OK)
+    refuse("the file has changed");
+  if ((info.flag & encrypted) != 0 || (info.compression_method != 0 && info.compression_method != Z_DEFLATED))
+    refuse("it is encrypted, or compressed in a way that java does not know");
+  if (lib.unzOpenCurrentFile2(zip.get(), nullptr, nullptr, raw) != UNZ_OK) refuse("its header is damaged");
+  auto stored = buffer_for(info.compressed_size, name);
+  file.position = lib.unzGetCurrentFileZStreamPos64(zip.get());
+  if (file.read(stored.data(), stored.size()) != stored.size()) refuse("it is cut short");
+  if (info.compression_method == 0) return stored;
+  auto bytes = buffer_for(info.uncompressed_size, name);
   if (!inflate_whole(stored, bytes)) refuse("its compressed data is damaged");
   return bytes;
 }

@@ -2,12 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
-
-struct zip;
 
 namespace mda::jit {
 
@@ -22,16 +20,13 @@ class Jar {
  public:
   explicit Jar(std::string path);
   ~Jar();
-  Jar(const Jar&) = delete;
-  Jar& operator=(const Jar&) = delete;
 
-  bool is_current() const;  // the file has not been written since it was opened
   FileBytes read(const std::string& name, bool in_any_case = false);
 
  private:
+  struct Archive;
   const std::string path_;
-  const std::filesystem::file_time_type written_;
-  zip* archive_;
+  std::unique_ptr<Archive> archive_;
 };
 
 }  // namespace mda::jit

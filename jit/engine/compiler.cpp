@@ -19,7 +19,7 @@
 namespace mda::jit {
 namespace {
 
-constexpr size_t arena_start_bytes = size_t{4} << 20;
+constexpr size_t arena_start_bytes = size_t{512} << 10;
 
 bool is_chosen(std::span<const std::string> globs, const JavaMethod& method) {
   return !globs.empty() && method_matches(globs, method.holder->java_name(), method.name, method.descriptor);

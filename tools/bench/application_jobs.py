@@ -68,3 +68,14 @@ JOBS = [
     Job("Xalan", "xalan2", "org.apache.xalan.xslt.Process -in catalog.xml -xsl catalog.xsl", repeats=True),
     Job("XSLT of the JDK", "", "Transform", repeats=True, is_quick=True),
 ]
+
+# Each has a main method that can be called again and again.
+REPEATED_JOBS = [
+    Job("FreeMarker and jsoup", "freemarker jsoup", "Pages"),
+    Job("H2", "h2", "Sql jdbc:h2:mem:"),
+    Job("javac", "", f"Compile -proc:none -nowarn -d scratch {SOURCES}"),
+    Job("Rhino, compiling", "js", "Evaluate 9 ledger.js"),
+    Job("Rhino, interpreting", "js", "Evaluate -1 ledger.js"),
+    Job("Saxon", "Saxon-HE", "net.sf.saxon.Transform -s:catalog.xml -xsl:catalog.xsl"),
+    Job("Scala collections", "/usr/share/scala-2.11/lib/scala-library.jar", "Orders"),
+]

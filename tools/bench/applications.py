@@ -26,6 +26,7 @@ from measure import HERE, Command, Failure, figure, print_table, progress, run
 
 TIERS = ("baseline", "tiered")
 LONGEST_RUN_SECONDS = 300
+COMPILERS = {".java": ["javac", "--release", "17", "-proc:none"], ".scala": ["scalac"]}
 
 
 @dataclass(frozen=True)
@@ -72,13 +73,17 @@ class Workshop:
         for jar in jars:
             if not Path(jar.rstrip("*")).exists():
                 raise Failure(f"{jar} is missing: run `tools/install-packages.sh applications`")
-        return ":".join([str(self.scratch / "classes"), *jars])
+        return ":".join([str(self.scratch / "drivers.jar"), *jars])
 
     def compile_drivers(self, jobs: list[Job]) -> None:
         words = {word for job in jobs for word in job.words.split()}
-        if sources := [source for source in (HERE / "applications/drivers").iterdir() if source.stem in words]:
-            path = ":".join(map(self.class_path, jobs))
-            run(["javac", "--release", "17", "-proc:none", "-cp", path, "-d", self.scratch / "classes", *sources])
+        sources = [source for source in (HERE / "applications/drivers").iterdir() if source.stem in words]
+        classes = self.scratch / "classes"
+        classes.mkdir()
+        for suffix, compiler in COMPILERS.items():
+            if own := [source for source in sources if source.suffix == suffix]:
+                run([*compiler, "-cp", ":".join(map(self.class_path, jobs)), "-d", classes, *own])
+        run(["jar", "cf", self.scratch / "drivers.jar", "-C", classes, "."])  # an AOT cache takes no folders
 
     def run(self, job: Job, vm: Command) -> Outcome:
         folder = self.scratch / "work"
@@ -140,17 +145,25 @@ def serve_while_watched(workshop: Workshop, jetty: Job) -> str:
     return f"Jetty answered {figure(r'Requests/sec: +([0-9.]+)', report):,.0f} requests a second while mdadump watched."
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def add_common_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help="only these applications")
-    parser.add_argument("--quick", action="store_true", help="only a few, which between them need the most of a JVM")
-    parser.add_argument("--counts", action="store_true", help="compare the counts of those that repeat, too")
     parser.add_argument("--build", type=Path, default=HERE.parents[1] / "build", help="the build folder")
     parser.add_argument("--java-home", type=Path, default=Path(shutil.which("javac") or "/").resolve().parent.parent)
+
+
+def chosen_jobs(parser: argparse.ArgumentParser, options: argparse.Namespace, jobs: list[Job]) -> list[Job]:
+    for name in set(options.names) - {job.name for job in jobs}:
+        parser.error(f"no application named {name}; choose from {'; '.join(job.name for job in jobs)}")
+    return [job for job in jobs if job.name in (options.names or [job.name])]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--quick", action="store_true", help="only a few, which between them need the most of a JVM")
+    parser.add_argument("--counts", action="store_true", help="compare the counts of those that repeat, too")
+    add_common_options(parser)
     options = parser.parse_args()
-    for name in set(options.names) - {job.name for job in JOBS}:
-        parser.error(f"no application named {name}; choose from {', '.join(job.name for job in JOBS)}")
-    jobs = [job for job in JOBS if job.name in (options.names or [job.name]) and (job.is_quick or not options.quick)]
+    jobs = [job for job in chosen_jobs(parser, options, JOBS) if job.is_quick or not options.quick]
 
     rows, shares = [], []
     with tempfile.TemporaryDirectory(prefix="mda-applications-") as scratch:

@@ -29,12 +29,13 @@ void prefer_huge_pages(std::span<char> memory) {
 
 // Once malloc has freed a block that it had mapped apart, it serves that size from its heap, and keeps twice as much.
 void prepare_malloc() {
-  constexpr size_t block = 31 << 20;
-  char* volatile apart = static_cast<char*>(std::malloc(block));
+  constexpr size_t mapped_apart = 31 << 20, block = 30 << 20;
+  void* volatile apart = std::malloc(mapped_apart);
   std::free(apart);
-  char* volatile room = static_cast<char*>(std::malloc(block - 4096));
-  if (room != nullptr) prefer_huge_pages({room, block - 4096});
-  std::free(room);
+  char* volatile blocks[] = {static_cast<char*>(std::malloc(block)), static_cast<char*>(std::malloc(block))};
+  for (char* start : blocks)
+    if (start != nullptr) prefer_huge_pages({start, block});
+  for (char* start : blocks) std::free(start);
 }
 
 LowMemory::LowMemory(size_t capacity)
