@@ -18,17 +18,18 @@ namespace {
 constexpr char plain_mode[] = "--tier baseline --probes plain --stats";
 struct Mode {
   std::string_view options;
-  bool for_large_runs = true, for_other_releases = false;
+  bool for_large_runs = true;
+  bool for_later_releases = false;
 };
 constexpr Mode other_modes[] = {
-    {"--tier baseline"},
-    {"--tier baseline {warm} --verify-ir", true, true},
-    {"--tier baseline --eager --verify-ir", false},
-    {"--tier baseline --eager --stress 1 --allocations --specializations"},
-    {"--tier tiered"},
-    {"--tier tiered {warm} --verify-ir --collect-every {interval}", true, true},
-    {"--tier tiered --eager --verify-ir", false},
-    {"--tier tiered --eager --stress 2 -XX:ReservedCodeCacheSize=4m"},
+    {.options = "--tier baseline"},
+    {.options = "--tier baseline {warm} --verify-ir", .for_later_releases = true},
+    {.options = "--tier baseline --eager --verify-ir", .for_large_runs = false},
+    {.options = "--tier baseline --eager --stress 1 --allocations --specializations"},
+    {.options = "--tier tiered"},
+    {.options = "--tier tiered {warm} --verify-ir --collect-every {interval}", .for_later_releases = true},
+    {.options = "--tier tiered --eager --verify-ir", .for_large_runs = false},
+    {.options = "--tier tiered --eager --stress 2 -XX:ReservedCodeCacheSize=4m"},
 };
 
 constexpr char hotspot_options[] =
@@ -48,14 +49,39 @@ constexpr char hotspot_options[] =
     "-XX:CompileCommand=CompileThresholdScaling,jdk.*::*,1.0 "
     "-XX:CompileCommand=CompileThresholdScaling,sun.*::*,1.0";
 
-constexpr char other_hotspot_options[] = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-OmitStackTraceInFastThrow";
+constexpr char output_only_options[] = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-OmitStackTraceInFastThrow";
 
 constexpr uint8_t null_seen_flag = 1;
 
-// On another release's library, that release's java gives the output, and the plain probes the counts.
-const std::string& other_jdk() {
+// The class library that both VMs run.
+struct Release {
+  std::string java, java_options, mdarun_options;
+  bool prints_profile;  // if not, java gives only the output, and the plain probes give the counts
+  std::vector<Mode> modes;
+};
+
+Release usual_release() {
+  return {.java = MDA_JAVA,
+          .java_options = hotspot_options,
+          .mdarun_options = "",
+          .prints_profile = true,
+          .modes = {std::begin(other_modes), std::end(other_modes)}};
+}
+
+Release later_release(const std::string& home) {
+  std::vector<Mode> modes;
+  std::ranges::copy_if(other_modes, std::back_inserter(modes), &Mode::for_later_releases);
+  return {.java = home + "/bin/java",
+          .java_options = output_only_options,
+          .mdarun_options = "--java-home " + home,
+          .prints_profile = false,
+          .modes = modes};
+}
+
+const Release& release_under_test() {
   static const std::string home = other_jdk_home();
-  return home;
+  static const Release release = home.empty() ? usual_release() : later_release(home);
+  return release;
 }
 
 RunResult launch(const std::string& vm, const std::string& options, const JavaProgram& program) {
@@ -142,7 +168,7 @@ ProfiledRun run_on_mdarun(const JavaProgram& program, const std::string& options
   const std::string path = scratch / "profile.mda";
   // Hot code allocates less, so it would collect at other moments, and the JDK's weak caches would show it.
   const char* heap = program.repeats == Repeats::all_classes ? "-Xms1g -Xmx1g -Xbatch" : "";
-  const std::string library = other_jdk().empty() ? "" : "--java-home " + other_jdk();
+  const std::string& library = release_under_test().mdarun_options;
   ProfiledRun run{
       launch(program_path("mdarun"), fmt::format("{} {} {} --profile {}", library, heap, options, path), program), {}};
   if (::access(path.c_str(), R_OK) == 0) run.snapshot = read_snapshot(path);
@@ -160,14 +186,15 @@ void check_counts(const Counts& plain, const Counts& counts) {
 }
 
 RunResult ask_hotspot(const JavaProgram& program) {
-  if (!other_jdk().empty()) return launch(other_jdk() + "/bin/java", other_hotspot_options, program);
-  RunResult answer = launch(MDA_JAVA, hotspot_options, program);
-  REQUIRE_MESSAGE(contains(answer.err, "Total MDO size"), "HotSpot did not finish: ", answer.err.substr(0, 500));
+  const Release& release = release_under_test();
+  RunResult answer = launch(release.java, release.java_options, program);
+  if (release.prints_profile)
+    REQUIRE_MESSAGE(contains(answer.err, "Total MDO size"), "HotSpot did not finish: ", answer.err.substr(0, 500));
   return answer;
 }
 
 RunResult ask_hotspot_once(const JavaProgram& program, const std::string& stem) {
-  if (!other_jdk().empty()) return ask_hotspot(program);
+  if (!release_under_test().prints_profile) return ask_hotspot(program);  // which is quick
   if (::access((stem + ".status").c_str(), R_OK) == 0)
     return {std::stoi(contents_of(stem + ".status")), contents_of(stem + ".out"), contents_of(stem + ".err")};
   RunResult answer = ask_hotspot(program);
@@ -182,20 +209,20 @@ void check_every_mode(const JavaProgram& program, const RunResult& answer) {
   {
     INFO("mdarun ", plain_mode, "\n", plain.err.substr(0, 1000));
     if (!check_run(program, plain, answer)) return;
-    if (program.repeats != Repeats::nothing && other_jdk().empty())
+    if (program.repeats != Repeats::nothing && release_under_test().prints_profile)
       check_profile(*plain.snapshot, printed_profile(answer));
   }
   const Counts plain_counts = repeating_counts(program, *plain.snapshot);
   const uint64_t interval = collection_interval(plain, program.is_batch ? 2000 : 200);
   // Large runs leave out the modes that add least for their cost.
   const bool is_large = program.is_batch || plain.snapshot->methods.size() > 2000;
-  for (const auto& [mode, for_large_runs, for_other_releases] : other_modes) {
-    if ((is_large && !for_large_runs) || (!other_jdk().empty() && !for_other_releases)) continue;
+  for (const Mode& mode : release_under_test().modes) {
+    if (is_large && !mode.for_large_runs) continue;
     const std::string options =
-        fmt::format(fmt::runtime(mode), fmt::arg("warm", warm_options), fmt::arg("interval", interval));
+        fmt::format(fmt::runtime(mode.options), fmt::arg("warm", warm_options), fmt::arg("interval", interval));
     const ProfiledRun run = run_on_mdarun(program, options);
     INFO("mdarun ", options, "\n", run.err.substr(0, 1000));
-    if (check_run(program, run, answer) && contains(mode, "baseline"))
+    if (check_run(program, run, answer) && contains(mode.options, "baseline"))
       check_counts(plain_counts, repeating_counts(program, *run.snapshot));
   }
 }
