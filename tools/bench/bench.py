@@ -56,7 +56,7 @@ def main() -> int:
     parser.add_argument("-p", "--programs", nargs="+", default=[], metavar="NAME", help="only these programs")
     parser.add_argument("-k", "--kernels", default="", metavar="REGEX", help="only the kernels whose names match")
     parser.add_argument("--set", choices=running.SETS, help="only the programs of one set")
-    parser.add_argument("--vms", nargs="+", choices=running.VMS, default=list(running.VMS), help="only these VMs")
+    parser.add_argument("--vms", nargs="+", choices=running.VMS, default=[], help="these VMs, not the usual ones")
     parser.add_argument("--iterations", type=int, default=10, help="per process; the best counts (default 10)")
     parser.add_argument("--runs", type=int, default=2, help="processes per figure; the best counts (default 2)")
     options = parser.parse_args()

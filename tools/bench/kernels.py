@@ -40,7 +40,7 @@ def run_group(setup: Setup, vm: str, group: str, names: list[str]) -> dict[str, 
 
 
 def beside_c2(setup: Setup) -> None:
-    tiers = [vm for vm in setup.vms if vm in MDA_TIERS]
+    tiers = [vm for vm in setup.vms or MDA_TIERS if vm in MDA_TIERS]
     groups = chosen_kernels(setup.kernels)
     if not groups:
         raise Failure(f"no kernel's name matches /{setup.kernels}/")

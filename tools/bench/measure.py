@@ -23,7 +23,7 @@ class Setup:
     build: Path
     scratch: Path
     programs: list[str]
-    vms: list[str]
+    vms: list[str]  # none means the section's usual ones
     iterations: int
     runs: int
     kernels: str

@@ -1,5 +1,6 @@
 """How fast Java programs run: in steady state, as whole processes, and with event counting on."""
 
+import functools
 import re
 from pathlib import Path
 from statistics import geometric_mean
@@ -9,17 +10,28 @@ from measure import HERE, Command, Failure, Setup, other_jdks, peak_mib, print_t
 SETS = {name: sorted(p.stem for p in (HERE / "programs" / name).glob("*.java")) for name in ("tuning", "set_aside")}
 HEAP = "-Xmx1g"
 MDA_TIERS = ("baseline", "tiered")
-HOTSPOT_LEVELS = {"tier3": 3, "c2": 4, "c2-25": 4}
-JAVA_25 = [home / "bin/java" for home in other_jdks() if 'version "25' in run([home / "bin/java", "-version"]).stderr]
-VMS = (*MDA_TIERS, *(vm for vm in HOTSPOT_LEVELS if vm != "c2-25" or JAVA_25))
-COMPARISONS = [("baseline", "tier3"), ("baseline", "c2"), ("tiered", "c2"), ("tiered", "c2-25")]
+HOTSPOT_LEVELS = {"tier1": 1, "tier3": 3, "c2": 4, "c2-25": 4}
+VMS = (*MDA_TIERS, *HOTSPOT_LEVELS)
+COMPARISONS = [("baseline", "tier3"), ("baseline", "c2"), ("tiered", "tier1"), ("tiered", "c2"), ("tiered", "c2-25")]
 C2_ITERATIONS = 40  # with fewer, C2 is still compiling the larger programs
+
+
+@functools.cache
+def java_25() -> Path | None:
+    javas = (home / "bin/java" for home in other_jdks())
+    return next((java for java in javas if 'version "25' in run([java, "-version"]).stderr), None)
+
+
+def usual_vms() -> list[str]:
+    return [*MDA_TIERS, "tier3", "c2", *(["c2-25"] if java_25() else [])]
 
 
 def launcher(setup: Setup, vm: str) -> list[str | Path]:
     if vm in MDA_TIERS:
         return [setup.mdarun, "--tier", vm, HEAP]
-    java = str(JAVA_25[0]) if vm == "c2-25" else "java"
+    java = java_25() if vm == "c2-25" else "java"
+    if not java:
+        raise Failure("c2-25 needs a JDK 25 in MDA_TEST_JDKS")
     return [java, "-XX:+UseSerialGC", f"-XX:TieredStopAtLevel={HOTSPOT_LEVELS[vm]}", HEAP]
 
 
@@ -41,16 +53,17 @@ def best_iterations(setup: Setup, program: str, launchers: dict[str, list[str | 
 
 
 def steady_state(setup: Setup) -> None:
-    pairs = [pair for pair in COMPARISONS if set(pair) <= set(setup.vms)]
-    launchers = {vm: launcher(setup, vm) for vm in setup.vms}
-    headings = ["Program", *(f"{vm} ms" for vm in setup.vms), *(f"{ours} vs {peer}" for ours, peer in pairs)]
+    vms = setup.vms or usual_vms()
+    pairs = [pair for pair in COMPARISONS if set(pair) <= set(vms)]
+    launchers = {vm: launcher(setup, vm) for vm in vms}
+    headings = ["Program", *(f"{vm} ms" for vm in vms), *(f"{ours} vs {peer}" for ours, peer in pairs)]
     for set_name, members in SETS.items():
         times = {name: best_iterations(setup, name, launchers) for name in members if name in setup.programs}
         if not times:
             continue
-        times["**Geometric mean**"] = {vm: geometric_mean(row[vm] for row in times.values()) for vm in setup.vms}
+        times["**Geometric mean**"] = {vm: geometric_mean(row[vm] for row in times.values()) for vm in vms}
         rows = [
-            [name, *(f"{ms[vm]:.1f}" for vm in setup.vms), *(f"{ms[peer] / ms[ours]:.2f}x" for ours, peer in pairs)]
+            [name, *(f"{ms[vm]:.1f}" for vm in vms), *(f"{ms[peer] / ms[ours]:.2f}x" for ours, peer in pairs)]
             for name, ms in times.items()
         ]
         print_table(f"Steady state, {set_name.replace('_', '-')} programs (above 1x is faster)", headings, rows)
