@@ -31,7 +31,8 @@ public class Concurrency {
   static void statesAndInterrupts() throws Exception {
     Object lock = new Object();
     Work[] waits = {() -> Thread.sleep(600_000), () -> { synchronized (lock) { lock.wait(600_000); } },
-                    () -> new CountDownLatch(1).await(10, TimeUnit.MINUTES), () -> Thread.currentThread().join(600_000)};
+                    () -> new CountDownLatch(1).await(10, TimeUnit.MINUTES),
+                    () -> Thread.currentThread().join(600_000)};
     for (Work wait : waits) {
       Thread thread = start(wait);
       await(thread, Thread.State.TIMED_WAITING);

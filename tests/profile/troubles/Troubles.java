@@ -139,12 +139,14 @@ public class Troubles {
     final boolean classFirst = variant.equals("class");
     void prepare() {
       Object[] all = {new Common(), new Rare(), new Rarer()};
-      for (int i = 0; i < 30_000; i++) sink += isLeft(all[i % 50 < 2 ? 1 + i % 2 : 0]) && isRight(all[i % 50 < 2 ? 1 + i % 2 : 0]) ? 1 : 0;
+      for (int i = 0; i < 30_000; i++)
+        sink += isLeft(all[i % 50 < 2 ? 1 + i % 2 : 0]) && isRight(all[i % 50 < 2 ? 1 + i % 2 : 0]) ? 1 : 0;
       for (int i = 0; i < values.length; i++) values[i] = new Common();
     }
     int work() {
       int sum = 0;
-      for (Object value : values) sum += (classFirst && value instanceof Common) || (isLeft(value) && isRight(value)) ? 1 : 0;
+      for (Object value : values)
+        sum += (classFirst && value instanceof Common) || (isLeft(value) && isRight(value)) ? 1 : 0;
       return sum;
     }
   }

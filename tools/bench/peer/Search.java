@@ -29,7 +29,8 @@ public class Search {
     if (kind == 0) return new PhraseQuery("text", word(), word());
     if (kind == 1) return new PrefixQuery(new Term("text", word() + "1"));
     BooleanQuery.Builder terms = new BooleanQuery.Builder();
-    for (int i = 0; i < 3; i++) terms.add(new TermQuery(new Term("text", word())), kind == 2 ? Occur.MUST : Occur.SHOULD);
+    for (int i = 0; i < 3; i++)
+      terms.add(new TermQuery(new Term("text", word())), kind == 2 ? Occur.MUST : Occur.SHOULD);
     return terms.build();
   }
 

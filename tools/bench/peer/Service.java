@@ -28,7 +28,8 @@ public class Service extends AbstractHandler {
       throws IOException {
     List<Order> orders = new ArrayList<>();
     try (Connection db = pool.getConnection();
-        PreparedStatement query = db.prepareStatement("select * from orders where customer = ? and price > 5 order by item")) {
+        PreparedStatement query =
+            db.prepareStatement("select * from orders where customer = ? and price > 5 order by item")) {
       query.setInt(1, Integer.parseInt(path.substring(1)));
       for (ResultSet row = query.executeQuery(); row.next(); )
         orders.add(new Order(row.getInt(1), row.getInt(2), row.getString(3), row.getDouble(4)));

@@ -1,4 +1,7 @@
-/** Reads the clock in a loop. For each line on stdin, prints the share of the time since the last that it was interrupted. */
+/**
+ * Reads the clock in a loop. For each line on stdin, prints the share of the time since the last that it was
+ * interrupted.
+ */
 public class Stolen {
   // A shorter gap is the loop itself, and a longer one is another process's turn.
   static final long SHORTEST = 500, LONGEST = 200_000;

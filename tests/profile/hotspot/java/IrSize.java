@@ -16,7 +16,8 @@ public class IrSize {
     Object method = call("meta.MetaAccessProvider", access, "lookupJavaMethod", new Class<?>[] {Executable.class},
         IrSize.class.getDeclaredMethod("sized", int.class));
     Object profile = call("meta.ResolvedJavaMethod", method, "getProfilingInfo", null);
-    call("meta.ProfilingInfo", profile, "setCompilerIRSize", new Class<?>[] {Class.class, int.class}, IrSize.class, 4321);
+    call("meta.ProfilingInfo", profile, "setCompilerIRSize", new Class<?>[] {Class.class, int.class},
+        IrSize.class, 4321);
     System.out.println("ready");
     System.in.read();
   }

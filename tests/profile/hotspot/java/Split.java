@@ -67,7 +67,8 @@ public class Split {
   }
 
   static void sleep(long ms) {
-    for (long end = System.nanoTime() + ms * 1_000_000; System.nanoTime() < end; ) LockSupport.parkNanos(end - System.nanoTime());
+    for (long end = System.nanoTime() + ms * 1_000_000; System.nanoTime() < end; )
+      LockSupport.parkNanos(end - System.nanoTime());
   }
 
   public static void main(String[] args) throws InterruptedException {
