@@ -100,6 +100,8 @@ void judge_kept_call(const RuleContext& context, const Method& method, const Rec
   const uint64_t calls = record.execution_count().value_or(0);
   std::string message = fmt::format("Level 4 code calls {} and has not inlined it ({}).", callee.qualified_name(),
                                     describe_reason(code, call));
+  if (call.why == CallReason::already_compiled_big)
+    message += " That depends on what was compiled first, so another run may inline it.";
   if (is_cheap)
     message += fmt::format(" A call runs only about {} of its bytes.", std::llround(flow.bytes_run() / invocations));
   if (fresh) message += fmt::format(" While it stays a call, the new {} that it is given has to be allocated.", *fresh);

@@ -97,7 +97,9 @@ bool may_have_stopped_throwing(const Stake& stake, const Finding& finding) {
 bool is_cheap_anyway(const Stake& stake, const Finding& finding) {
   using enum FindingKind;
   if (stake.basis != Basis::compilation || finding.kind == unpredictable_branch) return false;
-  const bool is_check = finding.kind == failing_type_check || finding.kind == polymorphic_type_check;
+  // A helper that is polluted at a call has the call's own basis.
+  const bool is_check =
+      finding.kind == failing_type_check || finding.kind == polymorphic_type_check || finding.kind == polluted_helper;
   return finding.severity == Severity::low || (is_check && !finding.may_throw_unseen);
 }
 

@@ -109,6 +109,33 @@ TEST_CASE("hot code does not show that a cast in it still throws") {
   CHECK(cast().active == true);
 }
 
+TEST_CASE("a helper that is polluted at a cast is as cold as the cast, however hot the code around it") {
+  Snapshot snapshot = timed_sample();
+  MethodDataWriter mdo = work_profile(snapshot);
+  for (const uint64_t klass : {class_b, class_c}) mdo.count_receiver(mdo.find(check_bci), klass, 90'000'000);
+  for (const char* caller : {"first", "second"})
+    add_caller(snapshot, "pkg.Caller", caller, work_of(snapshot).signature(), 5000);
+  const auto at_cast = [&](bool all) {
+    return find_problems(snapshot, {.all = all, .kinds = {"polluted_helper"}}).list;
+  };
+  REQUIRE(at_cast(true).size() == 1);
+  CHECK(at_cast(true)[0].bci == check_bci);
+  CHECK(at_cast(false).empty());
+}
+
+TEST_CASE("many findings come in the order of their price, each with its own words") {
+  constexpr uint64_t count = 37;  // a prime, so that multiples of 10 take each remainder once
+  std::vector<Megamorphic> sites;
+  for (uint64_t i = 1; i < count; ++i) sites.push_back({"pkg.C" + std::to_string(i * 10 % count), i * 10 % count});
+  const Snapshot snapshot = with_dispatch_in(sites);
+  uint64_t samples = count;
+  for (const analysis::Finding& finding : find_problems(snapshot, {.all = true}).list) {
+    CHECK(finding.method->class_name == "pkg.C" + std::to_string(--samples));
+    CHECK(finding.price.starts_with(std::to_string(samples / 10) + "." + std::to_string(samples % 10) + "%"));
+  }
+  CHECK(samples == 1);
+}
+
 TEST_CASE("a diff compares methods' times only if both sides treat inlined methods alike") {
   Snapshot a = with_dispatch_in({{"pkg.Same", 100}}), b = with_dispatch_in({{"pkg.Same", 400}});
   a.samples.value().detail = LeafDetail::compilation;
