@@ -5,12 +5,12 @@
 #include <mda/profile/analysis/rules.h>
 #include <mda/profile/analysis/stakes.h>
 #include <mda/profile/snapshot/selection.h>
+#include <mda/profile/support/prefetch.h>
 #include <mda/profile/support/text.h>
 
 #include <algorithm>
 #include <map>
 #include <set>
-#include <unordered_map>
 #include <utility>
 
 namespace mda::analysis {
@@ -25,6 +25,8 @@ static_assert(std::size(finding_kinds) == static_cast<size_t>(FindingKind::secon
 constexpr std::string_view advice_in_library =
     "This is {} code, which all callers share. Where a hot one passes a single class, write the loop or the "
     "collection for that class.";
+
+constexpr size_t prefetch_lead = 6;  // findings
 
 // An idle program's samples say nothing of its code, though the compilers may still be at work on it.
 bool has_enough_samples(const CpuSamples& samples) {
@@ -88,20 +90,41 @@ auto price_rank(const Finding& finding) {
                     finding.severity,   -finding.cost};
 }
 
-// Stable. A finding is large and there may be millions, so only their ranks are sorted, and each then moves once.
-void sort_findings(std::span<Finding> list, const auto& rank_of) {
-  std::vector<std::pair<decltype(rank_of(list[0])), size_t>> order;
-  order.reserve(list.size());
-  for (const Finding& finding : list) order.emplace_back(rank_of(finding), order.size());
-  std::sort(order.begin(), order.end());
-  for (size_t start = 0; start < list.size(); ++start) {
-    if (order[start].second == start) continue;
+// Puts at each position the finding that was at `sources[position]`. Each moves once.
+void rearrange(std::span<Finding> list, std::vector<uint32_t> sources) {
+  std::vector<uint32_t> cycle;
+  for (uint32_t start = 0; start < list.size(); ++start) {
+    cycle.clear();
+    for (uint32_t at = start; sources[at] != at; at = std::exchange(sources[at], at)) cycle.push_back(at);
+    if (cycle.empty()) continue;
     Finding displaced = std::move(list[start]);
-    size_t hole = start;
-    for (size_t from = 0; (from = std::exchange(order[hole].second, hole)) != start; hole = from)
-      list[hole] = std::move(list[from]);
-    list[hole] = std::move(displaced);
+    for (size_t i = 1; i < cycle.size(); ++i) {
+      if (i + prefetch_lead < cycle.size()) prefetch_object(list[cycle[i + prefetch_lead]]);
+      list[cycle[i - 1]] = std::move(list[cycle[i]]);
+    }
+    list[cycle.back()] = std::move(displaced);
   }
+}
+
+// A finding is large and there may be millions, so only their ranks are sorted.
+void sort_findings(std::span<Finding> list, const auto& rank_of) {
+  struct Key {
+    decltype(rank_of(list[0])) rank;
+    const Method* method;
+    uint32_t position;
+  };
+  std::vector<Key> keys;
+  keys.reserve(list.size());
+  for (const Finding& finding : list)
+    keys.push_back({rank_of(finding), finding.method, static_cast<uint32_t>(keys.size())});
+  std::sort(keys.begin(), keys.end(), [](const Key& a, const Key& b) {
+    if (const auto order = a.rank <=> b.rank; std::is_neq(order)) return std::is_lt(order);
+    const auto order = listing_order(*a.method, *b.method);
+    return std::is_neq(order) ? std::is_lt(order) : a.position < b.position;
+  });
+  std::vector<uint32_t> sources(keys.size());
+  std::ranges::transform(keys, sources.begin(), &Key::position);
+  rearrange(list, std::move(sources));
 }
 
 void list_each_place_once(std::vector<Finding>& sorted) {
@@ -135,27 +158,32 @@ void mark_overloads(const Snapshot& snapshot, std::span<Finding> findings) {
     std::string_view first;
     bool are_several = false;
   };
-  std::unordered_map<std::string, Descriptors> by_name;
+  NameTable names;                   // of the methods that have findings
+  std::vector<Descriptors> by_name;  // by their ids
+  std::vector<uint32_t> ids;         // for each finding
+  std::string buffer;
+  const auto name_of = [&](const auto& method) -> std::string_view {
+    return buffer.assign(method.class_name).append("::").append(method.name);
+  };
+  const Method* last = nullptr;  // a method's findings are mostly neighbours
+  for (const Finding& finding : findings) {
+    ids.push_back(std::exchange(last, finding.method) == finding.method ? ids.back() : names.id_of(name_of(*last)));
+    if (ids.back() == by_name.size()) by_name.push_back({finding.method->descriptor});
+  }
   const auto note = [&](const auto& methods) {
-    for (const auto& method : methods) {
-      Descriptors& known = by_name.try_emplace(method.qualified_name(), Descriptors{method.descriptor}).first->second;
-      known.are_several |= known.first != method.descriptor;
-    }
+    for (const auto& method : methods)
+      if (const std::optional<uint32_t> id = names.find(name_of(method)))
+        by_name[*id].are_several |= by_name[*id].first != method.descriptor;
   };
   note(snapshot.methods);
   if (snapshot.code) note(snapshot.code->methods);
-  const Finding* last = nullptr;  // a method's findings are mostly neighbours
-  for (Finding& finding : findings) {
-    finding.is_overloaded = last && last->method == finding.method
-                                ? last->is_overloaded
-                                : by_name[finding.method->qualified_name()].are_several;
-    last = &finding;
-  }
+  for (size_t i = 0; i < findings.size(); ++i) findings[i].is_overloaded = by_name[ids[i]].are_several;
 }
 
 // Every finding of the kinds that are wanted, in no order.
 Findings judge_snapshot(const Snapshot& snapshot, const FindingOptions& options) {
-  const std::vector<const Method*> methods = select_methods(snapshot, options.methods);
+  // In the snapshot's order, which is that of their memory.
+  const std::vector<const Method*> methods = require_methods(snapshot, options.methods);
   const ProgramIndex index{snapshot};
   const CodeIndex code{snapshot};
   const RunningCode running{snapshot, code};
@@ -172,13 +200,16 @@ Findings judge_snapshot(const Snapshot& snapshot, const FindingOptions& options)
                             *policy,
                             std::max<uint64_t>(options.min_count, 1),
                             merged_vms(snapshot),
-                            stakes ? &*stakes : nullptr};
+                            stakes ? &*stakes : nullptr,
+                            is_wanted(FindingKind::unpredictable_branch, options)};
 
   std::vector<Finding> found;
   for (const Method* method : methods) {
     find_at_sites(context, *method, found);
     find_kept_calls(context, *method, found);
     find_in_history(context, *method, found);
+    // Growing by doubling would touch twice the memory, so the first sixteenth foretells the rest.
+    if (method == methods[methods.size() / 16]) found.reserve(20 * found.size());
   }
   find_in_vm(context, methods, found);
   judge_activity(context, found);
@@ -189,7 +220,11 @@ Findings judge_snapshot(const Snapshot& snapshot, const FindingOptions& options)
   std::erase_if(found, [&](const Finding& finding) { return !is_wanted(finding.kind, options); });
   for (Finding& finding : found)
     finding.is_in_library = finding.is_in_library || !concerns_program(finding, context, options.own);
-  return {.list = std::move(found), .notes = finding_notes(context, methods), .is_priced = stakes.has_value()};
+  Findings findings;
+  findings.list = std::move(found);
+  findings.notes = finding_notes(context, methods);
+  findings.is_priced = stakes.has_value();
+  return findings;
 }
 
 }  // namespace
@@ -205,6 +240,23 @@ std::string_view name(Severity severity) {
 std::string place_in(const Method& method, uint32_t bci) {
   const std::optional<uint32_t> line = method.line_at(bci);
   return line ? fmt::format("line {}", *line) : fmt::format("bci {}", bci);
+}
+
+// In order of rank, each block that is freed and each that it merges with would be a cache miss, which for a million
+// findings takes as long as finding them.
+Findings::~Findings() {
+  std::vector<std::pair<uintptr_t, Finding*>> by_address;
+  try {
+    by_address.reserve(list.size());
+  } catch (const std::bad_alloc&) {
+    return;
+  }
+  for (Finding& finding : list) by_address.emplace_back(reinterpret_cast<uintptr_t>(finding.message.data()), &finding);
+  std::sort(by_address.begin(), by_address.end());
+  for (size_t i = 0; i < by_address.size(); ++i) {
+    if (i + prefetch_lead < by_address.size()) prefetch_object(*by_address[i + prefetch_lead].second);
+    const Finding freed = std::move(*by_address[i].second);
+  }
 }
 
 Findings find_problems(const Snapshot& snapshot, const FindingOptions& options) {

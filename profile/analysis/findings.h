@@ -108,6 +108,13 @@ struct FindingOptions {
 };
 
 struct Findings {
+  Findings() = default;
+  Findings(const Findings&) = default;
+  Findings(Findings&&) = default;
+  Findings& operator=(const Findings&) = default;
+  Findings& operator=(Findings&&) = default;
+  ~Findings();
+
   std::vector<Finding> list;
   size_t left_out_in_jdk = 0;
   std::vector<std::string> notes;  // what could not be judged, and why

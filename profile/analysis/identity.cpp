@@ -14,6 +14,10 @@ constexpr std::string_view lambda_mark = "$$Lambda";
 
 bool is_bare_lambda(std::string_view name) { return name.ends_with(lambda_mark); }
 
+bool is_in_number(char c) {
+  return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F') || c == 'x';
+}
+
 // A lambda's class unboxes its arguments, makes the one call that it stands for, then boxes the result.
 std::optional<CallTarget> lambda_target(const Method& method) {
   std::optional<CallTarget> first;
@@ -44,7 +48,7 @@ std::string_view without_address(std::string_view name) {
   // What comes before a final run of digits and the one separator before it; the whole name if it does not end so.
   const auto before_number = [](std::string_view text, char separator) {
     size_t start = text.size();
-    while (start > 0 && (std::isxdigit(static_cast<unsigned char>(text[start - 1])) || text[start - 1] == 'x')) --start;
+    while (start > 0 && is_in_number(text[start - 1])) --start;
     const bool is_number = start > 0 && start < text.size() && std::isdigit(static_cast<unsigned char>(text[start]));
     return is_number && text[start - 1] == separator ? text.substr(0, start - 1) : text;
   };

@@ -52,18 +52,6 @@ std::string outcome_label(const Snapshot& snapshot, const Method& method, const 
   return keys ? fmt::format("case {}", keys->key(index)) : fmt::format("case #{}", index);
 }
 
-std::optional<uint32_t> NameTable::find(std::string_view name) const {
-  const auto found = ids_.find(name);
-  return found == ids_.end() ? std::nullopt : std::optional{found->second};
-}
-
-uint32_t NameTable::id_of(std::string_view name) {
-  if (const std::optional<uint32_t> known = find(name)) return *known;
-  const auto id = static_cast<uint32_t>(names_.size());
-  ids_.emplace(names_.emplace_back(name), id);
-  return id;
-}
-
 const Outcomes& ComparableOutcomes::of(const Record& record) {
   list_outcomes(record, outcomes_);
   return has_receivers(record.kind()) ? with_classes_as_ids() : outcomes_;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <mda/profile/snapshot/snapshot.h>
+#include <mda/profile/support/name_table.h>
 
 #include <cstdint>
-#include <deque>
 #include <optional>
 #include <span>
 #include <string>
@@ -32,18 +32,6 @@ using Outcomes = std::vector<Outcome>;
 void list_outcomes(const Record& record, Outcomes& out);
 // "taken", "case 7", "pkg.A", "other". Not escaped.
 std::string outcome_label(const Snapshot& snapshot, const Method& method, const Record& record, const Outcome& outcome);
-
-// Gives each distinct text a number, from 0.
-class NameTable {
- public:
-  uint32_t id_of(std::string_view name);
-  std::optional<uint32_t> find(std::string_view name) const;
-  const std::deque<std::string>& names() const { return names_; }
-
- private:
-  std::deque<std::string> names_;
-  std::unordered_map<std::string_view, uint32_t> ids_;
-};
 
 // Lists one snapshot's outcomes so that they line up with another's: by rising key, with classes as ids in `table`.
 class ComparableOutcomes {

@@ -2,6 +2,7 @@
 #include <mda/layout/opcodes.h>
 #include <mda/profile/analysis/program_index.h>
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -19,15 +20,10 @@ auto name_parts(const auto& method) {
 
 }  // namespace
 
-ProgramIndex::ProgramIndex(const Snapshot& snapshot) {
-  for (const Method& method : snapshot.methods) {
-    const uint32_t selector = selectors_.id_of(method.name + method.descriptor);
-    if (selector == implementations_.size()) implementations_.emplace_back();
-    // Of classes that loaders have defined under one name, the hottest stands for all.
-    const Method*& known = implementations_[selector][method.class_name];
-    if (!known || known->heat() < method.heat()) known = &method;
+ProgramIndex::ProgramIndex(const Snapshot& snapshot) : methods_(snapshot.methods), callers_(methods_.size()) {
+  add_implementations();
+  for (const Method& method : snapshot.methods)
     if (!method.is_jdk) program_packages_.insert(package_of(method.class_name));
-  }
   for (const Method& method : snapshot.methods) add_calls(snapshot, method);
   if (snapshot.events.specializations)
     for (const SpecializedNode& node : snapshot.events.specializations->nodes)
@@ -35,6 +31,43 @@ ProgramIndex::ProgramIndex(const Snapshot& snapshot) {
   if (snapshot.events.compiler)
     for (const Deoptimization& deopt : snapshot.events.compiler->deoptimizations)
       deopts_[name_parts(deopt.site.method)].push_back(&deopt);
+}
+
+void ProgramIndex::add_implementations() {
+  std::vector<Implementation> all;
+  all.reserve(methods_.size());
+  std::string selector;
+  for (const Method& method : methods_)
+    all.push_back({selectors_.id_of(selector.assign(method.name).append(method.descriptor)),
+                   holders_.id_of(method.class_name), &method});
+  std::sort(all.begin(), all.end(), [](const Implementation& a, const Implementation& b) {
+    return std::tie(a.selector, a.holder, a.method) < std::tie(b.selector, b.holder, b.method);
+  });
+  for (const Implementation& each : all) {
+    const bool is_first = each.selector == selector_starts_.size();
+    if (is_first) selector_starts_.push_back(implementations_.size());
+    // Of classes that loaders have defined under one name, the hottest stands for all.
+    if (is_first || implementations_.back().holder != each.holder)
+      implementations_.push_back(each);
+    else if (implementations_.back().method->heat() < each.method->heat())
+      implementations_.back() = each;
+  }
+  selector_starts_.push_back(implementations_.size());
+}
+
+std::span<const ProgramIndex::Implementation> ProgramIndex::implementations_of(std::string_view selector) const {
+  const std::optional<uint32_t> id = selectors_.find(selector);
+  if (!id) return {};
+  return std::span{implementations_}.first(selector_starts_[*id + 1]).subspan(selector_starts_[*id]);
+}
+
+const Method* ProgramIndex::implementation_in(std::span<const Implementation> candidates,
+                                              std::string_view class_name) const {
+  const std::optional<uint32_t> holder = holders_.find(class_name);
+  if (!holder) return nullptr;
+  const auto found = std::partition_point(candidates.begin(), candidates.end(),
+                                          [&](const Implementation& each) { return each.holder < *holder; });
+  return found != candidates.end() && found->holder == *holder ? found->method : nullptr;
 }
 
 void ProgramIndex::add_calls(const Snapshot& snapshot, const Method& caller) {
@@ -46,15 +79,14 @@ void ProgramIndex::add_calls(const Snapshot& snapshot, const Method& caller) {
     const CallTarget target = CallTarget::of(*reference);
     const auto opcode = static_cast<Opcode>(caller.bytecode[record.bci()]);
     if (opcode == Opcode::invokeinterface) interfaces_.insert(target.class_name);
-    const std::optional<uint32_t> selector = selectors_.find(target.selector);
-    if (!selector || opcode == Opcode::invokedynamic) continue;
+    const std::span candidates = implementations_of(target.selector);
+    if (candidates.empty() || opcode == Opcode::invokedynamic) continue;
 
-    const Implementations& candidates = implementations_[*selector];
     const auto add = [&](std::string_view class_name, uint64_t count) {
-      auto found = candidates.find(class_name);
-      if (found == candidates.end()) found = candidates.find(target.class_name);
-      if (found == candidates.end() && candidates.size() != 1) return;
-      std::vector<CallSite>& sites = callers_[(found == candidates.end() ? candidates.begin() : found)->second];
+      const Method* callee = candidates.size() == 1 ? candidates[0].method : implementation_in(candidates, class_name);
+      if (!callee) callee = implementation_in(candidates, target.class_name);
+      if (!callee) return;
+      std::vector<CallSite>& sites = callers_[position_of(*callee)];
       if (sites.empty() || sites.back().caller != &caller || sites.back().bci != record.bci())
         sites.push_back({&caller, record.bci(), 0});
       sites.back().calls = saturating_add(sites.back().calls, count);
@@ -70,9 +102,8 @@ void ProgramIndex::add_calls(const Snapshot& snapshot, const Method& caller) {
 
 std::vector<CallSite> ProgramIndex::direct_callers(const Method& method, uint64_t min_calls) const {
   std::vector<CallSite> sites;
-  if (const auto found = callers_.find(&method); found != callers_.end())
-    for (const CallSite& site : found->second)
-      if (site.caller != &method && site.calls >= min_calls) sites.push_back(site);
+  for (const CallSite& site : callers_.at(position_of(method)))
+    if (site.caller != &method && site.calls >= min_calls) sites.push_back(site);
   return sites;
 }
 
@@ -107,9 +138,8 @@ std::vector<CallSite> ProgramIndex::callers_of(const Method& method, uint64_t mi
 }
 
 const Method* ProgramIndex::only_method_for(const CallTarget& target) const {
-  const std::optional<uint32_t> selector = selectors_.find(target.selector);
-  if (!selector || implementations_[*selector].size() != 1) return nullptr;
-  return implementations_[*selector].begin()->second;
+  const std::span candidates = implementations_of(target.selector);
+  return candidates.size() == 1 ? candidates[0].method : nullptr;
 }
 
 bool ProgramIndex::is_program_class(std::string_view class_name) const {

@@ -10,7 +10,6 @@
 #include <span>
 #include <string_view>
 #include <tuple>
-#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -43,15 +42,24 @@ class ProgramIndex {
   std::span<const Deoptimization* const> deopts_in(const Method& method) const;
 
  private:
-  using Implementations = std::unordered_map<std::string_view, const Method*>;  // by class
+  struct Implementation {
+    uint32_t selector, holder;  // their ids
+    const Method* method;
+  };
   using MethodKey = std::tuple<std::string_view, std::string_view, std::string_view>;
 
   std::vector<CallSite> program_sites_above(const Method& method, uint64_t min_calls) const;
+  std::span<const Implementation> implementations_of(std::string_view selector) const;
+  const Method* implementation_in(std::span<const Implementation> candidates, std::string_view class_name) const;
+  size_t position_of(const Method& method) const { return static_cast<size_t>(&method - methods_.data()); }
+  void add_implementations();
   void add_calls(const Snapshot& snapshot, const Method& caller);
 
-  NameTable selectors_;
-  std::vector<Implementations> implementations_;  // by the selector's id
-  std::unordered_map<const Method*, std::vector<CallSite>> callers_;
+  std::span<const Method> methods_;
+  NameTable selectors_, holders_;
+  std::vector<Implementation> implementations_;  // by selector, then by holder
+  std::vector<size_t> selector_starts_;          // among those, and then their end
+  std::vector<std::vector<CallSite>> callers_;   // for each method
   std::unordered_set<std::string_view> interfaces_, program_packages_;
   std::map<std::pair<MethodKey, uint32_t>, const SpecializedNode*> nodes_;
   std::map<MethodKey, std::vector<const Deoptimization*>> deopts_;

@@ -24,6 +24,7 @@ struct RuleContext {
   uint64_t min_count;
   uint64_t vms;          // how many VMs' counts were added up; limits hold for each one alone
   const Stakes* stakes;  // null unless there are enough CPU samples
+  bool wants_branches;
 
   // A caller, or an exception, matters long before it is hot.
   uint64_t rare_count() const { return std::max<uint64_t>(min_count / 10, 1); }

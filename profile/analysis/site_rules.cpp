@@ -56,7 +56,7 @@ class SiteRules {
     bool has_checks = false;
     for (const Record& record : mdo_.records()) {
       if (is_virtual_call(record.kind())) judge_call(record);
-      if (record.kind() == Kind::branch) judge_branch(record);
+      if (record.kind() == Kind::branch && context_.wants_branches) judge_branch(record);
       has_checks |= record.kind() == Kind::type_check;
     }
     if (has_checks)

@@ -47,7 +47,7 @@ void judge_code_cache(const RuleContext& context, std::span<const Method* const>
 struct CheckSite {
   const Method* method;
   uint32_t bci;
-  std::tuple<bool, uint64_t, bool, uint64_t> likelihood;
+  std::tuple<bool, uint64_t, bool, uint64_t, bool, uint64_t> likelihood;
 };
 
 // The likeliest check for the interface: one that saw the class, in code that was running.
@@ -65,7 +65,8 @@ std::optional<CheckSite> likeliest_check(const RuleContext& context, std::span<c
       // A check that saw one class is compiled to a comparison, which leaves the cache alone.
       const CheckSite site{method,
                            reference.bci,
-                           {types.size > 1, context.running.in_code_of(*method).anywhere, has_class, types.total()}};
+                           {types.size > 1, context.running.in_code_of(*method).anywhere, has_class, types.total(),
+                            !method->is_jdk, method->heat()}};
       if (!best || site.likelihood > best->likelihood) best = site;
     }
   }

@@ -6,6 +6,7 @@
 #include <mda/profile/report/page_writer.h>
 #include <mda/profile/snapshot/code_index.h>
 #include <mda/profile/snapshot/selection.h>
+#include <mda/profile/support/prefetch.h>
 #include <mda/profile/support/text.h>
 #include <page_shell.h>
 
@@ -26,10 +27,10 @@ std::string text_written_by(const std::function<void(Output&)>& write) {
 [[gnu::always_inline]] inline void prefetch_ahead(std::span<const analysis::Finding> rest) {
   constexpr size_t near = 4, far = 8;
   if (rest.size() <= far) return;
-  __builtin_prefetch(rest[far].message.data());
-  __builtin_prefetch(rest[far].advice.data());
-  __builtin_prefetch(&rest[far].method->lines);
-  __builtin_prefetch(rest[near].method->lines.data());
+  prefetch_elements(rest[far].message);
+  prefetch_elements(rest[far].advice);
+  prefetch_object(rest[far].method->lines);
+  prefetch_elements(rest[near].method->lines);
 }
 
 }  // namespace
@@ -52,21 +53,26 @@ PageWriter::PageWriter(Output& out, const Snapshot& snapshot, const ReportOption
   methods_.resize(options.limit(methods_.size()));
   unprofiled_.resize(options.limit(methods_.size() + unprofiled_.size()) - methods_.size());
   indices_.resize(snapshot.methods.size());
-  for (size_t i = 0; i < methods_.size(); ++i) {
-    indices_[static_cast<size_t>(methods_[i] - snapshot.methods.data())] = i;
-    index_by_name_.emplace(methods_[i]->signature(), i);
-  }
-  for (size_t i = 0; i < unprofiled_.size(); ++i)
-    index_by_name_.emplace(unprofiled_[i]->method->signature(), methods_.size() + i);
+  for (size_t i = 0; i < methods_.size(); ++i) indices_[static_cast<size_t>(methods_[i] - snapshot.methods.data())] = i;
 }
 
 PageWriter::Index PageWriter::index_of(const Method* method) const {
   return indices_.at(static_cast<size_t>(method - snapshot_.methods.data()));
 }
 
-PageWriter::Index PageWriter::index_named(const MethodRef& method) const {
-  const auto found = index_by_name_.find(method.signature());
-  return found == index_by_name_.end() ? Index{} : found->second;
+PageWriter::Index PageWriter::index_named(const MethodRef& method) {
+  if (index_by_signature_.empty()) {
+    const auto add = [&](const std::string& signature, size_t index) {
+      const uint32_t id = signatures_.id_of(signature);
+      if (id == index_by_signature_.size()) index_by_signature_.push_back(index);
+      index_by_signature_[id] = std::min(index_by_signature_[id], index);  // several loaders may have the class
+    };
+    for (const Method& each : snapshot_.methods)
+      if (const Index index = index_of(&each)) add(each.signature(), *index);
+    for (size_t i = 0; i < unprofiled_.size(); ++i) add(unprofiled_[i]->method->signature(), methods_.size() + i);
+  }
+  const std::optional<uint32_t> id = signatures_.find(method.signature());
+  return id ? index_by_signature_[*id] : Index{};
 }
 
 void PageWriter::write_heading(const analysis::Findings& findings) {

@@ -2,14 +2,31 @@
 #include <fmt/format.h>
 #include <mda/profile/report/page_writer.h>
 #include <mda/profile/snapshot/description.h>
+#include <mda/profile/support/prefetch.h>
 #include <mda/profile/support/text.h>
 #include <mda/profile/traps.h>
 
 namespace mda {
+namespace {
+
+// Methods are listed by heat, so in a large report the next ones are in no cache. Each step finds the next one's data.
+[[gnu::always_inline]] inline void prefetch_methods(std::span<const Method* const> rest) {
+  if (rest.size() <= 3) return;
+  prefetch_object(*rest[3]);
+  prefetch_elements(rest[2]->mdo);
+  prefetch_elements(rest[2]->bytecode);
+  prefetch_elements(rest[2]->lines);
+  prefetch_elements(rest[2]->references);
+  for (const Reference& reference : rest[1]->references) prefetch_elements(reference.text);
+}
+
+}  // namespace
 
 void PageWriter::write_methods() {
   json_.array("methods", [&] {
-    for (const Method* method : methods_) {
+    for (std::span rest{methods_}; !rest.empty(); rest = rest.subspan(1)) {
+      prefetch_methods(rest);
+      const Method* method = rest.front();
       json_.array([&] {
         write_identity({method->class_name, method->name, method->descriptor}, time_ ? time_->of(*method) : nullptr);
         write_profile(*method);
@@ -75,7 +92,7 @@ void PageWriter::write_record(const Method& method, const Record& record, const 
   analysis::list_outcomes(record, outcomes_);
   json_.array([&] {
     json_.value(record.bci());
-    text(fmt::format("{}", fmt::join(marks, ", ")));
+    text(marks.empty() ? "" : fmt::format("{}", fmt::join(marks, ", ")));
     json_.value(remainder);
     text(remainder == 0u ? "" : record.null_seen() == TriState::no ? "unrecorded" : "unrecorded or null");
     for (const analysis::Outcome& outcome : outcomes_) {

@@ -23,7 +23,7 @@ class PageWriter {
 
   void text(std::string_view string) { json_.value(strings_.id_of(string)); }
   Index index_of(const Method* method) const;
-  Index index_named(const MethodRef& method) const;
+  Index index_named(const MethodRef& method);
   // Every row that links to a method begins with these four. The name is null if the index gives it.
   void write_place(const auto& method, Index index, std::optional<uint32_t> bci, std::optional<uint32_t> line) {
     json_.value(index ? std::nullopt : std::optional{strings_.id_of(method.qualified_name())});
@@ -61,9 +61,10 @@ class PageWriter {
   // The page's methods: those with profiles, then those that only the samples show.
   std::vector<const Method*> methods_;
   std::vector<const analysis::MethodTime*> unprofiled_;
-  std::vector<Index> indices_;                             // for each of the snapshot's methods
-  std::unordered_map<std::string, size_t> index_by_name_;  // by signature
-  analysis::NameTable strings_;
+  std::vector<Index> indices_;  // for each of the snapshot's methods
+  NameTable signatures_;        // filled when first asked
+  std::vector<size_t> index_by_signature_;
+  NameTable strings_;
   analysis::Outcomes outcomes_;
 };
 

@@ -157,7 +157,7 @@ class PprofWriter {
   const CpuTime& time_;
   std::string bytes_;
   protozero::pbf_writer profile_{bytes_};
-  analysis::NameTable strings_;
+  NameTable strings_;
   std::map<std::vector<std::pair<uint64_t, uint64_t>>, uint64_t> locations_;
 };
 

@@ -14,6 +14,9 @@ bool matches(std::span<const std::string> globs, const auto& method) {
   return method_matches(globs, method.class_name, method.name, method.descriptor);
 }
 
+using HeatRank = std::pair<bool, uint64_t>;
+HeatRank heat_rank(const Method& method) { return {method.is_jdk, ~method.heat()}; }
+
 std::vector<bool> matching_code_methods(const CompiledCode& code, std::span<const std::string> globs) {
   std::vector<bool> chosen;
   for (const CodeMethod& method : code.methods) chosen.push_back(matches(globs, method));
@@ -65,19 +68,31 @@ std::vector<const Method*> methods_matching(const Snapshot& snapshot, std::span<
   return methods;
 }
 
-std::vector<const Method*> select_methods(const Snapshot& snapshot, std::span<const std::string> globs) {
-  std::vector<const Method*> selected;
-  for (const Method& method : snapshot.methods)
-    if (matches(globs, method)) selected.push_back(&method);
+std::vector<const Method*> require_methods(const Snapshot& snapshot, std::span<const std::string> globs) {
+  std::vector<const Method*> selected = methods_matching(snapshot, globs);
   for (const std::string& glob : globs) {
     if (std::ranges::none_of(selected, [&](const Method* method) { return matches({&glob, 1}, *method); }))
       refuse_glob(snapshot, glob);
   }
-  std::stable_sort(selected.begin(), selected.end(), [](const Method* a, const Method* b) {
-    if (a->is_jdk != b->is_jdk) return b->is_jdk;
-    if (a->heat() != b->heat()) return a->heat() > b->heat();
-    return std::tie(a->class_name, a->name, a->descriptor) < std::tie(b->class_name, b->name, b->descriptor);
+  return selected;
+}
+
+std::strong_ordering listing_order(const Method& a, const Method& b) {
+  if (const auto order = heat_rank(a) <=> heat_rank(b); std::is_neq(order)) return order;
+  return std::tie(a.class_name, a.name, a.descriptor) <=> std::tie(b.class_name, b.name, b.descriptor);
+}
+
+std::vector<const Method*> select_methods(const Snapshot& snapshot, std::span<const std::string> globs) {
+  // Only a tie has to look at the methods themselves, which lie far apart.
+  using Ranked = std::pair<HeatRank, const Method*>;
+  std::vector<const Method*> selected = require_methods(snapshot, globs);
+  std::vector<Ranked> ranked;
+  ranked.reserve(selected.size());
+  for (const Method* method : selected) ranked.emplace_back(heat_rank(*method), method);
+  std::stable_sort(ranked.begin(), ranked.end(), [](const Ranked& a, const Ranked& b) {
+    return a.first != b.first ? a.first < b.first : std::is_lt(listing_order(*a.second, *b.second));
   });
+  std::ranges::transform(ranked, selected.begin(), &Ranked::second);
   return selected;
 }
 
@@ -97,7 +112,7 @@ std::vector<const CompiledMethod*> select_compilations(const Snapshot& snapshot,
     if (holds_any(each, chosen)) selected.push_back(&each);
   for (const std::string& glob : globs)  // a method that has only a profile is no mistake
     if (std::ranges::none_of(code.methods, [&](const CodeMethod& method) { return matches({&glob, 1}, method); }))
-      select_methods(snapshot, {&glob, 1});
+      require_methods(snapshot, {&glob, 1});
   std::ranges::stable_sort(selected, {}, [&](const CompiledMethod* each) {
     return std::tuple{!chosen[each->method], !each->in_use, code.methods[each->method].is_jdk, ~each->level,
                       ~each->size};
@@ -107,7 +122,7 @@ std::vector<const CompiledMethod*> select_compilations(const Snapshot& snapshot,
 
 void keep_methods(Snapshot& snapshot, std::span<const std::string> globs) {
   if (globs.empty()) return;
-  select_methods(snapshot, globs);
+  require_methods(snapshot, globs);
   std::erase_if(snapshot.methods, [&](const Method& method) { return !matches(globs, method); });
   if (snapshot.code) keep_code(*snapshot.code, globs);
 }

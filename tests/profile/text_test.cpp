@@ -4,6 +4,7 @@
 #include <mda/profile/report/show.h>
 #include <mda/profile/snapshot/selection.h>
 #include <mda/profile/support/glob.h>
+#include <mda/profile/support/name_table.h>
 #include <mda/profile/support/text.h>
 #include <mda/tests/support/sample.h>
 #include <mda/tests/support/support.h>
@@ -11,6 +12,17 @@
 #include <cmath>
 
 using namespace mda;
+
+TEST_CASE("a table numbers names in the order of their first use, however large it grows") {
+  constexpr uint32_t count = 5000;
+  NameTable table;
+  for (uint32_t i = 0; i < 2 * count; ++i) REQUIRE(table.id_of(std::to_string(i % count)) == i % count);
+  CHECK(table.names().size() == count);
+  CHECK(table.names()[123] == "123");
+  CHECK(table.find("4999") == 4999u);
+  CHECK_FALSE(table.find(""));
+  CHECK(table.id_of("") == count);
+}
 
 TEST_CASE("a glob may leave out the package, the class or the method") {
   const auto matches = [](std::string_view glob) { return method_matches(glob, "pkg.Outer$In", "run", "([J)V"); };

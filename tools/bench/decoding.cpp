@@ -204,7 +204,7 @@ Timings time_everything(const Snapshot& snapshot) {
   };
 }
 
-// The smallest size fits the processor's caches, so only the others show whether the work itself is linear.
+// With five findings for each method: a hundred times as many as javac has.
 void time_findings() {
   fmt::print("\n| Methods | Findings, text | Findings and the HTML page | Both, for each method |\n");
   fmt::print("| ---: | ---: | ---: | ---: |\n");
