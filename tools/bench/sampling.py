@@ -37,10 +37,11 @@ class Jvm:
         return file
 
     def warm_up(self) -> None:
-        """Until the compilers take little of the time, or for five minutes."""
+        """Until the compilers have little to do, or for five minutes. On a busy machine their share alone misleads."""
         for _ in range(20):
             time.sleep(12)
-            if report(self.setup, "time", self.pid)["shares"].get("compiler", 0) < 0.1:
+            times = report(self.setup, "time", self.pid)
+            if times["jit"]["warm"] and times["shares"].get("compiler", 0) < 0.1:
                 return
 
 
