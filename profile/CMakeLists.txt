@@ -8,7 +8,7 @@ target_include_directories(mda_core SYSTEM PRIVATE
   $<TARGET_PROPERTY:spdlog::spdlog_header_only,INTERFACE_INCLUDE_DIRECTORIES>)
 # Small rather than fast: the log is off in most runs.
 set_source_files_properties(support/log.cpp PROPERTIES
-  COMPILE_DEFINITIONS SPDLOG_FMT_EXTERNAL COMPILE_OPTIONS -Os SKIP_UNITY_BUILD_INCLUSION ON)
+  COMPILE_DEFINITIONS SPDLOG_FMT_EXTERNAL COMPILE_OPTIONS $<${MDA_OPTIMIZED}:-Os> SKIP_UNITY_BUILD_INCLUSION ON)
 if(MDA_CORE_ONLY)
   return()
 endif()

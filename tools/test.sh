@@ -3,7 +3,5 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-tools/install-packages.sh test
-cmake --preset default -DMDA_TESTS=ON "$@"
-cmake --build --preset default
+tools/build.sh "$@"
 ctest --preset default --parallel "$(nproc)"

@@ -86,15 +86,14 @@ check_deb() {
 
 check_fetch() {
   build_consumer fetched -DMDA_GIT_URL="file://$checkout" -DMDA_GIT_TAG="$(git -C "$checkout" rev-parse HEAD)" \
-    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=48
+    -DCMAKE_UNITY_BUILD=ON
 }
 
 # mda::core alone, where zstd, pkg-config (and so libelf) and CLI11 cannot be found.
 check_core() {
   local without=(-DCMAKE_DISABLE_FIND_PACKAGE_{zstd,PkgConfig,CLI11}"=ON" --no-warn-unused-cli -G Ninja)
   git clone -q "$checkout" source
-  cmake -S source -B core-build "${without[@]}" -DMDA_CORE_ONLY=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON \
-    -DCMAKE_UNITY_BUILD_BATCH_SIZE=48
+  cmake -S source -B core-build "${without[@]}" -DMDA_CORE_ONLY=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON
   cmake --build core-build
   cmake --install core-build --prefix core >/dev/null
   cmake -S consumer -B core-consumer "${without[@]}" -DCMAKE_PREFIX_PATH="$work/core" -DMDA_COMPONENTS=core

@@ -5,7 +5,6 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 build=$PWD/build-s390x
 
-tools/package/cross.sh s390x "$build" -DMDA_WERROR=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON \
-  -DCMAKE_UNITY_BUILD_BATCH_SIZE=48
+tools/package/cross.sh s390x "$build" -DMDA_WERROR=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON
 cmake --build "$build"
 ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=error

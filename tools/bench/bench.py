@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures mda beside HotSpot and prints Markdown tables. Build first, with tools/test.sh.
+"""Measures mda beside HotSpot and prints Markdown tables. Build first, with tools/build.sh.
 
 examples:
   tools/bench/bench.py                                  every section

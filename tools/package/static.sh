@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../.."
 host=$(dpkg --print-architecture)
 architecture=${1:-$host}
 build=build-static-$architecture
-options=(-DMDA_STATIC=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=48 "${@:2}")
+options=(-DMDA_STATIC=ON -DCMAKE_UNITY_BUILD=ON "${@:2}")
 
 if [[ $architecture == "$host" ]]; then
   cmake -S . -B "$build" -G Ninja "${options[@]}"
