@@ -1,5 +1,6 @@
 // The Parser's monitors and volatile fields. While one thread runs, optimized code needs neither locks nor fences, and
 // checks at each that this is still so.
+#include <mda/jit/frontend/intrinsic_tables.h>
 #include <mda/jit/frontend/parser.h>
 #include <mda/jit/runtime/threads/monitors.h>
 
@@ -8,14 +9,19 @@ namespace {
 
 constexpr double uncontended = 0.999;
 
-// An object's word in the table of locks, and what it holds while this thread alone has the monitor.
+// An object's word in the table of locks.
 struct LockWord {
-  LockWord(GraphWriter& writer, const ThreadState& state, Node* address) : out(writer) {
+  LockWord(GraphWriter& writer, const ThreadState& state, Node* object_address) : out(writer), address(object_address) {
     Node* scattered = out.compute(Op::mul, address, out.long_constant(static_cast<int64_t>(LockWords::scatter)));
     Node* index = out.compute(Op::shr, scattered, out.int_constant(64 - LockWords::index_bits));
     place = out.compute(Op::add, out.compute(Op::shl, index, out.int_constant(3)), out.address(LockWords::table));
-    mine = out.compute(Op::bit_or, out.compute(Op::shl, address, out.int_constant(LockWords::address_shift)),
-                       out.load_own(Width::i64, Alias::fresh, &state.lock_owner));
+    owner = out.load_own(Width::i64, Alias::fresh, &state.lock_owner);
+  }
+
+  // What it holds while it is reserved for this thread, and while this thread alone has the monitor.
+  Node* reserved() { return out.compute(Op::bit_or, owner, out.long_constant(LockWords::reserved)); }
+  Node* mine() {
+    return out.compute(Op::bit_or, out.compute(Op::shl, address, out.int_constant(LockWords::address_shift)), owner);
   }
 
   // Goes on where it held `expected`, and returns the other path.
@@ -26,7 +32,7 @@ struct LockWord {
   }
 
   GraphWriter& out;
-  Node *place, *mine;
+  Node *address, *place, *owner;
 };
 
 }  // namespace
@@ -62,12 +68,15 @@ void Parser::lock(Node* object) {
   if (locks_inline()) {
     Node* address = out_.compute(Op::bit_cast, Type::i64, {object});
     LockWord word{out_, build_.request.threads.original_state, address};
-    const Path is_held =
-        out_.split({{Relation::ne}, out_.load(Width::i64, Alias::fresh, word.place, 0), word.mine}, 0.8);
-    const Path contended = word.exchange(out_.long_constant(0), word.mine);
+    Node* seen = out_.load(Width::i64, Alias::fresh, word.place, 0);
+    Join is_held{graph_.arena};
+    go_on_if(out_, {{Relation::ne}, seen, word.reserved()}, 0.4, is_held);
+    Node* mine = word.mine();
+    go_on_if(out_, {{Relation::ne}, seen, mine}, 0.8, is_held);
+    const Path contended = word.exchange(out_.long_constant(0), mine);
     move_monitor_top(address);
     out_.arrive(entered);
-    out_.path = is_held;
+    out_.finish(is_held);
     move_monitor_top(out_.compute(Op::bit_or, address, out_.long_constant(LockWords::reentered)));
     out_.arrive(entered);
     out_.path = contended;
@@ -90,9 +99,9 @@ void Parser::parse_monitor_exit() {
   Node* top = out_.load_own(Width::i64, Alias::monitor_top, &state.monitor_top);
   Node* slot = out_.load(Width::i64, Alias::fresh, top, size_t{0} - sizeof(uintptr_t));
   Node* flag = out_.compute(Op::bit_and, slot, out_.long_constant(LockWords::reentered));
-  const Path stays_held = out_.split({{}, flag, out_.long_constant(0)}, 0.8);
+  const Path stays_held = out_.split({{}, flag, out_.long_constant(0)}, 0.4);
   LockWord word{out_, state, slot};
-  const Path contended = word.exchange(word.mine, out_.long_constant(0));
+  const Path contended = word.exchange(word.mine(), out_.long_constant(0));
   Join left{graph_.arena};
   out_.merge(std::array{out_.path, stays_held});
   move_monitor_top(nullptr);

@@ -70,6 +70,11 @@ TEST_CASE("a monitor can be entered again from below many others") {
   CHECK(run(mdarun_command("Holding locks")).out == "200000\n");
 }
 
+TEST_CASE("what the first thread holds under its reservation keeps others out") {
+  for (const char* options : {"background", "--eager"})
+    CHECK(run(mdarun_command(fmt::format("{} Holding reserves", options))).out == "40\n");
+}
+
 TEST_CASE("a collection does not wait for the end of a long counted loop") {
   CHECK(run(mdarun_command("Holding counts")).out == "0\n");
 }

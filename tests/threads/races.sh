@@ -15,6 +15,7 @@ check --eager --stress 1 Racing 16000
 check --eager --collect-every 1 Racing 160
 for test in finals exclusion notify unpark; do check Litmus $test 2000; done
 check Litmus initializer 100
+check Holding reserves
 for program in Concurrency Monitors References; do check $program; done
 check ShutdownHooks || (($? == 3)) # its own status
 

@@ -10,6 +10,8 @@
 namespace mda::jit {
 namespace {
 
+using namespace std::chrono_literals;
+
 constexpr size_t stripe_count = 64;
 constexpr uint64_t inflated = 1, one_monitor = 2;
 constexpr uintptr_t reentered = LockWords::reentered;
@@ -132,6 +134,9 @@ uintptr_t* slot_for(const Object* object, uintptr_t* first, uintptr_t* end) {
   return std::find_if(first, end, [&](uintptr_t slot) { return monitor_in(slot) == object; });
 }
 
+bool is_reserved(uint64_t word) { return (word & inflated) == 0 && word >> LockWords::owner_bits == 1; }
+uint64_t reserved_for(const JavaThread& thread) { return LockWords::reserved | thread.state.lock_owner; }
+
 // For the object in a slot of the thread's stack.
 void lock_slot(JavaThread& thread, uintptr_t& slot) {
   constexpr int spins = 100;
@@ -140,6 +145,7 @@ void lock_slot(JavaThread& thread, uintptr_t& slot) {
   std::atomic<uint64_t>& word = lock_word(object);
   const uint64_t mine = LockWords::thin(object, thread);
   uint64_t seen = word.load(std::memory_order_relaxed);
+  if (seen == reserved_for(thread)) return void(slot |= reentered);
   if (seen == 0 && word.compare_exchange_strong(seen, mine)) return;
   const uintptr_t* recent = &slot - std::min(&slot - thread.monitor_base, slots_searched);
   if (seen == mine || ((seen & inflated) != 0 && is_among(object, recent, &slot))) return void(slot |= reentered);
@@ -150,10 +156,39 @@ void lock_slot(JavaThread& thread, uintptr_t& slot) {
   if (!Inflated{object}.enter(thread)) slot |= reentered;
 }
 
+// Ends the reservation of a word, and enters what is held under it. That takes a pause, so before long all are ended.
+[[gnu::noinline]] void share(std::atomic<uint64_t>& word) {
+  constexpr std::chrono::nanoseconds most_time = 10ms, least_charge = most_time / 64;
+  static std::chrono::nanoseconds spent{};
+  const VmLock lock;
+  const uint64_t reservation = word;
+  if (!is_reserved(reservation)) return;
+  const auto started = std::chrono::steady_clock::now();
+  threads().stop_the_world([&] {
+    const auto words =
+        spent > most_time ? std::span{LockWords::table, std::size(LockWords::table)} : std::span{&word, 1};
+    const auto owner = std::ranges::find_if(
+        threads().all(), [&](const JavaThread* thread) { return reserved_for(*thread) == reservation; });
+    std::vector<uintptr_t*> slots;
+    if (owner != threads().all().end())
+      for (uintptr_t& slot : std::span{(*owner)->monitor_base, (*owner)->state.monitor_top})
+        if (const auto& own = lock_word(monitor_in(slot)); own == reservation && (words.size() > 1 || &own == &word))
+          slots.push_back(&slot);
+    for (std::atomic<uint64_t>& each : words)
+      if (each == reservation) each.store(0, std::memory_order_relaxed);
+    for (uintptr_t* slot : slots) lock_slot(**owner, *slot &= ~reentered);
+  });
+  spent += std::max(std::chrono::steady_clock::now() - started, least_charge);
+}
+
 }  // namespace
 
 void enter_monitor(Object* object) noexcept {
   JavaThread& thread = JavaThread::current();
+  // Beforehand, since a thread that is stopped counts as holding all on its stack.
+  if (const uint64_t seen = lock_word(object).load(std::memory_order_relaxed);
+      is_reserved(seen) && seen != reserved_for(thread))
+    share(lock_word(object));
   uintptr_t& slot = *thread.state.monitor_top++ = reinterpret_cast<uintptr_t>(object);
   if (threads().is_parallel().load(std::memory_order_relaxed)) lock_slot(thread, slot);
 }
@@ -191,6 +226,7 @@ bool holds_monitor(const Object* object) {
 // The only thread may be joined by a second while it waits, so from here on it takes the table's part.
 bool wait_on_monitor(Object* object, JavaThread::Deadline deadline) {
   threads().expect_others();
+  if (is_reserved(lock_word(object))) share(lock_word(object));
   const JavaThread::WithoutNativeRoots held_by_the_stack;
   return Inflated{object}.wait(JavaThread::current(), deadline);
 }
@@ -200,8 +236,12 @@ void notify_monitor(Object* object, bool all) {
   if ((lock_word(object) & inflated) != 0) Inflated{object}.notify(all);
 }
 
-void adopt_monitors(JavaThread& thread) {
-  for (uintptr_t& slot : std::span{thread.monitor_base, thread.state.monitor_top}) lock_slot(thread, slot);
+// Only the one that has run Java can hold any.
+void reserve_monitors(JavaThread& thread) {
+  const std::span slots{thread.monitor_base, thread.state.monitor_top};
+  if (thread.runs == nullptr && slots.empty()) return;
+  for (std::atomic<uint64_t>& word : LockWords::table) word.store(reserved_for(thread), std::memory_order_relaxed);
+  for (uintptr_t& slot : slots) slot |= reentered;
 }
 
 }  // namespace mda::jit

@@ -1,5 +1,6 @@
 // Java's monitors. An object has no word for its lock, so each thread stacks the objects that it holds, which also
 // keeps them from moving, and a table that their addresses index says who holds which. One thread needs no table.
+// When a second starts, every word stays reserved for the first, which need not write it, until another thread asks.
 #pragma once
 
 #include <mda/jit/runtime/threads/java_thread.h>
@@ -10,8 +11,9 @@ namespace mda::jit {
 struct LockWords {
   static constexpr int index_bits = 14, owner_bits = 20;
   static constexpr uint64_t scatter = 0x9e3779b97f4a7c15;
-  static constexpr int address_shift = owner_bits - 3;  // an object is aligned
-  static constexpr uintptr_t reentered = 1;             // in a slot of a thread's stack: a lower one holds the monitor
+  static constexpr int address_shift = owner_bits - 3;   // an object is aligned
+  static constexpr uint64_t reserved = 1 << owner_bits;  // in place of an address
+  static constexpr uintptr_t reentered = 1;  // in a slot of a thread's stack: a lower one or a reservation holds it
 
   static size_t index_of(const Object* object) {
     return reinterpret_cast<uintptr_t>(object) * scatter >> (64 - index_bits);
@@ -41,8 +43,8 @@ inline Object* monitor_in(uintptr_t slot) { return from_address<Object>(slot & ~
 bool wait_on_monitor(Object* object, JavaThread::Deadline deadline);
 void notify_monitor(Object* object, bool all);
 
-// Enters into the table what a thread has locked while it was the only one.
-void adopt_monitors(JavaThread& thread);
+// In the pause before a second thread starts, for each that there is.
+void reserve_monitors(JavaThread& thread);
 
 // As `synchronized`, for C++.
 struct Synchronized {

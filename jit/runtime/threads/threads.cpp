@@ -116,7 +116,7 @@ void Threads::expect_others() {
   if (is_parallel_) return;
   stop_the_world([&] {
     if (is_parallel_) return;
-    for (JavaThread* thread : alive_) adopt_monitors(*thread);
+    for (JavaThread* thread : alive_) reserve_monitors(*thread);
     is_parallel_ = true;
     if (on_parallel) on_parallel();
   });

@@ -34,6 +34,28 @@ public class Holding {
     }
   }
 
+  // The first thread holds each lock twice, while others end its reservations: singly at first, and then all at once.
+  // Returns how many threads had to wait for one of the locks.
+  static int reserves(Thread[] rivals, int depth) throws InterruptedException {
+    if (depth == rivals.length) return 0;
+    Object lock = new Object();
+    int waited;
+    synchronized (lock) {
+      synchronized (lock) {
+        waited = reserves(rivals, depth + 1);
+        (rivals[depth] = new Thread(() -> {
+          for (int i = 0; i < 5 * (rivals.length - depth); i++) synchronized (sink = new Object()) { rounds++; }
+          synchronized (lock) { sink = lock; }
+        })).start();
+        while (rivals[depth].isAlive() && rivals[depth].getState() != Thread.State.BLOCKED) Thread.yield();
+      }
+      Thread.sleep(1);
+      waited += rivals[depth].isAlive() && sink != lock ? 1 : 0;
+    }
+    rivals[depth].join();
+    return waited;
+  }
+
   static void reads(String fifo) throws Exception {
     FileChannel channel = FileChannel.open(Path.of(fifo), StandardOpenOption.READ, StandardOpenOption.WRITE);
     Thread reader = new Thread(() -> {
@@ -52,6 +74,7 @@ public class Holding {
   public static void main(String[] args) throws Exception {
     switch (args[0]) {
       case "counts" -> counts();
+      case "reserves" -> System.out.println(reserves(new Thread[40], 0));
       case "reads" -> reads(args[1]);
       default -> new Thread(null, () -> {
         synchronized (args) {
