@@ -135,6 +135,31 @@ class SiteRules {
     return context_.stakes != nullptr && context_.stakes->of_call(method_, record.bci(), false).dispatch != 0;
   }
 
+  // What a site has counted depends on when its method reached level 4, which differs from run to run. The code and
+  // the samples tell what it does now: where no copy calls directly, each callee was reached by a virtual call.
+  bool is_seen_calling_virtually(const Record& record) const {
+    const Stakes* stakes = context_.stakes;
+    if (stakes == nullptr || !stakes->is_hot(stakes->optimized_part(stakes->of_call(method_, record.bci(), false))))
+      return false;
+    const std::vector<SiteFate::Call> kept =
+        optimized_calls(context_, method_, record).value_or(std::vector<SiteFate::Call>{});
+    const auto is_direct = [](const SiteFate::Call& each) { return each.call->dispatch == Dispatch::direct; };
+    const auto has_met_several = [](const SiteFate::Call& each) {
+      return each.call->why == CallReason::megamorphic || each.call->dispatch == Dispatch::megamorphic;
+    };
+    return std::ranges::none_of(kept, is_direct) && std::ranges::any_of(kept, has_met_several);
+  }
+
+  bool is_megamorphic_by_counts(const Record& record, const tiering::TypeGuess& guess) const {
+    if (record.execution_count() < context_.min_count || guess.morphism != tiering::Morphism::megamorphic) return false;
+    if (guess.guards != 0 && !is_seen_dispatching(record)) return false;
+    // Compiled code settles it: the callers' types or the class hierarchy may have bound the call.
+    if (const auto kept = optimized_calls(context_, method_, record))
+      return std::ranges::any_of(*kept, [](auto& each) { return each.call->why == CallReason::megamorphic; });
+    const std::optional<std::string_view> reference = method_.reference_at(record.bci());
+    return !reference || !has_one_target(CallTarget::of(*reference), guess.types);
+  }
+
   std::string call_advice(const SeenTypes& types, bool is_guarded) const {
     if (is_guarded) return "Give the classes that come now call sites of their own, so that each has its own profile.";
     if (types.dominant)
@@ -145,28 +170,29 @@ class SiteRules {
   }
 
   void judge_call(const Record& record) {
-    if (record.execution_count() < context_.min_count) return;
+    if (record.execution_count() < context_.min_count && context_.stakes == nullptr) return;
     const tiering::TypeGuess guess = tiering::Advisor{context_.policy.thresholds()}.types(mdo_, record);
-    const bool is_guarded = guess.guards != 0;
-    if (guess.morphism != tiering::Morphism::megamorphic || (is_guarded && !is_seen_dispatching(record))) return;
+    if (!is_megamorphic_by_counts(record, guess) && !is_seen_calling_virtually(record)) return;
     const std::optional<std::string_view> reference = method_.reference_at(record.bci());
-    // Compiled code settles it: the callers' types or the class hierarchy may have bound the call.
-    if (const auto kept = optimized_calls(context_, method_, record)) {
-      if (std::ranges::none_of(*kept, [](auto& each) { return each.call->why == CallReason::megamorphic; })) return;
-    } else if (reference && has_one_target(CallTarget::of(*reference), guess.types)) {
+    const CallTarget target = CallTarget::of(reference.value_or(""));
+    const std::string callee = reference ? fmt::format(" to {}::{}", brief(target.class_name), target.name()) : "";
+    if (guess.types.size == 0) {
+      add(FindingKind::megamorphic_call, Severity::medium, record, guess.types.total(), dispatch_cost,
+          fmt::format("Level 4 code has met several classes at this call{}, though its profile has recorded none.",
+                      callee),
+          call_advice({}, false));
       return;
     }
 
+    const bool is_guarded = guess.guards != 0;
     if (!flow_) flow_.emplace(context_.snapshot, method_);
     const std::optional<uint64_t> dropped = flow_->dropped_calls(record);
     SeenTypes types = seen_at(record, dropped ? std::optional{saturating_add(*dropped, record.count())} : std::nullopt);
     const uint64_t calls = saturating_add(guess.types.total(), dropped.value_or(0));
-    const CallTarget target = CallTarget::of(reference.value_or(""));
-    const std::string callee = reference ? fmt::format(" to {}::{}", brief(target.class_name), target.name()) : "";
     std::string message = fmt::format("{}{} went to {}", counted(calls, "call"), callee, describe_seen(types));
     if (is_guarded)
       message +=
-          " One class has enough of those to be inlined, yet the samples show the call being dispatched: counts "
+          " By those counts it could be inlined, yet the samples show a virtual call: counts "
           "stop at level 4, and other classes may have taken over since.";
     add(FindingKind::megamorphic_call, Severity::medium, record, calls, dispatch_cost, std::move(message),
         call_advice(types, is_guarded))

@@ -112,6 +112,13 @@ Stake Stakes::of_unoptimized_code() const {
   return stake;
 }
 
+uint64_t Stakes::optimized_part(const Stake& stake) const {
+  uint64_t samples = 0;
+  for (const Stake::Part& part : stake.parts)
+    if (samples_.nodes[part.node].frame.level == tiering::optimized) samples += part.samples;
+  return samples;
+}
+
 // A count by chance is within two standard deviations of its mean, and that is its square root.
 bool Stakes::is_hot(uint64_t samples) const {
   const auto count = static_cast<double>(samples);

@@ -40,6 +40,8 @@ class Stakes {
   Stake of_slow_code(const Method& method) const;
   Stake of_unoptimized_code() const;
 
+  uint64_t optimized_part(const Stake& stake) const;  // the samples that came from level 4 frames
+
   // Whether the samples show, beyond chance, that this is half a percent of the time or more.
   bool is_hot(uint64_t samples) const;
 

@@ -54,6 +54,32 @@ std::string written(const auto& write) {
   return out.text();
 }
 
+TEST_CASE("a virtual call that the code and the samples show is found, whatever the site had counted") {
+  Snapshot snapshot = compiled_sample();
+  SampleTree tree;
+  const SampledFrame work{tree.method({{"pkg.Foo", "work", work_of(snapshot).descriptor}, Work::java, "app"}), call_bci,
+                          4};
+  tree.add(std::array{work, SampledFrame{tree.method({{"pkg.C", "area", "()I"}}), {}, 4}}, 40);
+  tree.add(std::array{SampledFrame{tree.method(SampledMethod::standing_for(Work::collector))}}, 960);
+  snapshot.samples = tree.take();
+  std::vector<CompiledCall>& calls = snapshot.code->compilations[1].calls;
+  const auto found = [&] { return find_problems(snapshot, {.kinds = {"megamorphic_call"}}).list; };
+
+  SUBCASE("one class had nearly all calls, and an inline cache now holds another") {
+    work_profile(snapshot).count_receiver(work_profile(snapshot).find(call_bci), class_a, 4'000'000);
+    calls[0].dispatch = Dispatch::monomorphic;
+  }
+  SUBCASE("the method reached level 4 with no profile") {
+    Snapshot blank = blank_sample();
+    work_of(snapshot).mdo = work_of(blank).mdo;
+    calls[0].why = CallReason::unbound;
+  }
+  REQUIRE(found().size() == 1);
+  CHECK(found()[0].cpu_share == 0.04);
+  calls.push_back({1, call_bci, {}, Dispatch::direct, true, CallReason::too_big});  // which may have had those samples
+  CHECK(found().empty());
+}
+
 TEST_CASE("compiled code, health and activity survive the file, and a bad index is refused") {
   Snapshot snapshot = sampled_sample(30);
   snapshot.health = {true, 19'000'000, 251'658'240, 0, 3, 12, 4, false};
