@@ -328,6 +328,7 @@ const void* Stop::check_type_through(InlineCache& cache) {
   Klass& klass = object->klass();
   Klass* array = is_store ? &argument(x64::reg_rsi)->klass() : nullptr;
   Klass& wanted = is_store ? *array->element : resolve_class(holder(), at.u2());
+  if (is_store) profile().note_array(at.bci, *array);
   const uint32_t counter = count_receiver(klass);
   const bool passes = is_subtype(klass, wanted);
   if (!passes && throws) return fail_check(is_store ? make_failed_store : make_class_cast, klass, wanted);

@@ -5,6 +5,15 @@
 
 namespace mda::jit::ir {
 
+namespace {
+
+Node* marked_as_field(Node* value, const JavaField* field) {
+  if (field != nullptr && value->is_load_of(alias_of(field))) value->as<Access>().is_of_field = true;
+  return value;
+}
+
+}  // namespace
+
 // Only the thread that is initializing a class may use it meanwhile.
 bool Parser::is_usable(Klass& klass) {
   if (klass.state != Klass::State::initializing) return try_initialize_trivially(klass);
@@ -56,7 +65,7 @@ void Parser::parse_field(const Instruction& instruction) {
     out_.store(width_of(kind), is_ordered ? Alias::any : alias,
                kind == ValueKind::boolean ? narrow_to(kind, value) : value, base, offset, index);
   else
-    push(out_.load(width_of(kind), is_ordered ? Alias::any : alias, base, offset, index));
+    push(marked_as_field(out_.load(width_of(kind), is_ordered ? Alias::any : alias, base, offset, index), field));
   if (is_ordered && (is_store || kind_ != CodeKind::first))
     out_.fence(is_store ? Fence::for_processor : Fence::for_compiler);
 }
@@ -81,6 +90,7 @@ void Parser::parse_array_store(Width width) {
   Node* array = check_null(pop(Type::ref));
   check_index(array, index);
   if (width == Width::ref) {
+    if (!value->is_constant(0)) guess_array_class(array);
     parse_type_check(Opcode::aastore, value, array);
     // A later load may be given this value, and take it for one of the array's class.
     value = out_.checked(value, out_.reached());

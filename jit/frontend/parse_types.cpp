@@ -57,15 +57,43 @@ Test Parser::subtype_test(Node* klass, Klass& wanted) {
   return {{}, out_.compute(answer), out_.int_constant(Klass::yes)};
 }
 
+void Parser::guess_array_class(Node* array) {
+  Klass* seen = kind_ != CodeKind::first && out_.exact_class(array) == nullptr ? profile_->array_at(bci_) : nullptr;
+  if (seen == nullptr || seen->is_unloaded() || !allows(Guess::one_array_class)) return;
+  Node* proof =
+      guard({{}, out_.class_of(array), out_.class_constant(*seen)}, TrapKind::deoptimize, Guess::one_array_class);
+  if (out_.reachable()) out_.learn(array, proof, seen);
+}
+
+// A class that the value is known to extend, or null. No one checks that a value has an interface that is declared for
+// it.
+Klass* Parser::declared_class(const Node* value) const {
+  std::string_view type;
+  const Klass* user = build_.request.method.holder;
+  if (value->op == Op::load && value->as<Access>().is_of_field) {
+    const auto* field = from_address<JavaField>(static_cast<uintptr_t>(value->as<Access>().alias));
+    std::tie(type, user) = std::pair{field->descriptor, field->holder};
+  } else if (const JavaMethod& root = build_.request.method; value->op == Op::parameter) {
+    const uint32_t index = value->as<Parameter>().index, receivers = root.is_static() ? 0 : 1;
+    if (index >= receivers) type = parameter_types(root.descriptor)[index - receivers];
+  }
+  Klass* klass = type.starts_with('L') ? classes_.peek(class_name_of(type), user->loader) : nullptr;
+  return klass != nullptr && !klass->is_interface() ? klass : nullptr;
+}
+
 void Parser::check_store(Node* array, Node* object) {
   Klass& of_objects = classes_.array_of(*classes_.peek("java/lang/Object"));
   const Klass* array_class = out_.exact_class(array);
-  Klass* exact = out_.exact_class(object);
-  const bool certain = array_class != nullptr && array_class->is_array() &&
-                       (exact != nullptr ? is_subtype(*exact, *array_class->element) : array_class == &of_objects);
   const Node* stored = unchecked(object);
-  const bool was_in_it = stored->is_load_of(element_alias(Width::ref)) && unchecked(stored->in[0]) == unchecked(array);
-  if (!certain && !was_in_it && !object->is_constant(0))
+  const Node* source = stored->is_load_of(element_alias(Width::ref)) ? unchecked(stored->in[0]) : nullptr;
+  const auto fits = [&] {
+    Klass* known = out_.exact_class(object);
+    if (known == nullptr) known = declared_class(stored);
+    return array_class == &of_objects || (known != nullptr && is_subtype(*known, *array_class->element)) ||
+           (source != nullptr && out_.exact_class(source) == array_class);
+  };
+  const bool certain = source == unchecked(array) || (array_class != nullptr && array_class->is_array() && fits());
+  if (!certain && !object->is_constant(0))
     may_throw(out_.append(Op::store_check, Type::none, {out_.class_of(array), unchecked(object)}, &of_objects),
               TrapKind::store_check);
 }

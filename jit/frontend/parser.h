@@ -181,6 +181,8 @@ class Parser {
   Node* dispatch_on_class(Node* object, const Speculation::Classes& classes, const ClassArm& arm);
   Node* parse_type_check(Opcode opcode, Node* object, Node* array = nullptr);
   Node* check_class(Opcode opcode, Node* object, Klass* exact, Klass* wanted, Node* array);
+  void guess_array_class(Node* array);
+  Klass* declared_class(const Node* value) const;
   void check_store(Node* array, Node* object);
   Test subtype_test(Node* klass, Klass& wanted);
 

@@ -112,6 +112,7 @@ struct Access {
   bool per_thread = false;  // in the thread's copy of the Counters
   Card card = Card::none;
   bool is_unsigned = false;  // of an i8
+  bool is_of_field = false;  // if set, the alias is a JavaField
   bool operator==(const Access&) const = default;
 };
 enum class Fence : bool { for_compiler, for_processor };  // the second keeps a later load behind an earlier store

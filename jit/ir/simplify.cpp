@@ -149,6 +149,27 @@ std::optional<bool> holds(Relation relation, int64_t a, int64_t b) {
   return decide(relation, Range{a, a}, Range{b, b});
 }
 
+// What a tree of selects gives when `a` is so much greater than `b`, if that settles it.
+std::optional<int64_t> outcome_of(const Node* value, const Node* a, const Node* b, int64_t difference) {
+  if (value->is_constant()) return value->bits();
+  if (value->op != Op::select) return std::nullopt;
+  const Test test = value->in[0] == a ? value->test() : value->test().swapped();
+  if (test.a != a || test.b != b || test.cond.relation >= Relation::below) return std::nullopt;
+  return outcome_of(value->in[*holds(test.cond.relation, difference, 0) ? 2 : 3], a, b, difference);
+}
+
+// Integer.compare and its like, whose result a later test can then skip.
+Node* as_three_way(Node* select) {
+  Node *a = select->in[0], *b = select->in[1];
+  if (select->type != Type::i32 || (a->type != Type::i32 && a->type != Type::i64)) return select;
+  for (const int64_t difference : {-1, 0, 1})
+    if (outcome_of(select, a, b, difference) != difference) return select;
+  select->op = Op::compare;
+  select->in = select->in.first(2);
+  select->detail = Unordered::less;
+  return select;
+}
+
 Node* simplify_unboxing(Node* load) {
   const Node* box = unchecked(load->in[0]);
   return box->op == Op::boxed && load->is_load_of(alias_of(box->exact->declared_field("value"))) ? box->in[1] : load;
@@ -243,7 +264,7 @@ Node* simplify(Graph& graph, Node* node) {
       Test test = node->test();
       if (const auto outcome = simplify(test)) return node->in[*outcome ? 2 : 3];
       node->set_test(test);
-      return node;
+      return as_three_way(node);
     }
     default: return node->in.size() == 2 && has_trait(node->op, trait_pure) ? simplify_binary(graph, node) : node;
   }

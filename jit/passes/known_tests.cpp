@@ -39,6 +39,7 @@ std::optional<bool> follows_from(const Test& known, const Test& test) {
     const unsigned passing = outcomes(test.cond.relation);
     if ((possible & ~passing) == 0) return true;
     if ((possible & passing) == 0) return false;
+    if (relation == Relation::lt && test.cond.relation == Relation::below && range_of(test.a).min >= 0) return true;
   }
   if (!known.b->is_constant() || !test.b->is_constant()) return std::nullopt;
   if (relation != Relation::eq && test.a->type != Type::i32) return std::nullopt;

@@ -4,6 +4,8 @@
 #include <mda/jit/passes/hoisting.h>
 #include <mda/jit/passes/passes.h>
 
+#include <algorithm>
+
 namespace mda::jit::ir {
 namespace {
 
@@ -45,13 +47,28 @@ class RangeTests {
   const CountedLoop& counted_;
 };
 
+// Where a search has always ended early, a guard stands for the loop's test, and keeps its counter from wrapping too.
+void find_guarded_counters(const Loop& loop) {
+  for (const Node* node : loop.header->nodes) {
+    Node* counter = node->op == Op::guard && node->as<Cond>().relation == Relation::lt ? node->in[0] : nullptr;
+    if (counter == nullptr || counter->op != Op::phi || counter->block != loop.header || counter->type != Type::i32)
+      continue;
+    counter->as<Phi>().counts_up |= std::ranges::all_of(counter->in, [&](const Node* input) {
+      return input->is_constant() ? input->bits() >= 0 : as_sum(input) == std::pair<const Node*, int64_t>{counter, 1};
+    });
+  }
+}
+
 }  // namespace
 
 void hoist_range_checks(Graph& graph, const Speculation& speculation) {
   if (graph.irreducible) return;
   for (const Loop* loop : graph.loops) {
     const std::optional<CountedLoop> counted = as_counted(*loop);
-    if (!counted) continue;
+    if (!counted) {
+      find_guarded_counters(*loop);
+      continue;
+    }
     // for (i = 0; i < a.length; i++) needs no test at all.
     const bool covers_from_zero = counted->step == 1 && counted->gap == -1 && range_of(counted->first).min >= 0;
     if (covers_from_zero) counted->counter->as<Phi>().counts_up = true;

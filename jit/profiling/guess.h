@@ -27,6 +27,7 @@ enum class Guess : uint8_t {
   one_thread,
   same_target,  // of a call site or a method handle
   usual_case,   // of a native that has a shortcut
+  one_array_class,
   class_on_path,  // see PathProfile
   hoisted_null_check,
   hoisted_range_check,
@@ -44,6 +45,7 @@ constexpr DeoptReason reason_for(Guess guess) {
     case Guess::hoisted_null_check: return DeoptReason::null_check;
     case Guess::one_class: return DeoptReason::class_check;
     case Guess::class_on_path: return DeoptReason::speculate_class_check;
+    case Guess::one_array_class: return DeoptReason::array_check;
     case Guess::two_classes: return DeoptReason::bimorphic;
     case Guess::in_bounds:
     case Guess::hoisted_range_check: return DeoptReason::range_check;

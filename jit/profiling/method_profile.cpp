@@ -58,6 +58,15 @@ uint64_t* MethodProfile::receiver_cell(const Record& record, const Klass& klass)
   return overflow_cell(record);
 }
 
+void MethodProfile::note_array(uint32_t bci, Klass& klass) {
+  if (Klass*& known = arrays_.try_emplace(bci, &klass).first->second; known != &klass) known = nullptr;
+}
+
+Klass* MethodProfile::array_at(uint32_t bci) const {
+  const auto found = arrays_.find(bci);
+  return found != arrays_.end() ? found->second : nullptr;
+}
+
 void MethodProfile::note_failure(uint32_t bci, Guess guess) {
   if (has_failed(bci, guess)) return;
   const std::lock_guard lock{failures_mutex};

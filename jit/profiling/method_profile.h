@@ -59,6 +59,10 @@ class MethodProfile {
   void note_catch(uint32_t handler) { used_handlers_.push_back(handler); }
   bool has_caught(uint32_t handler) const { return std::ranges::count(used_handlers_, handler) != 0; }
 
+  // The class of the arrays that an aastore has met; null unless there has been just one. These need the VM's lock.
+  void note_array(uint32_t bci, Klass& klass);
+  Klass* array_at(uint32_t bci) const;
+
   JavaMethod& method;
   uint32_t throws = 0;  // that the VM saw arise here, up to the few after which their sites are noted
   uint32_t recompilations = 0;
@@ -76,6 +80,7 @@ class MethodProfile {
   std::vector<std::pair<uint32_t, uint32_t>> positions_;  // of each record, by rising bci
   std::vector<std::pair<uint32_t, Guess>> failures_;
   std::vector<uint32_t> used_handlers_;
+  std::map<uint32_t, Klass*> arrays_;
 
  public:
   MethodDataWriter data;

@@ -190,9 +190,24 @@ void Emitter::emit_type_answer(const Node& node) {
   define_from_rax(node);
 }
 
+void Emitter::emit_store_check(const Node& node, const Klass& element) {
+  const auto object = gpr(registers_.use(node.in[1]));
+  const SlowPath& fails = slow_path(node, node.in);
+  a_.test(object, object);
+  const uint32_t is_null = a_.skip(Flag::e);
+  a_.mov(eax, a_.dword[object]);
+  a_.cmp(a_.dword[rax + element.check_offset], low_address(&element));
+  a_.jump(Flag::ne, fails.entry);
+  a_.land(is_null);
+  a_.bind(fails.rejoin);
+}
+
 // Tries Object[], null, the display, then the recorded answers. Where the element class has no place in displays, its
 // offset of 0 reads a small number, which is no class.
 void Emitter::emit_store_check(const Node& node) {
+  const Klass* element =
+      node.in[0]->is_constant() ? from_address<Klass>(static_cast<uint64_t>(node.in[0]->bits()))->element : nullptr;
+  if (element != nullptr && element->check_offset != 0) return emit_store_check(node, *element);
   const auto array = gpr(registers_.use(node.in[0])), object = gpr(registers_.use(node.in[1]));
   const auto value = gpr(registers_.temporary());
   const Reg scratch = registers_.temporary();

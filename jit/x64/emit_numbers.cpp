@@ -1,4 +1,5 @@
 // The Emitter's arithmetic, conversions and comparisons.
+#include <mda/jit/ir/simplify.h>
 #include <mda/jit/x64/emitter.h>
 
 #include <bit>
@@ -178,8 +179,14 @@ void Emitter::emit_division(const Node& node) {
   registers_.reserve(reg_rdx);
   const auto divisor = gpr(registers_.use(node.in[1]), wide);
   registers_.copy_to(reg_rax, node.in[0]);
+  const auto divide = [&] {
+    wide ? a_.cqo() : a_.cdq();
+    a_.idiv(divisor);
+  };
   if (node.op == Op::mul_high) {
     a_.imul(divisor);
+  } else if (ir::range_of(node.in[1]).min >= 0) {
+    divide();
   } else {
     // idiv faults on MIN_VALUE / -1, where Java wraps.
     a_.cmp(divisor, static_cast<uint32_t>(-1));
@@ -187,8 +194,7 @@ void Emitter::emit_division(const Node& node) {
     node.op == Op::div ? a_.neg(gpr(reg_rax, wide)) : a_.xor_(edx, edx);
     const uint32_t done = a_.skip(Flag::always);
     a_.land(usual);
-    wide ? a_.cqo() : a_.cdq();
-    a_.idiv(divisor);
+    divide();
     a_.land(done);
   }
   const Reg result = node.op == Op::div ? reg_rax : reg_rdx;
@@ -272,7 +278,8 @@ void Emitter::emit_three_way(const Node& node) {
   const Reg left = registers_.use(node.in[0]), right = registers_.use(node.in[1]);
   const auto to = gpr(registers_.define(&node), false);
   if (!is_xmm(left)) {
-    a_.cmp(gpr(left), gpr(right));
+    const bool wide = ir::is_wide(node.in[0]->type);
+    a_.cmp(gpr(left, wide), gpr(right, wide));
     a_.setg(to.cvt8());
     a_.setl(al);
   } else {

@@ -91,6 +91,7 @@ class Emitter {
   void emit_allocation(const Node& node);
   void emit_type_answer(const Node& node);
   void emit_store_check(const Node& node);
+  void emit_store_check(const Node& node, const Klass& element);
 
   // emit_arrays.cpp
   void emit_mismatch(const Node& node);

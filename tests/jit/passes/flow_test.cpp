@@ -85,7 +85,8 @@ TEST_CASE_FIXTURE(TestGraph, "tests of both ends settle a table's range check, a
   const auto look_up = [&](int64_t length) {
     branch({{Relation::ge}, x, number(-128)}, [&] {
       return branch({{Relation::le}, x, number(127)}, [&] {
-        return guard({{Relation::below}, out.compute(Op::add, x, number(128)), number(length)}, Guess::in_bounds), nullptr;
+        return guard({{Relation::below}, out.compute(Op::add, x, number(128)), number(length)}, Guess::in_bounds),
+               nullptr;
       });
     });
   };
@@ -98,6 +99,19 @@ TEST_CASE_FIXTURE(TestGraph, "tests of both ends settle a table's range check, a
   REQUIRE(count(Op::guard) == 1);
   CHECK(all(Op::guard)[0]->in[1]->is_constant(255));
   CHECK(count(Op::branch) == 2);
+}
+
+TEST_CASE_FIXTURE(TestGraph, "a test of a three-way comparison tests its operands") {
+  Node *a = parameter(Type::i32), *b = parameter(Type::i32);
+  const auto order = [&](int64_t if_greater) {
+    return out.select({{Relation::lt}, a, b}, number(-1), out.select({{}, b, a}, number(0), number(if_greater)));
+  };
+  guard({{Relation::gt}, order(1), number(0)});
+  use(order(2));
+  run(number_values);
+  CHECK(all(Op::guard).at(0)->in[0] == a);
+  CHECK(all(Op::guard).at(0)->in[1] == b);
+  CHECK(used()->op == Op::select);
 }
 
 TEST_CASE_FIXTURE(TestGraph, "a byte is loaded unsigned only if nothing needs its sign") {
