@@ -4,6 +4,7 @@
 #include <mda/jit/engine/profile_export.h>
 #include <mda/jit/profiling/method_names.h>
 #include <mda/jit/profiling/specializations.h>
+#include <mda/jit/runtime/objects/pages.h>
 #include <mda/layout/bytecode.h>
 #include <mda/layout/class_names.h>
 #include <mda/layout/utf8.h>

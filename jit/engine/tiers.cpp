@@ -4,6 +4,7 @@
 #include <mda/jit/runtime/exceptions.h>
 #include <mda/jit/runtime/linker.h>
 #include <mda/jit/runtime/objects/invariant.h>
+#include <mda/jit/runtime/objects/pages.h>
 #include <mda/jit/runtime/runtime.h>
 #include <mda/layout/bytecode.h>
 #include <mda/profile/support/log.h>
@@ -22,6 +23,7 @@ constexpr uint32_t most_refinements = 12;  // of one method
 constexpr uint32_t most_early_recompilations = 3;
 // A method with fewer calls may never be called again.
 constexpr uint64_t fewest_calls_for_a_path = 8;
+constexpr size_t methods_between_preparations = 256;  // which fill less than a huge page
 // Dead code is looked for each time that this much has been invalidated, since that takes a walk of the stack.
 constexpr uint64_t bytes_between_sweeps = 256 << 10;
 
@@ -46,6 +48,15 @@ void resolve_catch_types(const JavaMethod& method) {
       if (!is_instance(failure.throwable, "java/lang/LinkageError")) throw;  // else nothing of that class can be thrown
     }
   }
+}
+
+// A tenth of a warm-up would go to the first touch of its memory, while the other core is idle.
+void prepare_memory() {
+  const JavaThread& thread = JavaThread::current();
+  char* cells = std::to_address(threads().counters.memory().used().end());
+  populate_soon({page_after_malloc(), page_after(std::to_address(runtime().low().used().end())), page_after(cells),
+                 page_after(thread.state.allocation_top),
+                 page_after(thread.index == 0 ? &Counters::in_copy(*cells, thread.copy) : cells)});
 }
 
 PathKey path_to(const InstalledCode& code, x64::CodePosition call) {
@@ -94,6 +105,8 @@ MethodRecord& TierControl::record_for(JavaMethod& method) {
   MethodRecord& record = as_java_errors(
       method, [&]() -> MethodRecord& { return records_.emplace_back(method, mdo_builder_, threads().counters); });
   method.compiled = static_cast<MethodProfile*>(&record);
+  if (records_.size() % methods_between_preparations == 0 && records_.size() > methods_between_preparations)
+    prepare_memory();
   if (training_) record.trained = training_->profile_of(method, record.data, *options_.policy);
   return record;
 }

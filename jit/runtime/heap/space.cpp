@@ -1,13 +1,12 @@
 // Cards, free ranges, and the way from a word to the object that it points into.
 #include <mda/jit/runtime/heap/space.h>
+#include <mda/jit/runtime/objects/pages.h>
 
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <system_error>
-#include <thread>
 
 #ifdef __SANITIZE_THREAD__
 extern "C" void AnnotateBenignRaceSized(const char* file, int line, const void* start, size_t size, const char* why);
@@ -16,7 +15,7 @@ extern "C" void AnnotateBenignRaceSized(const char* file, int line, const void* 
 namespace mda::jit {
 namespace {
 
-constexpr size_t page_cards = 4096 / card_bytes, huge_page_bytes = size_t{2} << 20;
+constexpr size_t page_cards = 4096 / card_bytes;
 // Smaller gaps are left to survivors, which fill them without a trip from compiled code to the VM.
 constexpr size_t least_eden_cards = 8;
 
@@ -135,14 +134,7 @@ void Space::prepare_growth() {
   const size_t end = std::min(top_ + std::min(ahead, most_ahead), capacity / card_bytes);
   if (ahead < 2 * least_growth || first >= end) return;
   prepared_ = end;
-  try {
-    // In steps, since no mapping of the process can change during one.
-    std::thread{[pages = Extent{start_of(first), start_of(end)}] {
-      for (size_t at = 0; at < pages.size(); at += huge_page_bytes)
-        madvise(pages.start + at, std::min(huge_page_bytes, pages.size() - at), MADV_POPULATE_WRITE);
-    }}.detach();
-  } catch (const std::system_error&) {  // the pages then come when they are needed
-  }
+  populate_soon({{start_of(first), start_of(end)}});
 }
 
 void Space::release(size_t kept) {

@@ -21,23 +21,6 @@ char* reserve_memory(size_t bytes, int extra_flags, void* at) {
   return static_cast<char*>(start);
 }
 
-void prefer_huge_pages(std::span<char> memory) {
-  constexpr size_t huge_page = 2 << 20, small_start = 1 << 20;
-  const size_t skipped = small_start + (-reinterpret_cast<uintptr_t>(memory.data() + small_start) & (huge_page - 1));
-  if (skipped < memory.size()) madvise(memory.data() + skipped, memory.size() - skipped, MADV_HUGEPAGE);
-}
-
-// Once malloc has freed a block that it had mapped apart, it serves that size from its heap, and keeps twice as much.
-void prepare_malloc() {
-  constexpr size_t mapped_apart = 31 << 20, block = 30 << 20;
-  void* volatile apart = std::malloc(mapped_apart);
-  std::free(apart);
-  char* volatile blocks[] = {static_cast<char*>(std::malloc(block)), static_cast<char*>(std::malloc(block))};
-  for (char* start : blocks)
-    if (start != nullptr) prefer_huge_pages({start, block});
-  for (char* start : blocks) std::free(start);
-}
-
 LowMemory::LowMemory(size_t capacity)
     : start_(reserve_memory(capacity, MAP_32BIT)), next_(start_), end_(next_ + capacity) {}
 

@@ -16,11 +16,6 @@ namespace mda::jit {
 // Maps zeroed pages, for good, without committing them.
 char* reserve_memory(size_t bytes, int extra_flags = 0, void* at = nullptr);
 
-// For memory that fills from its start. A short run does not get past the part that keeps its small pages.
-void prefer_huge_pages(std::span<char> memory);
-// Has malloc take the calling thread's next tens of megabytes at once, in huge pages, and not a few pages at a time.
-void prepare_malloc();
-
 // Zeroed, and not scanned by the collector. Only what a Lease took is ever given back.
 class LowMemory {
  public:

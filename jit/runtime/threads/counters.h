@@ -3,6 +3,7 @@
 #pragma once
 
 #include <mda/jit/runtime/objects/low_memory.h>
+#include <mda/jit/runtime/objects/pages.h>
 
 #include <atomic>
 #include <vector>
