@@ -1,6 +1,7 @@
 // mdarun --profile-in: it changes when code is compiled and what that guesses, but no result and no count.
 #include <mda/profile/method_data_writer.h>
 #include <mda/tests/jit/profiled_run.h>
+#include <mda/tests/support/child.h>
 
 #include <random>
 
@@ -34,7 +35,9 @@ TEST_CASE("what was hot in a training is compiled at once, with its guesses") {
 
 TEST_CASE("HotSpot's profile serves as a training") {
   const TempDir folder;
-  mdadump({"record", "-o", folder / "java.mda", "--", MDA_JAVA, "-Xbatch", "-cp", MDA_PROGRAMS, "Trained", "20000", "0", "1"});
+  Child java{{MDA_JAVA, "-Xbatch", "-cp", MDA_PROGRAMS, "Trained", "20000", "0", "1", "waits"}};
+  java.read_until("80000\n");
+  REQUIRE(mdadump({"snapshot", std::to_string(java.pid()), "-o", folder / "java.mda"}).status == 0);
   check_early_code(folder / "java.mda");
 }
 
@@ -47,16 +50,19 @@ TEST_CASE("a training that saw more is not guessed against") {
 }
 
 TEST_CASE("no training adds to the counts, not even one whose cells and classes are shuffled") {
-  const ProfiledRun training{"--tier baseline Trained 20000 0 1"}, plain{"--tier baseline --probes plain Trained 900 1 -1"};
+  const ProfiledRun training{"--tier baseline Trained 20000 0 1"},
+      plain{"--tier baseline --probes plain Trained 900 1 -1"};
   Snapshot wrong = training.snapshot;
   std::minstd_rand chance;
-  for (auto& [klass, name] : wrong.classes) name = std::next(training.snapshot.classes.begin(), std::ssize(name) % 9)->second;
+  for (auto& [klass, name] : wrong.classes)
+    name = std::next(training.snapshot.classes.begin(), std::ssize(name) % 9)->second;
   for (Method& method : wrong.methods) {
     method.level = 4;
     MethodDataWriter mdo{method.mdo, wrong.layout};
     mdo.set_invocations(chance() % 2 == 0 ? 0 : UINT64_MAX);
     for (const Record& record : mdo.records())
-      if (record.kind() == Kind::branch) mdo.set_cell(record, chance() % 2 == 0 ? cell::taken : cell::not_taken, UINT64_MAX);
+      if (record.kind() == Kind::branch)
+        mdo.set_cell(record, chance() % 2 == 0 ? cell::taken : cell::not_taken, UINT64_MAX);
   }
   write_snapshot(wrong, training.folder / "wrong.mda");
   for (const std::string& path : {training.path, training.folder / "wrong.mda"}) {

@@ -22,14 +22,14 @@ struct Mode {
   bool for_later_releases = false;
 };
 constexpr Mode other_modes[] = {
-    {.options = "--tier baseline"},
+    {.options = "--tier baseline --profile-in {plain}"},
     {.options = "--tier baseline {warm} --verify-ir", .for_later_releases = true},
     {.options = "--tier baseline --eager --verify-ir", .for_large_runs = false},
     {.options = "--tier baseline --eager --stress 1 --allocations --specializations"},
     {.options = "--tier tiered"},
     {.options = "--tier tiered {warm} --verify-ir --collect-every {interval}", .for_later_releases = true},
     {.options = "--tier tiered --eager --verify-ir", .for_large_runs = false},
-    {.options = "--tier tiered --eager --stress 2 -XX:ReservedCodeCacheSize=4m"},
+    {.options = "--tier tiered --eager --stress 2 --profile-in {plain} -XX:ReservedCodeCacheSize=4m"},
 };
 
 constexpr char hotspot_options[] =
@@ -214,12 +214,14 @@ void check_every_mode(const JavaProgram& program, const RunResult& answer) {
   }
   const Counts plain_counts = repeating_counts(program, *plain.snapshot);
   const uint64_t interval = collection_interval(plain, program.is_batch ? 2000 : 200);
+  const TempDir scratch;
+  write_snapshot(*plain.snapshot, scratch / "plain.mda");
   // Large runs leave out the modes that add least for their cost.
   const bool is_large = program.is_batch || plain.snapshot->methods.size() > 2000;
   for (const Mode& mode : release_under_test().modes) {
     if (is_large && !mode.for_large_runs) continue;
-    const std::string options =
-        fmt::format(fmt::runtime(mode.options), fmt::arg("warm", warm_options), fmt::arg("interval", interval));
+    const std::string options = fmt::format(fmt::runtime(mode.options), fmt::arg("warm", warm_options),
+                                            fmt::arg("interval", interval), fmt::arg("plain", scratch / "plain.mda"));
     const ProfiledRun run = run_on_mdarun(program, options);
     INFO("mdarun ", options, "\n", run.err.substr(0, 1000));
     if (check_run(program, run, answer) && contains(mode.options, "baseline"))

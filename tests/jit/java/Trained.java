@@ -6,10 +6,11 @@ public class Trained {
 
   static int weigh(Shape shape, int number) { return number < 0 ? -shape.corners() : shape.corners(); }
 
-  public static void main(String[] args) {
+  public static void main(String[] args) throws Exception {
     Shape[] shapes = {new Square(), new Triangle()};
     int calls = Integer.parseInt(args[0]), shape = Integer.parseInt(args[1]), sign = Integer.parseInt(args[2]), sum = 0;
     for (int i = 0; i < calls; i++) sum += weigh(shapes[i < 50 ? 0 : shape], i < 50 ? 1 : sign);
     System.out.println(sum);
+    if (args.length > 3) System.in.read();
   }
 }
