@@ -6,7 +6,7 @@ build=(
   g++ cmake ninja-build pkg-config openjdk-17-jdk-headless
   libfmt-dev libspdlog-dev libcli11-dev nlohmann-json3-dev
   libflatbuffers-dev flatbuffers-compiler libzstd-dev libelf-dev libprotozero-dev
-  libxbyak-dev libcapstone-dev libminizip-dev zlib1g-dev libssl-dev nettle-dev libisal-dev libhwy-dev
+  libxbyak-dev libcapstone-dev zlib1g-dev libssl-dev nettle-dev libisal-dev libhwy-dev
   libdeflate-dev robin-map-dev
 )
 test=(

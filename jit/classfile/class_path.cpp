@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #include <charconv>
+#include <cstring>
 #include <fstream>
 #include <memory>
 #include <utility>
@@ -29,6 +30,14 @@ std::vector<std::string> expand_wildcard(const std::string& entry) {
   auto jars = folder_entries(entry == "*" ? "." : entry.substr(0, entry.size() - 1));
   std::erase_if(jars, [](const std::string& path) { return !path.ends_with(".jar") && !path.ends_with(".JAR"); });
   return jars;
+}
+
+// java takes no blank after the value, and no line break within it.
+bool is_multi_release(const std::string& manifest) {
+  constexpr std::string_view line = "Multi-Release: true";
+  const char* found = strcasestr(manifest.c_str(), line.data());
+  return found != nullptr && found[line.size()] != ' ' &&
+         strcasecmp(manifest_value(manifest, "Multi-Release").c_str(), "true") == 0;
 }
 
 // An entry of Class-Path is a URL, relative to its jar.
@@ -94,14 +103,14 @@ void ClassPath::open(std::list<Entry>::iterator entry) {
   }
   if (const auto bytes = entry->jar->read("META-INF/MANIFEST.MF", true))
     entry->manifest.assign(bytes->begin(), bytes->end());
-  entry->multi_release = strcasecmp(manifest_value(entry->manifest, "Multi-Release").c_str(), "true") == 0;
+  entry->multi_release = is_multi_release(entry->manifest);
   const auto next = std::next(entry);
   for (const std::string& url : split_path(manifest_value(entry->manifest, "Class-Path"), ' '))
     if (!url.empty()) entries_.insert(next, {.path = resolve_url(url, real)});
 }
 
 std::optional<ClassPath::Found> ClassPath::find(const std::string& file) {
-  constexpr int oldest_versioned_release = 9;
+  constexpr int oldest_versioned_release = 8;
   for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
     open(entry);
     FileBytes bytes;
