@@ -57,6 +57,13 @@ Node* Graph::copy(const Node& original) {
   return node;
 }
 
+Node* Graph::copy_with_site(Node original) {
+  const TrapSite* site = std::exchange(original.site, nullptr);
+  Node* node = copy(original);
+  if (site != nullptr) node->site = make<TrapSite>(*site);
+  return node;
+}
+
 Node*& Graph::place_of_constant(Type type, int64_t bits) {
   constexpr uint64_t golden_ratio = 0x9e3779b97f4a7c15;
   const uint64_t key = static_cast<uint64_t>(bits) + static_cast<uint64_t>(type);

@@ -97,7 +97,8 @@ class Graph {
     return new_node(op, type, std::span{inputs.begin(), inputs.size()}, detail);
   }
   Node* new_test(Op op, Type type, Test test) { return new_node(op, type, {test.a, test.b}, test.cond); }
-  Node* copy(const Node& original);  // of one that cannot trap
+  Node* copy(const Node& original);     // of one that cannot trap
+  Node* copy_with_site(Node original);  // the two sites share their frame state
   Node* constant(Type type, int64_t bits);
   Node* int_constant(int64_t value) { return constant(Type::i32, value); }
   Node* class_constant(const Klass& klass);

@@ -19,6 +19,9 @@ void number_values(Graph& graph);
 // Moves computations, loads and guards that are the same on every iteration to the front of their loop.
 void hoist_invariants(Graph& graph, const Speculation& speculation);
 
+// Makes two of the busiest loop that branches on an invariant, one for each outcome. Returns whether there was one.
+bool unswitch_loop(Graph& graph);
+
 // Replaces the range checks of a counted loop with tests of its first and last index, ahead of the loop.
 void hoist_range_checks(Graph& graph, const Speculation& speculation);
 

@@ -4,6 +4,11 @@
 #include <mda/jit/passes/pipeline.h>
 
 namespace mda::jit::ir {
+namespace {
+
+constexpr int most_unswitched_loops = 4;
+
+}  // namespace
 
 std::optional<CounterPlan> run_passes(Graph& graph, const Speculation& speculation, bool verifies) {
   const auto run = [&](std::string_view name, auto pass, auto&... arguments) {
@@ -20,6 +25,12 @@ std::optional<CounterPlan> run_passes(Graph& graph, const Speculation& speculati
     if (!graph.loops.empty()) {
       run("hoisting invariants", hoist_invariants, speculation);
       run("numbering values", number_values);
+      for (int copies = 0; copies < most_unswitched_loops && unswitch_loop(graph); ++copies) {
+        if (verifies) verify(graph, "unswitching");
+        run("numbering values", number_values);
+        run("merging blocks", merge_blocks);
+        run("hoisting invariants", hoist_invariants, speculation);
+      }
       run("hoisting range checks", hoist_range_checks, speculation);
       run("hoisting invariants", hoist_invariants, speculation);
     }
@@ -40,9 +51,9 @@ std::optional<CounterPlan> run_passes(Graph& graph, const Speculation& speculati
   }
   add_polls(graph);
   if (graph.kind != CodeKind::first) {
- skip_needless_cards(graph);
- load_unsigned_bytes(graph);
-}
+    skip_needless_cards(graph);
+    load_unsigned_bytes(graph);
+  }
   order_blocks(graph);
   std::optional<CounterPlan> plan;
   if (graph.kind == CodeKind::hot) {

@@ -2,6 +2,7 @@
 // loop stays, for the rest, so the code after it still finds its values there.
 #include <mda/jit/ir/control_flow.h>
 #include <mda/jit/ir/counted_loop.h>
+#include <mda/jit/ir/frame_states.h>
 #include <mda/jit/ir/graph_writer.h>
 #include <mda/jit/passes/known_memory.h>
 #include <mda/jit/passes/passes.h>
@@ -91,34 +92,18 @@ class Unroller {
   }
 
   Node* copy_of(Node* value) {
-    if (value->op == Op::virtual_object) return with_copied_inputs(*value);
     const auto found = copies_.find(value);
     return found != copies_.end() ? found->second : value;
-  }
-
-  Node* with_copied_inputs(Node original) {
-    original.site = nullptr;
-    Node* node = graph_.copy(original);
-    for (Node*& input : node->in) input = copy_of(input);
-    return node;
-  }
-
-  FrameState* copy_of(const FrameState* state) {
-    if (state == nullptr) return nullptr;
-    const auto values = graph_.make_array<SlotValue>(state->values.size());
-    for (size_t i = 0; i < values.size(); ++i) values[i] = {state->values[i].slot, copy_of(state->values[i].value)};
-    return graph_.make<FrameState>(state->at, state->stack_depth, values, copy_of(state->caller));
   }
 
   void append_copy(const Node& original, int64_t copy) {
     // One that stands for another counter's total must stay the only one.
     if (original.op == Op::probe && original.as<Probe>().counted_in != nullptr) return;
-    Node* node = with_copied_inputs(original);
+    Node* node = graph_.copy_with_site(original);
+    for (Node*& input : node->in) input = copy_of(input);
     out_.at = original.at;
-    if (original.site != nullptr) {
-      node->site = graph_.make<TrapSite>(*original.site);
-      node->site->state = copy_of(original.site->state);
-    }
+    if (node->site != nullptr)
+      node->site->state = changed(graph_, node->site->state, [this](Node* value) { return copy_of(value); });
     if (adds_amount(node)) {
       if (copy != 0) node->in[0] = out_.compute(Op::add, copies_[&original], node->in[0]);
       copies_[&original] = node->in[0];

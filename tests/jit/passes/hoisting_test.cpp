@@ -91,4 +91,23 @@ TEST_CASE_FIXTURE(TestGraph, "once the proofs are dropped, a load names its obje
   CHECK_THROWS(hoist_invariants(graph, speculation));
 }
 
+TEST_CASE_FIXTURE(TestGraph, "a loop that branches on an invariant becomes two that do not, and both go on as one") {
+  Node *flag = parameter(Type::i32), *limit = parameter(Type::i32), *last = nullptr;
+  loop(number(0), limit, [&](Node* i) {
+    use(branch(
+        {{}, flag, number(0)}, [&] { return i; }, [&] { return limit; }));
+    last = i;
+  });
+  guard({{Relation::ne}, limit, number(7)}, Guess::untaken_branch, {last});
+  run(unswitch_loop);
+  run(number_values);
+  CHECK(graph.loops.size() == 2);
+  CHECK(count_in_loops(Op::branch) == 2);
+  CHECK((used(0) == limit) != (used(1) == limit));
+  const Node* kept = all(Op::guard).at(0)->site->state->values[0].value;
+  CHECK(kept->block->loop == nullptr);
+  CHECK(kept->in[0]->block->loop != kept->in[1]->block->loop);
+  CHECK_FALSE(unswitch_loop(graph));
+}
+
 }  // namespace mda::jit::ir

@@ -44,6 +44,10 @@ def vector_loop(body: Body) -> None:
         value = lane_value(body, leaves, False, 1)
         fold = dice.pick(*(f"{sign}= {value}" for sign in "+-^|&"), f"= Math.min({total}, (int) {value})")
         work.insert(dice.between(0, len(work)), f"{total} {fold};")
+    for _ in range(dice.pick(0, 0, 1, 2)):  # conditions that are the same on every iteration
+        otherwise = dice.pick("", f" else {element(twin)} += 3;", f" else {total} += {i};")
+        condition = dice.pick("(p & 1) == 0", "(p & 6) != 2", "phase > 1", f"{twin} == {target}")
+        work[0] = f"if ({condition}) {{ {work[0]} }}{otherwise}"
     first = dice.pick("0", "0", "p & 3", "phase")
     last = LENGTH - LARGEST_SHIFT - 1
     end = dice.pick(f"< {last}", f"<= {last} - (p & 15)", f"< {last} + {'phase * 4' if body.risks(4) else 'zero'}")

@@ -156,6 +156,18 @@ public final class Loops {
     return sum;
   }
 
+  static void adjust(int[] values, boolean negates) {
+    for (int i = 0; i < values.length; i++)
+      if (negates) values[i] = -values[i];
+      else values[i] += 3;
+  }
+
+  public static long invariantTest() {
+    Arrays.fill(INTS_OUT, 1);
+    for (int round = 0; round < ROUNDS; round++) adjust(INTS_OUT, round % 3 == 0);
+    return INTS_OUT[N / 2];
+  }
+
   public static long countSpaces() {
     int spaces = 0;
     for (int round = 0; round < ROUNDS; round++)
