@@ -53,12 +53,14 @@ std::array<uint64_t, 3> extent_of(const char* entry) {
   using E = zip::Entry;
   std::array<uint64_t, 3> values{little<uint32_t>(entry, E::full_size), little<uint32_t>(entry, E::stored_size),
                                  little<uint32_t>(entry, E::local_offset)};
-  std::string_view extras{entry + E::size + little<uint16_t>(entry, E::name_length), little<uint16_t>(entry, E::extra_length)};
+  std::string_view extras{entry + E::size + little<uint16_t>(entry, E::name_length),
+                          little<uint16_t>(entry, E::extra_length)};
   while (extras.size() >= 4 && little<uint16_t>(extras.data(), 0) != zip::wide_extra)
     extras.remove_prefix(std::min<size_t>(4 + little<uint16_t>(extras.data(), 2), extras.size()));
   size_t next = 4;
   for (uint64_t& value : values)
-    if (value == UINT32_MAX && next + 8 <= extras.size()) value = little<uint64_t>(extras.data(), std::exchange(next, next + 8));
+    if (value == UINT32_MAX && next + 8 <= extras.size())
+      value = little<uint64_t>(extras.data(), std::exchange(next, next + 8));
   return values;
 }
 
@@ -99,7 +101,8 @@ void Jar::refuse(std::string_view cause) const { throw BadInput(fmt::format("can
 
 std::string Jar::bytes_at(uint64_t position, uint64_t size) const {
   std::string bytes(std::min(size, size_ - std::min(position, size_)), '\0');
-  const ssize_t got = bytes.empty() ? 0 : pread(fileno(file_.get()), bytes.data(), bytes.size(), static_cast<off_t>(position));
+  const ssize_t got =
+      bytes.empty() ? 0 : pread(fileno(file_.get()), bytes.data(), bytes.size(), static_cast<off_t>(position));
   bytes.resize(static_cast<size_t>(std::max<ssize_t>(got, 0)));
   return bytes;
 }
@@ -116,7 +119,8 @@ std::optional<Jar::End> Jar::find_end() const {
                                little<uint32_t>(record, zip::End::directory_offset)});
       if (end.directory_size > end.position || end.directory_offset > end.position - end.directory_size) continue;
       const bool is_empty = end.position == 0;
-      if (is_empty || bytes_at(end.position - end.directory_size, zip::Entry::mark.size()) == zip::Entry::mark) return end;
+      if (is_empty || bytes_at(end.position - end.directory_size, zip::Entry::mark.size()) == zip::Entry::mark)
+        return end;
     }
   }
   return std::nullopt;
@@ -130,7 +134,8 @@ Jar::End Jar::widened(End end) const {
   if (locator.size() < W::locator_size || !locator.starts_with(W::locator_mark)) return end;
   for (const uint64_t at : {little<uint64_t>(locator.data(), W::located), end.position - W::locator_size - W::size})
     if (const std::string record = bytes_at(at, W::size); begins_with<W>(record))
-      return {at, little<uint64_t>(record.data(), W::directory_size), little<uint64_t>(record.data(), W::directory_offset)};
+      return {at, little<uint64_t>(record.data(), W::directory_size),
+              little<uint64_t>(record.data(), W::directory_offset)};
   return end;
 }
 
@@ -145,7 +150,8 @@ void Jar::read_directory(const End& end) {
     const auto field = [&](size_t offset) -> size_t { return little<uint16_t>(rest.data(), offset); };
     const size_t size = E::size + field(E::name_length) + field(E::extra_length) + field(E::comment_length);
     if (size > rest.size()) refuse("its list of entries is damaged");
-    if ((field(E::flags) & zip::encrypted) != 0 || (field(E::method) != zip::stored && field(E::method) != zip::deflated))
+    if ((field(E::flags) & zip::encrypted) != 0 ||
+        (field(E::method) != zip::stored && field(E::method) != zip::deflated))
       refuse("it is encrypted, or compressed in a way that java does not know");
     entries_[rest.substr(E::size, field(E::name_length))] = rest.data();  // of two with one name, java takes the last
     rest.remove_prefix(size);

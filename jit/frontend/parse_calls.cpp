@@ -111,7 +111,8 @@ Node* Parser::call_exactly(JavaMethod& callee, std::span<Node* const> arguments)
 Node* Parser::note_boxing(const JavaMethod& callee, std::span<Node* const> arguments, Node* result) {
   if (callee.name != "valueOf" || arguments.size() != 1 || !callee.is_static() || !out_.reachable()) return result;
   const ValueKind kind = callee.signature().arguments()[0];
-  if (kind == ValueKind::reference || kind == ValueKind::boolean || callee.holder->name != info(kind).box) return result;
+  if (kind == ValueKind::reference || kind == ValueKind::boolean || callee.holder->name != info(kind).box)
+    return result;
   Node* box = out_.append(Op::boxed, Type::ref, {unchecked(result), narrow_to(kind, arguments[0])});
   box->exact = callee.holder;
   box->non_null = true;

@@ -127,17 +127,18 @@ TEST_CASE("a jar is read behind a script, ahead of a comment, with wide fields, 
   };
   const auto zeros = [](size_t size) { return std::string(size, '\0'); };
   const std::string local = "PK\3\4" + zeros(22) + little(1, 4) + "Abody";
-  const std::string entry = "PK\1\2" + zeros(16) + little(UINT64_MAX, 8) + little(1, 2) + little(20, 2) + zeros(14) + "A" +
-                            little(1, 2) + little(16, 2) + little(4, 8) + little(4, 8);
-  const std::string wide = "PK\6\6" + zeros(36) + little(entry.size(), 8) + little(local.size(), 8) + "PK\6\7" + zeros(4) +
-                           little(local.size() + entry.size(), 8) + zeros(4);
+  const std::string entry = "PK\1\2" + zeros(16) + little(UINT64_MAX, 8) + little(1, 2) + little(20, 2) + zeros(14) +
+                            "A" + little(1, 2) + little(16, 2) + little(4, 8) + little(4, 8);
+  const std::string wide = "PK\6\6" + zeros(36) + little(entry.size(), 8) + little(local.size(), 8) + "PK\6\7" +
+                           zeros(4) + little(local.size() + entry.size(), 8) + zeros(4);
   const std::string end = "PK\5\6" + zeros(8) + little(entry.size(), 4) + little(local.size(), 4);
   const std::string comment = "PK\5\6" + zeros(UINT16_MAX - 4), plain = local + entry + end + zeros(2);
   const std::string widened = local + entry + wide + "PK\5\6" + zeros(8) + little(UINT64_MAX, 8) + zeros(2);
 
   const test::TempDir folder;
-  for (const std::string& bytes : {plain, "#!/bin/sh\n" + plain, local + entry + end + little(comment.size(), 2) + comment,
-                                   widened, "#!/bin/sh\n" + widened}) {
+  for (const std::string& bytes :
+       {plain, "#!/bin/sh\n" + plain, local + entry + end + little(comment.size(), 2) + comment, widened,
+        "#!/bin/sh\n" + widened}) {
     const Jar jar{folder.write("a.jar", bytes)};
     CHECK(jar.read("A") == std::vector<uint8_t>{'b', 'o', 'd', 'y'});
     CHECK(jar.read("a", true));
