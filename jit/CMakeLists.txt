@@ -1,6 +1,10 @@
 find_package(PkgConfig REQUIRED)
 find_package(xbyak REQUIRED)
 find_package(tsl-robin-map REQUIRED)
+# FindJNI knows few of the places where a JDK may lie, so it is told that of javac.
+find_package(Java 17 REQUIRED COMPONENTS Development)
+file(REAL_PATH ${Java_JAVAC_EXECUTABLE} javac)
+cmake_path(SET JAVA_HOME NORMALIZE ${javac}/../..)
 find_package(JNI REQUIRED COMPONENTS JVM)
 
 mda_library(jit)
