@@ -28,6 +28,7 @@ struct VmOptions {
   // If not, a thread that makes a method hot waits for its code, and so gets it at the same point in every run.
   bool compiles_in_background = false;
   uint32_t type_profile_width = 2;  // receiver rows at each call and type check, up to 8
+  bool allows_avx512 = true;
 
   static constexpr size_t largest_code_cache = size_t{256} << 20;
   size_t code_cache_bytes = largest_code_cache;

@@ -38,6 +38,12 @@ std::optional<uint32_t> osr_bci_of(const ir::BuildRequest& request) {
   return replaces_loop ? std::optional{request.continuation->bci} : std::nullopt;
 }
 
+// The first processors to have AVX-512 slow their clock for it. They lack VBMI2.
+bool has_fast_avx512() {
+  return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+         __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi2");
+}
+
 std::FILE* open_perf_map() {
   const std::string path = fmt::format("/tmp/perf-{}.map", getpid());
   const int fd = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
@@ -140,6 +146,7 @@ Compiler::Result Compiler::run_pipeline(const ir::BuildRequest& request, Compila
   code.osr_bci = osr_bci_of(request);
   std::optional<ir::Graph> storage;
   ir::Graph& graph = ir::build_graph(request, &arena, code.data, code.edge_counters, storage);
+  graph.has_avx512 = options_.allows_avx512 && has_fast_avx512();
   const bool listed = is_chosen(options_.disassemble, request.method);
   std::vector<x64::Remark> remarks;
   const auto finish = [&] {

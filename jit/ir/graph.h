@@ -137,6 +137,7 @@ class Graph {
   bool irreducible = false;
   bool has_untyped_words = false;  // an i64 may hold a reference
   bool allocates_in_vm = false;    // see SiteCounters
+  bool has_avx512 = false;
   uint32_t inlined_bytes = 0;
   // Classes whose initializers were still running: the code is wrong if one of them fails.
   std::vector<Klass*> assumed_initialized;

@@ -9,7 +9,6 @@
 
 namespace mda::jit::ir {
 
-inline constexpr int vector_bytes = 32;
 inline constexpr size_t most_vectors = 14, most_vector_addresses = 8;
 
 struct VectorStep {
@@ -42,11 +41,15 @@ struct VectorStep {
 struct VectorLoop {
   uint32_t lanes;
   List<VectorStep> before, body;
+  // With AVX-512, a mask lets a vector run fewer iterations than it has lanes, so there may be any number. Without,
+  // they are a multiple of `lanes`, but for those that run singly until `aligned` is reached.
+  bool has_masks;
   uint32_t vectors = 0;
-  // The iterations are a multiple of `lanes`, perhaps zero. If this is set they need not be, and the odd ones run
-  // first.
-  bool starts_singly = false;
+  const VectorStep* aligned = nullptr;  // an access whose first whole vector is to start at a multiple of its size
   std::optional<VectorStep> fold = {};  // joins the lanes of vector `to` into the node's value
+
+  int vector_bytes() const { return has_masks ? 64 : 32; }
+  int bytes_of(Width lane) const { return static_cast<int>(lanes) * size_of(lane); }
 };
 
 }  // namespace mda::jit::ir

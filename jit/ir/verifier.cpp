@@ -172,7 +172,7 @@ class Verifier {
     for (const List<VectorStep>* steps : {&loop.before, &loop.body}) {
       for (const VectorStep& step : *steps) {
         require(step.to < loop.vectors && std::ranges::max(step.in) < loop.vectors && loop.vectors <= most_vectors &&
-                    loop.lanes * static_cast<uint32_t>(size_of(step.lane)) <= vector_bytes,
+                    loop.bytes_of(step.lane) <= loop.vector_bytes(),
                 "vectors fit their registers");
         const Type wanted = step.has_address() ? Type::i64 : type_of(step.lane);
         require(!step.names_input() || (step.operand < node.in.size() && node.in[step.operand]->type == wanted),

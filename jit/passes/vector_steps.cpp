@@ -31,21 +31,20 @@ std::optional<VectorStep> fold_for(const Node& node) {
   return VectorStep{.kind = StepKind::compute, .lane = lane, .op = op};
 }
 
-// What AVX2 has an instruction for.
-bool has_instruction(Op op, Width lane) {
+bool has_instruction(Op op, Width lane, bool has_avx512) {
   switch (op) {
     case Op::add:
     case Op::sub:
     case Op::bit_and:
     case Op::bit_or:
     case Op::bit_xor: return true;
-    case Op::mul: return lane != Width::i8 && lane != Width::i64;
+    case Op::mul: return lane != Width::i8 && (lane != Width::i64 || has_avx512);
     case Op::div:
     case Op::sqrt:
     case Op::fma: return is_float(type_of(lane));
     case Op::shl: return lane != Width::i8;
     case Op::shr: return size_of(lane) >= 4;
-    case Op::sar: return lane == Width::i32;
+    case Op::sar: return lane == Width::i32 || (lane == Width::i64 && has_avx512);
     default: return false;
   }
 }
@@ -53,12 +52,12 @@ bool has_instruction(Op op, Width lane) {
 class VectorPlanner {
  public:
   // `narrow` is the lane of every int, or i32.
-  VectorPlanner(Graph& graph, const CountedLoop& counted, std::span<Node* const> body, Width narrow)
+  VectorPlanner(Graph& graph, const CountedLoop& counted, std::span<Node* const> body, Width narrow, bool has_masks)
       : graph_(graph),
         counted_(counted),
         body_(body),
         narrow_(narrow),
-        plan_{graph.make<VectorLoop>(0U, List<VectorStep>(graph.arena), List<VectorStep>(graph.arena))} {}
+        plan_{graph.make<VectorLoop>(0U, List<VectorStep>(graph.arena), List<VectorStep>(graph.arena), has_masks)} {}
 
   std::optional<VectorPlan> run() {
     if (!find_sum()) return std::nullopt;
@@ -117,7 +116,7 @@ class VectorPlanner {
         widest = std::max(widest, size_of(lane_of(value)));
       }
     }
-    steps().lanes = static_cast<uint32_t>(vector_bytes / widest);
+    steps().lanes = static_cast<uint32_t>(steps().vector_bytes() / widest);
   }
 
   uint8_t new_vector() { return static_cast<uint8_t>(std::min<size_t>(steps().vectors++, most_vectors)); }
@@ -167,7 +166,7 @@ class VectorPlanner {
   bool compute(const Node& node, Op op, std::initializer_list<Node*> inputs) {
     VectorStep step{.kind = StepKind::compute, .lane = lane_of(&node), .op = op};
     std::ranges::transform(inputs, step.in.begin(), [&](Node* input) { return vector_of(input); });
-    return has_instruction(op, step.lane) && define(node, step);
+    return has_instruction(op, step.lane, steps().has_masks) && define(node, step);
   }
 
   bool translate(Node& node) {
@@ -206,8 +205,8 @@ class VectorPlanner {
     const Width lane = lane_of(is_store ? node.in[0] : &node);
     const bool is_resized = size_of(access.width) != size_of(lane);
     if (is_fixed ? is_store || is_resized : !index || index->direction != 1) return false;
-    // Only a whole vector of ints can be packed.
-    if (is_resized && (is_narrow() || (is_store && steps().lanes * sizeof(int32_t) != vector_bytes))) return false;
+    const bool can_pack = steps().has_masks || steps().bytes_of(Width::i32) == steps().vector_bytes();
+    if (is_resized && (is_narrow() || (is_store && !can_pack))) return false;
     ++addresses_;
     const StepKind kind = is_store ? StepKind::store : is_fixed ? StepKind::load_spread : StepKind::load;
     const uint8_t value = is_store ? vector_of(node.in[0]) : uint8_t{0};
@@ -255,11 +254,12 @@ class VectorPlanner {
 
 }  // namespace
 
-std::optional<VectorPlan> plan_vectors(Graph& graph, const CountedLoop& counted, std::span<Node* const> body) {
+std::optional<VectorPlan> plan_vectors(Graph& graph, const CountedLoop& counted, std::span<Node* const> body,
+                                       bool has_masks) {
   const auto store = std::ranges::find(body, Op::store, &Node::op);
   if (store != body.end() && size_of((*store)->as<Access>().width) < 4)
-    if (auto plan = VectorPlanner{graph, counted, body, (*store)->as<Access>().width}.run()) return plan;
-  return VectorPlanner{graph, counted, body, Width::i32}.run();
+    if (auto plan = VectorPlanner{graph, counted, body, (*store)->as<Access>().width, has_masks}.run()) return plan;
+  return VectorPlanner{graph, counted, body, Width::i32, has_masks}.run();
 }
 
 }  // namespace mda::jit::ir

@@ -15,6 +15,7 @@ struct VectorPlan {
 };
 
 // `body` is all of an iteration's nodes, but for its branch, jumps and probes. Empty if they have no such form.
-std::optional<VectorPlan> plan_vectors(Graph& graph, const CountedLoop& counted, std::span<Node* const> body);
+std::optional<VectorPlan> plan_vectors(Graph& graph, const CountedLoop& counted, std::span<Node* const> body,
+                                       bool has_masks);
 
 }  // namespace mda::jit::ir

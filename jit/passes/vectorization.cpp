@@ -1,5 +1,5 @@
-// Lets a vector_loop ahead of a counted loop run as many of its iterations as fill whole vectors. The loop stays, for
-// the rest, and for all of them where its stores would overlap what it reads.
+// Lets a vector_loop ahead of a counted loop run its iterations: all with AVX-512, or else as many as fill whole
+// vectors. The loop stays, for the rest, and for all of them where its stores would overlap what it reads.
 #include <mda/jit/ir/control_flow.h>
 #include <mda/jit/ir/graph_writer.h>
 #include <mda/jit/passes/passes.h>
@@ -13,8 +13,8 @@ namespace mda::jit::ir {
 namespace {
 
 constexpr size_t longest_vector_body = 100;
-constexpr double fewest_vector_trips = 12;     // on average, that repay setting up
-constexpr double fewest_aligned_vectors = 24;  // likewise
+constexpr double fewest_vector_trips = 12;                                 // on average, that repay setting up
+constexpr double fewest_aligned_vectors = 24, fewest_aligned_by_mask = 8;  // likewise
 
 bool counts_trips(const Node* node) {
   const auto* probe = std::get_if<Probe>(&node->detail);
@@ -56,6 +56,31 @@ bool always_overlaps(const CountedLoop& counted, const VectorPlan& plan) {
   return overlaps;
 }
 
+// Shorter vectors may keep clear of an overlap.
+std::optional<VectorPlan> choose_plan(Graph& graph, const CountedLoop& counted, std::span<Node* const> body) {
+  if (auto plan = graph.has_avx512 ? plan_vectors(graph, counted, body, true) : std::nullopt;
+      plan && !always_overlaps(counted, *plan))
+    return plan;
+  std::optional<VectorPlan> plan = plan_vectors(graph, counted, body, false);
+  return plan && counted.trips() >= plan->steps->lanes && !always_overlaps(counted, *plan) ? plan : std::nullopt;
+}
+
+// An access that straddles two lines of the cache takes twice as long, a store above all. The iterations ahead of the
+// first whole vector need a mask. Or else they run singly, in all lanes at once, where no lane differs from the others
+// or changes its size.
+const VectorStep* access_to_align(const VectorLoop& steps, double trips) {
+  using enum VectorStep::Kind;
+  const auto resizes = [](const VectorStep& step) { return step.has_address() && step.is_resized(); };
+  if (trips < steps.lanes * (steps.has_masks ? fewest_aligned_by_mask : fewest_aligned_vectors) ||
+      std::ranges::count(steps.before, count, &VectorStep::kind) != 0 ||
+      (!steps.has_masks && (steps.fold || std::ranges::any_of(steps.body, resizes))))
+    return nullptr;
+  for (const VectorStep::Kind kind : {store, load})
+    if (const auto found = std::ranges::find(steps.body, kind, &VectorStep::kind); found != steps.body.end())
+      return &*found;
+  return nullptr;
+}
+
 class VectorPrelude {
  public:
   VectorPrelude(Graph& graph, const CountedLoop& counted, const VectorPlan& plan)
@@ -65,10 +90,10 @@ class VectorPrelude {
         entry_(counted.loop->header->pred_index(out_.path.block)),
         inputs_(plan.operands) {}
 
-  void write(std::span<Node* const> probes, bool aligns) {
+  void write(std::span<Node* const> probes) {
     for (Node*& input : std::span{inputs_}.subspan(1))
       input = is_invariant(input, *counted_.loop) ? input : input->is_access() ? address_of(*input) : input->in[entry_];
-    Node* trips = inputs_[0] = unless_overlapping(whole_vectors_after(aligns ? trips_to_align() : number(0)));
+    Node* trips = inputs_[0] = unless_overlapping(trips_in_vectors());
     const Type type = plan_.sum != nullptr ? plan_.sum->type : Type::none;
     const VectorLoop* steps = plan_.steps;
     Node* result = out_.append(out_.graph.new_node(Op::vector_loop, type, inputs_, steps));
@@ -80,27 +105,21 @@ class VectorPrelude {
  private:
   Node* number(int64_t value) { return out_.long_constant(value); }
 
-  // A store that straddles two lines of the cache takes twice as long. Iterations can run singly, in all lanes at
-  // once, where no lane differs from the others or changes its size.
-  Node* trips_to_align() {
-    VectorLoop& steps = *plan_.steps;
-    const auto store = std::ranges::find(steps.body, VectorStep::Kind::store, &VectorStep::kind);
-    const auto resizes = [](const VectorStep& step) { return step.has_address() && step.is_resized(); };
-    if (store == steps.body.end() || steps.fold || std::ranges::any_of(steps.body, resizes) ||
-        std::ranges::count(steps.before, VectorStep::Kind::count, &VectorStep::kind) != 0)
-      return number(0);
-    steps.starts_singly = true;
-    Node* bytes = out_.compute(Op::sub, number(0), inputs_[store->operand]);
-    Node* size_log2 = out_.int_constant(std::countr_zero(static_cast<uint32_t>(size_of(store->from))));
+  Node* single_trips() {
+    const VectorLoop& steps = *plan_.steps;
+    if (steps.aligned == nullptr || steps.has_masks) return number(0);
+    Node* bytes = out_.compute(Op::sub, number(0), inputs_[steps.aligned->operand]);
+    Node* size_log2 = out_.int_constant(std::countr_zero(static_cast<uint32_t>(size_of(steps.aligned->from))));
     return out_.compute(Op::bit_and, out_.compute(Op::shr, bytes, size_log2), number(steps.lanes - 1));
   }
 
-  Node* whole_vectors_after(Node* singles) {
+  Node* trips_in_vectors() {
+    Node* singles = single_trips();
     Node* end = out_.compute(Op::add, out_.convert(Type::i64, counted_.limit), number(counted_.gap + 1));
     Node* trips = out_.compute(Op::sub, end, out_.convert(Type::i64, counted_.first));
-    Node* whole =
-        out_.compute(Op::bit_and, out_.compute(Op::sub, trips, singles), number(-int64_t{plan_.steps->lanes}));
-    return out_.select({{Relation::gt}, trips, singles}, out_.compute(Op::add, whole, singles), number(0));
+    const int64_t group = plan_.steps->has_masks ? 1 : plan_.steps->lanes;
+    Node* grouped = out_.compute(Op::bit_and, out_.compute(Op::sub, trips, singles), number(-group));
+    return out_.select({{Relation::gt}, trips, singles}, out_.compute(Op::add, grouped, singles), number(0));
   }
 
   // In the first iteration. No collection can come between this and the vector_loop.
@@ -157,11 +176,12 @@ void vectorize_loops(Graph& graph) {
     std::optional<std::vector<Node*>> body = counted->straight_body();
     if (!body || body->size() > longest_vector_body || std::ranges::any_of(*body, &Node::site)) continue;
     const auto probes = std::stable_partition(body->begin(), body->end(), std::not_fn(counts_trips));
-    const std::optional<VectorPlan> plan = plan_vectors(graph, *counted, {body->begin(), probes});
-    if (!plan || counted->trips() < plan->steps->lanes || always_overlaps(*counted, *plan)) continue;
-    VectorPrelude{graph, *counted, *plan}.write({probes, body->end()},
-                                                counted->trips() >= fewest_aligned_vectors * plan->steps->lanes);
-    counted->expect_trips(std::min(plan->steps->lanes / 2.0, fewest_vector_trips));
+    const std::optional<VectorPlan> plan = choose_plan(graph, *counted, {body->begin(), probes});
+    if (!plan) continue;
+    VectorLoop& steps = *plan->steps;
+    steps.aligned = access_to_align(steps, counted->trips());
+    VectorPrelude{graph, *counted, *plan}.write({probes, body->end()});
+    counted->expect_trips(steps.has_masks ? 1 : std::min(steps.lanes / 2.0, fewest_vector_trips));
   }
 }
 

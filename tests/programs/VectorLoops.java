@@ -70,7 +70,12 @@ public class VectorLoops {
     for (int i = first; i < 1050; i++) c[i + shift] += 40000;
     for (int i = first; i < 1050; i++) f[i] = f[i + shift] * 2 - 0.5f;
     for (int i = first; i < 1050; i++) l[i + shift] ^= l[i] << 1;
-    return Arrays.deepHashCode(new Object[] {b, c, f, l});
+    for (int i = first; i < 1050; i++) l[i] = l[i] * l[i + shift] >> 3;
+    for (int i = first; i < 1050; i++) b[i + shift] = (byte) (c[i] >> 2);
+    int least = 1 << 20, bits = -1;
+    for (int i = first; i < 1050; i++) least = Math.min(least, c[i] + 1);
+    for (int i = first; i < 1050; i++) bits &= b[i] | 0x5f;
+    return Arrays.deepHashCode(new Object[] {b, c, f, l, least, bits});
   }
 
   public static void main(String[] args) {

@@ -196,6 +196,8 @@ class JavaWords {
     const auto size = [&] { return parse_size(word, value_at); };
     if (flag == "ReservedCodeCacheSize")
       line_.vm.code_cache_bytes = std::min(size(), jit::VmOptions::largest_code_cache);
+    else if (flag == "UseAVX" && size() >= 2)
+      line_.vm.allows_avx512 = size() >= 3;
     else if (flag == "MaxHeapSize")
       java_.max_heap_bytes = size();
     else if (flag == "InitialHeapSize")

@@ -60,6 +60,21 @@ TEST_CASE_FIXTURE(ArrayLoop, "a store beside a load is tested for overlap") {
   CHECK(all(Op::vector_loop).at(0)->in[0]->as<Cond>().relation == Relation::below);
 }
 
+TEST_CASE_FIXTURE(ArrayLoop, "AVX-512 doubles the lanes, and multiplies longs") {
+  loop(number(0), length,
+       [&](Node* i) { write(Width::i64, a, i, out.compute(Op::mul, read(Width::i64, a, i), read(Width::i64, b, i))); });
+  CHECK(lanes() == 0);
+  graph.has_avx512 = true;
+  CHECK(lanes() == 8);
+}
+
+TEST_CASE_FIXTURE(ArrayLoop, "a loop whose stores come within 16 lanes of its loads keeps to 8") {
+  graph.has_avx512 = true;
+  loop(number(0), length,
+       [&](Node* i) { write(Width::i32, a, out.compute(Op::add, i, number(12)), read(Width::i32, a, i)); });
+  CHECK(lanes() == 8);
+}
+
 TEST_CASE_FIXTURE(ArrayLoop, "a sum goes on from the vector loop's") {
   reduce([&](Node* total, Node* value) { return out.compute(Op::sub, total, value); });
   REQUIRE(lanes() == 8);

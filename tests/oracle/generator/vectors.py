@@ -5,7 +5,7 @@ from __future__ import annotations
 from .model import BYTE, CHAR, DOUBLE, FLOAT, INT, LONG, SHORT, Type
 from .scope import Body
 
-LENGTH, LARGEST_SHIFT = 64, 9
+LENGTHS, LARGEST_SHIFT = (64, 64, 64, 160), 9  # the longest is worth aligning
 ELEMENTS = (BYTE, BYTE, SHORT, CHAR, INT, INT, INT, LONG, FLOAT, DOUBLE)
 COST = 40
 
@@ -26,12 +26,13 @@ def lane_value(body: Body, leaves: list[str], is_real: bool, depth: int) -> str:
 def vector_loop(body: Body) -> None:
     dice, name = body.dice, body.world.fresh_name
     type = dice.among(ELEMENTS)
+    length = dice.among(LENGTHS)
     is_real = type in (FLOAT, DOUBLE)
     target, twin, source, total, i = (name(prefix) for prefix in "vvvvi")
     other: Type = type if dice.chance(0.6) else dice.among(ELEMENTS if is_real else ELEMENTS[:8])
-    body.line(f"{type}[] {target} = new {type}[{LENGTH}], {twin} = {dice.pick(target, f'new {type}[{LENGTH}]')};")
-    body.line(f"{other}[] {source} = new {other}[{LENGTH}]; {dice.pick(INT, INT, LONG)} {total} = p;")
-    body.line(f"for (int {i} = 0; {i} < {LENGTH}; {i}++) {source}[{i}] = ({other}) (({i} + p) * 0x9e3779b9 >> 9);")
+    body.line(f"{type}[] {target} = new {type}[{length}], {twin} = {dice.pick(target, f'new {type}[{length}]')};")
+    body.line(f"{other}[] {source} = new {other}[{length}]; {dice.pick(INT, INT, LONG)} {total} = p;")
+    body.line(f"for (int {i} = 0; {i} < {length}; {i}++) {source}[{i}] = ({other}) (({i} + p) * 0x9e3779b9 >> 9);")
 
     def element(array: str) -> str:
         return f"{array}[{i}{dice.pick('', '', ' + 1', ' + (p & 7)', f' + {dice.between(2, LARGEST_SHIFT)}')}]"
@@ -49,7 +50,7 @@ def vector_loop(body: Body) -> None:
         condition = dice.pick("(p & 1) == 0", "(p & 6) != 2", "phase > 1", f"{twin} == {target}")
         work[0] = f"if ({condition}) {{ {work[0]} }}{otherwise}"
     first = dice.pick("0", "0", "p & 3", "phase")
-    last = LENGTH - LARGEST_SHIFT - 1
+    last = length - LARGEST_SHIFT - 1
     end = dice.pick(f"< {last}", f"<= {last} - (p & 15)", f"< {last} + {'phase * 4' if body.risks(4) else 'zero'}")
     head = f"{first}; {i} {end}; {i}{dice.pick('++', '++', '++', '++', ' += 2')}"
     if dice.chance(0.15):
