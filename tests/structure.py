@@ -16,7 +16,7 @@ DOORS = {
     "jit/vm.h": "jit/engine",
     "jit/vm.cpp": "jit/engine",
 }
-PROFILE_LAYERS = ["", "/support", "/tiering", "/events", "/snapshot", "/live_run", "/hotspot", "/analysis", "/report", "/c"]
+PROFILE_LAYERS = ["", *"/support /tiering /events /snapshot /live_run /hotspot /analysis /report /c".split()]
 MOST_PUBLIC_HEADERS = 60
 
 Includes = dict[str, list[str]]

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs what is missing, and builds everything, tests and benchmarks included. Arguments go to CMake's configure step.
+# Installs what is missing, and builds everything, tests and benchmarks included.
+# Arguments go to CMake's configure step.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Measures which branches of the compiler the random programs take. MDA_SEEDS says how many to run; arguments go to gcovr.
+# Measures which branches of the compiler the random programs take.
+# MDA_SEEDS says how many to run; arguments go to gcovr.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

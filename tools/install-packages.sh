@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs the Debian 12 packages that mda needs, if any are missing. Usage: install-packages.sh [build|test|ci|applications]
+# Installs the Debian 12 packages that mda needs, if any are missing.
+# Usage: install-packages.sh [build|test|ci|applications]
 set -euo pipefail
 
 build=(

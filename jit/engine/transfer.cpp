@@ -46,7 +46,7 @@ class SiteValues {
     for (const Location& field : fields) {
       const uint64_t bits = read(field);
       if (field.width == ir::Width::ref)
-        object->at<Object*>(field.slot) = from_address<Object>(bits);
+        object->at<Object*>(field.slot) = bits == ir::own_address ? object : from_address<Object>(bits);
       else
         std::memcpy(&object->at<char>(field.slot), &bits, static_cast<size_t>(ir::size_of(field.width)));
     }
@@ -85,6 +85,8 @@ ThrowMark note_throw(const Frame& frame) {
   return ThrowMark::fresh;
 }
 
+bool is_skipped_monitor(const Location& location) { return location.slot == ir::SlotValue::of_skipped_monitor; }
+
 KnownUnwinds& own_known_unwinds() {
   thread_local const auto known = std::make_unique<KnownUnwinds>();
   return *known;
@@ -100,16 +102,21 @@ const void* enter_continuations(const Frame& frame, std::span<const x64::FrameRe
   // which read it before they can stop, have taken over.
   thread_local std::vector<uint64_t> buffers;
   buffers.clear();
+  std::vector<Object*> monitors;  // entered last, since entry_for() may throw
   for (size_t i = records.size(); i-- > 0;) {
     const JavaMethod& method = frame.code->method_at(records[i].at);
     const size_t start = buffers.size();
     buffers.resize(start + ir::frame_buffer_size(method) / sizeof(uint64_t) + (i == 0 ? 1 : 0));
     auto& buffer = reinterpret_cast<ir::FrameBuffer&>(buffers[start]);
     for (const Location& location : records[i].locations.of(frame.code->locations))
-      buffer.slots()[location.slot] = values.read(location);
+      if (const uint64_t value = values.read(location); is_skipped_monitor(location))
+        monitors.push_back(from_address<Object>(value));
+      else
+        buffer.slots()[location.slot] = value;
     if (exception != nullptr && i == 0) buffer.slots()[method.code.max_locals] = reinterpret_cast<uint64_t>(exception);
     buffer.entry = entry_for(i);
   }
+  std::ranges::for_each(monitors, enter_monitor);
   registers.values[x64::reg_rsp] = reinterpret_cast<uint64_t>(frame.caller_slot());
   registers.values[x64::reg_rdi] = reinterpret_cast<uint64_t>(buffers.data());
   return reinterpret_cast<const ir::FrameBuffer&>(buffers[0]).entry;
@@ -142,7 +149,8 @@ uint64_t read_location(const Frame& frame, const x64::SavedRegisters& registers,
 ir::Continuation Transfers::describe(const InstalledCode& code, const x64::FrameRecord& record, Cause cause) {
   const CodeAttribute& bytecode = code.method_at(record.at).code;
   types_.assign(size_t{bytecode.max_locals} + bytecode.max_stack + 1, ir::Type::none);
-  for (const Location& location : record.locations.of(code.locations)) types_[location.slot] = location.type;
+  for (const Location& location : record.locations.of(code.locations))
+    if (!is_skipped_monitor(location)) types_[location.slot] = location.type;
   return {cause, record.at.bci, false, record.stack_depth, types_};
 }
 
@@ -186,7 +194,8 @@ const void* Transfers::unwind(Object* exception, x64::SavedRegisters& registers)
           can_be_repeated = false;
         }
       }
-      if (method.is_synchronized() && method.native == nullptr) exit_monitor(), can_be_repeated = false;
+      if (method.is_synchronized() && method.native == nullptr && !frame.code->scopes[at.scope].skips_monitor)
+        exit_monitor(), can_be_repeated = false;
       return true;
     });
     if (can_be_repeated && target != nullptr) remember_catch(frame, records, exception->klass());
@@ -198,14 +207,14 @@ const void* Transfers::unwind(Object* exception, x64::SavedRegisters& registers)
   return outermost_return_;
 }
 
-// Not while the handler has yet to be promoted, nor where the frame has objects to be made.
+// Not while the handler has yet to be promoted, nor where the frame has objects to be made or monitors to be entered.
 void Transfers::remember_catch(const Frame& frame, std::span<const x64::FrameRecord> records, const Klass& thrown) {
   if (records.size() > KnownUnwind::most_continuations) return;
   KnownUnwind known{frame.site, &thrown, table_.version, static_cast<uint32_t>(records.size())};
   for (size_t i = 0; i < records.size(); ++i) {
     const InstalledCode& code = *tiers_.chosen[records.size() - 1 - i];
     const auto locations = records[i].locations.of(frame.code->locations);
-    if (code.kind == CodeKind::first || !code.is_valid ||
+    if (code.kind == CodeKind::first || !code.is_valid || std::ranges::any_of(locations, is_skipped_monitor) ||
         std::ranges::count(locations, Location::In::virtual_object, &Location::in) != 0)
       return;
     known.entries[i] = code.start;

@@ -7,7 +7,7 @@
 namespace mda::jit::ir {
 
 FrameState* Parser::capture(uint32_t bci, BytecodeMap::Locals locals, uint32_t depth) {
-  size_t most = depth;
+  size_t most = depth + 1;
   for (const uint64_t word : locals) most += static_cast<size_t>(std::popcount(word));
   const auto values = graph_.make_array<SlotValue>(most);
   size_t count = 0;
@@ -18,6 +18,7 @@ FrameState* Parser::capture(uint32_t bci, BytecodeMap::Locals locals, uint32_t d
     for (uint64_t word = locals[i]; word != 0; word &= word - 1)
       keep(64 * i + static_cast<uint32_t>(std::countr_zero(word)));
   for (uint32_t i = 0; i < depth; ++i) keep(max_locals_ + i);
+  if (skipped_ != nullptr) values[count++] = {SlotValue::of_skipped_monitor, skipped_->object};
   FrameState* outer = caller_ != nullptr ? caller_->call_state() : nullptr;
   return graph_.make<FrameState>(Position{scope_, bci}, depth, values.first(count), outer);
 }

@@ -55,7 +55,7 @@ List<Parser::Catch> Parser::catches_of(Klass* exact) {
         found.push_back({parser, entry.handler, goes_on ? klass : nullptr, parser->joins(entry)});
       }
     }
-    goes_on &= !parser->method_.is_synchronized();  // the VM exits its monitor
+    goes_on &= !parser->method_.is_synchronized() || parser->skipped_ != nullptr;  // the VM exits its monitor
   }
   while (!found.empty() && !found.back().is_joined) found.pop_back();
   return found;
@@ -114,7 +114,7 @@ Node* Parser::branch_or_throw(Test test, TrapKind trap, Klass& thrown, std::init
     if (counters.counts_allocations || counters.counts_classes || !only.parser->ignores_exception(only.handler)) {
       parse_throw(make_thrown(trap, {operands.begin(), operands.size()}));
     } else {
-      if (counts()) count_construction(trap, thrown);
+      if (counts()) count_construction(trap, thrown, only);
       only.parser->go_to_handler(only.handler, out_.null());
     }
   }
@@ -136,13 +136,25 @@ Node* Parser::make_thrown(TrapKind trap, std::span<Node* const> operands) {
 }
 
 // HotSpot's profile shows the constructors running, so they run, with neither a message nor a stack trace.
-void Parser::count_construction(TrapKind trap, Klass& thrown) {
+void Parser::count_construction(TrapKind trap, Klass& thrown, const Catch& caught) {
   const JavaField& depth = *classes_.peek("java/lang/Throwable")->declared_field("depth");
   const bool has_message = trap != TrapKind::null_pointer;
   Node* arguments[] = {allocate(Op::new_object, &thrown, {}), out_.null()};
   out_.store(Width::i32, alias_of(&depth), out_.int_constant(untraced_depth), arguments[0], depth.offset);
-  call(CallKind::direct, thrown.declared_method("<init>", has_message ? "(Ljava/lang/String;)V" : "()V"), Type::none,
-       {arguments, has_message ? 2U : 1U});
+  FrameState* const usual_state = std::exchange(call_state_, caught.parser->handler_state(caught.handler));
+  const Node* const outer = std::exchange(build_.untraced, arguments[0]);
+  call_exactly(*thrown.declared_method("<init>", has_message ? "(Ljava/lang/String;)V" : "()V"),
+               {arguments, has_message ? 2U : 1U});
+  build_.untraced = outer;
+  call_state_ = usual_state;
+}
+
+// At a handler that drops its exception.
+FrameState* Parser::handler_state(uint32_t handler) {
+  Node* bottom = std::exchange(stack()[0], out_.null());
+  FrameState* state = capture(handler, map_->live(handler), 1);
+  stack()[0] = bottom;
+  return state;
 }
 
 Node* Parser::check_cast(Test test, Node* klass, Klass& wanted) {
@@ -153,6 +165,7 @@ Node* Parser::check_cast(Test test, Node* klass, Klass& wanted) {
 
 Node* Parser::enter_native(std::span<Node* const> arguments) {
   if (method_.name != "fillInStackTrace" || holder_.name != "java/lang/Throwable") return call_native(arguments);
+  if (unchecked(arguments[0]) == build_.untraced) return arguments[0];
   const JavaField& field = *holder_.declared_field("depth");
   Node* depth = out_.load(Width::i32, alias_of(&field), out_.recall(arguments[0]), field.offset);
   Join join{graph_.arena};

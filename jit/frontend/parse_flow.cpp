@@ -29,17 +29,22 @@ size_t frame_buffer_size(const JavaMethod& method) {
 
 Graph& build_graph(const BuildRequest& request, std::pmr::memory_resource* arena, LowMemory::Lease& data,
                    LowMemory::Lease& edge_counters, std::optional<Graph>& storage) {
-  for (bool regular_loops = !request.continuation || request.kind != CodeKind::first;; regular_loops = false) {
+  std::vector<SkippedMonitor::CallSite> must_lock;
+  for (bool regular_loops = !request.continuation || request.kind != CodeKind::first;;) {
     Graph& graph = storage.emplace(request.kind, arena, data, edge_counters);
-    Build build{request, GraphWriter{graph, graph.new_block(1)}, regular_loops};
+    Build build{request, GraphWriter{graph, graph.new_block(1)}, regular_loops, must_lock};
     // Parsing is what checks bytecode, so the first compilation of the program's own code must see all of it.
     build.out.folds_branches = request.kind != CodeKind::first || request.method.holder->origin == Klass::Origin::jdk;
     try {
       Parser{build, request.method, nullptr}.parse_root();
-      return graph;
     } catch (const IrregularLoop&) {
+      regular_loops = false;
       continue;
     }
+    const size_t locked_before = must_lock.size();
+    for (const SkippedMonitor* monitor : build.skipped_monitors)
+      if (!monitor->was_needless(graph)) must_lock.push_back(monitor->site);
+    if (must_lock.size() == locked_before) return graph;
   }
 }
 
@@ -102,6 +107,7 @@ Node* Parser::parse_inlined(std::span<Node* const> arguments) {
   const double frequency = out_.frequency();
   enter(arguments);
   Node* result = out_.finish(returns_);
+  if (skipped_ != nullptr) skipped_->end_id = graph_.node_count();
   // Rounding in the callee's loops must not make the rest of the caller look hot or cold.
   if (out_.reachable()) out_.path.block->frequency = frequency;
   return result;
@@ -137,8 +143,11 @@ void Parser::resume(const Continuation& continuation) {
   if (!continuation.in_call) return parse_from(bci_);
 
   const Instruction& instruction = map_->at(bci_);
-  const std::string_view descriptor = holder_.pool().call_descriptor(instruction.u2());
   Node* inner = out_.compute(Op::add, buffer, out_.long_constant(static_cast<int64_t>(frame_buffer_size(method_))));
+  // A handler waits for the constructor of an exception that it drops. See count_construction().
+  if (instruction.opcode < Opcode::invokevirtual || instruction.opcode > Opcode::invokedynamic)
+    return call(CallKind::continuation, nullptr, Type::none, {&inner, 1}), parse_from(bci_);
+  const std::string_view descriptor = holder_.pool().call_descriptor(instruction.u2());
   if (Node* result = call(CallKind::continuation, nullptr, type_of(kind_of(result_type(descriptor))), {&inner, 1}))
     push(result);
   parse_from(instruction.next());
@@ -232,6 +241,7 @@ void Parser::merge_arrivals(Target& block) {
   depth_ = static_cast<uint32_t>(first.size()) - max_locals_;
   std::copy(first.begin(), first.end(), slots_.begin());
   out_.path = arrivals[0].path;
+  held_ = arrivals[0].held;
   if (arrivals.size() == 1) return;
 
   List<Path> paths(graph_.arena);
@@ -239,6 +249,7 @@ void Parser::merge_arrivals(Target& block) {
   for (const Target::Arrival& arrival : arrivals) {
     if (arrival.slots.size() != first.size()) reject("inconsistent stack height");
     paths.push_back(arrival.path);
+    if (arrival.held != held_) held_ = nullptr;
   }
   out_.merge(paths);
   List<Node*> values(arrivals.size(), graph_.arena);
@@ -260,6 +271,7 @@ void Parser::open_loop(Target& block) {
                                                             : before->frequency + block.back_count * runs_per_count_);
   graph_.end_with_jump(before, header);
   out_.path = {header, build_.regular_loops ? out_.path.facts : nullptr};
+  if (!build_.regular_loops) held_ = nullptr;
   for (uint32_t slot = 0; slot < max_locals_ + depth_; ++slot) {
     Node*& value = slots_[slot];
     if (slot < max_locals_ && !BytecodeMap::contains(live, slot)) value = nullptr;
@@ -268,13 +280,15 @@ void Parser::open_loop(Target& block) {
     value = graph_.new_phi(header, value->type, {&value, 1});
     value->as<Phi>().grows = true;
   }
-  block.header = {out_.path, graph_.make_array<Node*>(max_locals_ + depth_)};
+  block.header = {out_.path, graph_.make_array<Node*>(max_locals_ + depth_), held_};
   std::copy_n(slots_.begin(), block.header.slots.size(), block.header.slots.begin());
 }
 
 void Parser::close_loop(Target& block) {
-  const auto [header, expected] = block.header;
-  if (!block.is_header || common_facts(header.facts, out_.path.facts) != header.facts) throw IrregularLoop{};
+  const auto [header, expected, held] = block.header;
+  if (!block.is_header || common_facts(header.facts, out_.path.facts) != header.facts ||
+      (held != nullptr && held != held_))
+    throw IrregularLoop{};
   if (expected.size() != max_locals_ + depth_) reject("inconsistent stack height");
   for (size_t slot = 0; slot < expected.size(); ++slot) {
     Node* phi = expected[slot];
@@ -294,7 +308,7 @@ void Parser::go_to(uint32_t bci) {
   if (block.parsed) {
     close_loop(block);
   } else {
-    block.arrivals.push_back({out_.path, graph_.make_array<Node*>(max_locals_ + depth_)});
+    block.arrivals.push_back({out_.path, graph_.make_array<Node*>(max_locals_ + depth_), held_});
     std::copy_n(slots_.begin(), max_locals_ + depth_, block.arrivals.back().slots.begin());
     next_target_ = std::min<size_t>(next_target_, block.order);
   }
@@ -408,7 +422,7 @@ void Parser::parse_return(Type type) {
   const ValueKind kind = kind_of(result_type(method_.descriptor));
   if (type != type_of(kind)) reject("wrong kind of return");
   Node* value = type == Type::none ? nullptr : narrow_to(kind, pop(type));
-  if (method_.is_synchronized()) parse_monitor_exit();
+  if (method_.is_synchronized() && skipped_ == nullptr) unlock();
   return_to_caller(value);
 }
 

@@ -88,9 +88,7 @@ void Parser::lock(Node* object) {
   out_.fence(Fence::for_compiler);
 }
 
-void Parser::parse_monitor_enter(Node* object) { checks_for_one_thread() ? move_monitor_top(object) : lock(object); }
-
-void Parser::parse_monitor_exit() {
+void Parser::unlock() {
   if (checks_for_one_thread()) return move_monitor_top(nullptr);
   const auto call_to_exit = [&] { call(CallKind::leaf, reinterpret_cast<const void*>(&exit_monitor), Type::none, {}); };
   if (!locks_inline()) return call_to_exit();
@@ -112,9 +110,47 @@ void Parser::parse_monitor_exit() {
   out_.finish(left);
 }
 
+void Parser::parse_monitor_enter(Node* object) {
+  note_real_monitor();
+  checks_for_one_thread() ? move_monitor_top(object) : lock(object);
+  if (kind_ != CodeKind::first) held_ = graph_.make<HeldMonitor>(unchecked(object), held_);
+}
+
+void Parser::parse_monitor_exit() {
+  note_real_monitor();
+  unlock();
+  if (held_ != nullptr) held_ = held_->outer;
+}
+
+bool Parser::holds(const Node* object) const {
+  for (const HeldMonitor* held = held_; held != nullptr; held = held->outer)
+    if (held->object == object) return true;
+  return own_monitor_ == object || (caller_ != nullptr && caller_->holds(object));
+}
+
+bool Parser::skips_monitor(Node* object) {
+  if (caller_ == nullptr || !out_.reachable()) return false;
+  const SkippedMonitor::CallSite site{&caller_->method_, caller_->bci_};
+  if (std::ranges::count(build_.must_lock, site) != 0) return false;
+  const bool is_held = caller_->holds(unchecked(object));
+  if (!is_held && unchecked(object)->op != Op::new_object) return false;
+  const Block* block = out_.path.block;
+  skipped_ = graph_.make<SkippedMonitor>(site, object, is_held, block, block->nodes.size(), graph_.node_count());
+  build_.skipped_monitors.push_back(skipped_);
+  return scope_->skips_monitor = true;
+}
+
+void Parser::note_real_monitor() {
+  for (Parser* parser = this; parser != nullptr; parser = parser->caller_)
+    if (parser->skipped_ != nullptr) parser->skipped_->encloses_real_monitor = true;
+}
+
 // No instruction enters a method's monitor, so a frame can be resumed only once that is done.
 void Parser::enter_synchronized(Node* object) {
   constexpr double nearly_always = 0.9999;
+  own_monitor_ = unchecked(object);
+  if (skips_monitor(object)) return;
+  note_real_monitor();
   if (!assumes_one_thread()) return lock(object);
   const Path parallel = out_.split(has_one_thread(), nearly_always);
   const Path alone = std::exchange(out_.path, parallel);

@@ -4,6 +4,7 @@
 
 #include <mda/jit/frontend/builder.h>
 #include <mda/jit/frontend/bytecode_map.h>
+#include <mda/jit/frontend/skipped_monitors.h>
 #include <mda/jit/ir/graph_writer.h>
 
 #include <functional>
@@ -21,6 +22,9 @@ struct Build {
   const BuildRequest& request;
   GraphWriter out;
   bool regular_loops;
+  std::span<const SkippedMonitor::CallSite> must_lock;  // as earlier tries have shown
+  List<SkippedMonitor*> skipped_monitors{out.graph.arena};
+  const Node* untraced = nullptr;                      // an exception that is being constructed only for its counts
   double peak_frequency = 1;                           // an estimate for the root's hottest block
   List<const Object*> stable_arrays{out.graph.arena};  // whose elements never change once they are set
 };
@@ -32,6 +36,12 @@ class Parser {
   void parse_root();
 
  private:
+  // The innermost of the monitors that this activation has entered with an instruction, as far as they are known.
+  struct HeldMonitor {
+    const Node* object;
+    const HeldMonitor* outer;
+  };
+
   // A block of bytecode. Code entered in the middle of a loop has a copy of it for each enclosing loop, told apart by
   // `floor`, the lowest bci reached so far: that gives every loop a single entry again.
   struct Target {
@@ -39,6 +49,7 @@ class Parser {
     struct Arrival {
       Path path;
       std::span<Node*> slots;
+      const HeldMonitor* held;
     };
     List<Arrival> arrivals;
     uint32_t order = 0, edges = 0;
@@ -110,7 +121,8 @@ class Parser {
   Klass* class_caught_here(TrapKind trap, Guess guess);
   Node* branch_or_throw(Test test, TrapKind trap, Klass& thrown, std::initializer_list<Node*> operands);
   Node* make_thrown(TrapKind trap, std::span<Node* const> operands);
-  void count_construction(TrapKind trap, Klass& thrown);
+  void count_construction(TrapKind trap, Klass& thrown, const Catch& caught);
+  FrameState* handler_state(uint32_t handler);
   Node* check_cast(Test test, Node* klass, Klass& wanted);
   Node* enter_native(std::span<Node* const> arguments);
 
@@ -149,8 +161,12 @@ class Parser {
   void move_monitor_top(Node* entered);
   bool locks_inline() const;
   void lock(Node* object);
+  void unlock();
   void parse_monitor_enter(Node* object);
   void parse_monitor_exit();
+  bool holds(const Node* object) const;
+  bool skips_monitor(Node* object);
+  void note_real_monitor();
   void enter_synchronized(Node* object);
 
   // parse_calls.cpp: calls and inlining.
@@ -213,6 +229,9 @@ class Parser {
   uint32_t depth_ = 0;
   uint32_t bci_ = 0;
   uint32_t depth_at_bci_ = 0;
+  const Node* own_monitor_ = nullptr;  // of a synchronized method, unless this is its continuation
+  SkippedMonitor* skipped_ = nullptr;
+  const HeldMonitor* held_ = nullptr;
   FrameState *resume_state_ = nullptr, *call_state_ = nullptr, *throw_state_ = nullptr;  // of the current bci
 
   List<std::pair<uint32_t, std::span<Target*>>> copies_;  // by floor, then by bci

@@ -28,6 +28,7 @@ struct Scope {
   const Scope* caller;
   uint32_t caller_bci;
   uint32_t index;
+  bool skips_monitor = false;  // see SkippedMonitor
 };
 
 struct Position {
@@ -38,6 +39,7 @@ struct Position {
 };
 
 struct SlotValue {
+  static constexpr uint32_t of_skipped_monitor = UINT32_MAX;
   uint32_t slot;  // locals first, then the operand stack
   Node* value;
 };
@@ -202,6 +204,10 @@ struct Node {
 
   // Of a load or store: the base, then any index.
   std::span<Node*> address() const { return in.subspan(op == Op::store ? 1 : 0); }
+  // As every Throwable starts as its own cause.
+  bool is_store_into_itself() const {
+    return op == Op::store && in.size() == 2 && in[0] == in[1] && !clobbers_memory();
+  }
   // Class initializers run arbitrary code, so linking counts as a call.
   bool clobbers_memory() const {
     return (op == Op::call && as<Call>().kind != CallKind::pure) || op == Op::link || op == Op::fence ||

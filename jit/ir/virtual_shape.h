@@ -6,6 +6,7 @@
 namespace mda::jit::ir {
 
 inline constexpr size_t most_virtual_objects = 128;  // in one compilation
+inline constexpr int64_t own_address = 1;            // as the value of a field, which then points at its object
 
 struct VirtualShape {
   struct Slot {

@@ -8,11 +8,13 @@
 #include <mda/jit/runtime/objects/klass.h>
 
 #include <algorithm>
+#include <bitset>
 
 namespace mda::jit::ir {
 namespace {
 
 constexpr int64_t longest_array = 16;
+constexpr size_t most_fields = 256;
 // Each round frees the objects that were stored only in those of the round before.
 constexpr int most_rounds = 4;
 
@@ -21,6 +23,8 @@ struct Candidate {
   VirtualShape* shape;
   bool escapes = false;
   size_t first_field = 0;  // among the fields of all candidates
+  // By a field's index. One that points at its own object must not be loaded, or that load would be an unseen use.
+  std::bitset<most_fields> is_loaded{}, points_at_itself{};
 };
 
 // Of a load or store whose place in the object is fixed. One that was written for another class has none: it lies
@@ -88,13 +92,18 @@ class Round {
   void note_uses(const Node& node) {
     for (Node* const& input : node.in) {
       Candidate* object = candidate(input);
-      if (object == nullptr) continue;
+      if (object == nullptr || (node.is_store_into_itself() && &input == node.in.data())) continue;
       const bool is_base = node.is_access() && &input == node.address().data();
       const std::optional<uint32_t> offset = is_base ? field_offset(node, *object->shape) : std::nullopt;
-      if (!offset)
+      const size_t field = offset ? field_index(*object->shape, *offset) : most_fields;
+      if (field == most_fields) {
         object->escapes = true;
-      else if (field_index(*object->shape, *offset) == object->shape->fields.size())
-        object->shape->fields.push_back({*offset, node.as<Access>().width});
+        continue;
+      }
+      if (field == object->shape->fields.size()) object->shape->fields.push_back({*offset, node.as<Access>().width});
+      if (node.op == Op::load) object->is_loaded.set(field);
+      if (node.is_store_into_itself()) object->points_at_itself.set(field);
+      object->escapes |= object->is_loaded[field] && object->points_at_itself[field];
     }
   }
 
@@ -132,7 +141,7 @@ class Round {
     }
     Node*& field = fields_[object->first_field + field_index(*object->shape, *field_offset(*node, *object->shape))];
     if (node->op == Op::load) return node->replacement = field, true;
-    field = node->in[0];
+    field = node->is_store_into_itself() ? graph_.constant(Type::ref, own_address) : node->in[0];
     const Width width = node->as<Access>().width;
     if (size_of(width) >= 4) return true;
     // The store becomes what it did to the value.

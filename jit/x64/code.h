@@ -38,6 +38,7 @@ struct CodePosition {
 struct ScopeRecord {
   JavaMethod* method;
   CodePosition caller;  // unused in scope 0, the root
+  bool skips_monitor;
 };
 
 struct FrameRecord {

@@ -30,8 +30,9 @@ SiteWriter::SiteWriter(const ir::Graph& graph, RegisterAllocator& registers, Mac
     : registers_(registers), code_(code) {
   ensure(graph.scopes.size() <= UINT16_MAX, "too many methods were inlined");
   for (const ir::Scope* scope : graph.scopes)
-    code.scopes.push_back(
-        {scope->method, scope->caller != nullptr ? compact({scope->caller, scope->caller_bci}) : CodePosition{}});
+    code.scopes.push_back({scope->method,
+                           scope->caller != nullptr ? compact({scope->caller, scope->caller_bci}) : CodePosition{},
+                           scope->skips_monitor});
 }
 
 void SiteWriter::mark(uint32_t offset, ir::Position at) {

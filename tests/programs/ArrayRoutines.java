@@ -173,7 +173,8 @@ public class ArrayRoutines {
   static void identities() {
     Object[] objects = new Object[600];
     int[] hashes = new int[objects.length];
-    for (int i = 0; i < objects.length; i++) objects[i] = i % 50 == 0 ? null : i % 5 < 2 ? new Object() : new int[i % 41];
+    for (int i = 0; i < objects.length; i++)
+      objects[i] = i % 50 == 0 ? null : i % 5 < 2 ? new Object() : new int[i % 41];
     for (int i = 0; i < objects.length; i++) hashes[i * 7 % 600] = System.identityHashCode(objects[i * 7 % 600]);
     int kept = 0, zeros = 0;
     for (int i = 0; i < objects.length; i++) {

@@ -3,7 +3,8 @@ public class Transcendentals {
   public static void main(String[] args) {
     for (double x : new double[] {0, -0.0, 0.3, -0.75, 1, 2.5, 100, Double.POSITIVE_INFINITY, Double.NaN}) {
       double[] strict = {StrictMath.exp(x), StrictMath.pow(x, 1.5), StrictMath.cbrt(x), StrictMath.hypot(x, 2),
-          StrictMath.sqrt(x), Math.pow(x, 2), Math.pow(x, 0.5), Math.pow(1, x), Math.IEEEremainder(x, 0.7), Math.ulp(x), Math.signum(x)};
+          StrictMath.sqrt(x), Math.pow(x, 2), Math.pow(x, 0.5), Math.pow(1, x), Math.IEEEremainder(x, 0.7),
+          Math.ulp(x), Math.signum(x)};
       for (double value : strict) System.out.print(value + " ");
       double[] close = {Math.sin(x), Math.cos(x), Math.tan(x), Math.asin(x), Math.acos(x), Math.atan(x),
           Math.atan2(x, -1), Math.log(x), Math.log10(x), Math.log1p(x), Math.exp(x), Math.expm1(x), Math.sinh(x),

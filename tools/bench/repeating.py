@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Repeats the work of Debian's applications in one process: their steady speed beside C2, and how soon they reach it.
 
-Install the applications first, with `tools/install-packages.sh applications`. A JDK 25 in MDA_TEST_JDKS adds its AOT cache.
+Install the applications first, with `tools/install-packages.sh applications`.
+A JDK 25 in MDA_TEST_JDKS adds its AOT cache.
 """
 
 import argparse
@@ -66,7 +67,8 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=15, help="the least length of each run")
     add_common_options(parser)
     options = parser.parse_args()
-    jobs = [replace(job, words=f"Repeat {options.seconds} {job.words}") for job in chosen_jobs(parser, options, REPEATED_JOBS)]
+    chosen = chosen_jobs(parser, options, REPEATED_JOBS)
+    jobs = [replace(job, words=f"Repeat {options.seconds} {job.words}") for job in chosen]
 
     rows, speeds, warm_ups = [], [], []
     with tempfile.TemporaryDirectory(prefix="mda-repeating-") as scratch:
@@ -79,13 +81,14 @@ def main() -> None:
             if any(calls.output != peer.output for calls in ours):
                 raise Failure(f"{job.name} prints something other than on java")
             speeds.append([peer.steady / calls.steady for calls in ours])
-            rows.append([job.name, *(f"{calls.steady:.1f}" for calls in (peer, *ours)), *(f"{x:.2f}x" for x in speeds[-1])])
+            times = [f"{calls.steady:.1f}" for calls in (peer, *ours)]
+            rows.append([job.name, *times, *(f"{speed:.2f}x" for speed in speeds[-1])])
             if job.name in TRAINED:
                 warm_ups.append(warm_up_row(workshop, job, ours[-1], training))
     rows.append(["**Geometric mean**", "", "", "", *(f"{geometric_mean(column):.2f}x" for column in zip(*speeds))])
     headings = ["Application", *(f"{vm} ms" for vm in ("c2", *TIERS)), *(f"{tier} vs c2" for tier in TIERS)]
     print_table("Applications in steady state (above 1x is faster)", headings, rows)
-    headings = ["Application", "mdarun", "With --profile-in", "Its steady ms", "JDK 25 with an AOT cache", "Its steady ms"]
+    headings = ["Application", "mdarun", "With --profile-in", "Its steady ms", "JDK 25's AOT cache", "Its steady ms"]
     print_table("Seconds until 90% of steady speed", headings, warm_ups)
 
 

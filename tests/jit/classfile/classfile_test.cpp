@@ -135,10 +135,10 @@ TEST_CASE("a jar is read behind a script, ahead of a comment, with wide fields, 
   const std::string comment = "PK\5\6" + zeros(UINT16_MAX - 4), plain = local + entry + end + zeros(2);
   const std::string widened = local + entry + wide + "PK\5\6" + zeros(8) + little(UINT64_MAX, 8) + zeros(2);
 
+  const std::string commented = local + entry + end + little(comment.size(), 2) + comment;
+
   const test::TempDir folder;
-  for (const std::string& bytes :
-       {plain, "#!/bin/sh\n" + plain, local + entry + end + little(comment.size(), 2) + comment, widened,
-        "#!/bin/sh\n" + widened}) {
+  for (const std::string& bytes : {plain, "#!/bin/sh\n" + plain, commented, widened, "#!/bin/sh\n" + widened}) {
     const Jar jar{folder.write("a.jar", bytes)};
     CHECK(jar.read("A") == std::vector<uint8_t>{'b', 'o', 'd', 'y'});
     CHECK(jar.read("a", true));

@@ -25,13 +25,15 @@ public class Databases {
     try (Connection connection = DriverManager.getConnection(url + creating)) {
       connection.createStatement().execute("create table sales (id int primary key, item varchar(20), price bigint)");
       ExecutorService pool = Executors.newFixedThreadPool(3);
-      for (Future<Void> done : pool.invokeAll(List.<Callable<Void>>of(() -> fill(url, 1), () -> fill(url, 2), () -> fill(url, 3))))
+      List<Callable<Void>> fillers = List.of(() -> fill(url, 1), () -> fill(url, 2), () -> fill(url, 3));
+      for (Future<Void> done : pool.invokeAll(fillers))
         done.get();
       pool.shutdown();
     }
     close(closing);
     try (Connection connection = DriverManager.getConnection(url); Statement statement = connection.createStatement()) {
-      ResultSet rows = statement.executeQuery("select item, count(*), sum(price) from sales group by item order by item");
+      ResultSet rows =
+          statement.executeQuery("select item, count(*), sum(price) from sales group by item order by item");
       while (rows.next()) System.out.println(rows.getString(1) + " " + rows.getInt(2) + " " + rows.getLong(3));
       statement.execute("insert into sales values (1000, 'twice', 0)");
     } catch (SQLException e) {

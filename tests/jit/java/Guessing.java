@@ -1,4 +1,4 @@
-// Usage: Guessing SCENARIO PHASES. Each scenario lets a method reach level 4 on one kind of input, then gives it another.
+// Usage: Guessing SCENARIO PHASES. Each lets a method reach level 4 on one kind of input, then gives it another.
 public class Guessing {
   // Of a phase: enough for level 4. Two phases are too few for main's loop to be compiled, with the method inlined.
   static final int CALLS = 8000;

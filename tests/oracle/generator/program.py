@@ -36,6 +36,8 @@ class Program:
         self.write_upsets()
         if world.uses_lazy_class:
             self.write_lazy_class()
+        if world.uses_account:
+            self.write_account_class()
         name, rounds = f"Random{world.seed}", LONG_RUN if self.dice.chance(0.01) else SHORT_RUN
         copies = ", ".join([f"new {name}()"] * (1 if world.is_static else 3))
         self.lines += world.constants.values()
@@ -110,6 +112,18 @@ class Program:
                     statements.call(body)
                 body.line(f"if (sum != 0.5 && zero {self.dice.pick('==', '!=')} 0) throw new Failure();")
         self.lines += body.lines
+
+    def write_account_class(self) -> None:
+        self.lines += [
+            f"{self.static}final class Account {{",
+            "  int total;",
+            "  int held() { return Thread.holdsLock(this) ? 7 : 3; }",
+            "  synchronized int add(int p) { return total += phase == 2 ? held() : p / one; }",
+            "  synchronized int twice(int p) { try { return add(p) + add(1); } catch (Exception e) { return 0; } }",
+            "  synchronized int share(int p) { if ((p & 3) == 0) escaped = this; return add(p); }",
+            "  synchronized int nest(int p) { synchronized (pool) { return add(p); } }",
+            "}",
+        ]
 
     # State
 
@@ -202,7 +216,7 @@ class Program:
             if recurs:
                 body.line(f"if ((p & 1) != 0) {name}({', '.join(['p - 1', *sum(names, [])])});")
             if body.promises:
-                dice.pick(statements.guarded, statements.loop, statements.loop, statements.cases, statements.cases)(body, 1)
+                dice.pick(statements.guarded, *[statements.loop] * 2, *[statements.cases] * 2)(body, 1)
             statements.statements(body, 2, dice.pick(0, 0, 1, 2) if body.promises else dice.between(1, 2))
             self.finish_code(body)
         self.lines += body.lines

@@ -42,7 +42,7 @@ class World:
         self.methods: list[Method] = []
         self.constants: dict[str, str] = {}  # declarations, by name
         self.may_dispatch = False  # not from `act` itself, which could then recur
-        self.uses_lazy_class = self.uses_bytecode = False
+        self.uses_lazy_class = self.uses_bytecode = self.uses_account = False
         self.names = 0
 
     def fresh_name(self, prefix: str) -> str:

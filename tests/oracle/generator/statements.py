@@ -198,7 +198,8 @@ def merged_objects(body: Body) -> bool:
         body.observe(expressions.read(body, Term(other, type, nullable=True)))
         if dice.chance(0.5):
             same = f"sum += {names[0]} == {names[1]} ? 1 : 2;"
-            body.line(f"if ({rarely}) {{ {dice.pick(same, f'escaped = {name};', f'escaped = {name}; {leave(body)}')} }}")
+            action = dice.pick(same, f"escaped = {name};", f"escaped = {name}; {leave(body)}")
+            body.line(f"if ({rarely}) {{ {action} }}")
 
     body.line(f"{type} {names[0]} = {source()}, {names[1]} = {dice.pick(source(), source(), names[0])};")
     body.repeats *= rounds
@@ -225,6 +226,20 @@ def vector_loop(body: Body) -> bool:
     if not body.spend(vectors.COST):
         return False
     vectors.vector_loop(body)
+    return True
+
+
+@simple(0.3)
+def private_monitor(body: Body) -> bool:
+    """Synchronized methods of a new object, which may be given away before, within or after them."""
+    if not body.spend(4):
+        return False
+    dice, account, j = body.dice, body.world.fresh_name("a"), body.world.fresh_name("j")
+    body.world.uses_account = True
+    steps = [f"sum += {account}.{name}({body.varying()});" for name in ("add", "add", "twice", "share", "nest")]
+    steps += [f"if ({body.late()}) escaped = {account};", f"if ({body.late()}) sum += {account}.held();"]
+    steps += [f"synchronized ({account}) {{ {steps[2]} }}", f"for (int {j} = 0; {j} < 2; {j}++) {steps[0]}"]
+    body.line(f"Account {account} = new Account(); {' '.join(dice.among(steps) for _ in range(3))}")
     return True
 
 
