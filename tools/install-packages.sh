@@ -8,7 +8,7 @@ build=(
   libfmt-dev libspdlog-dev libcli11-dev nlohmann-json3-dev
   libflatbuffers-dev flatbuffers-compiler libzstd-dev libelf-dev libprotozero-dev
   libxbyak-dev libcapstone-dev zlib1g-dev libssl-dev nettle-dev libisal-dev libhwy-dev
-  libdeflate-dev robin-map-dev
+  libdeflate-dev libipsec-mb-dev robin-map-dev
 )
 test=(
   doctest-dev librapidcheck-dev python3 gdb time

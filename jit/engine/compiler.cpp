@@ -3,6 +3,7 @@
 #include <mda/jit/ir/printer.h>
 #include <mda/jit/passes/pipeline.h>
 #include <mda/jit/profiling/method_names.h>
+#include <mda/jit/runtime/routines/processor.h>
 #include <mda/jit/runtime/runtime.h>
 #include <mda/jit/x64/stubs.h>
 #include <mda/profile/support/files.h>
@@ -36,12 +37,6 @@ std::string title_of(const ir::BuildRequest& request) {
 std::optional<uint32_t> osr_bci_of(const ir::BuildRequest& request) {
   const bool replaces_loop = request.continuation && request.continuation->cause == ir::Continuation::Cause::hot_loop;
   return replaces_loop ? std::optional{request.continuation->bci} : std::nullopt;
-}
-
-// The first processors to have AVX-512 slow their clock for it. They lack VBMI2.
-bool has_fast_avx512() {
-  return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-         __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi2");
 }
 
 std::FILE* open_perf_map() {
@@ -146,7 +141,7 @@ Compiler::Result Compiler::run_pipeline(const ir::BuildRequest& request, Compila
   code.osr_bci = osr_bci_of(request);
   std::optional<ir::Graph> storage;
   ir::Graph& graph = ir::build_graph(request, &arena, code.data, code.edge_counters, storage);
-  graph.has_avx512 = options_.allows_avx512 && has_fast_avx512();
+  graph.has_avx512 = uses_avx512;
   const bool listed = is_chosen(options_.disassemble, request.method);
   std::vector<x64::Remark> remarks;
   const auto finish = [&] {

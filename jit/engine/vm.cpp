@@ -5,6 +5,7 @@
 #include <mda/jit/engine/supervisor.h>
 #include <mda/jit/runtime/exceptions.h>
 #include <mda/jit/runtime/launch/launcher.h>
+#include <mda/jit/runtime/routines/processor.h>
 #include <mda/profile/support/glob.h>
 #include <mda/profile/tiering/policies.h>
 
@@ -22,6 +23,7 @@ VmOptions with_defaults(VmOptions options) {
     throw UsageError("the code cache must have from 256 KiB to 256 MiB");
   if (options.type_profile_width > max_profile_width) throw UsageError("TypeProfileWidth must be from 0 to 8");
   set_type_profile_width(options.type_profile_width);
+  choose_instructions(options.allows_avx512);
   return options;
 }
 

@@ -46,7 +46,7 @@ public class Checksums {
       hash = (hash * 31 + Arrays.hashCode(letters)) * 31 + decoded(decoder, letters);
     }
     for (int value = 0; value < 256; value++) {
-      byte[] letters = encoder.encode(Arrays.copyOf(data, 36));
+      byte[] letters = encoder.encode(Arrays.copyOf(data, 108));
       letters[value % letters.length] = (byte) value;
       hash = hash * 31 + decoded(decoder, letters);
     }

@@ -10,6 +10,7 @@ import javax.crypto.spec.*;
 public class Ciphers {
   static final Random random = new Random(1);
   static final byte[] message = bytes(4300);
+  static final int LONG = 140_000;  // beyond what one job of a library may hold
 
   static byte[] bytes(int count) {
     byte[] bytes = new byte[count];
@@ -36,7 +37,7 @@ public class Ciphers {
   static void roundTrips(String name, int keyBytes, byte[] iv, int... lengths) throws Exception {
     long hash = 0;
     for (int length : lengths) {
-      byte[] key = bytes(keyBytes), plain = Arrays.copyOf(message, length);
+      byte[] key = bytes(keyBytes), plain = length > message.length ? bytes(length) : Arrays.copyOf(message, length);
       AlgorithmParameterSpec parameters =
           iv == null ? null : name.contains("GCM") ? new GCMParameterSpec(128, iv) : new IvParameterSpec(iv);
       Cipher encrypt = cipher(name, Cipher.ENCRYPT_MODE, key, parameters);
@@ -93,13 +94,18 @@ public class Ciphers {
     Arrays.fill(aboutToCarry, 7, 16, (byte) -1);
     Arrays.fill(aboutToWrap, (byte) -1);
     for (int keyBytes = 16; keyBytes <= 32; keyBytes += 8) {
-      roundTrips("AES/ECB/PKCS5Padding", keyBytes, null, 0, 16, 149);
-      roundTrips("AES/CBC/PKCS5Padding", keyBytes, iv, 15, 16, 149, 202);
-      roundTrips("AES/CTR/NoPadding", keyBytes, iv, 1, 16, 47, 49);
-      roundTrips("AES/GCM/NoPadding", keyBytes, bytes(keyBytes - 4), 0, 17, 256, 427);
+      roundTrips("AES/ECB/PKCS5Padding", keyBytes, null, 0, 16, 149, 2005);
+      roundTrips("AES/CBC/PKCS5Padding", keyBytes, iv, 15, 16, 149, 202, 2006, 2008);
+      roundTrips("AES/CTR/NoPadding", keyBytes, iv, 1, 16, 47, 49, 2002, 3073);
+      roundTrips("AES/GCM/NoPadding", keyBytes, bytes(keyBytes - 4), 0, 17, 256, 427, 4000);
     }
     roundTrips("AES/CTR/NoPadding", 16, aboutToCarry, 100, 4298);
     roundTrips("AES/CTR/NoPadding", 16, aboutToWrap, 100);
+    aboutToWrap[15] = -100;
+    roundTrips("AES/CTR/NoPadding", 16, aboutToWrap, 4297);
+    roundTrips("AES/ECB/NoPadding", 16, null, LONG + 32);
+    roundTrips("AES/CBC/NoPadding", 16, iv, LONG + 32);
+    roundTrips("AES/CTR/NoPadding", 16, iv, LONG + 2);
     roundTrips("AES/CFB8/NoPadding", 16, iv, 20);
     roundTrips("AES/CTS/NoPadding", 16, iv, 50);
     roundTrips("DES/CBC/PKCS5Padding", 8, bytes(8), 20);

@@ -62,7 +62,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libfmt-dev, libzstd-dev, libelf-dev, zlib1g-dev, pkg-config")
 if(MDA_JIT)
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libdeflate0, libcapstone4, libssl3, libnettle8, libisal2") # opened on first use
+  # These are opened on first use.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libdeflate0, libcapstone4, libssl3, libnettle8, libisal2, libipsec-mb1")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS openjdk-17-jdk-headless)
 endif()
 include(CPack)

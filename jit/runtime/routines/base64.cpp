@@ -1,6 +1,7 @@
 // A step takes eight groups, each in a lane of 32 bits. The last step works on a padded copy.
 #include <hwy/highway.h>
 #include <mda/jit/runtime/routines/base64.h>
+#include <mda/jit/runtime/routines/processor.h>
 
 #include <cstring>
 
@@ -78,6 +79,7 @@ Groups moved_bits(Groups groups, uint32_t mask) {
 }  // namespace
 
 void encode_base64(const uint8_t* bytes, uint8_t* letters, size_t groups, bool for_urls) {
+  if (uses_avx512) return encode_base64_wide(bytes, letters, groups, for_urls);
   const LastLetters last{for_urls};
   size_t done = 0;
   for (; done + step_groups + 2 <= groups; done += step_groups) encode_step(bytes + 3 * done, letters + 4 * done, last);
@@ -91,6 +93,7 @@ void encode_base64(const uint8_t* bytes, uint8_t* letters, size_t groups, bool f
 }
 
 size_t decode_base64(const uint8_t* letters, uint8_t* bytes, size_t groups, bool for_urls) {
+  if (uses_avx512) return decode_base64_wide(letters, bytes, groups, for_urls);
   const LastLetters last{for_urls};
   size_t done = 0;
   for (; done + step_groups <= groups; done += step_groups)

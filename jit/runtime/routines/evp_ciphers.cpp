@@ -4,6 +4,8 @@
 #include <mda/jit/classfile/shared_library.h>
 #include <mda/jit/runtime/routines/array_loops.h>
 #include <mda/jit/runtime/routines/evp_ciphers.h>
+#include <mda/jit/runtime/routines/known_key.h>
+#include <mda/jit/runtime/routines/wide_aes.h>
 #include <openssl/evp.h>
 
 #include <array>
@@ -45,17 +47,15 @@ void require_of_libcrypto(bool succeeded) {
 class KeySchedules {
  public:
   ~KeySchedules() {
-    for (Schedule& schedule : schedules_) {
+    for (const Schedule& schedule : schedules_)
       if (schedule.context != nullptr) evp().EVP_CIPHER_CTX_free(schedule.context);
-      explicit_bzero(schedule.key, sizeof schedule.key);
-    }
   }
 
   EVP_CIPHER_CTX* of(const EVP_CIPHER* cipher, CipherKey key, CipherDirection direction) {
     const Use use{cipher, direction};
     require_of_libcrypto(use.cipher != nullptr);
     for (const Schedule& schedule : schedules_)
-      if (schedule.use == use && schedule.has(key)) return schedule.context;
+      if (schedule.use == use && schedule.key.is(key)) return schedule.context;
     Schedule& oldest = schedules_[replaced_++ % schedules_.size()];
     if (oldest.context == nullptr) require_of_libcrypto((oldest.context = evp().EVP_CIPHER_CTX_new()) != nullptr);
     // Naming the cipher again would allocate it again.
@@ -63,7 +63,7 @@ class KeySchedules {
     oldest.use = {};
     require_of_libcrypto(evp().EVP_CipherInit_ex2(oldest.context, changed, key.data(), nullptr,
                                                   static_cast<int>(direction), nullptr) == 1);
-    std::memcpy(oldest.key, key.data(), key.size());
+    oldest.key.set(key);
     oldest.use = use;
     return oldest.context;
   }
@@ -77,18 +77,7 @@ class KeySchedules {
   struct Schedule {
     EVP_CIPHER_CTX* context;
     Use use;
-    uint64_t key[4];
-
-    // Its time does not tell where two keys differ.
-    bool has(CipherKey other) const {
-      uint64_t different = 0;
-      for (size_t i = 0; i < other.size() / 8; ++i) {
-        uint64_t word;
-        std::memcpy(&word, &other[8 * i], sizeof word);
-        different |= word ^ key[i];
-      }
-      return different == 0;
-    }
+    KnownKey key;
   };
 
   std::array<Schedule, 8> schedules_{};
@@ -131,17 +120,35 @@ void write_counters(uint8_t* counter, uint8_t* blocks, size_t count) {
   write(counter);
 }
 
+// Of the whole blocks before the low 32 bits of the counter wrap. Returns their size.
+size_t run_wide_ctr(CipherKey key, uint8_t* counter, const uint8_t* in, uint8_t* out, size_t size) {
+  uint32_t low;
+  uint8_t* const low_bytes = counter + aes_block_bytes - sizeof low;
+  std::memcpy(&low, low_bytes, sizeof low);
+  const auto blocks = static_cast<uint32_t>(std::min<size_t>(size / aes_block_bytes, UINT32_MAX - be32toh(low)));
+  if (blocks != 0) wide_aes(AesMode::ctr, key, CipherDirection::encrypt, counter, in, out, blocks * aes_block_bytes);
+  low = htobe32(be32toh(low) + blocks);
+  std::memcpy(low_bytes, &low, sizeof low);
+  return blocks * aes_block_bytes;
+}
+
 }  // namespace
 
 void aes_ecb(CipherKey key, CipherDirection direction, const uint8_t* in, uint8_t* out, size_t size) {
+  if (repays_wide_aes(size)) return wide_aes(AesMode::ecb, key, direction, nullptr, in, out, size);
   run_cipher(aes_context(evp().ecb, key, direction), in, out, size);
 }
 
 void aes_cbc(CipherKey key, CipherDirection direction, uint8_t* chain, const uint8_t* in, uint8_t* out, size_t size) {
   if (size == 0) return;
+  uint8_t first[aes_block_bytes];
+  std::memcpy(first, chain, sizeof first);
+  if (direction == CipherDirection::decrypt) {
+    std::memcpy(chain, in + size - aes_block_bytes, aes_block_bytes);
+    if (repays_wide_aes(size)) return wide_aes(AesMode::cbc, key, direction, first, in, out, size);
+  }
   EVP_CIPHER_CTX* context = aes_context(evp().cbc, key, direction);
-  set_iv(context, chain);
-  if (direction == CipherDirection::decrypt) std::memcpy(chain, in + size - aes_block_bytes, aes_block_bytes);
+  set_iv(context, first);
   run_cipher(context, in, out, size);
   if (direction == CipherDirection::encrypt) std::memcpy(chain, out + size - aes_block_bytes, aes_block_bytes);
 }
@@ -151,6 +158,7 @@ void aes_ctr(CipherKey key, AesCounter& counter, const uint8_t* in, uint8_t* out
   size_t done = std::min(size, aes_block_bytes - counter.used);
   xor_bytes(in, counter.stream + counter.used, out, done);
   counter.used += done;
+  if (repays_wide_aes(size - done)) done += run_wide_ctr(key, counter.next, in + done, out + done, size - done);
   if (done == size) return;
   EVP_CIPHER_CTX* context = aes_context(evp().ecb, key, CipherDirection::encrypt);
   alignas(32) uint8_t stream[4096];
