@@ -57,7 +57,10 @@ std::string detail(const Node& node) {
     case Op::new_object:
     case Op::new_array:
     case Op::type_answer: return node.as<Klass*>() != nullptr ? " " + node.as<Klass*>()->java_name() : "";
-    case Op::vector_loop: return fmt::format(" ({} lanes)", node.as<const VectorLoop*>()->lanes);
+    case Op::vector_loop: {
+      const VectorLoop& loop = *node.as<const VectorLoop*>();
+      return fmt::format(" ({} lanes{})", loop.lanes, loop.aligned != nullptr ? ", aligned" : "");
+    }
     case Op::probe: return " " + counter_name(node.as<Probe>(), node.at);
     case Op::notify: return node.in.empty() ? " " + cell_name(node.as<Notification>().counter, node.at) : " (a sample)";
     case Op::call: return fmt::format(" ({})", name_in(call_names, node.as<Call>().kind));

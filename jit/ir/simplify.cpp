@@ -98,6 +98,7 @@ Node* simplify_binary(Graph& graph, Node* node) {
   }
   if (b->is_constant()) return simplify_with_constant(graph, node);
   if (node->op == Op::bit_or && match_rotation(node)) return node;
+  if (node->op == Op::sub && a->op == Op::add && (a->in[0] == b || a->in[1] == b)) return a->in[a->in[0] == b ? 1 : 0];
   return a == b && (node->op == Op::sub || node->op == Op::bit_xor) ? graph.constant(node->type, 0) : node;
 }
 

@@ -24,6 +24,9 @@ struct VectorStep {
     compute,
     minimum,
     maximum,
+    equal,    // all ones in each lane where that holds
+    greater,  // likewise, of signed numbers
+    blend,    // by such lanes, the second input, or else the third
   };
   Kind kind;
   Width lane;                   // of the result, or of what is stored
@@ -32,6 +35,7 @@ struct VectorStep {
   Op op = Op::constant;         // what to compute
   Width from = lane;            // of an element in memory, or of the lanes to convert
   uint8_t operand = 0;          // the index of the node's input, or a shift's distance
+  bool accumulates = false;     // in a vector that is folded at the end
 
   bool has_address() const { return kind >= Kind::load && kind <= Kind::store; }
   bool is_resized() const { return size_of(from) != size_of(lane); }
@@ -41,6 +45,12 @@ struct VectorStep {
 struct VectorLoop {
   uint32_t lanes;
   List<VectorStep> before, body;
+  // How often a test has held, by lane. The node adds that to a counter.
+  struct Tally {
+    VectorStep fold;
+    uint64_t* counter;
+  };
+  List<Tally> tallies;
   // With AVX-512, a mask lets a vector run fewer iterations than it has lanes, so there may be any number. Without,
   // they are a multiple of `lanes`, but for those that run singly until `aligned` is reached.
   bool has_masks;

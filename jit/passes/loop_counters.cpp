@@ -9,9 +9,9 @@ namespace mda::jit::ir {
 namespace {
 
 constexpr size_t most_counters = 3;
-constexpr double fewest_rounds = 4, busy_share = 0.4;
+constexpr double fewest_rounds = 4, busy_share = 0.4, least_share = 0.15;
 // In a longer body the wait is hidden, and the register is better spent.
-constexpr double most_nodes_per_iteration = 30;
+constexpr double most_nodes_per_iteration = 48;
 
 // A frame cannot be found in the middle of such a loop but at a trap, where the VM has its registers.
 bool is_tight(const Loop& loop) {
@@ -27,6 +27,16 @@ bool is_tight(const Loop& loop) {
     work += block->frequency * static_cast<double>(block->nodes.size());
   }
   return work <= most_nodes_per_iteration * loop.header->frequency;
+}
+
+// That run in at least this share of its iterations.
+std::vector<Node*> probes_within(const Loop& loop, double share) {
+  std::vector<Node*> probes;
+  for (const Block* block : loop.blocks)
+    if (block->frequency >= share * loop.header->frequency)
+      std::ranges::copy_if(block->nodes, std::back_inserter(probes),
+                           [](const Node* node) { return node->op == Op::probe; });
+  return probes;
 }
 
 void hold(Graph& graph, const Loop& loop, Node* probe, std::vector<Node*>& total_after) {
@@ -67,12 +77,9 @@ void hold_loop_counters(Graph& graph) {
   std::vector<Node*> total_after(graph.block_count());
   for (const Loop* loop : graph.loops) {
     if (!is_tight(*loop)) continue;
-    std::vector<Node*> busy;
-    for (const Block* block : loop->blocks)
-      if (block->frequency >= busy_share * loop->header->frequency)
-        std::copy_if(block->nodes.begin(), block->nodes.end(), std::back_inserter(busy),
-                     [](const Node* node) { return node->op == Op::probe; });
-    // One that stayed in memory would set the pace anyway.
+    std::vector<Node*> busy = probes_within(*loop, least_share);
+    if (busy.size() > most_counters) busy = probes_within(*loop, busy_share);
+    // A busy one that stayed in memory would set the pace anyway.
     if (busy.size() <= most_counters)
       for (Node* probe : busy) hold(graph, *loop, probe, total_after);
   }

@@ -1,5 +1,6 @@
 // Removes what dominating code has already computed, loaded, stored or tested, in one walk in reverse postorder.
 #include <mda/jit/ir/control_flow.h>
+#include <mda/jit/ir/frame_states.h>
 #include <mda/jit/ir/simplify.h>
 #include <mda/jit/passes/known_memory.h>
 #include <mda/jit/passes/known_tests.h>
@@ -101,6 +102,7 @@ class ValueNumbering {
     if (!node.is_range_check()) node.set_test(test);
     if (!outcome) {
       if (node.op != Op::branch) tests_.remember(test, *block_, &node);
+      if (node.op == Op::guard) settle_selects(node);
     } else if (node.op == Op::branch) {
       graph_.keep_only_successor(block_, outcome->holds ? 0 : 1);
       changed_flow_ = true;
@@ -110,6 +112,17 @@ class ValueNumbering {
       graph_.end_at(&node);
       changed_flow_ = true;
     }
+  }
+
+  // Where a guard fails, a select on its test has one outcome, and need not be computed for the frame state.
+  void settle_selects(Node& guard) {
+    const Test test = guard.test();
+    guard.site->state = changed(graph_, guard.site->state, [&](Node* value) {
+      const Node* select = resolve(value);
+      if (select->op != Op::select || select->in[0] != test.a || select->in[1] != test.b) return value;
+      const Cond cond = select->as<Cond>();
+      return cond == test.cond ? select->in[3] : cond == test.cond.negated() ? select->in[2] : value;
+    });
   }
 
   // What waited for a test that is gone waits for the one that settled it.

@@ -31,6 +31,12 @@ std::optional<VectorStep> fold_for(const Node& node) {
   return VectorStep{.kind = StepKind::compute, .lane = lane, .op = op};
 }
 
+// As convert_branches() leaves it.
+bool counts_outcomes(const Node& node) {
+  return node.op == Op::probe && !node.in.empty() && node.in[0]->op == Op::select &&
+         node.in[0]->in[2]->is_constant(1) && node.in[0]->in[3]->is_constant(0);
+}
+
 bool has_instruction(Op op, Width lane, bool has_avx512) {
   switch (op) {
     case Op::add:
@@ -57,7 +63,8 @@ class VectorPlanner {
         counted_(counted),
         body_(body),
         narrow_(narrow),
-        plan_{graph.make<VectorLoop>(0U, List<VectorStep>(graph.arena), List<VectorStep>(graph.arena), has_masks)} {}
+        plan_{graph.make<VectorLoop>(0U, List<VectorStep>(graph.arena), List<VectorStep>(graph.arena),
+                                     List<VectorLoop::Tally>(graph.arena), has_masks)} {}
 
   std::optional<VectorPlan> run() {
     if (!find_sum()) return std::nullopt;
@@ -76,6 +83,7 @@ class VectorPlanner {
   bool is_outside(const Node* value) const { return is_invariant(value, *counted_.loop); }
   Width lane_of(const Node* value) const { return value->type == Type::i32 ? narrow_ : width_of(value->type); }
   static std::span<Node*> values_of(const Node& node) {
+    if (counts_outcomes(node)) return node.in[0]->in.first(2);
     return node.op == Op::store ? node.in.first(1) : node.op == Op::load ? node.in.first(0) : node.in;
   }
   Node* next_sum() const { return plan_.sum->in[is_outside_edge(0) ? 1 : 0]; }
@@ -153,7 +161,8 @@ class VectorPlanner {
         unused_.push_back(vectors_.at(value));
     if (is_in_chain(node)) {
       step.to = steps().fold->to;
-    } else if (step.kind != StepKind::store) {
+      step.accumulates = true;
+    } else if (node.type != Type::none) {
       step.to = unused_.empty() ? new_vector() : unused_.back();
       if (!unused_.empty()) unused_.pop_back();
     }
@@ -189,9 +198,8 @@ class VectorPlanner {
       case Op::abs: return compute(node, Op::bit_and, {node.in[0], graph_.constant(node.type, ~sign)});
       case Op::sqrt: return compute(node, node.op, {node.in[0]});
       case Op::fma: return compute(node, node.op, {node.in[0], node.in[1], node.in[2]});
-      case Op::select:
-        return !is_narrow() && as_extreme(node) &&
-               define(node, {*as_extreme(node), Width::i32, 0, {vector_of(node.in[2]), vector_of(node.in[3])}});
+      case Op::select: return translate_select(node);
+      case Op::probe: return counts_outcomes(node) && translate_tally(node);
       default: return node.in.size() == 2 && compute(node, node.op, {node.in[0], node.in[1]});
     }
   }
@@ -211,6 +219,54 @@ class VectorPlanner {
     const StepKind kind = is_store ? StepKind::store : is_fixed ? StepKind::load_spread : StepKind::load;
     const uint8_t value = is_store ? vector_of(node.in[0]) : uint8_t{0};
     return define(node, {.kind = kind, .lane = lane, .in = {value}, .from = access.width, .operand = name(&node)});
+  }
+
+  // Leaves ones in the lanes of `outcomes_` where the test holds. Returns their width.
+  std::optional<Width> compare(Test test) {
+    using enum Relation;
+    if (test.cond.relation == lt || test.cond.relation == ge) test = test.swapped();
+    const Relation relation = test.cond.relation;
+    if (is_narrow() || is_float(test.a->type) || relation > le) return std::nullopt;
+    const Width lane = lane_of(test.a);
+    if (!outcomes_) outcomes_ = new_vector();
+    const StepKind kind = relation == eq || relation == ne ? StepKind::equal : StepKind::greater;
+    steps().body.push_back({kind, lane, *outcomes_, {vector_of(test.a), vector_of(test.b)}});
+    if (relation == ne || relation == le)
+      steps().body.push_back({StepKind::compute,
+                              lane,
+                              *outcomes_,
+                              {*outcomes_, vector_of(graph_.constant(test.a->type, -1))},
+                              Op::bit_xor});
+    return lane;
+  }
+
+  bool translate_select(const Node& node) {
+    const Width lane = lane_of(&node);
+    const uint8_t first = vector_of(node.in[2]), second = vector_of(node.in[3]);
+    if (const auto extreme = as_extreme(node))
+      return !is_narrow() && define(node, {*extreme, lane, 0, {first, second}});
+    const std::optional<Width> tested = compare(node.test());
+    if (!tested || size_of(*tested) > size_of(lane)) return false;
+    if (size_of(*tested) < size_of(lane))
+      steps().body.push_back({StepKind::compute, Width::i64, *outcomes_, {*outcomes_}, Op::convert, Width::i32});
+    return define(node, {StepKind::blend, lane, 0, {*outcomes_, first, second}});
+  }
+
+  bool translate_tally(const Node& probe) {
+    const Test test = probe.in[0]->test();
+    const std::optional<Width> lane = compare(test);
+    if (!lane) return false;
+    const uint8_t total = new_vector();
+    steps().before.push_back(
+        {.kind = StepKind::spread, .lane = *lane, .to = total, .operand = name(graph_.constant(test.a->type, 0))});
+    steps().tallies.push_back(
+        {{.kind = StepKind::compute, .lane = *lane, .to = total, .op = Op::add}, probe.as<Probe>().counter});
+    return define(probe, {.kind = StepKind::compute,
+                          .lane = *lane,
+                          .to = total,
+                          .in = {total, *outcomes_},
+                          .op = Op::sub,
+                          .accumulates = true});
   }
 
   bool translate_shift(const Node& node) {
@@ -249,6 +305,7 @@ class VectorPlanner {
   std::unordered_map<const Node*, int> uses_;  // that are still to come, of each node that is needed
   std::unordered_map<const Node*, uint8_t> vectors_;
   std::vector<uint8_t> unused_;
+  std::optional<uint8_t> outcomes_;  // of the latest test
   size_t addresses_ = 0;
 };
 

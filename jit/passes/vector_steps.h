@@ -14,7 +14,8 @@ struct VectorPlan {
   Node* sum = nullptr;  // the one phi beside the counter: a sum, an extreme or the like
 };
 
-// `body` is all of an iteration's nodes, but for its branch, jumps and probes. Empty if they have no such form.
+// `body` is all of an iteration's nodes, but for its branch, its jumps and the probes that count each iteration. Empty
+// if they have no such form.
 std::optional<VectorPlan> plan_vectors(Graph& graph, const CountedLoop& counted, std::span<Node* const> body,
                                        bool has_masks);
 

@@ -22,6 +22,9 @@ bool counts_trips(const Node* node) {
          probe->counted_in == nullptr;
 }
 
+// One in the loop that stays is enough.
+bool stands_for_total(const Node* node) { return node->op == Op::probe && node->as<Probe>().counted_in != nullptr; }
+
 // From the counter, if that is a constant.
 std::optional<int64_t> fixed_offset(const CountedLoop& counted, const Node& access) {
   const std::optional<LinearIndex> index = counted.follows(access.address()[1]);
@@ -56,13 +59,16 @@ bool always_overlaps(const CountedLoop& counted, const VectorPlan& plan) {
   return overlaps;
 }
 
-// Shorter vectors may keep clear of an overlap.
+// AVX2's vectors may keep clear of an overlap. They also suit a short loop, as a load must wait for a masked store.
 std::optional<VectorPlan> choose_plan(Graph& graph, const CountedLoop& counted, std::span<Node* const> body) {
-  if (auto plan = graph.has_avx512 ? plan_vectors(graph, counted, body, true) : std::nullopt;
-      plan && !always_overlaps(counted, *plan))
-    return plan;
-  std::optional<VectorPlan> plan = plan_vectors(graph, counted, body, false);
-  return plan && counted.trips() >= plan->steps->lanes && !always_overlaps(counted, *plan) ? plan : std::nullopt;
+  const auto plan = [&](bool has_masks) {
+    std::optional<VectorPlan> made = plan_vectors(graph, counted, body, has_masks);
+    return made && !always_overlaps(counted, *made) ? made : std::nullopt;
+  };
+  std::optional<VectorPlan> wide = graph.has_avx512 ? plan(true) : std::nullopt;
+  if (wide && counted.trips() >= 2 * wide->steps->lanes) return wide;
+  std::optional<VectorPlan> narrow = plan(false);
+  return narrow && counted.trips() >= narrow->steps->lanes ? narrow : wide;
 }
 
 // An access that straddles two lines of the cache takes twice as long, a store above all. The iterations ahead of the
@@ -73,7 +79,7 @@ const VectorStep* access_to_align(const VectorLoop& steps, double trips) {
   const auto resizes = [](const VectorStep& step) { return step.has_address() && step.is_resized(); };
   if (trips < steps.lanes * (steps.has_masks ? fewest_aligned_by_mask : fewest_aligned_vectors) ||
       std::ranges::count(steps.before, count, &VectorStep::kind) != 0 ||
-      (!steps.has_masks && (steps.fold || std::ranges::any_of(steps.body, resizes))))
+      (!steps.has_masks && (steps.fold || !steps.tallies.empty() || std::ranges::any_of(steps.body, resizes))))
     return nullptr;
   for (const VectorStep::Kind kind : {store, load})
     if (const auto found = std::ranges::find(steps.body, kind, &VectorStep::kind); found != steps.body.end())
@@ -99,10 +105,21 @@ class VectorPrelude {
     Node* result = out_.append(out_.graph.new_node(Op::vector_loop, type, inputs_, steps));
     if (plan_.sum != nullptr) plan_.sum->in[entry_] = result;
     counted_.counter->in[entry_] = out_.compute(Op::add, counted_.first, out_.convert(Type::i32, trips));
-    for (const Node* probe : probes) out_.append(Op::probe, Type::none, {trips}, probe->detail)->at = probe->at;
+    if (!probes.empty()) count(probes, trips);
   }
 
  private:
+  // In a counter of their own. Added to the cells, they would run ahead of the counts that wait for a snapshot, and
+  // mislead the next compilation.
+  void count(std::span<Node* const> probes, Node* trips) {
+    auto* total = out_.graph.edge_counters.make<uint64_t>();
+    out_.append(Op::probe, Type::none, {trips}, Probe{total, Probe::Of::edge});
+    for (const Node* probe : probes) {
+      out_.at = probe->at;
+      out_.append(out_.graph.copy(*probe))->as<Probe>().counted_in = total;
+    }
+  }
+
   Node* number(int64_t value) { return out_.long_constant(value); }
 
   Node* single_trips() {
@@ -175,6 +192,7 @@ void vectorize_loops(Graph& graph) {
     if (!counted || counted->step != 1 || counted->trips() < fewest_vector_trips) continue;
     std::optional<std::vector<Node*>> body = counted->straight_body();
     if (!body || body->size() > longest_vector_body || std::ranges::any_of(*body, &Node::site)) continue;
+    std::erase_if(*body, stands_for_total);
     const auto probes = std::stable_partition(body->begin(), body->end(), std::not_fn(counts_trips));
     const std::optional<VectorPlan> plan = choose_plan(graph, *counted, {body->begin(), probes});
     if (!plan) continue;

@@ -42,6 +42,11 @@ class VectorEmitter {
       emit_masked(last_start);
     }
 
+    for (const auto& [fold, counter] : loop_.tallies) {
+      emit_fold(fold);
+      a_.mov(eax, eax);
+      a_.own().add(a_.qword[Assembler::low(counter)], rax);
+    }
     if (loop_.fold) emit_fold(*loop_.fold);
     a_.vzeroupper();  // or the SSE instructions of C code would be slow
     if (!loop_.fold) return;
@@ -194,10 +199,14 @@ class VectorEmitter {
 
   // What a lane beyond the mask computes matters only to a sum.
   void emit_computation(const VectorStep& step, Lanes lanes) {
-    const bool is_masked = lanes == Lanes::masked && loop_.fold && step.to == loop_.fold->to;
+    const bool is_masked = lanes == Lanes::masked && step.accumulates;
     const Xmm all = vector(step.to, step.lane), to = is_masked ? all | k1 : all, first = vector(step.in[0], step.from),
               second = vector(step.in[1], step.lane), scratch = sized(reg_xmm15, step.lane);
     const bool wide = ir::size_of(step.lane) == 8;
+    if (step.kind == VectorStep::Kind::equal || step.kind == VectorStep::Kind::greater)
+      return emit_comparison(step, to, first, second);
+    if (step.kind == VectorStep::Kind::blend)
+      return emit_blend(to, first, second, vector(step.in[2], step.lane), scratch);
     switch (step.op) {
       case Op::convert: return emit_conversion(step, to, first);
       case Op::sqrt: return wide ? a_.vsqrtpd(to, first) : a_.vsqrtps(to, first);
@@ -212,6 +221,25 @@ class VectorEmitter {
         return a_.vmovaps(to, scratch);
       default: return emit_binary(step, to, first, second);
     }
+  }
+
+  void emit_comparison(const VectorStep& step, const Xmm& to, const Xmm& a, const Xmm& b) {
+    const bool wide = ir::size_of(step.lane) == 8;
+    const auto compare = [&](const auto& result) {
+      if (step.kind == VectorStep::Kind::equal) return wide ? a_.vpcmpeqq(result, a, b) : a_.vpcmpeqd(result, a, b);
+      wide ? a_.vpcmpgtq(result, a, b) : a_.vpcmpgtd(result, a, b);
+    };
+    if (!loop_.has_masks) return compare(to);
+    compare(k2);
+    wide ? a_.vpmovm2q(to, k2) : a_.vpmovm2d(to, k2);
+  }
+
+  void emit_blend(const Xmm& to, const Xmm& outcomes, const Xmm& if_set, const Xmm& if_clear, const Xmm& scratch) {
+    constexpr uint8_t second_if_first_else_third = 0xca;
+    if (!loop_.has_masks) return a_.vpblendvb(to, if_clear, if_set, outcomes);
+    a_.vmovaps(scratch, outcomes);
+    a_.vpternlogd(scratch, if_set, if_clear, second_if_first_else_third);
+    a_.vmovaps(to, scratch);
   }
 
   void emit_conversion(const VectorStep& step, const Xmm& to, const Xmm& from) {

@@ -53,6 +53,20 @@ public class VectorLoops {
     return total;
   }
 
+  // Branches that go both ways become selects, and their counts sums.
+  static long choices(int first, int n) {
+    int count = 0;
+    long sum = 0;
+    for (int i = first; i < n; i++) if (chars[i] > 30000) count++;
+    for (int i = first; i < n; i++) if ((ints[i] & 3) != 0) count += 3;
+    for (int i = first; i < n; i++) sum += ints[i] >= 0 ? longs[i] : i;
+    for (int i = first; i < n; i++) sum ^= longs[i] <= 0 ? 5 : longs[i];
+    for (int i = first; i < n; i++) count += longs[i] < 0 ? 1 : 7;
+    for (int i = first; i < n; i++) others[i] = bytes[i] < 0 ? ints[i] : -ints[i];
+    for (int i = first; i < n; i++) shorts[i] = (short) ((bytes[i] & 1) == 0 ? bytes[i] + 300 : shorts[i]);
+    return sum + count;
+  }
+
   static void fill(int first, int end, int value) {
     for (int i = first; i < end; i++) keys[i] = (byte) value;
     for (int i = first; i < end; i++) weights[i] = -0f;
@@ -89,6 +103,7 @@ public class VectorLoops {
       narrow(n, round);
       integers(ints, round % 2 == 0 ? ints : others, shift, n);
       hash = hash * 31 + sums(shift, n) + Double.hashCode(reals(round / 7f, -1.5, n));
+      hash += choices(shift, n);
       Object[] all = {bytes, keys, shorts, chars, ints, others, longs, floats, weights, doubles};
       hash = hash * 31 + Arrays.deepHashCode(all);
       if (round % 5 == 0) hash += aligned(round == 295 ? 1048 : round % 33, round % 41);

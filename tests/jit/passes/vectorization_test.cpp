@@ -41,8 +41,10 @@ TEST_CASE_FIXTURE(ArrayLoop, "bytes are combined 32 at a time, and each probe co
     probe(cell);
   });
   REQUIRE(lanes() == 32);
-  REQUIRE(count(Op::probe) == 2);
+  REQUIRE(count(Op::probe) == 3);
   CHECK(all(Op::probe)[0]->in[0] == all(Op::vector_loop)[0]->in[0]);
+  CHECK(all(Op::probe)[1]->as<Probe>() ==
+        Probe{.counter = &cell, .counted_in = all(Op::probe)[0]->as<Probe>().counter});
   CHECK(count_in_loops(Op::probe) == 1);
   CHECK(count(Op::select) == 1);  // no test for overlap, since all have one index
 }
@@ -79,6 +81,18 @@ TEST_CASE_FIXTURE(ArrayLoop, "a sum goes on from the vector loop's") {
   reduce([&](Node* total, Node* value) { return out.compute(Op::sub, total, value); });
   REQUIRE(lanes() == 8);
   CHECK(all(Op::phi).at(1)->in[0] == all(Op::vector_loop)[0]);
+}
+
+TEST_CASE_FIXTURE(ArrayLoop, "the outcomes of a test are added up in lanes, for the program and for their counter") {
+  uint64_t cell = 0;
+  reduce([&](Node* total, Node* value) {
+    const Test test{{Relation::gt}, value, number(9)};
+    out.append(Op::probe, Type::none, {out.select(test, out.long_constant(1), out.long_constant(0))},
+               Probe{&cell, Probe::Of::edge});
+    return out.compute(Op::add, total, out.select(test, value, number(3)));
+  });
+  REQUIRE(lanes() == 8);
+  CHECK(all(Op::vector_loop)[0]->as<const VectorLoop*>()->tallies.at(0).counter == &cell);
 }
 
 TEST_CASE_FIXTURE(ArrayLoop, "a total that depends on the order of its values stays as it is") {

@@ -20,6 +20,7 @@ def lane_value(body: Body, leaves: list[str], is_real: bool, depth: int) -> str:
     else:
         forms = [f"{a} {sign} {b}" for sign in "+-*&|^"] + [f"Math.max({a}, {b})", f"-({a})"]
         forms += [f"{a} {dice.pick('<<', '>>', '>>>')} {dice.pick(1, 7, 17, 35)}", f"({dice.among(ELEMENTS[:8])}) {a}"]
+        forms += [f"{a} {dice.pick('==', '!=', '<', '>', '<=', '>=')} {dice.pick(b, '0')} ? {b} : {dice.pick(a, '1')}"] * 2
     return f"({dice.among(forms)})"
 
 
