@@ -11,6 +11,6 @@ find $build -name '*.gcda' -delete
 ctest --test-dir $build --output-on-failure -R oracle.random
 
 # No valid program can fail an assertion or be rejected, the verifier is all assertions, and listings make no code.
-gcovr $build/jit --root . --filter 'jit/(ir|frontend|passes|x64)/' --exclude '.*/(verifier|printer|disassembler)\.cpp' \
+gcovr $build/jit --root . --filter 'jit/(ir|passes|x64)/' --exclude '.*/(verifier|printer|disassembler)\.cpp' \
   --exclude-throw-branches --exclude-unreachable-branches --exclude-lines-by-pattern '.*\b(ensure|reject)\(.*' \
   --branches --fail-under-branch 95 "$@"

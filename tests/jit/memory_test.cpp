@@ -34,6 +34,14 @@ TEST_CASE("garbage that dies young needs no whole collection, however little roo
   }
 }
 
+TEST_CASE("class loaders that share a constant take memory in proportion to their number") {
+  constexpr uint64_t loaders = 10'000, most_kib_each = 20;
+  uint64_t answer = 0, resident_kib = UINT64_MAX;
+  std::istringstream{run(mdarun_command("Memory loaders")).out} >> answer >> resident_kib;
+  CHECK(answer == loaders);
+  CHECK(resident_kib < loaders * most_kib_each);
+}
+
 TEST_CASE("memory goes back to the system") {
   CHECK(run(mdarun_command("-Xmx1g Memory returned")).out.starts_with("1\n"));
 }

@@ -180,9 +180,12 @@ class Heap {
   std::vector<Object**> free_roots_;
   using Pin = std::pair<Object*, ClassRoots*>;
   std::vector<Pin> pinned_;
+  // Of both parts: thousands of loaders may pin one object, and the set answers collisions by growing.
   struct PinHash {
     size_t operator()(const Pin& pin) const {
-      return reinterpret_cast<uintptr_t>(pin.first) * 0x9e3779b97f4a7c15 >> 24;
+      constexpr uint64_t scatter = 0x9e3779b97f4a7c15;
+      return (reinterpret_cast<uintptr_t>(pin.first) * scatter + reinterpret_cast<uintptr_t>(pin.second)) * scatter >>
+             32;
     }
   };
   tsl::robin_set<Pin, PinHash> is_pinned_;

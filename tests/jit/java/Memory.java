@@ -107,6 +107,18 @@ public class Memory {
     return ((Object[]) (sink = kept)).length;
   }
 
+  // They all name one string, and stay loaded.
+  static long loaders() throws Exception {
+    byte[] file = Memory.class.getResourceAsStream("Memory$Named.class").readAllBytes();
+    Set<Object> names = new HashSet<>(), loaders = new HashSet<>();
+    repeat(10_000, i -> loaders.add(new ClassLoader() {
+      { names.add(defineClass(null, file, 0, file.length).getField("NAME").get(null)); }
+    }));
+    return loaders.size() * names.size();
+  }
+
+  public static class Named { public static Object NAME = "shared"; }
+
   interface Step { void run(int i) throws Exception; }
 
   static long repeat(int times, Step step) throws Exception {
@@ -124,6 +136,7 @@ public class Memory {
       case "repointed" -> repointed();
       case "steady" -> steady();
       case "returned" -> returned();
+      case "loaders" -> loaders();
       case "streams" -> repeat(5000, i -> new FileInputStream("/proc/self/status").read(new byte[1 << 17]));
       case "deflaters" -> repeat(4000, i -> new Deflater().deflate(new byte[1 << 16]));
       case "buffers" -> repeat(2000, i -> sink = ByteBuffer.allocateDirect(1 << 18));

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import bytecode, expressions, references, slots, statements
+from . import bytecode, expressions, references, slots, statements, vectors
 from .model import BOOLEAN, BOXES, DOUBLE, FACE, FLOAT, INT, LONG, LONGEST_ARRAY, NARROW, NUMBERS, OBJECT, PRIMITIVES
 from .model import STRING, Term, Type
 from .scope import Body, Method, Slot, World
@@ -32,6 +32,8 @@ class Program:
         world.may_dispatch = True
         for number in range(self.dice.between(2, 4)):
             self.write_helper(f"helper{number}")
+        if self.dice.chance(0.3):
+            self.write_vector_helper()
         self.write_entries()
         self.write_upsets()
         if world.uses_lazy_class:
@@ -221,6 +223,16 @@ class Program:
             self.finish_code(body)
         self.lines += body.lines
         world.methods.append(Method(name, result, parameters, body.cost * (1 + recurs)))
+
+    def write_vector_helper(self) -> None:
+        body = Body(self.world, LONG, budget=0)
+        with body.braces(f"{self.static}long lanes(int p)"):
+            body.line("long sum = 0;")
+            for _ in range(3):
+                vectors.plain_vector_loops(body)
+            body.line("return sum;")
+        self.lines += body.lines
+        self.world.methods.append(Method("lanes", LONG, [], vectors.COST))
 
     def write_entries(self) -> None:
         """Each helper gets several callers, which share its profile."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .dice import Dice
 from .model import BYTE, CHAR, DOUBLE, FLOAT, INT, LONG, SHORT, Type
 from .scope import Body
 
@@ -20,7 +21,8 @@ def lane_value(body: Body, leaves: list[str], is_real: bool, depth: int) -> str:
     else:
         forms = [f"{a} {sign} {b}" for sign in "+-*&|^"] + [f"Math.max({a}, {b})", f"-({a})"]
         forms += [f"{a} {dice.pick('<<', '>>', '>>>')} {dice.pick(1, 7, 17, 35)}", f"({dice.among(ELEMENTS[:8])}) {a}"]
-        forms += [f"{a} {dice.pick('==', '!=', '<', '>', '<=', '>=')} {dice.pick(b, '0')} ? {b} : {dice.pick(a, '1')}"] * 2
+        relation = dice.pick("==", "!=", "<", ">", "<=", ">=")
+        forms += [f"{a} {relation} {dice.pick(b, '0')} ? {b} : {dice.pick(a, '1')}"] * 2
     return f"({dice.among(forms)})"
 
 
@@ -57,4 +59,39 @@ def vector_loop(body: Body) -> None:
     if dice.chance(0.15):
         head = f"{last}; {i} {dice.pick('>', '>=')} ({first}); {i}--"
     body.line(f"for (int {i} = {head}) {{ {' '.join(work)} }}")
+    body.observe(f"({total} + java.util.Arrays.hashCode({target}))")
+
+
+def plain_value(dice: Dice, type: Type, a: str, b: str) -> str:
+    """One operation, which nearly always has an instruction for vectors."""
+    forms = [f"{a} {sign} {b}" for sign in "+-*"] + [f"-{a}"]
+    if type in (FLOAT, DOUBLE):
+        forms += [f"{a} / {b}", f"Math.abs({a})", f"Math.sqrt({a})", f"Math.fma({a}, {b}, {a})"]
+    else:
+        forms += [f"{a} {sign} {b}" for sign in "&|^"]
+        forms += [f"{a} {sign} {dice.pick(1, 9)}" for sign in ("<<", ">>", ">>>")]
+        forms += [f"{a} {dice.pick('<', '>', '<=', '>=')} {b} ? {a} : {b}", f"({dice.pick(BYTE, CHAR, SHORT)}) {a}"]
+        forms += [f"({a} & 1) {dice.pick('==', '!=')} 0 ? {b} : 5", f"{a} {dice.pick('<', '>=')} 0 ? 3 : {b}"]
+    return f"({dice.among(forms)})"
+
+
+def plain_vector_loops(body: Body) -> None:
+    """Loops that are all vectorized, where those of vector_loop() mostly have some obstacle."""
+    dice, name = body.dice, body.world.fresh_name
+    type = dice.among(ELEMENTS)
+    is_real = type in (FLOAT, DOUBLE)
+    other = dice.pick(type, type, dice.among(ELEMENTS if is_real else ELEMENTS[:8]))
+    target, source, total, i = (name(prefix) for prefix in "vvvi")
+    length = dice.among(LENGTHS) * (4 if type is BYTE else 1)
+    body.line(f"{type}[] {target} = new {type}[{length}]; {other}[] {source} = new {other}[{length}];")
+    body.line(f"{LONG if LONG in (type, other) else dice.pick(INT, INT, LONG)} {total} = p;")
+    head = f"for (int {i} = p & 3; {i} < {length} - (p & 7); {i}++)"
+    body.line(f"{head} {source}[{i}] = ({other}) (({i} + p) * 0x9e3779b9);")
+    for _ in range(3):
+        value = plain_value(dice, type, f"{source}[{i}]", dice.pick(f"{target}[{i}]", f"{target}[{i}]", f"({type}) p"))
+        work = [f"{target}[{i}] = ({type}) {value}"] * 6
+        if not is_real:
+            work += [f"{total} {sign}= {value}" for sign in ("+", dice.pick(*"-^|&"))]
+            work += [f"{total} = Math.{dice.pick('min', 'max')}({total}, {value})"]
+        body.line(f"{head} {dice.among(work)};")
     body.observe(f"({total} + java.util.Arrays.hashCode({target}))")
