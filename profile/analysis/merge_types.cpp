@@ -1,4 +1,4 @@
-// Joins type entries: an entry keeps its class as long as every input that saw one saw the same.
+// Joins type entries: an entry keeps its class as long as every input that saw one saw the same, by its name.
 #include <mda/profile/analysis/merge_parts.h>
 
 namespace mda::analysis {
@@ -11,8 +11,8 @@ void TypeSums::add(const Record& record, ComparableOutcomes& outcomes) {
     sum.null_seen |= seen.null_seen;
     sum.many_seen |= seen.many_seen;
     if (!sum.many_seen && seen.klass != 0) {
-      const uint32_t id = outcomes.id_of(seen.klass);
-      sum.many_seen = sum.id.value_or(id) != id;
+      const std::optional<uint32_t> id = outcomes.id_of(seen.klass);
+      sum.many_seen = !id || (sum.id && sum.id != id);
       sum.id = id;
     }
     if (sum.many_seen) sum.id.reset();

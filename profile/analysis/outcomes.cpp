@@ -63,10 +63,12 @@ const Outcomes& ComparableOutcomes::of(const MergedSite& site) {
   return with_classes_as_ids();
 }
 
-uint32_t ComparableOutcomes::id_of(uint64_t klass) {
+std::optional<uint32_t> ComparableOutcomes::id_of(uint64_t klass) {
+  const std::optional<std::string_view> name = snapshot_.class_name(klass);
+  if (names_ && !name) return std::nullopt;
   const auto [known, is_new] = ids_.try_emplace(klass);
   if (is_new)
-    known->second = names_ ? table_.id_of(names_->of(snapshot_.class_name(klass).value()))
+    known->second = names_ ? table_.id_of(names_->of(*name))
                            : table_.id_of(class_label(snapshot_, klass));
   return known->second;
 }
@@ -74,11 +76,8 @@ uint32_t ComparableOutcomes::id_of(uint64_t klass) {
 const Outcomes& ComparableOutcomes::with_classes_as_ids() {
   for (Outcome& outcome : outcomes_) {
     if (outcome.way != Outcome::receiver) continue;
-    // Between processes, only a name tells one class from another.
-    if (names_ && !snapshot_.class_name(outcome.id))
-      outcome = {Outcome::other, 0, outcome.count};
-    else
-      outcome.id = id_of(outcome.id);
+    const std::optional<uint32_t> id = id_of(outcome.id);
+    outcome = {id ? Outcome::receiver : Outcome::other, id.value_or(0), outcome.count};
   }
 
   std::sort(outcomes_.begin(), outcomes_.end(), [](const Outcome& a, const Outcome& b) { return a.key() < b.key(); });

@@ -41,7 +41,7 @@ class ComparableOutcomes {
       : snapshot_(snapshot), names_(names), table_(table) {}
   const Outcomes& of(const Record& record);  // valid until the next call
   const Outcomes& of(const MergedSite& site);
-  uint32_t id_of(uint64_t klass);
+  std::optional<uint32_t> id_of(uint64_t klass);  // between processes, only a name tells one class from another
 
  private:
   const Outcomes& with_classes_as_ids();

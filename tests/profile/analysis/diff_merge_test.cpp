@@ -237,6 +237,12 @@ TEST_CASE("merge keeps an argument's class until two inputs disagree") {
     CHECK((entry.slot == 1u && entry.null_seen && !entry.many_seen));
   }
   CHECK(mdo.find(call_bci).type_entry(1).many_seen);
+
+  Snapshot unnamed = seeing(class_a, class_b);
+  unnamed.classes.erase(class_a);
+  Snapshot doubtful = merged({{unnamed, 1}, {seeing(class_a, class_b), 1}});
+  CHECK(work_profile(doubtful).find(call_bci).type_entry(0).many_seen);
+  CHECK(doubtful.class_name(work_profile(doubtful).find(call_bci).type_entry(1).klass) == "pkg.B");
 }
 
 TEST_CASE("a merged timeline follows the wall clock, and when full keeps what trapped") {
