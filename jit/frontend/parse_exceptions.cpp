@@ -43,6 +43,7 @@ bool Parser::joins(const ExceptionHandler& entry) const {
 List<Parser::Catch> Parser::catches_of(Klass* exact) {
   List<Catch> found(graph_.arena);
   bool goes_on = kind_ != CodeKind::first;
+  uint32_t monitors = 0;
   for (Parser* parser = this; goes_on && parser != nullptr; parser = parser->caller_) {
     for (size_t i = 0; goes_on && i < parser->method_.code.handler_count(); ++i) {
       const ExceptionHandler entry = parser->method_.code.handler(i);
@@ -52,10 +53,10 @@ List<Parser::Catch> Parser::catches_of(Klass* exact) {
         goes_on = exact != nullptr;  // it may be loaded later, but is no superclass of one that is loaded now
       } else if (klass == nullptr || exact == nullptr || is_subtype(*exact, *klass)) {
         goes_on = klass != nullptr && exact == nullptr;
-        found.push_back({parser, entry.handler, goes_on ? klass : nullptr, parser->joins(entry)});
+        found.push_back({parser, entry.handler, goes_on ? klass : nullptr, parser->joins(entry), monitors});
       }
     }
-    goes_on &= !parser->method_.is_synchronized() || parser->skipped_ != nullptr;  // the VM exits its monitor
+    monitors += parser->method_.is_synchronized() && parser->skipped_ == nullptr ? 1 : 0;
   }
   while (!found.empty() && !found.back().is_joined) found.pop_back();
   return found;
@@ -77,6 +78,12 @@ void Parser::go_to_handler(uint32_t handler, Node* exception) {
   depth_ = depth;
 }
 
+// Nothing may stop for the VM once a monitor has been left, or the VM would leave it again.
+void Parser::jump_to(const Catch& caught, Node* exception) {
+  for (uint32_t i = 0; i < caught.monitors; ++i) call_to_unlock();
+  caught.parser->go_to_handler(caught.handler, exception);
+}
+
 void Parser::parse_throw(Node* exception) {
   for (const Catch& each : catches_of(out_.exact_class(exception))) {
     if (!out_.reachable()) return;
@@ -84,7 +91,7 @@ void Parser::parse_throw(Node* exception) {
         each.klass != nullptr ? out_.split(subtype_test(out_.class_of(exception), *each.klass), passing_share) : Path{};
     // The handler takes it for an instance of that class, so its loads must wait for the tests so far.
     if (each.is_joined)
-      each.parser->go_to_handler(each.handler, out_.checked(out_.recall(exception), out_.reached()));
+      jump_to(each, out_.checked(out_.recall(exception), out_.reached()));
     else
       leave(TrapKind::throw_object, Guess::none, exception);
     out_.path = others;
@@ -115,7 +122,7 @@ Node* Parser::branch_or_throw(Test test, TrapKind trap, Klass& thrown, std::init
       parse_throw(make_thrown(trap, {operands.begin(), operands.size()}));
     } else {
       if (counts()) count_construction(trap, thrown, only);
-      only.parser->go_to_handler(only.handler, out_.null());
+      jump_to(only, out_.null());
     }
   }
   out_.path = passes;
@@ -141,10 +148,13 @@ void Parser::count_construction(TrapKind trap, Klass& thrown, const Catch& caugh
   const bool has_message = trap != TrapKind::null_pointer;
   Node* arguments[] = {allocate(Op::new_object, &thrown, {}), out_.null()};
   out_.store(Width::i32, alias_of(&depth), out_.int_constant(untraced_depth), arguments[0], depth.offset);
+  JavaMethod& constructor = *thrown.declared_method("<init>", has_message ? "(Ljava/lang/String;)V" : "()V");
+  const std::span<Node* const> passed{arguments, has_message ? 2U : 1U};
+  // Inlined code is resumed beneath the handler, with no frame in between to leave a monitor.
+  if (caught.monitors != 0) return void(call(CallKind::direct, &constructor, Type::none, passed));
   FrameState* const usual_state = std::exchange(call_state_, caught.parser->handler_state(caught.handler));
   const Node* const outer = std::exchange(build_.untraced, arguments[0]);
-  call_exactly(*thrown.declared_method("<init>", has_message ? "(Ljava/lang/String;)V" : "()V"),
-               {arguments, has_message ? 2U : 1U});
+  call_exactly(constructor, passed);
   build_.untraced = outer;
   call_state_ = usual_state;
 }

@@ -88,10 +88,11 @@ void Parser::lock(Node* object) {
   out_.fence(Fence::for_compiler);
 }
 
+void Parser::call_to_unlock() { call(CallKind::leaf, reinterpret_cast<const void*>(&exit_monitor), Type::none, {}); }
+
 void Parser::unlock() {
   if (checks_for_one_thread()) return move_monitor_top(nullptr);
-  const auto call_to_exit = [&] { call(CallKind::leaf, reinterpret_cast<const void*>(&exit_monitor), Type::none, {}); };
-  if (!locks_inline()) return call_to_exit();
+  if (!locks_inline()) return call_to_unlock();
   const ThreadState& state = build_.request.threads.original_state;
   out_.fence(Fence::for_compiler);
   Node* top = out_.load_own(Width::i64, Alias::monitor_top, &state.monitor_top);
@@ -105,7 +106,7 @@ void Parser::unlock() {
   move_monitor_top(nullptr);
   out_.arrive(left);
   out_.path = contended;
-  call_to_exit();
+  call_to_unlock();
   out_.arrive(left);
   out_.finish(left);
 }

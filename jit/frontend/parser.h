@@ -109,13 +109,15 @@ class Parser {
   struct Catch {
     Parser* parser;
     uint32_t handler;
-    Klass* klass;    // null for any
-    bool is_joined;  // else the VM must go there
+    Klass* klass;       // null for any
+    bool is_joined;     // else the VM must go there
+    uint32_t monitors;  // of the synchronized methods that it lies outside of
   };
   bool joins(const ExceptionHandler& entry) const;
   List<Catch> catches_of(Klass* exact);
   bool ignores_exception(uint32_t handler);
   void go_to_handler(uint32_t handler, Node* exception);
+  void jump_to(const Catch& caught, Node* exception);
   void parse_throw(Node* exception);
   bool has_thrown(Guess guess) const;
   Klass* class_caught_here(TrapKind trap, Guess guess);
@@ -161,6 +163,7 @@ class Parser {
   void move_monitor_top(Node* entered);
   bool locks_inline() const;
   void lock(Node* object);
+  void call_to_unlock();
   void unlock();
   void parse_monitor_enter(Node* object);
   void parse_monitor_exit();

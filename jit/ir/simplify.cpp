@@ -255,6 +255,10 @@ Range range_of(const Node* value, int depth) {
 Node* simplify(Graph& graph, Node* node) {
   switch (node->op) {
     case Op::convert: return simplify_conversion(graph, node);
+    case Op::neg:  // as in Integer.rotateLeft
+      return node->in[0]->is_constant() && !is_float(node->type)
+                 ? graph.constant(node->type, static_cast<int64_t>(0 - static_cast<uint64_t>(node->in[0]->bits())))
+                 : node;
     case Op::narrow: return simplify_narrowing(graph, node);
     case Op::load:
       return node->is_load_of(Alias::immutable) ? simplify_header_load(graph, node) : simplify_unboxing(node);

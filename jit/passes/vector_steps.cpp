@@ -49,7 +49,8 @@ bool has_instruction(Op op, Width lane, bool has_avx512) {
     case Op::sqrt:
     case Op::fma: return is_float(type_of(lane));
     case Op::shl: return lane != Width::i8;
-    case Op::shr: return size_of(lane) >= 4;
+    case Op::shr:
+    case Op::rotate_left: return size_of(lane) >= 4;
     case Op::sar: return lane == Width::i32 || (lane == Width::i64 && has_avx512);
     default: return false;
   }
@@ -189,6 +190,7 @@ class VectorPlanner {
       case Op::store: return translate_access(node);
       case Op::shl:
       case Op::shr:
+      case Op::rotate_left:
       case Op::sar: return translate_shift(node);
       case Op::narrow: return translate_narrowing(node);
       case Op::convert: return translate_conversion(node);

@@ -1,5 +1,6 @@
 // Lets a vector_loop ahead of a counted loop run its iterations: all with AVX-512, or else as many as fill whole
 // vectors. The loop stays, for the rest, and for all of them where its stores would overlap what it reads.
+// Vectors always rise through memory, so a loop that counts down must not care about the order of its iterations.
 #include <mda/jit/ir/control_flow.h>
 #include <mda/jit/ir/graph_writer.h>
 #include <mda/jit/passes/passes.h>
@@ -53,8 +54,8 @@ bool always_overlaps(const CountedLoop& counted, const VectorPlan& plan) {
   for_each_conflict(*plan.steps, [&](const VectorStep& early, const VectorStep& late) {
     const Node &first = *plan.operands[early.operand], &second = *plan.operands[late.operand];
     const std::optional<int64_t> from = fixed_offset(counted, first), to = fixed_offset(counted, second);
-    overlaps |=
-        first.address()[0] == second.address()[0] && from && to && *to > *from && *to - *from < plan.steps->lanes;
+    overlaps |= first.address()[0] == second.address()[0] && from && to &&
+                (counted.step < 0 ? *to != *from : *to > *from && *to - *from < plan.steps->lanes);
   });
   return overlaps;
 }
@@ -97,14 +98,15 @@ class VectorPrelude {
         inputs_(plan.operands) {}
 
   void write(std::span<Node* const> probes) {
-    for (Node*& input : std::span{inputs_}.subspan(1))
-      input = is_invariant(input, *counted_.loop) ? input : input->is_access() ? address_of(*input) : input->in[entry_];
-    Node* trips = inputs_[0] = unless_overlapping(trips_in_vectors());
+    Node* most_trips = falls() ? trips_in_vectors(number(0)) : nullptr;
+    if (falls()) lowest_ = out_.compute(Op::add, counter_after(most_trips), out_.int_constant(1));
+    for (Node*& input : std::span{inputs_}.subspan(1)) input = first_value_of(input);
+    Node* trips = inputs_[0] = unless_overlapping(falls() ? most_trips : trips_in_vectors(single_trips()));
     const Type type = plan_.sum != nullptr ? plan_.sum->type : Type::none;
     const VectorLoop* steps = plan_.steps;
     Node* result = out_.append(out_.graph.new_node(Op::vector_loop, type, inputs_, steps));
     if (plan_.sum != nullptr) plan_.sum->in[entry_] = result;
-    counted_.counter->in[entry_] = out_.compute(Op::add, counted_.first, out_.convert(Type::i32, trips));
+    counted_.counter->in[entry_] = counter_after(trips);
     if (!probes.empty()) count(probes, trips);
   }
 
@@ -122,6 +124,16 @@ class VectorPrelude {
 
   Node* number(int64_t value) { return out_.long_constant(value); }
 
+  bool falls() const { return counted_.step < 0; }
+  Node* counter_after(Node* trips) {
+    return out_.compute(falls() ? Op::sub : Op::add, counted_.first, out_.convert(Type::i32, trips));
+  }
+
+  Node* first_value_of(Node* operand) {
+    if (is_invariant(operand, *counted_.loop)) return operand;
+    return operand->is_access() ? address_of(*operand) : operand == counted_.counter ? lowest_ : operand->in[entry_];
+  }
+
   Node* single_trips() {
     const VectorLoop& steps = *plan_.steps;
     if (steps.aligned == nullptr || steps.has_masks) return number(0);
@@ -130,20 +142,20 @@ class VectorPrelude {
     return out_.compute(Op::bit_and, out_.compute(Op::shr, bytes, size_log2), number(steps.lanes - 1));
   }
 
-  Node* trips_in_vectors() {
-    Node* singles = single_trips();
-    Node* end = out_.compute(Op::add, out_.convert(Type::i64, counted_.limit), number(counted_.gap + 1));
-    Node* trips = out_.compute(Op::sub, end, out_.convert(Type::i64, counted_.first));
+  Node* trips_in_vectors(Node* singles) {
+    Node* end = out_.compute(Op::add, out_.convert(Type::i64, counted_.limit), number(counted_.gap + counted_.step));
+    Node* first = out_.convert(Type::i64, counted_.first);
+    Node* trips = falls() ? out_.compute(Op::sub, first, end) : out_.compute(Op::sub, end, first);
     const int64_t group = plan_.steps->has_masks ? 1 : plan_.steps->lanes;
     Node* grouped = out_.compute(Op::bit_and, out_.compute(Op::sub, trips, singles), number(-group));
     return out_.select({{Relation::gt}, trips, singles}, out_.compute(Op::add, grouped, singles), number(0));
   }
 
-  // In the first iteration. No collection can come between this and the vector_loop.
+  // For the lowest counter. No collection can come between this and the vector_loop.
   Node* address_of(const Node& access) {
     Node* index = access.address()[1];
     if (const std::optional<LinearIndex> linear = counted_.follows(index)) {
-      index = counted_.first;
+      index = lowest_;
       for (const auto& [op, invariant] : linear->terms) index = out_.compute(op, index, invariant);
     }
     Node* bytes = out_.compute(Op::mul, out_.convert(Type::i64, index), number(access.as<Access>().scale));
@@ -153,8 +165,12 @@ class VectorPrelude {
 
   Node* unless_overlapping(Node* trips) {
     for_each_conflict(*plan_.steps, [&](const VectorStep& early, const VectorStep& late) {
-      if (const std::optional<Test> overlaps = overlap(early, late, trips))
-        trips = out_.select(*overlaps, number(0), trips);
+      const auto avoid = [&](const VectorStep& from, const VectorStep& to) {
+        if (const std::optional<Test> overlaps = overlap(from, to, trips))
+          trips = out_.select(*overlaps, number(0), trips);
+      };
+      avoid(early, late);
+      if (falls()) avoid(late, early);
     });
     return trips;
   }
@@ -171,9 +187,10 @@ class VectorPrelude {
                   out_.compute(Op::mul, trips, number(size))};
     // Two arrays never overlap, so with one index the element is the same or another array's.
     if (plan_.operands[early.operand]->address()[1] == plan_.operands[late.operand]->address()[1]) return std::nullopt;
+    Node* reach = out_.compute(Op::mul, falls() ? trips : number(plan_.steps->lanes), number(size));
     return Test{{Relation::below},
                 out_.compute(Op::add, distance(early, late), number(-1)),
-                number(size * plan_.steps->lanes - 1)};
+                out_.compute(Op::add, reach, number(-1))};
   }
 
   GraphWriter out_;
@@ -181,6 +198,7 @@ class VectorPrelude {
   const VectorPlan& plan_;
   const size_t entry_;
   std::vector<Node*> inputs_;
+  Node* lowest_ = counted_.first;  // the counter in the first lane of the first vector
 };
 
 }  // namespace
@@ -189,7 +207,7 @@ void vectorize_loops(Graph& graph) {
   if (graph.irreducible) return;
   for (const Loop* loop : graph.loops) {
     const std::optional<CountedLoop> counted = as_counted(*loop);
-    if (!counted || counted->step != 1 || counted->trips() < fewest_vector_trips) continue;
+    if (!counted || std::abs(counted->step) != 1 || counted->trips() < fewest_vector_trips) continue;
     std::optional<std::vector<Node*>> body = counted->straight_body();
     if (!body || body->size() > longest_vector_body || std::ranges::any_of(*body, &Node::site)) continue;
     std::erase_if(*body, stands_for_total);
@@ -197,7 +215,7 @@ void vectorize_loops(Graph& graph) {
     const std::optional<VectorPlan> plan = choose_plan(graph, *counted, {body->begin(), probes});
     if (!plan) continue;
     VectorLoop& steps = *plan->steps;
-    steps.aligned = access_to_align(steps, counted->trips());
+    if (counted->step > 0 || steps.has_masks) steps.aligned = access_to_align(steps, counted->trips());
     VectorPrelude{graph, *counted, *plan}.write({probes, body->end()});
     counted->expect_trips(steps.has_masks ? 1 : std::min(steps.lanes / 2.0, fewest_vector_trips));
   }

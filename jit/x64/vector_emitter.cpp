@@ -215,6 +215,12 @@ class VectorEmitter {
       case Op::shl:
         if (ir::size_of(step.lane) == 2) return a_.vpsllw(to, first, step.operand);
         return wide ? a_.vpsllq(to, first, step.operand) : a_.vpslld(to, first, step.operand);
+      case Op::rotate_left: {
+        const auto back = static_cast<uint8_t>((wide ? 64 : 32) - step.operand);
+        wide ? a_.vpsrlq(scratch, first, back) : a_.vpsrld(scratch, first, back);
+        wide ? a_.vpsllq(to, first, step.operand) : a_.vpslld(to, first, step.operand);
+        return a_.vorps(to, to, scratch);
+      }
       case Op::fma:
         a_.vmovaps(scratch, vector(step.in[2], step.lane));
         wide ? a_.vfmadd231pd(scratch, first, second) : a_.vfmadd231ps(scratch, first, second);

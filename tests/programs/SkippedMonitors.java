@@ -21,6 +21,8 @@ public class SkippedMonitors {
 
     synchronized int divide(int divisor) { return balance / divisor; }
 
+    synchronized int divideOther(Account other, int divisor) { return other.divide(divisor); }
+
     synchronized int catchInside(int i) {
       try {
         return divide(i > LATE ? i & 1 : 1) + NUMBERS[i & 3];
@@ -70,6 +72,15 @@ public class SkippedMonitors {
     }
   }
 
+  // These monitors are real, and a jump to the handler must leave both.
+  static int thrownThroughTwo(Account outer, Account inner, int i) {
+    try {
+      return outer.divideOther(inner, i % 3);
+    } catch (ArithmeticException e) {
+      return 10 * held(outer) + 100 * held(inner) - 1;
+    }
+  }
+
   static int thrownFurther(int i) { return new Account().add(i & 255).divide(i % 1000); }
 
   static int publishedInLoop(int i) {
@@ -101,7 +112,7 @@ public class SkippedMonitors {
     long[] sums = new long[10];
     for (int i = 0; i < ROUNDS; i++) {
       sums[0] += fresh(i);
-      sums[1] += thrownOut(i);
+      sums[1] += thrownOut(i) + thrownThroughTwo(old, other, i);
       try {
         sums[2] += thrownFurther(i);
       } catch (ArithmeticException e) {

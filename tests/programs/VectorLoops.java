@@ -67,6 +67,17 @@ public class VectorLoops {
     return sum + count;
   }
 
+  static int falling(int[] to, int[] from, int shift, int n) {
+    int sum = 0;
+    for (int i = n - 1; i >= 0; i--) to[i] = from[i] * 3 + i;
+    for (int i = n; i > 2; i--) to[i + shift] = Integer.rotateLeft(from[i + 9], 5);
+    for (int i = n; i >= shift; i--) to[i] += from[30];
+    for (int i = n; i >= shift; i--) sum += to[i];
+    for (int i = n; i > 0; i--) to[i] = to[i - 1];
+    for (int i = n; i > 0; i--) longs[i] = Long.rotateLeft(longs[i], 47) + to[i];
+    return sum;
+  }
+
   static void fill(int first, int end, int value) {
     for (int i = first; i < end; i++) keys[i] = (byte) value;
     for (int i = first; i < end; i++) weights[i] = -0f;
@@ -86,6 +97,7 @@ public class VectorLoops {
     for (int i = first; i < 1050; i++) l[i + shift] ^= l[i] << 1;
     for (int i = first; i < 1050; i++) l[i] = l[i] * l[i + shift] >> 3;
     for (int i = first; i < 1050; i++) b[i + shift] = (byte) (c[i] >> 2);
+    for (int i = 1049; i >= first; i--) f[i] += c[i + shift];
     int least = 1 << 20, bits = -1;
     for (int i = first; i < 1050; i++) least = Math.min(least, c[i] + 1);
     for (int i = first; i < 1050; i++) bits &= b[i] | 0x5f;
@@ -103,7 +115,7 @@ public class VectorLoops {
       narrow(n, round);
       integers(ints, round % 2 == 0 ? ints : others, shift, n);
       hash = hash * 31 + sums(shift, n) + Double.hashCode(reals(round / 7f, -1.5, n));
-      hash += choices(shift, n);
+      hash += choices(shift, n) + falling(ints, round % 3 == 0 ? ints : others, shift, n);
       Object[] all = {bytes, keys, shorts, chars, ints, others, longs, floats, weights, doubles};
       hash = hash * 31 + Arrays.deepHashCode(all);
       if (round % 5 == 0) hash += aligned(round == 295 ? 1048 : round % 33, round % 41);

@@ -77,6 +77,16 @@ TEST_CASE_FIXTURE(ArrayLoop, "a loop whose stores come within 16 lanes of its lo
   CHECK(lanes() == 8);
 }
 
+TEST_CASE_FIXTURE(ArrayLoop, "a rotation as the JDK writes it is one operation, on vectors too") {
+  loop(number(0), length, [&](Node* i) {
+    Node *value = read(Width::i32, a, i), *back = out.compute(Op::neg, Type::i32, {number(5)});
+    write(Width::i32, b, i,
+          out.compute(Op::bit_or, out.compute(Op::shl, value, number(5)), out.compute(Op::shr, value, back)));
+  });
+  CHECK(count(Op::rotate_left) == 1);
+  CHECK(lanes() == 8);
+}
+
 TEST_CASE_FIXTURE(ArrayLoop, "a sum goes on from the vector loop's") {
   reduce([&](Node* total, Node* value) { return out.compute(Op::sub, total, value); });
   REQUIRE(lanes() == 8);
@@ -116,7 +126,7 @@ TEST_CASE_FIXTURE(ArrayLoop, "a loop that may stop, or whose index jumps, stays 
   SUBCASE("scaled") {
     loop(number(0), length, [&](Node* i) { write(Width::i32, a, out.compute(Op::mul, i, number(3)), length); });
   }
-  SUBCASE("falling") {
+  SUBCASE("reversed") {
     loop(number(0), length, [&](Node* i) { write(Width::i32, a, out.compute(Op::sub, length, i), length); });
   }
   CHECK(lanes() == 0);
