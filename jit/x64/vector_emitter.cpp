@@ -87,7 +87,7 @@ class VectorEmitter {
   // Runs fewer iterations than there are lanes.
   void emit_masked(Reg count) {
     const Label done = a_.new_label();
-    a_.mov(gpr(spare_), -1);
+    a_.mov(gpr(spare_), UINT64_MAX);
     a_.bzhi(gpr(spare_), gpr(spare_), gpr(count));
     a_.jump(Flag::e, done);
     a_.kmovq(k1, Xbyak::Reg64{spare_});

@@ -1,4 +1,5 @@
 // A bump allocator over one mapping, whose pages cost nothing until they are touched.
+#include <fmt/core.h>
 #include <mda/jit/runtime/objects/low_memory.h>
 #include <mda/layout/error.h>
 #include <mda/profile/support/files.h>
@@ -37,7 +38,9 @@ void* LowMemory::allocate(size_t bytes, size_t alignment) {
 void* LowMemory::bump(size_t bytes, size_t alignment) {
   const size_t padding = -reinterpret_cast<uintptr_t>(next_) & (alignment - 1);
   if (bytes + padding > static_cast<size_t>(end_ - next_))
-    throw Unsupported("the program's classes and profiles fill the memory reserved for them");
+    throw Unsupported(fmt::format(
+        "the program's classes and profiles fill the {} MiB reserved for them, which unloading does not free",
+        (end_ - start_) >> 20));
   return std::exchange(next_, next_ + padding + bytes) + padding;
 }
 
