@@ -107,7 +107,6 @@ abstract class Harness {
       Harness copy = copies[i];
       threads[i] = new Thread() {
         public void run() {
-          turns.acquireUninterruptibly();
           try {
             copy.play(rounds);
           } finally {
@@ -115,6 +114,7 @@ abstract class Harness {
           }
         }
       };
+      turns.acquireUninterruptibly();  // before run() is entered, which counts too
       threads[i].start();
     }
     try {
