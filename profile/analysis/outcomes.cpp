@@ -67,9 +67,7 @@ std::optional<uint32_t> ComparableOutcomes::id_of(uint64_t klass) {
   const std::optional<std::string_view> name = snapshot_.class_name(klass);
   if (names_ && !name) return std::nullopt;
   const auto [known, is_new] = ids_.try_emplace(klass);
-  if (is_new)
-    known->second = names_ ? table_.id_of(names_->of(*name))
-                           : table_.id_of(class_label(snapshot_, klass));
+  if (is_new) known->second = names_ ? table_.id_of(names_->of(*name)) : table_.id_of(class_label(snapshot_, klass));
   return known->second;
 }
 
