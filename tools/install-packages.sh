@@ -22,9 +22,9 @@ ci=(
 )
 applications=(
   ant antlr4 bsh checkstyle clojure ecj fop groovy javacc jflex jython maven plantuml proguard-cli rhino scala wrk
-  libbatik-java libfreemarker-java libhsqldb-java libjetty9-java libjgit-java libjna-java libjsoup-java liblog4j2-java
-  liblucene8-java libpdfbox2-java libsaxonhe-java libxalan2-java libxerial-sqlite-jdbc-java
-  fonts-dejavu-core
+  libbatik-java libfreemarker-java libhsqldb-java libjackson2-databind-java libjetty9-java libjgit-java libjna-java
+  libjsoup-java liblog4j2-java liblucene8-java libpdfbox2-java libsaxonhe-java libxalan2-java
+  libxerial-sqlite-jdbc-java fonts-dejavu-core
 )
 
 case ${1:-build} in

@@ -178,7 +178,10 @@ ProfiledRun run_on_mdarun(const JavaProgram& program, const std::string& options
 Counts repeating_counts(const JavaProgram& program, const Snapshot& snapshot) {
   if (program.repeats == Repeats::nothing) return {};
   if (program.repeats == Repeats::own_classes) return counts_of(snapshot, belongs_to_program);
-  return counts_of(snapshot, [](std::string_view) { return true; });
+  Counts counts = counts_of(snapshot, [](std::string_view) { return true; });
+  // Two threads race in the JDK's code, so comparing its counts would fail once in many runs.
+  REQUIRE_MESSAGE(!counts.contains("java.lang.Thread::start()V"), "it starts a thread, so the JDK's counts vary");
+  return counts;
 }
 
 void check_counts(const Counts& plain, const Counts& counts) {

@@ -17,8 +17,7 @@ void run_tool(const std::vector<std::string>& command) {
   REQUIRE_MESSAGE(result.status == 0, command[0], ": ", result.err);
 }
 
-// A program's opening comment may hold "Options: ..." for the VM, and "Counts vary: ..." with the reason.
-// Its standard input is the file of the same name that ends in .in.
+// docs/testing.md lists the labels in a program's opening comment, and the files beside it.
 JavaProgram describe_program(const std::string& stem, const std::string& name) {
   const std::string source = contents_of(stem + ".java");
   JavaProgram program{.arguments = {"-Djava.library.path=" MDA_ORACLE_DIR, "-cp", MDA_ORACLE_DIR "/classes:" MDA_JARS}};
@@ -30,7 +29,7 @@ JavaProgram describe_program(const std::string& stem, const std::string& name) {
   program.arguments.push_back(name);
   if (contains(source, "extends Benchmark")) program.arguments.insert(program.arguments.end(), {"2", "1"});
   if (::access((stem + ".in").c_str(), R_OK) == 0) program.input = contents_of(stem + ".in");
-  if (contains(stem, "/libraries/")) program.repeats = Repeats::all_classes;
+  if (contains(stem, "/libraries/") && !contains(source, "// The JDK's counts vary:")) program.repeats = Repeats::all_classes;
   if (contains(source, "// Counts vary:")) program.repeats = Repeats::nothing;
   program.has_bad_bytecode = ::access((stem + ".jasm").c_str(), R_OK) == 0;
   return program;

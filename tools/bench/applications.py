@@ -109,6 +109,9 @@ class Workshop:
         self.on_mdarun(job, "--tier", "baseline", "-Xms2g", "-Xmx2g", "-Xbatch", *options)
         shown = run([self.mdadump, "show", self.scratch / "run.mda", "--format", "json"]).stdout
         methods = json.loads(shown, object_hook=lambda item: {**item, "compiled": None})["methods"]
+        if any((method["class"], method["name"]) == ("java.lang.Thread", "start") for method in methods):
+            # Threads race in the JDK's code, even if the only other one is a shutdown hook.
+            methods = [method for method in methods if not method["class"].startswith(("java.", "jdk.", "sun."))]
         keys = ("class", "name", "descriptor", "invocations", "backedges", "records")
         return {json.dumps([method[key] for key in keys]) for method in methods}
 

@@ -7,6 +7,7 @@ import com.google.common.math.*;
 import java.util.List;
 
 // Guava: its collections, ranges, a cache, hashing and string tools.
+// The JDK's counts vary: java.util.logging has a shutdown hook, which may end before the main thread waits for it.
 public class UsesGuava {
   public static void main(String[] args) {
     List<String> words =
