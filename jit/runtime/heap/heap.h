@@ -43,6 +43,7 @@ class HeapOwner {
 
 struct HeapOptions {
   size_t least_bytes, most_bytes;
+  size_t lowest_address;
   uint32_t collect_every;  // for tests: allocations; 0 for never
 };
 
@@ -72,8 +73,8 @@ class Heap {
   void observe(HeapObserver& observer) { observer_ = &observer; }
 
   // A slot in low memory that keeps its object alive, and follows it.
-  Object** new_root();
-  void free_root(Object** root);
+  Ref<Object>* new_root();
+  void free_root(Ref<Object>* root);
   // Keeps the object alive, and in its place: for as long as those classes are loaded, or else for ever.
   template <class T>
   T* pin(T* object, ClassRoots* owner = nullptr) {
@@ -84,7 +85,7 @@ class Heap {
   // Keeps it in its place, but not alive.
   Object* pin_weakly(Object* object) { return pin(object, &nobody_); }
   ClassRoots& new_class_roots();
-  std::span<Object*> new_static_fields(size_t count, ClassRoots* owner);
+  Refs<Object> new_static_fields(size_t count, ClassRoots* owner);
   // While one lives, no class is unloaded and no pin is weak.
   class KeepClasses {
    public:
@@ -175,9 +176,9 @@ class Heap {
   Sizing sizing_;
   IdentityHashes hashes_{space_};
   std::vector<WeakTable*> weak_tables_{&hashes_};
-  std::span<Object*> roots_;
+  Refs<Object> roots_;
   size_t root_count_ = 0;
-  std::vector<Object**> free_roots_;
+  std::vector<Ref<Object>*> free_roots_;
   using Pin = std::pair<Object*, ClassRoots*>;
   std::vector<Pin> pinned_;
   // Of both parts: thousands of loaders may pin one object, and the set answers collisions by growing.
