@@ -28,11 +28,15 @@ Stakes::Stakes(const Snapshot& snapshot, const CpuTime& time, const CodeIndex& c
   for (uint32_t node = 0; node < samples_.nodes.size(); ++node)
     if (const SampleNode& each = samples_.nodes[node]; each.samples != 0 && each.frame.compile_id != 0)
       compilation_nodes_[each.frame.compile_id].push_back(node);
+  if (const std::optional<int64_t> small = snapshot.flag("InlineSmallCode"); small && snapshot.code)
+    for (const CompiledMethod& each : snapshot.code->compilations)
+      if (each.level == tiering::optimized && each.size > *small) compiled_big_.insert(each.id);
 }
 
 bool Stakes::gains_from_inlining(const SampleNode& callee, bool at_any_size) const {
   const MethodTime& time = time_.methods()[callee.frame.method];
   if (time.method->work != Work::java || callee.frame.inlined) return false;
+  if (!at_any_size && compiled_big_.contains(callee.frame.compile_id)) return false;
   const Method* profile = time.profile;
   return !profile || ((at_any_size || profile->bytecode.size() <= largest_inlined_) &&
                       profile->backedges.value_or(0) / long_loop <= profile->invocations.value_or(0));

@@ -5,6 +5,8 @@
 #include <mda/profile/analysis/cpu_time.h>
 #include <mda/profile/snapshot/code_index.h>
 
+#include <unordered_set>
+
 namespace mda::analysis {
 
 struct Stake {
@@ -54,6 +56,7 @@ class Stakes {
   const CpuSamples& samples_;
   const CodeIndex& code_;
   uint64_t largest_inlined_;
+  std::unordered_set<uint32_t> compiled_big_;  // ids of code so large that C2 inlines its method no more
   std::unordered_map<uint32_t, std::vector<uint32_t>> compilation_nodes_;  // by id: those with self time
 };
 

@@ -6,6 +6,7 @@ import json
 import re
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -138,12 +139,13 @@ def judge_workload(setup: Setup, name: str, command: Command) -> list[str]:
             jvm.ask(has_answer=False)
             time.sleep(5)
             planted = jvm.sample("planted", 5)
-    confirmed = sum(finding["active"] is True and by_jfr.get(place_of(finding), 0) >= 0.005 for finding in listed)
+    doubtful = [place_of(each) for each in listed if not each["active"] or by_jfr.get(place_of(each), 0) < 0.005]
+    print(f"{name}: in one top five only: {sorted(tops[0] ^ tops[1])}; not confirmed: {doubtful}", file=sys.stderr)
     changes = report(setup, "diff", healthy, planted)
     lists = [report(setup, "findings", planted)["findings"], changes["new_findings"], changes["methods"]]
     is_first = all(each and each[0]["name"] == "applyRules" for each in lists)
     agreed = [f"{len(first & second)} of {max(len(first), len(second))}" for first, second in (tops, ranked_tops)]
-    return [name, str(len(listed)), str(confirmed), *agreed, "yes" if is_first else "no"]
+    return [name, str(len(listed)), str(len(listed) - len(doubtful)), *agreed, "yes" if is_first else "no"]
 
 
 def priced_findings(setup: Setup) -> None:

@@ -80,6 +80,24 @@ TEST_CASE("a virtual call that the code and the samples show is found, whatever 
   CHECK(found().empty());
 }
 
+TEST_CASE("a callee that has compiled too big to inline adds nothing to a call's price") {
+  Snapshot snapshot = compiled_sample();
+  CompiledMethod& callee = snapshot.code->compilations.emplace_back(CompiledMethod{.id = 900, .level = 4});
+  snapshot.flags["InlineSmallCode"] = 2500;
+  SampleTree tree;
+  const SampledFrame work{tree.method({{"pkg.Foo", "work", work_of(snapshot).descriptor}, Work::java, "app"}), call_bci,
+                          4};
+  tree.add(std::array{work, SampledFrame{tree.method({{"pkg.C", "area", "()I"}}), {}, 4, false, callee.id}}, 900);
+  tree.add(std::array{work, SampledFrame{tree.method(SampledMethod::standing_for(Work::dispatch))}}, 100);
+  snapshot.samples = tree.take();
+  const auto price_at = [&](uint32_t size) {
+    callee.size = size;
+    return find_problems(snapshot, {.kinds = {"megamorphic_call"}}).list.at(0).cpu_share;
+  };
+  CHECK(price_at(2500) == 1.0);
+  CHECK(price_at(2501) == 0.1);
+}
+
 TEST_CASE("compiled code, health and activity survive the file, and a bad index is refused") {
   Snapshot snapshot = sampled_sample(30);
   snapshot.health = {true, 19'000'000, 251'658'240, 0, 3, 12, 4, false};
