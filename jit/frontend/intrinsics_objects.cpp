@@ -40,13 +40,16 @@ Node* identity_hash(GraphWriter& out, Arguments arguments) {
   return out.finish(hash);
 }
 
-// A class that has none stands in for it, so that no path asks for the mirror of null.
 Node* get_superclass(GraphWriter& out, Arguments arguments) {
-  Node *klass = klass_in(out, arguments[0]), *zero = out.int_constant(0);
-  Node* super = klass_bits(out, klass, offsetof(Klass, super), -1);
-  super = out.select(klass_test(out, klass, offsetof(Klass, flags), access::interface, Relation::eq), super, zero);
-  const Test has_none{{}, super, zero};
-  return out.select(has_none, out.null(), mirror_for(out, out.select(has_none, klass, super)));
+  Node *klass = klass_in(out, arguments[0]), *super = klass_bits(out, klass, offsetof(Klass, super), -1);
+  Join mirror(out.graph.arena), has_none(out.graph.arena);
+  go_on_if(out, {{Relation::ne}, super, out.int_constant(0)}, 0.8, has_none);
+  if (out.reachable())
+    go_on_if(out, klass_test(out, klass, offsetof(Klass, flags), access::interface, Relation::eq), 0.9, has_none);
+  if (out.reachable()) out.arrive(mirror, mirror_for(out, super));
+  out.finish(has_none);
+  out.arrive(mirror, out.null());
+  return out.finish(mirror);
 }
 
 template <size_t offset, int32_t mask, Relation relation, int32_t value>
