@@ -164,31 +164,36 @@ size_t Graph::size() const {
 }
 
 void apply_replacements(Graph& graph) {
+  const StateWalk states{graph};
   for (Block* block : graph.blocks) {
     for (List<Node*>* nodes : {&block->phis, &block->nodes}) {
       std::erase_if(*nodes, [](const Node* node) { return node->replacement != nullptr; });
       for (Node* node : *nodes) {
         for (Node*& input : node->in) resolve(input);
         if (node->site == nullptr) continue;
-        for_each_state_value(node->site->state, resolve_deeply);
+        states.visit_once(node->site->state, resolve_deeply);
         for (HeldCount& held : node->site->held_counts) resolve(held.value);
       }
     }
-    for_each_state_value(block->loop_entry, resolve);
+    states.visit_once(block->loop_entry, resolve_deeply);
   }
 }
 
 std::vector<uint32_t> count_uses(const Graph& graph) {
   std::vector<uint32_t> uses(graph.node_count());
   const auto count = [&](const Node* value) { ++uses[value->id]; };
+  const auto count_parts = [&](Node* value) { for_each_part(value, count); };
+  const StateWalk states{graph};
   for (const Block* block : graph.blocks) {
     for (const List<Node*>* nodes : {&block->phis, &block->nodes}) {
       for (const Node* node : *nodes) {
         for (const Node* input : node->in) count(input);
-        for_each_kept_value(*node, count);
+        if (node->site == nullptr) continue;
+        states.visit_once(node->site->state, count_parts);
+        for (const HeldCount& held : node->site->held_counts) count(held.value);
       }
     }
-    for_each_state_value(block->loop_entry, count);
+    states.visit_once(block->loop_entry, count_parts);
   }
   return uses;
 }

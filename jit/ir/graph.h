@@ -138,6 +138,7 @@ class Graph {
   bool has_untyped_words = false;  // an i64 may hold a reference
   bool allocates_in_vm = false;    // see SiteCounters
   bool has_avx512 = false;
+  mutable uint32_t state_walks = 0;
   uint32_t inlined_bytes = 0;
   // Classes whose initializers were still running: the code is wrong if one of them fails.
   std::vector<Klass*> assumed_initialized;
@@ -175,22 +176,49 @@ void for_each_state_value(FrameState* state, Visit&& visit) {
     for (SlotValue& entry : state->values) visit(entry.value);
 }
 
-// Visits the values that must exist somewhere when `node` traps, looking through objects that were never allocated.
+// The sites of an inlined method share all its callers' states, which a pass over the graph need not see again and
+// again.
+class StateWalk {
+ public:
+  explicit StateWalk(const Graph& graph) : id_(++graph.state_walks) {}
+
+  // Leaves out the states that this walk has seen.
+  void visit_once(FrameState* state, const auto& visit) const {
+    for (; state != nullptr && std::exchange(state->last_walk, id_) != id_; state = state->caller)
+      for (SlotValue& entry : state->values) visit(entry.value);
+  }
+  // Every call must ask the same.
+  bool has_any(FrameState* state, const auto& is_wanted) const {
+    if (state == nullptr || state->last_walk == id_) return false;
+    for (const SlotValue& entry : state->values)
+      if (is_wanted(entry.value)) return true;
+    if (has_any(state->caller, is_wanted)) return true;
+    state->last_walk = id_;
+    return false;
+  }
+
+ private:
+  const uint32_t id_;
+};
+
+// Visits a value, or else the fields of an object that was never allocated.
+void for_each_part(Node* value, const auto& visit) {
+  if (value->op != Op::virtual_object) return visit(value);
+  for (Node* field : value->in) for_each_part(field, visit);
+}
+
+// Visits the values that must exist somewhere when `node` traps.
 template <class Visit>
 void for_each_kept_value(const Node& node, Visit&& visit) {
   if (node.site == nullptr) return;
-  const auto expand = [&](auto& self, Node* value) -> void {
-    if (value->op != Op::virtual_object) return visit(value);
-    for (Node* field : value->in) self(self, field);
-  };
-  for_each_state_value(node.site->state, [&](Node* value) { expand(expand, value); });
+  for_each_state_value(node.site->state, [&](Node* value) { for_each_part(value, visit); });
   for (const HeldCount& held : node.site->held_counts) visit(held.value);
 }
 
 // Points every input and state value at its replacement, and drops the replaced nodes.
 void apply_replacements(Graph& graph);
 
-// How often each node, by id, is an input or a state value.
+// How often each node, by id, is an input or a value of a state, however many sites share that.
 std::vector<uint32_t> count_uses(const Graph& graph);
 
 }  // namespace mda::jit::ir

@@ -50,6 +50,7 @@ struct FrameState {
   uint32_t stack_depth;
   std::span<SlotValue> values;
   FrameState* caller;
+  uint32_t last_walk = 0;  // see StateWalk
 };
 
 // What to add to a counter, should the frame be left here.

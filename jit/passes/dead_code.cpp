@@ -30,6 +30,7 @@ void remove_trivial_phis(Graph& graph) {
 void remove_dead_code(Graph& graph) {
   List<bool> live(graph.node_count(), false, graph.arena);
   List<const Node*> work(graph.arena);
+  const StateWalk states{graph};
   const auto mark = [&](const Node* node) {
     if (!live[node->id]) work.push_back(node);
     live[node->id] = true;
@@ -37,13 +38,13 @@ void remove_dead_code(Graph& graph) {
   for (Block* block : graph.blocks) {
     for (const Node* node : block->nodes)
       if (has_trait(node->op, trait_effect)) mark(node);
-    for_each_state_value(block->loop_entry, mark);
+    states.visit_once(block->loop_entry, mark);
   }
   while (!work.empty()) {
     const Node* node = work.back();
     work.pop_back();
     for (const Node* input : node->in) mark(input);
-    if (node->site != nullptr) for_each_state_value(node->site->state, mark);
+    if (node->site != nullptr) states.visit_once(node->site->state, mark);
   }
   const auto is_dead = [&](const Node* node) { return !live[node->id]; };
   for (Block* block : graph.blocks) {

@@ -21,6 +21,7 @@ struct MemoryEffects {
 inline std::vector<MemoryEffects> loop_effects(const Graph& graph) {
   std::vector<MemoryEffects> effects(graph.loops.size());
   for (const Block* block : graph.blocks) {
+    if (block->loop == nullptr) continue;
     for (const Node* node : block->nodes) {
       if (node->op != Op::store && !node->clobbers_memory()) continue;
       for (const Loop* loop = block->loop; loop != nullptr; loop = loop->parent) {

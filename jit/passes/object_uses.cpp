@@ -24,15 +24,21 @@ ObjectUses::ObjectUses(const Graph& graph) : graph_(graph) {
     std::ranges::copy_if(block->nodes, std::back_inserter(instances_), is_instance);
   if (instances_.empty()) return;
   uses_.resize(graph.node_count());
-  const auto note = [&](const Node* value, const Use& use) {
-    if (is_instance(value) || (value->op == Op::phi && value->type == Type::ref)) uses_[value->id].push_back(use);
+  const auto is_listed = [&](const Node* value) {
+    return is_instance(value) || (value->op == Op::phi && value->type == Type::ref);
   };
+  const auto note = [&](const Node* value, const Use& use) {
+    if (is_listed(value)) uses_[value->id].push_back(use);
+  };
+  const auto may_be_listed = [&](const Node* value) { return value->op == Op::virtual_object || is_listed(value); };
+  const StateWalk states{graph};
   for (const Block* block : graph.blocks) {
     for (Node* phi : block->phis)
       for (size_t i = 0; i < phi->in.size(); ++i) note(phi->in[i], {phi, block->preds[i], &phi->in[i]});
     for (Node* node : block->nodes) {
       for (Node* const& input : node->in) note(input, {node, block, &input});
-      for_each_kept_value(*node, [&](const Node* value) { note(value, {node, block, nullptr}); });
+      if (node->site != nullptr && states.has_any(node->site->state, may_be_listed))
+        for_each_kept_value(*node, [&](const Node* value) { note(value, {node, block, nullptr}); });
     }
   }
 }

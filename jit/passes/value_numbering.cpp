@@ -28,7 +28,8 @@ class ValueNumbering {
         memory_out_(graph.block_count()),
         values_(std::bit_ceil(graph.node_count()), graph.arena),
         tests_(graph),
-        new_proofs_(graph.arena) {}
+        new_proofs_(graph.arena),
+        states_(graph) {}
 
   void run() {
     for (Block* block : graph_.blocks) visit(*block);
@@ -116,6 +117,10 @@ class ValueNumbering {
 
   // Where a guard fails, a select on its test has one outcome, and need not be computed for the frame state.
   void settle_selects(Node& guard) {
+    const auto may_be_select = [](Node* value) {
+      return resolve(value)->op == Op::select || value->op == Op::virtual_object;
+    };
+    if (!states_.has_any(guard.site->state, may_be_select)) return;
     const Test test = guard.test();
     guard.site->state = changed(graph_, guard.site->state, [&](Node* value) {
       const Node* select = resolve(value);
@@ -173,6 +178,7 @@ class ValueNumbering {
   List<KnownValue*> values_;
   KnownTests tests_;
   List<Node*> new_proofs_;
+  const StateWalk states_;
   Block* block_ = nullptr;
   bool changed_flow_ = false;
 };
