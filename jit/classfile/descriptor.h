@@ -17,7 +17,7 @@ enum class ValueKind : uint8_t { boolean = 4, char_, float_, double_, byte, shor
 
 struct ValueKindInfo {
   char letter;
-  uint8_t primitive_size_log2;
+  uint8_t size_log2;
   uint8_t slots;  // in the locals and on the operand stack
   std::string_view box;
   std::string_view name = primitive_name(letter);
@@ -26,7 +26,7 @@ inline constexpr ValueKindInfo kind_table[] = {{'Z', 0, 1, "java/lang/Boolean"},
                                                {'F', 2, 1, "java/lang/Float"},   {'D', 3, 2, "java/lang/Double"},
                                                {'B', 0, 1, "java/lang/Byte"},    {'S', 1, 1, "java/lang/Short"},
                                                {'I', 2, 1, "java/lang/Integer"}, {'J', 3, 2, "java/lang/Long"},
-                                               {'L', 0, 1, "java/lang/Object"},  {'V', 0, 0, "java/lang/Void"}};
+                                               {'L', 3, 1, "java/lang/Object"},  {'V', 0, 0, "java/lang/Void"}};
 inline constexpr ValueKind primitive_kinds[] = {ValueKind::boolean, ValueKind::char_, ValueKind::float_,
                                                 ValueKind::double_, ValueKind::byte,  ValueKind::short_,
                                                 ValueKind::int_,    ValueKind::long_, ValueKind::void_};

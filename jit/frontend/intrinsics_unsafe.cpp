@@ -48,8 +48,7 @@ bool expand_atomic(GraphWriter& out, const JavaMethod& callee, Arguments argumen
     if (kind != "Int" && kind != "Long" && kind != "Reference") return false;
     Node* inputs[] = {arguments.back(), arguments[1], arguments[2], arguments[3]};
     const Type type = arguments.back()->type;
-    const Access place{Alias::any, 0,     width_of(callee.signature().arguments().back()),
-                       1,          false, type == Type::ref ? Card::of_slot : Card::none};
+    const Access place{Alias::any, 0, width_of(type), 1, false, type == Type::ref ? Card::of_slot : Card::none};
     out.fence(Fence::for_compiler);
     result = out.append(out.graph.new_node(op, type, {inputs, op == Op::compare_exchange ? 4U : 3U}, place));
     out.fence(Fence::for_compiler);

@@ -48,9 +48,7 @@ void Parser::parse_field(const Instruction& instruction) {
   size_t offset = 0;
   if (field != nullptr && (!is_static || is_usable(*field->holder))) {
     if (Node* known = is_store ? nullptr : constant_field(*field, base)) return push(known);
-    if (field->per_thread)
-      return out_.store_own(kind == ValueKind::reference ? Width::address : width_of(kind), Alias::any, value,
-                            &field->in<char>(nullptr));
+    if (field->per_thread) return out_.store_own(width_of(kind), Alias::any, value, &field->in<char>(nullptr));
     alias = alias_of(field);
     if (is_static)
       base = out_.long_constant(field->offset);

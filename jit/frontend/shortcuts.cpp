@@ -6,7 +6,7 @@ namespace {
 
 Node* load_current_thread(Shortcut& way, Arguments) {
   const void* variable = &threads().original_state.thread_object;
-  return way.require_object(way.out.load_own(Width::address, alias_of(variable), variable));
+  return way.require_object(way.out.load_own(Width::ref, alias_of(variable), variable));
 }
 
 Node* is_assignable_from(Shortcut& way, Arguments arguments) {

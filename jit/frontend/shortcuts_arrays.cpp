@@ -91,7 +91,7 @@ Node* copy_short_array(Shortcut& way, Arguments arguments) {
 // Of references only null, which needs neither a check nor cards.
 Node* fill_short_array(Shortcut& way, Arguments arguments) {
   GraphWriter& out = way.out;
-  const int size_log2 = size_log2_of(way.native.signature().arguments().back());
+  const int size_log2 = info(way.native.signature().arguments().back()).size_log2;
   Node *value = arguments.back(), *zero = out.int_constant(0);
   if (value->type == Type::ref) way.require({{Relation::eq}, value, out.null()}, 0.8);
   Node* array = way.require_object(arguments[0]);

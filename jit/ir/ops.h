@@ -2,7 +2,6 @@
 #pragma once
 
 #include <mda/jit/classfile/descriptor.h>
-#include <mda/jit/runtime/objects/reference.h>
 
 #include <cstdint>
 #include <string_view>
@@ -18,15 +17,14 @@ constexpr uint32_t slot_count(Type type) {
   return type == Type::none ? 0 : type == Type::i64 || type == Type::f64 ? 2 : 1;
 }
 
-// What a load or store moves. A field or an element holds a `ref`, and the VM's own words hold an object's `address`.
-enum class Width : uint8_t { i8, i16, u16, i32, i64, f32, f64, ref, address };
+// What a load or store moves.
+enum class Width : uint8_t { i8, i16, u16, i32, i64, f32, f64, ref };
 constexpr Type type_of(Width width) {
-  constexpr Type types[] = {Type::i32, Type::i32, Type::i32, Type::i32, Type::i64,
-                            Type::f32, Type::f64, Type::ref, Type::ref};
+  constexpr Type types[] = {Type::i32, Type::i32, Type::i32, Type::i32, Type::i64, Type::f32, Type::f64, Type::ref};
   return types[static_cast<int>(width)];
 }
-constexpr Width width_of(Type type) {  // outside the heap
-  constexpr Width widths[] = {Width::i32, Width::i32, Width::i64, Width::f32, Width::f64, Width::address};
+constexpr Width width_of(Type type) {
+  constexpr Width widths[] = {Width::i32, Width::i32, Width::i64, Width::f32, Width::f64, Width::ref};
   return widths[static_cast<int>(type)];
 }
 constexpr Width width_of(ValueKind kind) {
@@ -43,9 +41,9 @@ constexpr Width width_of(ValueKind kind) {
   }
 }
 constexpr Type type_of(ValueKind kind) { return kind == ValueKind::void_ ? Type::none : type_of(width_of(kind)); }
-inline int size_of(Width width) {
-  constexpr int sizes[] = {1, 2, 2, 4, 8, 4, 8, 0, 8};
-  return width == Width::ref ? static_cast<int>(reference_format.size()) : sizes[static_cast<int>(width)];
+constexpr int size_of(Width width) {
+  constexpr int sizes[] = {1, 2, 2, 4, 8, 4, 8, 8};
+  return sizes[static_cast<int>(width)];
 }
 
 // In the order of the JVM's if<cond> opcodes, then the unsigned ones. Each stands next to its negation.

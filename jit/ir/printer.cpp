@@ -11,7 +11,7 @@ namespace mda::jit::ir {
 namespace {
 
 constexpr std::string_view type_names[] = {"", "i32", "i64", "f32", "f64", "ref", "proof"};
-constexpr std::string_view width_names[] = {"i8", "i16", "u16", "i32", "i64", "f32", "f64", "ref", "address"};
+constexpr std::string_view width_names[] = {"i8", "i16", "u16", "i32", "i64", "f32", "f64", "ref"};
 constexpr std::string_view relation_names[] = {"==", "!=", "<", ">=", ">", "<=", "u<", "u>=", "u>", "u<="};
 constexpr std::string_view call_names[] = {"direct",       "vtable", "interface", "computed",
                                            "continuation", "native", "leaf",      "pure"};

@@ -12,10 +12,9 @@ namespace {
 
 uint32_t no_answers[1] = {};
 
-uint32_t width_of(ValueKind kind) { return 1U << size_log2_of(kind); }
+uint32_t width_of(ValueKind kind) { return 1U << info(kind).size_log2; }
 
-// Widest first, each in the first aligned gap, which may lie among the superclasses' fields. References follow the
-// primitives of their width.
+// Widest first, each in the first aligned gap, which may lie among the superclasses' fields.
 void place_instance_fields(Klass& klass) {
   std::vector<bool> used(klass.fields_end);
   const auto occupy = [&](uint32_t offset, uint32_t width) {
@@ -30,16 +29,12 @@ void place_instance_fields(Klass& klass) {
 
   for (uint32_t width = 8; width > 0; width /= 2) {
     uint32_t offset = 0;
-    for (const bool are_references : {false, true}) {
-      for (JavaField& field : klass.fields) {
-        if (field.is_static() || width_of(field.kind) != width ||
-            (field.kind == ValueKind::reference) != are_references)
-          continue;
-        // Units fill from their first byte, so that byte tells whether a whole one is free.
-        while (offset < used.size() && used[offset]) offset += width;
-        occupy(field.offset = offset, width);
-        if (are_references) klass.pointer_free = false;
-      }
+    for (JavaField& field : klass.fields) {
+      if (field.is_static() || width_of(field.kind) != width) continue;
+      // Units fill from their first byte, so that byte tells whether a whole one is free.
+      while (offset < used.size() && used[offset]) offset += width;
+      occupy(field.offset = offset, width);
+      if (field.kind == ValueKind::reference) klass.pointer_free = false;
     }
   }
   klass.fields_end = static_cast<uint32_t>(used.size());
@@ -66,9 +61,9 @@ void make_fields(Klass& klass) {
   }
   const auto is_root = [](const JavaField& field) { return field.is_static() && field.kind == ValueKind::reference; };
   const auto count = static_cast<size_t>(std::count_if(klass.fields.begin(), klass.fields.end(), is_root));
-  const Refs<Object> roots = runtime().heap().new_static_fields(count, klass.roots);
-  for (size_t next = 0; JavaField & field : klass.fields)
-    if (is_root(field)) field.offset = low_address(&roots[next++]);
+  Object** next_root = runtime().heap().new_static_fields(count, klass.roots).data();
+  for (JavaField& field : klass.fields)
+    if (is_root(field)) field.offset = low_address(next_root++);
   place_instance_fields(klass);
 }
 

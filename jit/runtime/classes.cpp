@@ -233,7 +233,7 @@ Klass& Classes::make_array_class(Klass& element) {
   klass.name = lasting('[' + element.descriptor());
   klass.flags = (element.flags & access::public_) | fileless_flags;
   klass.element = &element;
-  klass.element_size_log2 = size_log2_of(element.kind);
+  klass.element_size_log2 = info(element.kind).size_log2;
   klass.pointer_free = element.is_primitive();
   klass.origin = element.origin;
   klass.loader = element.loader;

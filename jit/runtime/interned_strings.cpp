@@ -6,7 +6,7 @@ namespace mda::jit {
 namespace {
 
 std::string_view bytes_of(const String& string) {
-  return {string.value()->data<char>(), static_cast<size_t>(string.value()->length)};
+  return {string.value->data<char>(), static_cast<size_t>(string.value->length)};
 }
 
 // Under the VM's lock.
@@ -14,7 +14,7 @@ class InternedStrings final : public WeakTable {
  public:
   String* find(std::string_view bytes, String::Coder coder) const {
     for (auto [entry, end] = by_hash_.equal_range(hash_(bytes)); entry != end; ++entry)
-      if (entry->second->coder() == coder && bytes_of(*entry->second) == bytes) return entry->second;
+      if (entry->second->coder == coder && bytes_of(*entry->second) == bytes) return entry->second;
     return nullptr;
   }
 
@@ -57,7 +57,7 @@ InternedStrings& interned_strings() {
 
 String* intern(String* string) {
   const VmLock lock;
-  String* known = interned_strings().find(bytes_of(*string), string->coder());
+  String* known = interned_strings().find(bytes_of(*string), string->coder);
   return known != nullptr ? known : interned_strings().add(string);
 }
 

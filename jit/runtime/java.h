@@ -77,7 +77,7 @@ uint64_t to_bits(T value) {
 
 template <class T>
 uint64_t to_bits(const Ref<T>& reference) {
-  return to_bits(reference.get());
+  return to_bits<T*>(reference);
 }
 
 template <class T>
@@ -98,21 +98,21 @@ T from_bits(uint64_t bits) {
 
 // All of these throw JavaException.
 template <class Result = Object*, class... Args>
-Result call(JavaMethod& method, const Args&... arguments) {
+Result call(JavaMethod& method, Args... arguments) {
   const std::array<uint64_t, sizeof...(Args)> bits{to_bits(arguments)...};
   return from_bits<Result>(runtime().engine().invoke(method, bits));
 }
 template <class Result = Object*, class... Args>
-Result call_static(std::string_view class_name, std::string_view selector, const Args&... arguments) {
+Result call_static(std::string_view class_name, std::string_view selector, Args... arguments) {
   return call<Result>(method_named(initialized_class(class_name), selector), arguments...);
 }
 template <class Result = Object*, class... Args>
-Result call_virtual(Object* receiver, std::string_view selector, const Args&... arguments) {
+Result call_virtual(Object* receiver, std::string_view selector, Args... arguments) {
   return call<Result>(method_named(non_null(receiver)->klass(), selector), receiver, arguments...);
 }
 // `parameters` begins the constructor's descriptor: "(I)".
 template <class... Args>
-Object* construct(std::string_view class_name, std::string_view parameters, const Args&... arguments) {
+Object* construct(std::string_view class_name, std::string_view parameters, Args... arguments) {
   Klass& klass = initialized_class(class_name);
   Object* object = runtime().heap().new_object(klass);
   call<void>(method_named(klass, "<init>" + std::string{parameters}), object, arguments...);
@@ -126,10 +126,8 @@ template <class Items, class Make>
 Array* new_object_array(Klass& element, const Items& items, Make make) {
   Array* array =
       runtime().heap().new_array(runtime().classes().array_of(element), static_cast<int32_t>(std::size(items)));
-  for (size_t next = 0; auto& item : items) {
-    Object* made = make(item);
-    array->references()[next++] = made;
-  }
+  Ref<Object>* next = array->data<Object*>();
+  for (auto& item : items) *next++ = make(item);
   return array;
 }
 // The elements [offset, offset + length) of a byte[]; throws if they are not all there.

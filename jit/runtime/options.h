@@ -17,12 +17,10 @@ struct RuntimeOptions {
   std::vector<std::pair<std::string, std::string>> properties;
   std::vector<std::string> vm_arguments;  // as java.lang.management reports them
   size_t least_heap_bytes = 0;
-  size_t max_heap_bytes = 0;       // 0: a quarter of the memory of the machine, or of the container
-  double max_heap_share = 0;       // in place of that quarter
-  bool narrows_references = true;  // to 4 bytes, if the heap fits below 32 GiB
-  size_t lowest_heap_address = 0;
-  size_t stack_bytes = 0;  // 0: the default
-  int processors = 0;      // 0: all that the process may use
+  size_t max_heap_bytes = 0;  // 0: a quarter of the memory of the machine, or of the container
+  double max_heap_share = 0;  // in place of that quarter
+  size_t stack_bytes = 0;     // 0: the default
+  int processors = 0;         // 0: all that the process may use
   bool assertions = false, system_assertions = false;
   // As -ea:NAME and -da:NAME: a class, or a package with "..." behind it. A later one overrides an earlier.
   std::vector<std::pair<std::string, bool>> assertions_by_name;

@@ -38,8 +38,7 @@ HeapOptions heap_options(const RuntimeOptions& options) {
                                                   : std::max(least, default_heap_limit(options.max_heap_share));
   if (least > most) throw UsageError("-Xms is larger than -Xmx");
   if (most > max_heap_bytes) throw UsageError("the heap can have at most 256 GiB");
-  const size_t lowest_address = options.narrows_references ? options.lowest_heap_address : SIZE_MAX;
-  return {least, std::max(most, min_heap_bytes), lowest_address, options.collect_every};
+  return {least, std::max(most, min_heap_bytes), options.collect_every};
 }
 
 std::string class_path_text(const RuntimeOptions& options) {

@@ -10,16 +10,16 @@ namespace {
 std::string encode_utf8(Object* object, Utf8Form form) {
   const String& string = *static_cast<String*>(non_null(object));
   const auto length = static_cast<size_t>(string.length());
-  return string.coder() == String::latin1 ? utf8_from_latin1({string.value()->data<uint8_t>(), length}, form)
-                                          : utf8_from_utf16({string.value()->data<char16_t>(), length}, form);
+  return string.coder == String::latin1 ? utf8_from_latin1({string.value->data<uint8_t>(), length}, form)
+                                        : utf8_from_utf16({string.value->data<char16_t>(), length}, form);
 }
 
 }  // namespace
 
 String* new_string(Array* value, String::Coder coder) {
   auto* string = static_cast<String*>(runtime().heap().new_object(known<"java/lang/String">()));
-  string->value() = value;
-  string->coder() = coder;
+  string->value = value;
+  string->coder = coder;
   return string;
 }
 

@@ -10,12 +10,11 @@ namespace mda::jit {
 // As class layout places String's fields; booting checks that.
 struct String : Object {
   enum Coder : uint8_t { latin1, utf16 };
-  static constexpr uint32_t value_offset = 8;  // behind `hash`
-  static size_t coder_offset() { return value_offset + reference_format.size(); }
+  int32_t hash;
+  Ref<Array> value;
+  Coder coder;
 
-  Ref<Array>& value() const { return const_cast<String*>(this)->at<Array*>(value_offset); }
-  Coder& coder() const { return const_cast<String*>(this)->at<Coder>(coder_offset()); }
-  int32_t length() const { return value()->length >> coder(); }
+  int32_t length() const { return value->length >> coder; }
 };
 
 String* new_string(std::string_view utf8);  // standard or modified UTF-8

@@ -59,14 +59,13 @@ Value load_value(ValueKind kind, const void* address) {
     case ValueKind::short_: return {kind, load_extended<int16_t>(address)};
     case ValueKind::int_: return {kind, load_extended<int32_t>(address)};
     case ValueKind::float_: return {kind, load_extended<uint32_t>(address)};
-    case ValueKind::reference: return {kind, to_bits(Ref<Object>::at(address))};
     default: return {kind, load_extended<uint64_t>(address)};
   }
 }
 
 void store_value(Value value, void* address) {
-  if (value.kind == ValueKind::reference) return void(Ref<Object>::at(address) = from_address<Object>(value.bits));
-  switch (size_log2_of(value.kind)) {
+  if (value.kind == ValueKind::reference) card_table.mark(address);
+  switch (info(value.kind).size_log2) {
     case 0: return store_truncated<uint8_t>(value.bits, address);
     case 1: return store_truncated<uint16_t>(value.bits, address);
     case 2: return store_truncated<uint32_t>(value.bits, address);
@@ -77,12 +76,8 @@ void store_value(Value value, void* address) {
 Value compare_and_exchange(Value expected, Value value, void* address) {
   constexpr std::array by_size{exchange_truncated<uint8_t>, exchange_truncated<uint16_t>, exchange_truncated<uint32_t>,
                                exchange_truncated<uint64_t>};
-  const auto exchange = by_size[size_log2_of(value.kind)];
-  if (value.kind != ValueKind::reference)
-    return value_from_bits(value.kind, exchange(expected.bits, value.bits, address));
-  card_table.mark(address);
-  const ReferenceFormat format = reference_format;
-  return {value.kind, format.decode(exchange(format.encode(expected.bits), format.encode(value.bits), address))};
+  if (value.kind == ValueKind::reference) card_table.mark(address);
+  return value_from_bits(value.kind, by_size[info(value.kind).size_log2](expected.bits, value.bits, address));
 }
 
 void full_fence() {

@@ -18,9 +18,7 @@ void store_value(Value value, void* address);
 Value compare_and_exchange(Value expected, Value value, void* address);
 // Keeps a later load behind an earlier store.
 void full_fence();
-inline Value value_from_bits(ValueKind kind, uint64_t bits) {
-  return kind == ValueKind::reference ? Value{kind, bits} : load_value(kind, &bits);
-}
+inline Value value_from_bits(ValueKind kind, uint64_t bits) { return load_value(kind, &bits); }
 
 Object* box(Value value);  // a reference is itself, and void is null
 

@@ -134,16 +134,6 @@ void Assembler::load_constant(Reg to, ir::Type type, int64_t bits) {
     with_pooled(bits, [&](const Xbyak::Address& constant) { vmovsd(xmm(to), constant); });
 }
 
-// An object is aligned, so a rotation does for a shift, and needs no move.
-void Assembler::encode_reference(Reg to, Reg address) {
-  const auto shift = static_cast<uint8_t>(reference_format.shift);
-  shift != 0 ? rorx(gpr(to), gpr(address), shift) : move(to, address);
-}
-
-void Assembler::decode_reference(Reg reg) {
-  if (reference_format.shift != 0) rorx(gpr(reg), gpr(reg), static_cast<uint8_t>(64 - reference_format.shift));
-}
-
 void Assembler::set_al(Flag flag) {
   for (const int byte_code : {0x0f, 0x90 | code_of(flag), 0xc0}) db(byte_code);
 }

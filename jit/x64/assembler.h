@@ -65,8 +65,6 @@ class Assembler : public Xbyak::CodeGenerator {
   void load_from_frame(Reg to, uint32_t word);
   void store_in_frame(uint32_t word, Reg from);
   void load_constant(Reg to, ir::Type type, int64_t bits);
-  void encode_reference(Reg to, Reg address);
-  void decode_reference(Reg reg);
   void set_al(Flag flag);
   void conditional_move(Flag flag, const Xbyak::Reg& to, const Xbyak::Operand& from);
   // Has `emit` write an instruction whose last operand is in the constant pool.

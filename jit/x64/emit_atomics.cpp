@@ -10,18 +10,12 @@ void Emitter::emit_atomic(const Node& node) {
   Node store = node;
   store.op = ir::Op::store;
   store.in = node.in.first(3);
-  const bool wide = ir::size_of(node.as<ir::Access>().width) == 8, compares = node.op == ir::Op::compare_exchange;
-  const bool is_shifted = node.type == ir::Type::ref && reference_format.shift != 0;
+  const bool wide = ir::is_wide(node.type), compares = node.op == ir::Op::compare_exchange;
   const Xbyak::RegExp address = address_of(store);
-  Reg value = compares ? registers_.use(node.in[0]) : reg_rax;
-  if (is_shifted && compares) {
-    const Reg encoded = registers_.temporary();
-    a_.encode_reference(encoded, std::exchange(value, encoded));
-  }
+  const Reg value = compares ? registers_.use(node.in[0]) : reg_rax;
   // No collection can come between the mark and the store, and marking needs rax.
   if (node.as<ir::Access>().card != ir::Card::none) mark_card(store, address);
   registers_.copy_to(reg_rax, compares ? node.in[3] : node.in[0]);
-  if (is_shifted) a_.encode_reference(reg_rax, reg_rax);
   if (node.op == ir::Op::exchange) {
     a_.xchg(a_.ptr[address], gpr(value, wide));
   } else {
@@ -32,7 +26,6 @@ void Emitter::emit_atomic(const Node& node) {
     a_.land(is_alone);
     compares ? a_.cmpxchg(a_.ptr[address], gpr(value, wide)) : a_.xadd(a_.ptr[address], gpr(value, wide));
   }
-  if (is_shifted) a_.decode_reference(reg_rax);
   define_from_rax(node);
 }
 

@@ -46,9 +46,6 @@ void Emitter::emit_load(const Node& node) {
     case Width::u16: return a_.movzx(gpr(result, false), a_.word[address]);
     case Width::i32: return a_.mov(gpr(result, false), a_.dword[address]);
     case Width::f32: return a_.vmovss(xmm(result), a_.dword[address]);
-    case Width::ref:
-      a_.mov(gpr(result, !reference_format.is_narrow()), a_.ptr[address]);
-      return a_.decode_reference(result);
     default: return a_.load_word(result, address);
   }
 }
@@ -56,22 +53,18 @@ void Emitter::emit_load(const Node& node) {
 void Emitter::emit_store(const Node& node) {
   const Node* value = node.in[0];
   const Xbyak::RegExp address = address_of(node);
-  const int bits = 8 * ir::size_of(node.as<ir::Access>().width);
-  const bool is_shifted = node.as<ir::Access>().width == Width::ref && reference_format.shift != 0;
-  const bool is_immediate = value->is_constant() && (bits < 64 || fits_int32(value->bits()));
-  Reg from = is_immediate ? no_reg : registers_.use(value);
-  if (is_shifted && !is_immediate) a_.encode_reference(reg_rax, std::exchange(from, reg_rax));
+  const bool is_immediate = value->is_constant() && fits_int32(value->bits());
+  const Reg from = is_immediate ? no_reg : registers_.use(value);
   if (node.site != nullptr) note_fault(sites_.describe(node));
+  const int bits = 8 * ir::size_of(node.as<ir::Access>().width);
   const Xbyak::Address to = Xbyak::AddressFrame{static_cast<uint32_t>(bits)}[address];
   if (node.as<ir::Access>().per_thread) a_.own();
-  if (is_immediate) {
-    const auto word = static_cast<uint64_t>(value->bits());
-    a_.mov(to, (is_shifted ? reference_format.encode(word) : word) & UINT64_MAX >> (64 - bits));
-  } else if (!is_xmm(from)) {
+  if (is_immediate)
+    a_.mov(to, static_cast<uint64_t>(bits < 32 ? value->bits() & ((1 << bits) - 1) : value->bits()));
+  else if (!is_xmm(from))
     a_.mov(to, gpr(from).changeBit(bits));
-  } else {
+  else
     bits == 32 ? a_.vmovss(to, xmm(from)) : a_.vmovsd(to, xmm(from));
-  }
   if (node.as<ir::Access>().card != ir::Card::none && !value->is_constant()) mark_card(node, address);
 }
 

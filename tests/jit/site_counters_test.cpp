@@ -44,7 +44,7 @@ TEST_CASE("allocation counts and bytes are exact, and add up to the heap's total
   constexpr uint64_t n = 60'000;
   for (const std::string& mode : modes) {
     CAPTURE(mode);
-    const ProfiledRun run{mode + "-Xmx1g --allocations --stats Allocating more"};
+    const ProfiledRun run{mode + "--allocations --stats Allocating more"};
     const AllocationProfile& profile = *run.snapshot.events.allocations;
     const auto check = [&](const std::string& method, const std::string& type, uint64_t count, uint64_t bytes) {
       INFO(method, " ", type);
@@ -58,7 +58,7 @@ TEST_CASE("allocation counts and bytes are exact, and add up to the heap's total
     check("Allocating::instance", "Allocating$Point", n, n * 16);
     check("Allocating::longs", "long[]", n, n / 100 * bytes_of_arrays(100, 8));
     check("Allocating::bytes", "byte[]", n, n / 30 * bytes_of_arrays(30, 1));
-    check("Allocating::points", "Allocating$Point[]", n, n / 3 * bytes_of_arrays(3, 4));
+    check("Allocating::points", "Allocating$Point[]", n, n / 3 * bytes_of_arrays(3, 8));
     check("Allocating::grid", "int[][]", n, n * 32);
     check("Allocating::grid", "int[]", 3 * n, 3 * n * 32);
     check("Allocating::copy", "char[]", n, n * 48);

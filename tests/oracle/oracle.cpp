@@ -24,11 +24,11 @@ struct Mode {
 constexpr Mode other_modes[] = {
     {.options = "--tier baseline --profile-in {plain} -XX:UseAVX=2"},
     {.options = "--tier baseline {warm} --verify-ir", .for_later_releases = true},
-    {.options = "--tier baseline --eager --verify-ir -XX:UseAVX=2 -XX:HeapBaseMinAddress=4g", .for_large_runs = false},
-    {.options = "--tier baseline --eager --stress 1 --allocations --specializations -XX:-UseCompressedOops"},
-    {.options = "--tier tiered -XX:UseAVX=2 -XX:HeapBaseMinAddress=4g"},
+    {.options = "--tier baseline --eager --verify-ir -XX:UseAVX=2", .for_large_runs = false},
+    {.options = "--tier baseline --eager --stress 1 --allocations --specializations"},
+    {.options = "--tier tiered -XX:UseAVX=2"},
     {.options = "--tier tiered {warm} --verify-ir --collect-every {interval}", .for_later_releases = true},
-    {.options = "--tier tiered --eager --verify-ir -XX:-UseCompressedOops", .for_large_runs = false},
+    {.options = "--tier tiered --eager --verify-ir", .for_large_runs = false},
     {.options = "--tier tiered --eager --stress 2 --profile-in {plain} -XX:ReservedCodeCacheSize=4m"},
 };
 

@@ -175,8 +175,6 @@ class JavaWords {
       java_.system_assertions = word[1] == 'e';
     } else if (word == "-XX:+ExitOnOutOfMemoryError") {
       java_.exits_out_of_memory = true;
-    } else if (word == "-XX:+UseCompressedOops" || word == "-XX:-UseCompressedOops") {
-      java_.narrows_references = word[4] == '+';
     } else if (word == "--enable-preview") {
       java_.preview_features = true;
     } else if (name == "--sun-misc-unsafe-memory-access" && name != word) {
@@ -204,8 +202,6 @@ class JavaWords {
       java_.max_heap_bytes = size();
     else if (flag == "InitialHeapSize")
       java_.least_heap_bytes = size();
-    else if (flag == "HeapBaseMinAddress")
-      java_.lowest_heap_address = size();
     else if (flag == "ThreadStackSize")
       java_.stack_bytes = size() << 10;
     else if (flag == "MaxRAMPercentage")

@@ -99,8 +99,7 @@ void Heap::unload_classes(const Collection& collection) {
         reach != Reach::as_needed || sizing_.needs_whole_collection(young_bytes - std::exchange(large_young_bytes_, 0));
     const bool unloads = whole && class_keepers_ == 0;
     Collection collection{find_pinned(here, whole, unloads),
-                          {roots_.first(root_count_)},
-                          {cleared_references_, unfinalized_},
+                          {roots_.first(root_count_), cleared_references_, unfinalized_},
                           weak_tables_,
                           finalizable_,
                           old_finalizable_,

@@ -24,9 +24,8 @@ class WeakTable {
 };
 
 struct Collection {
-  std::vector<Object*> pinned;             // each once, in a young collection
-  std::vector<Refs<Object>> slots;         // outside the heap
-  std::vector<std::span<Object*>> queues;  // whose objects may move too
+  std::vector<Object*> pinned;            // each once, in a young collection
+  std::vector<std::span<Object*>> slots;  // of objects that may move
   std::span<WeakTable* const> weak_tables;
   std::vector<Object*>& finalizable;  // whose finalizers are still to run; the old ones come first
   size_t& old_finalizable;
@@ -60,21 +59,25 @@ inline void copy_words(void* to, const void* from, size_t bytes) {
   }
 }
 
-using Slot = Ref<Object>;
-inline Slot& slot_at(Object& object, size_t offset) { return object.at<Object*>(offset); }
+inline Object*& slot_at(Object& object, size_t offset) {
+  return *reinterpret_cast<Object**>(reinterpret_cast<char*>(&object) + offset);
+}
+inline std::span<Object*> slots_of(Array& array) {
+  return {&slot_at(array, array_data_offset), static_cast<size_t>(array.length)};
+}
 
 // What a collector does once it has traced from the roots, in the order that Java prescribes. It supplies
-// `discovered`, the references that it has scanned; class_of(); is_live(); and keep(), which traces from more objects.
+// `discovered`, the references that it has scanned; class_of(); is_live(); and keep(), which traces from more slots.
 template <class Collector>
 void process_references(Collector& collector, Collection& collection, size_t first_finalizable) {
   const auto clear_dead = [&](bool phantoms_too) {
     for (Object* reference : collector.discovered) {
       const Klass& klass = Collector::class_of(reference);
-      Slot& referent = slot_at(*reference, klass.referent_offset);
+      Object*& referent = slot_at(*reference, klass.referent_offset);
       if (referent == nullptr || collector.is_live(referent) ||
           (klass.strength == Klass::Strength::phantom && !phantoms_too))
         continue;
-      referent.set_without_card(nullptr);
+      referent = nullptr;
       collection.cleared_references.push_back(reference);
     }
   };

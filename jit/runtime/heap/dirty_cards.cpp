@@ -9,7 +9,7 @@ namespace mda::jit {
 namespace {
 
 constexpr size_t cards_in_part = 512;
-// A card may hold nothing but such slots, so this bounds the memory for their lists.
+// Each word of a card may be such a slot, so this bounds the memory for their lists.
 constexpr size_t parts_in_round = 64;
 
 // Cleans the cards in use, and returns those of the old generation that were not.
@@ -59,7 +59,10 @@ class CardSearch {
     const Klass& klass = object.klass();
     if (klass.pointer_free) return;
     if (klass.is_array()) {
-      for (Slot& slot : static_cast<Array&>(object).references().within(card.start, card.end)) note(slot);
+      const auto first = reinterpret_cast<Object**>(card.start), end = reinterpret_cast<Object**>(card.end);
+      const std::span<Object*> all = slots_of(static_cast<Array&>(object));
+      for (Object** slot = std::max(first, all.data()); slot < std::min(end, all.data() + all.size()); ++slot)
+        note(*slot);
       return;
     }
     // The card of its start stands for all its fields.
@@ -68,9 +71,8 @@ class CardSearch {
   }
 
   // For null the slot itself stands in, which is old: a branch on it would often be mispredicted.
-  void note(Slot& slot) {
-    const void* object = slot.get();
-    const void* target = object != nullptr ? object : &slot;
+  void note(Object*& slot) {
+    const void* target = slot != nullptr ? static_cast<const void*>(slot) : &slot;
     if (space_.age_of(target) != Age::old) found.slots.push_back(&slot);
   }
 

@@ -8,7 +8,7 @@
 namespace mda::jit {
 
 struct PointersToYoung {
-  std::vector<Ref<Object>*> slots;
+  std::vector<Object**> slots;
   std::vector<Object*> references;  // each a java.lang.ref.Reference, whose referent is not among the slots
 };
 

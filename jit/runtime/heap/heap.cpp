@@ -27,17 +27,15 @@ size_t capacity_within(size_t limit) {
   return limit - (std::max(limit / 20, tolerated) - tolerated);
 }
 
-Refs<Object> new_slots(LowMemory& low, size_t count) { return {low.allocate(count * reference_format.size()), count}; }
-
 }  // namespace
 
 Heap::Heap(HeapOwner& owner, LowMemory& low, const HeapOptions& options)
     : owner_(owner),
       low_(low),
       options_(options),
-      space_(capacity_within(options.most_bytes), options.lowest_address),
+      space_(capacity_within(options.most_bytes)),
       sizing_(space_, options.least_bytes),
-      roots_(new_slots(low, root_capacity)) {}
+      roots_(low.make_array<Object*>(root_capacity)) {}
 
 void Heap::retire_buffer(JavaThread& thread) {
   const std::lock_guard lock{mutex_};
@@ -172,7 +170,7 @@ Array* Heap::new_multi_array(Klass& array_class, std::span<const int32_t> length
     if (length < 0) owner_.refuse_length(length);
   Array* array = new_array(array_class, lengths[0]);
   if (lengths.size() > 1)
-    for (Ref<Object>& element : array->references())
+    for (Ref<Object>& element : array->elements<Object*>())
       element = new_multi_array(*array_class.element, lengths.subspan(1));
   return array;
 }
@@ -185,12 +183,12 @@ Object* Heap::clone(Object& original) {
   });
 }
 
-Ref<Object>* Heap::new_root() {
+Object** Heap::new_root() {
   if (const std::lock_guard lock{mutex_}; !free_roots_.empty()) {
-    Ref<Object>* root = free_roots_.back();
+    Object** root = free_roots_.back();
     return free_roots_.pop_back(), root;
   }
-  return &new_static_fields(1, nullptr)[0];
+  return new_static_fields(1, nullptr).data();
 }
 
 ClassRoots& Heap::new_class_roots() {
@@ -198,15 +196,15 @@ ClassRoots& Heap::new_class_roots() {
   return *class_roots_.emplace_back(low_.make<ClassRoots>());
 }
 
-Refs<Object> Heap::new_static_fields(size_t count, ClassRoots* owner) {
+std::span<Object*> Heap::new_static_fields(size_t count, ClassRoots* owner) {
   const std::lock_guard lock{mutex_};
-  if (owner != nullptr && count != 0) return owner->static_fields.emplace_back(new_slots(low_, count));
+  if (owner != nullptr && count != 0) return owner->static_fields.emplace_back(low_.make_array<Object*>(count));
   if (count > roots_.size() - root_count_)
     throw Unsupported("the program has too many static fields and global references");
-  return roots_.after(std::exchange(root_count_, root_count_ + count)).first(count);
+  return roots_.subspan(std::exchange(root_count_, root_count_ + count), count);
 }
 
-void Heap::free_root(Ref<Object>* root) {
+void Heap::free_root(Object** root) {
   const std::lock_guard lock{mutex_};
   *free_roots_.emplace_back(root) = nullptr;
 }

@@ -43,7 +43,6 @@ class HeapOwner {
 
 struct HeapOptions {
   size_t least_bytes, most_bytes;
-  size_t lowest_address;
   uint32_t collect_every;  // for tests: allocations; 0 for never
 };
 
@@ -73,8 +72,8 @@ class Heap {
   void observe(HeapObserver& observer) { observer_ = &observer; }
 
   // A slot in low memory that keeps its object alive, and follows it.
-  Ref<Object>* new_root();
-  void free_root(Ref<Object>* root);
+  Object** new_root();
+  void free_root(Object** root);
   // Keeps the object alive, and in its place: for as long as those classes are loaded, or else for ever.
   template <class T>
   T* pin(T* object, ClassRoots* owner = nullptr) {
@@ -85,7 +84,7 @@ class Heap {
   // Keeps it in its place, but not alive.
   Object* pin_weakly(Object* object) { return pin(object, &nobody_); }
   ClassRoots& new_class_roots();
-  Refs<Object> new_static_fields(size_t count, ClassRoots* owner);
+  std::span<Object*> new_static_fields(size_t count, ClassRoots* owner);
   // While one lives, no class is unloaded and no pin is weak.
   class KeepClasses {
    public:
@@ -176,9 +175,9 @@ class Heap {
   Sizing sizing_;
   IdentityHashes hashes_{space_};
   std::vector<WeakTable*> weak_tables_{&hashes_};
-  Refs<Object> roots_;
+  std::span<Object*> roots_;
   size_t root_count_ = 0;
-  std::vector<Ref<Object>*> free_roots_;
+  std::vector<Object**> free_roots_;
   using Pin = std::pair<Object*, ClassRoots*>;
   std::vector<Pin> pinned_;
   // Of both parts: thousands of loaders may pin one object, and the set answers collisions by growing.

@@ -18,7 +18,6 @@ namespace {
 constexpr size_t page_cards = 4096 / card_bytes;
 // Smaller gaps are left to survivors, which fill them without a trip from compiled code to the VM.
 constexpr size_t least_eden_cards = 8;
-constexpr size_t end_of_low_memory = size_t{1} << 31;
 
 template <class T>
 T* reserve_table(size_t count) {
@@ -30,38 +29,20 @@ uint8_t* reserve_cards(size_t count) {
   return reinterpret_cast<uint8_t*>(
       count <= room_beside_classes
           ? reserve_memory(count + word_size, MAP_32BIT)
-          : reserve_memory(count + word_size, MAP_FIXED_NOREPLACE, from_address<void>(end_of_low_memory)));
-}
-
-// Pinned objects stay where they are, so the addresses leave room for the gaps between them: less of it, if that gives
-// references a cheaper format. They lie as high as that reaches, where few numbers on a stack look like one.
-std::span<char> reserve_addresses(size_t capacity, size_t lowest) {
-  const size_t wanted = round_up(3 * capacity, huge_page_bytes) + 32 * huge_page_bytes;
-  for (const uint16_t shift : {uint16_t{0}, uint16_t{3}}) {
-    const size_t end = size_t{1} << (32 + shift);
-    if (lowest >= end || end - lowest < 2 * capacity + 8 * huge_page_bytes) continue;
-    const size_t bytes = std::min(wanted, end - round_up(lowest, huge_page_bytes));
-    if (char* start = try_reserve_memory(bytes, MAP_FIXED_NOREPLACE, from_address<void>(end - bytes))) {
-      reference_format = {.size_log2 = 2, .shift = shift};
-      return {start, bytes};
-    }
-  }
-  reference_format = {};
-  const auto start = reinterpret_cast<uintptr_t>(reserve_memory(wanted + huge_page_bytes));
-  return {from_address<char>(round_up(start, huge_page_bytes)), wanted};
+          : reserve_memory(count + word_size, MAP_FIXED_NOREPLACE, from_address<void>(size_t{1} << 31)));
 }
 
 bool is_free(Age age) { return age <= Age::stale; }
 
 }  // namespace
 
-Space::Space(size_t most_bytes, size_t lowest_address)
-    : Space(most_bytes, reserve_addresses(most_bytes, std::max(lowest_address, end_of_low_memory))) {}
-
-Space::Space(size_t most_bytes, std::span<char> addresses)
+// Pinned objects stay where they are, so the addresses leave room for the gaps between them.
+Space::Space(size_t most_bytes)
     : capacity(most_bytes),
-      reserved_cards(addresses.size() / card_bytes),
-      base(addresses.data()),
+      reserved_cards((3 * capacity + 32 * huge_page_bytes) / card_bytes),
+      base(from_address<char>(
+          round_up(reinterpret_cast<uintptr_t>(reserve_memory(reserved_cards * card_bytes + huge_page_bytes)),
+                   huge_page_bytes))),
       ages(reserve_table<Age>(reserved_cards)),
       starts(reserve_table<uint64_t>(reserved_cards)) {
   card_table = {reinterpret_cast<uintptr_t>(base), reserved_cards * card_bytes, reserve_cards(reserved_cards)};

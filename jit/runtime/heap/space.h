@@ -27,8 +27,8 @@ struct Extent {
 
 class Space {
  public:
-  // What is in use and what is stale stay within `capacity` together. It sets `card_table` and `reference_format`.
-  Space(size_t capacity, size_t lowest_address);
+  // What is in use and what is stale stay within `capacity` together.
+  explicit Space(size_t capacity);
 
   bool holds(const void* address) const {
     return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(base) < top_ * card_bytes;
@@ -75,7 +75,6 @@ class Space {
     size_t first, end;
     size_t size() const { return end - first; }
   };
-  Space(size_t capacity, std::span<char> addresses);
   void set_age(Range range, Age age);
 
   size_t top_ = 0, last_top_ = 0;

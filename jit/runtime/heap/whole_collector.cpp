@@ -31,14 +31,12 @@ class WholeCollector {
 
   void run() {
     std::fill_n(space_.starts, space_.top(), 0);
-    for (const Refs<Object> slots : collection_.slots) trace(slots);
-    for (const std::span<Object*> queue : collection_.queues) trace(queue);
+    for (const std::span<Object*> slots : collection_.slots) trace(slots);
     keep(collection_.pinned);
     process_references(*this, collection_, 0);
     std::erase_if(collection_.pinned_if_alive, [&](const Object* object) { return !is_live(object); });
     plan();
-    for (const Refs<Object> slots : collection_.slots) update(slots);
-    for (const std::span<Object*> queue : collection_.queues) update(queue);
+    for (const std::span<Object*> slots : collection_.slots) update(slots);
     for (auto* objects : {&collection_.finalizable, &collection_.to_finalize, &collection_.cleared_references})
       update(*objects);
     collection_.old_finalizable = collection_.finalizable.size();
@@ -58,8 +56,8 @@ class WholeCollector {
   }
 
   // With all the classes that this leads to.
-  void keep(std::span<Object*> objects) {
-    trace(objects);
+  void keep(std::span<Object*> slots) {
+    trace(slots);
     while (std::count_if(collection_.classes.begin(), collection_.classes.end(),
                          [&](ClassRoots* roots) { return trace_if_reached(*roots); }) != 0)
       continue;
@@ -71,24 +69,15 @@ class WholeCollector {
   bool trace_if_reached(ClassRoots& roots) {
     if (roots.is_traced || !(roots.is_reached || roots.key == nullptr || is_live(roots.key))) return false;
     trace(roots.pinned);
-    for (const Refs<Object> fields : roots.static_fields) trace(collection_.slots.emplace_back(fields));
+    for (const std::span<Object*> fields : roots.static_fields) trace(collection_.slots.emplace_back(fields));
     return roots.is_traced = true;
   }
 
-  void trace(std::span<Object*> objects) {
-    for (Object* object : objects) mark(object);
-    trace_slices();
-  }
-  void trace(Refs<Object> slots) {
-    slices_.push_back(slots);
-    trace_slices();
-  }
-
-  void trace_slices() {
-    for (drain(); !slices_.empty(); drain()) {
-      Refs<Object>& rest = slices_.back();
-      const Refs<Object> slice = rest.first(std::min(rest.size(), longest_marked_slice));
-      if ((rest = rest.after(slice.size())).empty()) slices_.pop_back();
+  void trace(std::span<Object*> slots) {
+    for (slices_.push_back(slots); !slices_.empty(); drain()) {
+      std::span<Object*>& rest = slices_.back();
+      const std::span<Object*> slice = rest.first(std::min(rest.size(), longest_marked_slice));
+      if ((rest = rest.subspan(slice.size())).empty()) slices_.pop_back();
       for (size_t i = slice.size(); i-- > 0;) mark(slice[i]);
     }
   }
@@ -124,7 +113,7 @@ class WholeCollector {
     }
     if (klass.roots != nullptr) klass.roots->is_reached = true;
     if (klass.pointer_free) return;
-    if (klass.is_array()) return void(slices_.push_back(static_cast<Array&>(object).references()));
+    if (klass.is_array()) return void(slices_.push_back(slots_of(static_cast<Array&>(object))));
     for (size_t i = klass.reference_offsets.size(); i-- > 0;) mark(slot_at(object, klass.reference_offsets[i]));
     if (klass.strength == Klass::Strength::soft && !collection_.clears_soft_references)
       mark(slot_at(object, klass.referent_offset));
@@ -163,14 +152,11 @@ class WholeCollector {
                                      (destination + static_cast<size_t>(std::popcount(before))) * word_size);
   }
 
-  [[gnu::always_inline]] void update(Slot& slot) const {
-    if (Object* object = slot) slot.set_without_card(destination_of(object));
+  [[gnu::always_inline]] void update(Object*& slot) const {
+    if (slot != nullptr) slot = destination_of(slot);
   }
-  void update(Refs<Object> slots) const {
-    for (Slot& slot : slots) update(slot);
-  }
-  void update(std::span<Object*> objects) const {
-    for (Object*& object : objects) object = destination_of(object);
+  void update(std::span<Object*> slots) const {
+    for (Object*& slot : slots) update(slot);
   }
 
   void move_objects() {
@@ -179,7 +165,7 @@ class WholeCollector {
         auto* object =
             reinterpret_cast<Object*>(space_.start_of(card) + static_cast<size_t>(std::countr_zero(bits)) * word_size);
         const Klass& klass = object->klass();
-        if (klass.is_array() && !klass.pointer_free) update(static_cast<Array*>(object)->references());
+        if (klass.is_array() && !klass.pointer_free) update(slots_of(*static_cast<Array*>(object)));
         for (const uint32_t offset : klass.reference_offsets) update(slot_at(*object, offset));
         if (klass.strength != Klass::Strength::none) update(slot_at(*object, klass.referent_offset));
         Object* destination = destination_of(object);
@@ -194,7 +180,7 @@ class WholeCollector {
   const size_t plan_bytes_;
   CardPlan* const plans_;
   std::vector<Object*> unscanned_;
-  std::vector<Refs<Object>> slices_;
+  std::vector<std::span<Object*>> slices_;
   std::vector<Extent> filled_;
 };
 

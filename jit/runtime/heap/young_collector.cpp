@@ -25,8 +25,7 @@ class YoungCollector {
     for (Object* object : collection_.pinned)
       if (is_young(space_.age_of(object))) leave_in_place(object);
     scan_dirty_cards(space_, [&](const PointersToYoung& pointers) { keep_targets(pointers); });
-    for (const Refs<Object> slots : collection_.slots) slices_.push_back(slots), drain();
-    for (const std::span<Object*> queue : collection_.queues) keep(queue);
+    for (const std::span<Object*> slots : collection_.slots) keep(slots);
     process_references(*this, collection_, collection_.old_finalizable);
     for (Object* reference : discovered) update(slot_at(*reference, class_of(reference).referent_offset));
     keep(std::span{collection_.finalizable}.subspan(collection_.old_finalizable));
@@ -43,9 +42,8 @@ class YoungCollector {
 
   bool is_live(Object* object) const { return fate_of(object).object != nullptr; }
 
-  void keep(std::span<Object*> objects) {
-    for (Object*& object : objects)
-      if (const Age age = space_.age_of(object); is_young(age)) object = survivor_of(object, age);
+  void keep(std::span<Object*> slots) {
+    slices_.push_back(slots);
     drain();
   }
 
@@ -71,16 +69,15 @@ class YoungCollector {
     object->klass_address |= stays;
   }
 
-  [[gnu::always_inline]] void push(Slot& slot) {
-    const Object* object = slot;
-    if (object == nullptr || space_.age_of(object) == Age::old) return;
-    __builtin_prefetch(object);
+  [[gnu::always_inline]] void push(Object*& slot) {
+    if (slot == nullptr || space_.age_of(slot) == Age::old) return;
+    __builtin_prefetch(slot);
     unscanned_.push_back(&slot);
   }
 
   [[gnu::always_inline]] void scan(Object& object, const Klass& klass) {
     if (klass.pointer_free) return;
-    if (klass.is_array()) return void(slices_.push_back(static_cast<Array&>(object).references()));
+    if (klass.is_array()) return void(slices_.push_back(slots_of(static_cast<Array&>(object))));
     // The first field ends up on top, which tends to follow the order of use.
     for (size_t i = klass.reference_offsets.size(); i-- > 0;) push(slot_at(object, klass.reference_offsets[i]));
     if (klass.strength != Klass::Strength::none) [[unlikely]]
@@ -95,30 +92,30 @@ class YoungCollector {
   void drain() {
     for (;;) {
       while (!unscanned_.empty()) {
-        Slot& slot = *unscanned_.back();
+        Object*& slot = *unscanned_.back();
         unscanned_.pop_back();
         update(slot);
       }
       if (slices_.empty()) return;
-      Refs<Object>& rest = slices_.back();
-      const Refs<Object> slice = rest.first(std::min(rest.size(), longest_slice));
-      if ((rest = rest.after(slice.size())).empty()) slices_.pop_back();
+      std::span<Object*>& rest = slices_.back();
+      const std::span<Object*> slice = rest.first(std::min(rest.size(), longest_slice));
+      if ((rest = rest.subspan(slice.size())).empty()) slices_.pop_back();
       for (size_t i = slice.size(); i-- > 0;) push(slice[i]);
     }
   }
 
   // The card of a slot whose object is still young must be found again next time.
-  [[gnu::always_inline]] void update(Slot& slot) {
+  [[gnu::always_inline]] void update(Object*& slot) {
     Object* object = slot;
     if (object == nullptr) return;
     const Age age = space_.age_of(object);
-    if (is_young(age)) slot.set_without_card(survivor_of(object, age));
+    if (is_young(age)) {
+      if ((object->klass_address & forwarded) != 0)
+        slot = from_address<Object>(header_of(object) - forwarded);
+      else if (!is_staying(object))
+        slot = evacuate(object, age);
+    }
     if (stays_young(age) || age == Age::next_survivor) card_table.mark(&slot);
-  }
-
-  [[gnu::always_inline]] Object* survivor_of(Object* young, Age age) {
-    if ((young->klass_address & forwarded) != 0) return from_address<Object>(header_of(young) - forwarded);
-    return is_staying(young) ? young : evacuate(young, age);
   }
 
   [[gnu::always_inline]] Object* evacuate(Object* object, Age age) {
@@ -150,7 +147,7 @@ class YoungCollector {
   // The slots are scattered, so each is fetched well before its turn.
   void keep_targets(const PointersToYoung& pointers) {
     constexpr size_t batch = 16;
-    const std::vector<Slot*>& slots = pointers.slots;
+    const std::vector<Object**>& slots = pointers.slots;
     for (size_t i = 0; i < slots.size(); ++i) {
       __builtin_prefetch(slots[std::min(i + batch, slots.size() - 1)]);
       push(*slots[i]);
@@ -181,8 +178,8 @@ class YoungCollector {
   Extent& promoted_;
   const bool promotes_all_;
   Extent survivors_;
-  std::vector<Slot*> unscanned_;
-  std::vector<Refs<Object>> slices_;
+  std::vector<Object**> unscanned_;
+  std::vector<std::span<Object*>> slices_;
   std::vector<Object*> staying_;
 };
 

@@ -81,7 +81,7 @@ JavaMethod& stub_for(Klass& host, std::string_view descriptor, Link link) {
 
   Klass& klass = define_generated(writer, host);
   klass.resolved[index] = &target;  // its class may have no name to be found by
-  klass.fields[0].in<Object*>(nullptr) = appendix->references()[0];
+  klass.fields[0].in<Object*>(nullptr) = appendix->data<Object*>()[0];
   klass.methods[0].inlining = JavaMethod::Inline::always;
   return klass.methods[0];
 }

@@ -40,9 +40,9 @@ struct ConcatPiece {
 
   void set(const String* string) {
     if (!string) return set("null");
-    text = string->value()->data<char>();
+    text = string->value->data<char>();
     length = static_cast<size_t>(string->length());
-    wide = string->coder() == String::utf16;
+    wide = string->coder == String::utf16;
   }
 
   void set(const JavaField& argument) {
@@ -91,11 +91,11 @@ Object* concatenate_short(const Recipe& recipe) {
     const uint64_t bits = constant != nullptr ? to_bits(constant) : *unread++;
     if (kind == ValueKind::reference && bits != 0) {
       const auto* string = from_address<const String>(bits);
-      if (!is_wide && string->coder() != String::latin1) return concatenate_short<char16_t>(recipe);
-      const auto length = static_cast<size_t>(is_wide ? string->length() : string->value()->length);
+      if (!is_wide && string->coder != String::latin1) return concatenate_short<char16_t>(recipe);
+      const auto length = static_cast<size_t>(is_wide ? string->length() : string->value->length);
       if (length > static_cast<size_t>(text + longest - next)) return nullptr;
-      string->coder() == String::latin1 ? add(string->value()->data<uint8_t>(), length)
-                                        : add(string->value()->data<Unit>(), length);
+      string->coder == String::latin1 ? add(string->value->data<uint8_t>(), length)
+                                      : add(string->value->data<Unit>(), length);
     } else if (kind == ValueKind::int_) {
       add_number(static_cast<int32_t>(bits));
     } else if (kind == ValueKind::char_) {
@@ -163,8 +163,8 @@ JavaMethod& link_concat(const Bootstrap& bootstrap, bool has_recipe) {
     if (constant.empty()) return;
     String* string = runtime().heap().pin(new_string(constant), bootstrap.host.roots);
     ConcatPart& part = recipe.emplace_back(ConcatPart{string, nullptr});
-    if (string->coder() == String::latin1)
-      part.latin1 = runtime().heap().pin<Array>(string->value(), bootstrap.host.roots)->elements<uint8_t>();
+    if (string->coder == String::latin1)
+      part.latin1 = runtime().heap().pin<Array>(string->value, bootstrap.host.roots)->elements<uint8_t>();
     constant.clear();
   };
   size_t next_argument = 0, next_constant = 1;

@@ -55,7 +55,7 @@ std::string descriptor_of_type(Object* type) {
   if (&type->klass() == &known<"java/lang/Class">()) return klass_of(type).descriptor();
   if (&type->klass() == &known<"java/lang/String">()) return to_modified_utf8(type);
   std::string text = "(";
-  for (Object* parameter : field<Array*>(type, "ptypes")->references()) text += klass_of(parameter).descriptor();
+  for (Object* parameter : field<Array*>(type, "ptypes")->elements<Object*>()) text += klass_of(parameter).descriptor();
   return text + ')' + klass_of(field<Object*>(type, "rtype")).descriptor();
 }
 

@@ -24,8 +24,8 @@ std::span<char> array_region(Array* array, jsize start, jsize count) {
 
 std::u16string string_region(String* string, jsize start, jsize count) {
   check_region(string->length(), start, count, "java/lang/StringIndexOutOfBoundsException");
-  if (string->coder() == String::utf16) return {string->value()->data<char16_t>() + start, static_cast<size_t>(count)};
-  return {string->value()->data<uint8_t>() + start, string->value()->data<uint8_t>() + start + count};
+  if (string->coder == String::utf16) return {string->value->data<char16_t>() + start, static_cast<size_t>(count)};
+  return {string->value->data<uint8_t>() + start, string->value->data<uint8_t>() + start + count};
 }
 
 // With zeros behind it, for native code to keep until it is released.
@@ -40,7 +40,7 @@ void* copy_for_native(const Items& items, jboolean* is_copy) {
 
 Ref<Object>& element_at(Array* array, jsize index) {
   if (index < 0 || index >= array->length) throw JavaException(make_index_out_of_bounds(index, array->length));
-  return array->references()[index];
+  return array->data<Object*>()[index];
 }
 
 template <ValueKind kind>
@@ -73,7 +73,7 @@ void add_array_functions(JniTable& table) {
   table.GetArrayLength = JniFunction{[](Array* array) { return array->length; }};
   table.NewObjectArray = JniFunction{[](jsize length, Klass& element, Object* initial) {
     Array* array = runtime().heap().new_array(runtime().classes().array_of(element), length);
-    for (Ref<Object>& slot : array->references()) slot = initial;
+    for (Ref<Object>& slot : array->elements<Object*>()) slot = initial;
     return array;
   }};
   table.GetObjectArrayElement =

@@ -12,25 +12,25 @@ class WeakReferences final : public WeakTable {
  public:
   WeakReferences() { runtime().heap().add_weak_table(*this); }
 
-  Ref<Object>* add() {
+  Object** add() {
     const std::lock_guard lock{mutex_};
-    if (free_.empty()) return &Ref<Object>::at(&slots_.emplace_back());
-    Ref<Object>* slot = free_.back();
+    if (free_.empty()) return &slots_.emplace_back();
+    Object** slot = free_.back();
     return free_.pop_back(), slot;
   }
-  void remove(Ref<Object>* slot) {
+  void remove(Object** slot) {
     const std::lock_guard lock{mutex_};
     *free_.emplace_back(slot) = nullptr;
   }
   void sweep(bool, const FateOf& fate_of) override {
-    for (uint64_t& word : slots_)
-      if (Ref<Object>& slot = Ref<Object>::at(&word); slot != nullptr) slot = fate_of(slot).object;
+    for (Object*& slot : slots_)
+      if (slot != nullptr) slot = fate_of(slot).object;
   }
 
  private:
   std::mutex mutex_;
-  std::deque<uint64_t> slots_;
-  std::vector<Ref<Object>*> free_;
+  std::deque<Object*> slots_;
+  std::vector<Object**> free_;
 };
 
 WeakReferences& weak_references() {
@@ -39,12 +39,12 @@ WeakReferences& weak_references() {
 }
 
 uintptr_t tag_of(jobject reference) { return to_bits(reference) & tag_bits; }
-Ref<Object>* slot_behind(jobject reference) { return from_address<Ref<Object>>(to_bits(reference) & ~tag_bits); }
+Object** slot_behind(jobject reference) { return from_address<Object*>(to_bits(reference) & ~tag_bits); }
 
 }  // namespace
 
 Object* object_of(jobject reference) {
-  return tag_of(reference) == 0 ? reinterpret_cast<Object*>(reference) : slot_behind(reference)->get();
+  return tag_of(reference) == 0 ? reinterpret_cast<Object*>(reference) : *slot_behind(reference);
 }
 
 jobject new_local(Object* object) {
@@ -65,7 +65,7 @@ void delete_local(jobject reference) {
 
 jobject new_global(Object* object, bool is_weak) {
   if (object == nullptr) return nullptr;
-  Ref<Object>* slot = is_weak ? weak_references().add() : runtime().heap().new_root();
+  Object** slot = is_weak ? weak_references().add() : runtime().heap().new_root();
   *slot = object;
   return from_address<_jobject>(to_bits(slot) | (is_weak ? weak_tag : global_tag));
 }

@@ -17,8 +17,12 @@ constexpr int32_t fully_booted = 4;
 std::atomic<bool> has_booted = false;
 
 void check_string_layout() {
-  const auto offset_of = [](std::string_view name) { return field_named(known<"java/lang/String">(), name).offset; };
-  if (offset_of("value") != String::value_offset || offset_of("coder") != String::coder_offset())
+  alignas(String) char storage[sizeof(String)];
+  String& sample = *reinterpret_cast<String*>(storage);
+  const auto is_at = [&](std::string_view name, void* member) {
+    return &field_named(known<"java/lang/String">(), name).in<char>(&sample) == member;
+  };
+  if (!is_at("value", &sample.value) || !is_at("coder", &sample.coder) || !is_at("hash", &sample.hash))
     runtime().exit(1, "this JDK's String is not laid out as mda expects");
 }
 

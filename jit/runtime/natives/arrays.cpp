@@ -12,17 +12,13 @@ constexpr Literal arrays_class = "java/util/Arrays";
 template <class Bits, class T>
 bool try_fill(Array* array, int32_t from, int32_t to, T value) {
   if (array == nullptr || from < 0 || from > to || to > array->length) return false;
-  if constexpr (std::is_pointer_v<T> && sizeof(Bits) == 8)
-    if (reference_format.is_narrow()) return try_fill<uint32_t>(array, from, to, value);
   Bits* first = array->data<Bits>() + from;
   const auto count = static_cast<size_t>(to - from);
-  uint64_t bits = to_bits(value);
   if constexpr (std::is_pointer_v<T>) {
     if (value != nullptr && !is_subtype(value->klass(), *array->klass().element)) return false;
     if (value != nullptr) card_table.mark(first, count * sizeof(Bits));
-    bits = reference_format.encode(bits);
   }
-  fill_elements(first, count, static_cast<Bits>(bits));
+  fill_elements(first, count, static_cast<Bits>(to_bits(value)));
   return true;
 }
 
@@ -47,11 +43,11 @@ Object* try_copy(Array* source, int32_t from, int32_t to, Object* type) {
   Array* copy = runtime().heap().new_array(klass, to - from);
   // The copy is young, so its references need no cards.
   const int32_t count = std::min(to, source->length) - from;
-  std::memcpy(copy->data<char>(), &source->references()[from], static_cast<size_t>(count) * reference_format.size());
+  std::copy_n(source->data<uint64_t>() + from, count, copy->data<uint64_t>());
   if (&klass == &source->klass() || is_subtype(source->klass(), klass)) return copy;
   // No other thread can change the copy.
   Klass* fitting = klass.element;
-  for (const Object* element : copy->references().first(static_cast<size_t>(count)))
+  for (const Object* element : copy->elements<Object*>().first(static_cast<size_t>(count)))
     if (element != nullptr && &element->klass() != fitting &&
         !is_subtype(*(fitting = &element->klass()), *klass.element))
       return nullptr;

@@ -23,7 +23,7 @@ Object* base_module() {
 Object* take_late_options(Object* properties) {
   Object* taken = construct("java/util/HashMap", "()");
   Object* entries = field<Object*>(properties, "map");
-  for (Object* key : call_virtual<Array*>(call_virtual(entries, "keySet()"), "toArray()")->references()) {
+  for (Object* key : call_virtual<Array*>(call_virtual(entries, "keySet()"), "toArray()")->elements<Object*>()) {
     const std::string name = &key->klass() == &known<"java/lang/String">() ? to_utf8(key) : "";
     if (name.starts_with("jdk.module.") && runtime().property(name) == nullptr)
       call_virtual(taken, "put(", key, call_virtual(entries, "remove(Ljava/lang/Object;)", key));
@@ -51,7 +51,7 @@ void define_module(Object* module, bool is_open, Object* version, Object* locati
   const bool is_in_image = loader == nullptr && location != nullptr && to_utf8(location).starts_with("jrt:/");
   std::vector<std::string> packages;
   if (!is_in_image)
-    for (Object* package : package_names->references()) packages.push_back(slashed(to_modified_utf8(package)));
+    for (Object* package : package_names->elements<Object*>()) packages.push_back(slashed(to_modified_utf8(package)));
   runtime().modules().define({runtime().heap().pin(module, loader != nullptr ? &loader->roots : nullptr), loader, name,
                               version != nullptr ? to_utf8(version) : "", is_open, is_in_image},
                              packages);

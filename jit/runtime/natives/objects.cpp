@@ -45,7 +45,7 @@ void check_copy_types(Array* source, Array* target) {
 void copy_checking_each(Array& source, int32_t from, Array& target, int32_t to, int32_t count) {
   Klass &have = *source.klass().element, &want = *target.klass().element;
   for (int32_t i = 0; i < count; ++i) {
-    Object* element = source.references()[from + i];
+    Object* element = source.data<Object*>()[from + i];
     if (element && !is_subtype(element->klass(), want))
       throw_java(array_store,
                  is_subtype(want, have)
@@ -54,7 +54,7 @@ void copy_checking_each(Array& source, int32_t from, Array& target, int32_t to, 
                                    dotted(have.name), dotted(want.name))
                      : fmt::format("arraycopy: type mismatch: can not copy {}[] into {}[]", dotted(have.name),
                                    dotted(want.name)));
-    target.references()[to + i] = element;
+    target.data<Object*>()[to + i] = element;
   }
 }
 

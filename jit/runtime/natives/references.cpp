@@ -40,7 +40,7 @@ class Service {
 Service reference_handler, finalizer;
 
 // Under the VM's lock: each Cleaner whose thread is still to start.
-std::vector<Ref<Object>*> idle_cleaners;
+std::vector<Object**> idle_cleaners;
 
 void start_cleaner(Object* cleaner, Object* factory) {
   call<void>(original<"jdk/internal/ref/CleanerImpl", "start">(), field<Object*>(cleaner, "impl"), cleaner, factory);
@@ -59,10 +59,9 @@ void start_idle_cleaners() {
   const Heap::Overdraft overdraft;
   while (!idle_cleaners.empty()) {
     const auto take = [] {
-      Object* object = *idle_cleaners.back();
-      runtime().heap().free_root(idle_cleaners.back());
+      Object** root = idle_cleaners.back();
       idle_cleaners.pop_back();
-      return object;
+      return std::exchange(*root, nullptr);
     };
     Object* factory = take();
     start_cleaner(take(), factory);

@@ -39,13 +39,13 @@ Array* reflect_all(std::string_view class_name, std::span<Member> members, bool 
 
 Object* invoke_reflectively(JavaMethod& method, Object* receiver, Object* reflected, Array* arguments) {
   constexpr std::string_view bad_argument = "java/lang/IllegalArgumentException";
-  const auto types = field<Array*>(reflected, "parameterTypes")->references();
+  const auto types = field<Array*>(reflected, "parameterTypes")->elements<Object*>();
   if (std::ssize(types) != (arguments ? arguments->length : 0)) throw_java(bad_argument, "wrong number of arguments");
   std::array<uint64_t, 256> bits{};  // the collector looks at all of it
   size_t count = 0;
   if (!method.is_static()) bits[count++] = to_bits(receiver);
   for (size_t i = 0; i < types.size(); ++i) {
-    Object* argument = arguments->references()[i];
+    Object* argument = arguments->data<Object*>()[i];
     const auto value = convert_value({ValueKind::reference, to_bits(argument)}, klass_of(types[i]));
     if (!value) throw_java(bad_argument, argument ? "argument type mismatch" : "");
     bits[count++] = value->bits;
@@ -69,8 +69,8 @@ Array* reflect_parameters(Object* executable) {
   Array* parameters = runtime().heap().new_array(known<"[Ljava/lang/reflect/Parameter;">(), reader.u1());
   for (int32_t i = 0; i < parameters->length; ++i) {
     const uint16_t name = reader.u2(), flags = reader.u2();
-    parameters->references()[i] = construct("java/lang/reflect/Parameter", "(",
-                                            name ? intern(holder.pool().utf8(name)) : nullptr, flags, executable, i);
+    parameters->data<Object*>()[i] = construct("java/lang/reflect/Parameter", "(",
+                                               name ? intern(holder.pool().utf8(name)) : nullptr, flags, executable, i);
   }
   return parameters;
 }

@@ -29,7 +29,7 @@ std::vector<TraceFrame> frames_below(const Klass& own, Object* walker, size_t li
 Ref<Array>& member_of(Object* info) {
   return field<Array*>(info, runtime().release() >= 25 ? "classOrMemberName" : "memberName");
 }
-TraceFrame& frame_in(Object* info) { return *member_of(info)->references<Array>()[0]->data<TraceFrame>(); }
+TraceFrame& frame_in(Object* info) { return *member_of(info)->data<Array*>()[0]->data<TraceFrame>(); }
 
 Object* frame_stream(Object* walker) {
   constexpr int32_t retains_class_flag = 0x8000000;

@@ -61,7 +61,7 @@ void add_system_natives(Natives& natives) {
   for (const char* name : {"jdk/internal/vm/ContinuationSupport", "jdk/internal/vm/ForeignLinkerSupport"})
     natives.in(name).no_op("isSupported0").since(21);
   natives.in("jdk/internal/vm/vector/VectorSupport").no_op("registerNatives").leaf("getMaxLaneCount", [](Object* type) {
-    return 32 >> size_log2_of(klass_of(type).kind);
+    return 32 >> info(klass_of(type).kind).size_log2;
   });
   natives.in("jdk/internal/misc/ScopedMemoryAccess")
       .no_op("registerNatives")

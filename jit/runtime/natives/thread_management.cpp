@@ -83,7 +83,7 @@ Array* dump_threads(Array* asked, bool with_monitors, int32_t depth) {
   if (asked != nullptr)
     ids.assign(asked->data<int64_t>(), asked->data<int64_t>() + asked->length);
   else
-    for (Object* thread : living_threads()->references()) ids.push_back(field<int64_t>(thread, "tid"));
+    for (Object* thread : living_threads()->elements<Object*>()) ids.push_back(field<int64_t>(thread, "tid"));
   return new_object_array(known<"java/lang/management/ThreadInfo">(), ids,
                           [&](int64_t id) { return thread_info(id, depth, with_monitors); });
 }
@@ -99,9 +99,9 @@ Array* find_deadlocked(bool monitors_only) {
 }
 
 int32_t daemon_count() {
-  int32_t count = 0;
-  for (Object* thread : living_threads()->references()) count += call_virtual<bool>(thread, "isDaemon") ? 1 : 0;
-  return count;
+  const auto all = living_threads()->elements<Object*>();
+  return static_cast<int32_t>(
+      std::count_if(all.begin(), all.end(), [](Object* thread) { return call_virtual<bool>(thread, "isDaemon"); }));
 }
 
 Threads::Census census() {
@@ -138,7 +138,7 @@ void add_thread_management_natives(Natives& natives) {
            [](Array* ids, bool with_monitors, bool, int32_t depth) { return dump_threads(ids, with_monitors, depth); })
       .add("getThreadInfo1", [](Array* ids, int32_t depth, Array* infos) {
         for (int32_t i = 0; i < ids->length; ++i)
-          infos->references()[i] = thread_info(ids->data<int64_t>()[i], depth, false);
+          infos->data<Object*>()[i] = thread_info(ids->data<int64_t>()[i], depth, false);
       });
   add_figure<cpu_time>(natives, "getThreadTotalCpuTime0", "getThreadTotalCpuTime1");
   add_figure<user_time>(natives, "getThreadUserCpuTime0", "getThreadUserCpuTime1");

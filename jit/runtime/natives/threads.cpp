@@ -139,7 +139,7 @@ void park(bool absolute, int64_t time) {
 Array* stack_traces(Array* asked) {
   std::vector<std::vector<TraceFrame>> traces;
   threads().stop_the_world([&] {
-    for (Object* object : asked->references()) {
+    for (Object* object : asked->elements<Object*>()) {
       const JavaThread* thread = from_address<JavaThread>(field<uint64_t>(object, "eetop"));
       traces.push_back(thread != nullptr ? visible_frames(*thread) : std::vector<TraceFrame>{});
     }
@@ -149,7 +149,7 @@ Array* stack_traces(Array* asked) {
 
 Object* stack_trace_of(Object* thread) {
   return stack_traces(new_object_array(known<"java/lang/Thread">(), std::array{thread}, std::identity{}))
-      ->references()[0];
+      ->data<Object*>()[0];
 }
 
 }  // namespace
@@ -187,10 +187,10 @@ Array* living_threads() {
     threads().stop_the_world([&] {
       for (const JavaThread* thread : threads().all())
         if (thread->status != nullptr && running(thread->object) != nullptr && count++ < room)
-          found->references()[count - 1] = thread->object;
+          found->data<Object*>()[count - 1] = thread->object;
     });
     if (count <= room)
-      return new_object_array(known<"java/lang/Thread">(), found->references().first(count),
+      return new_object_array(known<"java/lang/Thread">(), found->elements<Object*>().first(count),
                               [](Object* thread) { return thread; });
   }
 }

@@ -15,19 +15,14 @@ char* raw_address(Object* base, uint64_t offset) { return from_address<char>(to_
 template <class T>
 T read_raw(Object* base, uint64_t offset) {
   T value;
-  if constexpr (std::is_pointer_v<T>)
-    value = Ref<Object>::at(raw_address(base, offset));
-  else
-    std::memcpy(&value, raw_address(base, offset), sizeof(T));
+  std::memcpy(&value, raw_address(base, offset), sizeof(T));  // NOLINT(bugprone-sizeof-expression)
   return value;
 }
 
 template <class T>
 void write_raw(Object* base, uint64_t offset, T value) {
-  if constexpr (std::is_pointer_v<T>)
-    Ref<Object>::at(raw_address(base, offset)) = value;
-  else
-    std::memcpy(raw_address(base, offset), &value, sizeof(T));
+  std::memcpy(raw_address(base, offset), &value, sizeof(T));  // NOLINT(bugprone-sizeof-expression)
+  if constexpr (std::is_pointer_v<T>) card_table.mark(raw_address(base, offset));
 }
 
 template <class T>
@@ -40,14 +35,15 @@ void add_raw_access(Natives& natives, std::array<std::string_view, 2> getters,
                [](Object*, Object* base, uint64_t offset, T value) { write_raw(base, offset, value), full_fence(); });
 }
 
-template <class T, ValueKind kind>
+template <class T>
 void add_compare_and_swap(Natives& natives, std::string_view set, std::string_view exchange) {
   static constexpr auto swap = [](Object*, Object* base, uint64_t offset, T expected, T value) {
+    T old = expected;
     if (threads().is_parallel().load(std::memory_order_relaxed))
-      return from_bits<T>(
-          compare_and_exchange({kind, to_bits(expected)}, {kind, to_bits(value)}, raw_address(base, offset)).bits);
-    const T old = read_raw<T>(base, offset);
-    if (old == expected) write_raw(base, offset, value);
+      std::atomic_ref{*reinterpret_cast<T*>(raw_address(base, offset))}.compare_exchange_strong(old, value);
+    else if ((old = read_raw<T>(base, offset)) == expected)
+      write_raw(base, offset, value);
+    if constexpr (std::is_pointer_v<T>) card_table.mark(raw_address(base, offset));
     return old;
   };
   natives.leaf(exchange, swap).leaf(set, [](Object* self, Object* base, uint64_t offset, T expected, T value) {
@@ -132,9 +128,9 @@ void add_unsafe_natives(Natives& natives) {
   MDA_RAW_ACCESS(double, Double);
   MDA_RAW_ACCESS(Object*, Reference);
 #undef MDA_RAW_ACCESS
-  add_compare_and_swap<int32_t, ValueKind::int_>(natives, "compareAndSetInt", "compareAndExchangeInt");
-  add_compare_and_swap<int64_t, ValueKind::long_>(natives, "compareAndSetLong", "compareAndExchangeLong");
-  add_compare_and_swap<Object*, ValueKind::reference>(natives, "compareAndSetReference", "compareAndExchangeReference");
+  add_compare_and_swap<int32_t>(natives, "compareAndSetInt", "compareAndExchangeInt");
+  add_compare_and_swap<int64_t>(natives, "compareAndSetLong", "compareAndExchangeLong");
+  add_compare_and_swap<Object*>(natives, "compareAndSetReference", "compareAndExchangeReference");
 }
 
 }  // namespace mda::jit

@@ -10,7 +10,7 @@ namespace mda::jit {
 
 struct ClassRoots {
   const Object* key = nullptr;  // the loader or the mirror, which they pin; while it is null they cannot be unloaded
-  std::vector<Refs<Object>> static_fields;
+  std::vector<std::span<Object*>> static_fields;
   std::function<void()> on_unload;  // called in the pause
   std::atomic<bool> is_unloaded = false;
 

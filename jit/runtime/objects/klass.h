@@ -163,11 +163,6 @@ inline constexpr size_t vtable_offset = sizeof(Klass);
 static_assert(std::is_standard_layout_v<Klass> && std::is_standard_layout_v<JavaMethod>);
 static_assert(offsetof(JavaMethod, entry) == 0);
 
-// Of a field or an element.
-inline uint8_t size_log2_of(ValueKind kind) {
-  return kind == ValueKind::reference ? static_cast<uint8_t>(reference_format.size_log2)
-                                      : info(kind).primitive_size_log2;
-}
 inline size_t array_size(const Klass& klass, int32_t length) {
   return round_up(array_data_offset + (static_cast<size_t>(length) << klass.element_size_log2), array_granule);
 }

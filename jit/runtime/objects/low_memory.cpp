@@ -15,16 +15,11 @@ extern "C" int __lsan_is_turned_off() { return 1; }
 
 namespace mda::jit {
 
-char* try_reserve_memory(size_t bytes, int extra_flags, void* at) {
+char* reserve_memory(size_t bytes, int extra_flags, void* at) {
   void* start =
       mmap(at, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | extra_flags, -1, 0);
-  return start != MAP_FAILED ? static_cast<char*>(start) : nullptr;
-}
-
-char* reserve_memory(size_t bytes, int extra_flags, void* at) {
-  char* start = try_reserve_memory(bytes, extra_flags, at);
-  if (start == nullptr) throw_io_error("reserve", "address space");
-  return start;
+  if (start == MAP_FAILED) throw_io_error("reserve", "address space");
+  return static_cast<char*>(start);
 }
 
 LowMemory::LowMemory(size_t capacity)

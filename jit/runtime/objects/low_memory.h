@@ -15,7 +15,6 @@ namespace mda::jit {
 
 // Maps zeroed pages, for good, without committing them.
 char* reserve_memory(size_t bytes, int extra_flags = 0, void* at = nullptr);
-char* try_reserve_memory(size_t bytes, int extra_flags, void* at);  // null if the kernel refuses
 
 // Zeroed, and not scanned by the collector. Only what a Lease took is ever given back.
 class LowMemory {

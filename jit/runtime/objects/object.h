@@ -1,8 +1,10 @@
-// How Java objects and arrays lie in memory.
+// How Java objects and arrays lie in memory, and the one way to store a reference into them.
 #pragma once
 
-#include <mda/jit/runtime/objects/reference.h>
+#include <mda/jit/runtime/objects/low_memory.h>
 #include <mda/layout/cells.h>
+
+#include <atomic>
 
 namespace mda::jit {
 
@@ -12,12 +14,49 @@ struct Object;
 // An object's size is a multiple of the first, and an array's of the second.
 inline constexpr size_t word_size = 8, array_granule = 16;
 
+// A byte for each card of the heap, set where a reference has been stored since the last collection.
+struct CardTable {
+  static constexpr int shift = 9;
+  uintptr_t heap_start = 0;
+  size_t heap_bytes = 0;
+  uint8_t* dirty = nullptr;  // below 4 GiB
+
+  void mark(const void* slot) const {
+    if (const uintptr_t offset = reinterpret_cast<uintptr_t>(slot) - heap_start; offset < heap_bytes)
+      std::atomic_ref{dirty[offset >> shift]}.store(1, std::memory_order_relaxed);
+  }
+  void mark(const void* first, size_t bytes) const {
+    const auto start = reinterpret_cast<uintptr_t>(first);
+    for (uintptr_t card = start >> shift; card << shift < start + bytes; ++card)
+      mark(from_address<void>(card << shift));
+  }
+};
+inline CardTable card_table;
+
+// A reference in a field or an element. Assigning to it tells the collector.
+template <class T>
+class Ref {
+ public:
+  Ref(const Ref&) = default;
+  Ref& operator=(T* object) {
+    object_ = object;
+    card_table.mark(this);
+    return *this;
+  }
+  Ref& operator=(const Ref& other) { return *this = other.object_; }  // NOLINT(bugprone-unhandled-self-assignment)
+  operator T*() const { return object_; }
+  T* operator->() const { return object_; }
+
+ private:
+  T* object_;
+};
+
 template <class T>
 using Stored = std::conditional_t<std::is_pointer_v<T> && std::is_convertible_v<T, const Object*>,
                                   Ref<std::remove_pointer_t<T>>, T>;
 
-// Fields follow from offset 4, naturally aligned. An object moves only while no stack points at or into it, so C++ may
-// hold one in a local, but not in a container or a global unless it is pinned.
+// Fields follow from offset 4, naturally aligned, and references are 8 bytes wide. An object moves only while no stack
+// points at or into it, so C++ may hold one in a local, but not in a container or a global unless it is pinned.
 struct Object {
   uint32_t klass_address;
 
@@ -39,17 +78,12 @@ struct Array : Object {
   int32_t length;
 
   template <class T>
-  T* data() {
-    static_assert(std::is_same_v<Stored<T>, T>, "references() gives those");
+  Stored<T>* data() {
     return &at<T>(array_data_offset);
   }
   template <class T>
-  std::span<T> elements() {
+  std::span<Stored<T>> elements() {
     return {data<T>(), static_cast<size_t>(length)};
-  }
-  template <class T = Object>
-  Refs<T> references() {
-    return {data<char>(), static_cast<size_t>(length)};
   }
 };
 

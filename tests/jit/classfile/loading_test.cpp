@@ -12,7 +12,7 @@ namespace {
 // In the letters of NativeAdapter::shape.
 std::string shape_of(const JavaMethod& method) {
   const auto letter = [](ValueKind kind) {
-    return size_log2_of(kind) < 2 && kind != ValueKind::void_ ? 'I' : info(kind).letter;
+    return info(kind).size_log2 < 2 && kind != ValueKind::void_ ? 'I' : info(kind).letter;
   };
   const Signature signature = method.signature();
   std::string shape(1, letter(signature.result()));
@@ -27,10 +27,10 @@ TEST_CASE("fields are packed behind a four-byte header") {
   CHECK(integer.declared_field("value")->offset == 4);
   CHECK(integer.instance_size == 8);
   CHECK(integer.pointer_free);
-  // Behind the inherited modCount, the widest field comes first, and an int before a reference of its width.
+  // modCount, size, elementData: the reference takes the first aligned word after the inherited int.
   Klass& list = load("java/util/ArrayList");
-  CHECK(list.declared_field("elementData")->offset == (reference_format.is_narrow() ? 12 : 8));
-  CHECK(list.declared_field("size")->offset == (reference_format.is_narrow() ? 8 : 16));
+  CHECK(list.declared_field("elementData")->offset == 8);
+  CHECK(list.declared_field("size")->offset == 16);
   CHECK_FALSE(list.pointer_free);
 }
 
