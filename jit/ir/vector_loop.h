@@ -24,9 +24,10 @@ struct VectorStep {
     compute,
     minimum,
     maximum,
-    equal,    // all ones in each lane where that holds
-    greater,  // likewise, of signed numbers
-    blend,    // by such lanes, the second input, or else the third
+    equal,       // all ones in each lane where that holds
+    greater,     // likewise, of signed numbers
+    float_test,  // likewise, as `cond` says
+    blend,       // by such lanes, the second input, or else the third
   };
   Kind kind;
   Width lane;                   // of the result, or of what is stored
@@ -34,10 +35,12 @@ struct VectorStep {
   std::array<uint8_t, 3> in{};  // likewise
   Op op = Op::constant;         // what to compute
   Width from = lane;            // of an element in memory, or of the lanes to convert
-  uint8_t operand = 0;          // the index of the node's input, or a shift's distance
+  uint8_t operand = 0;          // the index of the node's input, a shift's distance, or a Rounding
   bool accumulates = false;     // in a vector that is folded at the end
+  Cond cond = {};
 
   bool has_address() const { return kind >= Kind::load && kind <= Kind::store; }
+  bool is_test() const { return kind >= Kind::equal && kind <= Kind::float_test; }
   bool is_resized() const { return size_of(from) != size_of(lane); }
   bool names_input() const { return kind <= Kind::store; }
 };

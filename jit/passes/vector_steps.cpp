@@ -3,6 +3,8 @@
 #include <mda/jit/passes/vector_steps.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <unordered_map>
 
 namespace mda::jit::ir {
@@ -37,6 +39,13 @@ bool counts_outcomes(const Node& node) {
          node.in[0]->in[2]->is_constant(1) && node.in[0]->in[3]->is_constant(0);
 }
 
+// A floating-point constant other than NaN.
+bool is_number(const Node& value) {
+  return value.is_constant() &&
+         !(value.type == Type::f64 ? std::isnan(std::bit_cast<double>(value.bits()))
+                                   : std::isnan(std::bit_cast<float>(static_cast<uint32_t>(value.bits()))));
+}
+
 bool has_instruction(Op op, Width lane, bool has_avx512) {
   switch (op) {
     case Op::add:
@@ -47,6 +56,7 @@ bool has_instruction(Op op, Width lane, bool has_avx512) {
     case Op::mul: return lane != Width::i8 && (lane != Width::i64 || has_avx512);
     case Op::div:
     case Op::sqrt:
+    case Op::round:
     case Op::fma: return is_float(type_of(lane));
     case Op::shl: return lane != Width::i8;
     case Op::shr:
@@ -199,6 +209,9 @@ class VectorPlanner {
                                    : compute(node, Op::sub, {graph_.constant(node.type, 0), node.in[0]});
       case Op::abs: return compute(node, Op::bit_and, {node.in[0], graph_.constant(node.type, ~sign)});
       case Op::sqrt: return compute(node, node.op, {node.in[0]});
+      case Op::round: return translate_rounding(node);
+      case Op::float_min:
+      case Op::float_max: return translate_float_extreme(node);
       case Op::fma: return compute(node, node.op, {node.in[0], node.in[1], node.in[2]});
       case Op::select: return translate_select(node);
       case Op::probe: return counts_outcomes(node) && translate_tally(node);
@@ -223,14 +236,22 @@ class VectorPlanner {
     return define(node, {.kind = kind, .lane = lane, .in = {value}, .from = access.width, .operand = name(&node)});
   }
 
-  // Leaves ones in the lanes of `outcomes_` where the test holds. Returns their width.
+  // Leaves ones in the lanes of `outcomes_` where the test holds. Returns their width, as integers.
   std::optional<Width> compare(Test test) {
     using enum Relation;
     if (test.cond.relation == lt || test.cond.relation == ge) test = test.swapped();
     const Relation relation = test.cond.relation;
-    if (is_narrow() || is_float(test.a->type) || relation > le) return std::nullopt;
+    if (is_narrow() || relation > le) return std::nullopt;
     const Width lane = lane_of(test.a);
     if (!outcomes_) outcomes_ = new_vector();
+    if (is_float(test.a->type)) {
+      steps().body.push_back({.kind = StepKind::float_test,
+                              .lane = lane,
+                              .to = *outcomes_,
+                              .in = {vector_of(test.a), vector_of(test.b)},
+                              .cond = test.cond});
+      return lane == Width::f64 ? Width::i64 : Width::i32;
+    }
     const StepKind kind = relation == eq || relation == ne ? StepKind::equal : StepKind::greater;
     steps().body.push_back({kind, lane, *outcomes_, {vector_of(test.a), vector_of(test.b)}});
     if (relation == ne || relation == le)
@@ -255,12 +276,11 @@ class VectorPlanner {
   }
 
   bool translate_tally(const Node& probe) {
-    const Test test = probe.in[0]->test();
-    const std::optional<Width> lane = compare(test);
+    const std::optional<Width> lane = compare(probe.in[0]->test());
     if (!lane) return false;
     const uint8_t total = new_vector();
     steps().before.push_back(
-        {.kind = StepKind::spread, .lane = *lane, .to = total, .operand = name(graph_.constant(test.a->type, 0))});
+        {.kind = StepKind::spread, .lane = *lane, .to = total, .operand = name(graph_.constant(type_of(*lane), 0))});
     steps().tallies.push_back(
         {{.kind = StepKind::compute, .lane = *lane, .to = total, .op = Op::add}, probe.as<Probe>().counter});
     return define(probe, {.kind = StepKind::compute,
@@ -269,6 +289,26 @@ class VectorPlanner {
                           .in = {total, *outcomes_},
                           .op = Op::sub,
                           .accumulates = true});
+  }
+
+  // The step's own result is right unless an input is NaN, which then takes its place.
+  bool translate_float_extreme(const Node& node) {
+    const Width lane = lane_of(&node);
+    if (!extreme_) extreme_ = new_vector();
+    steps().body.push_back(
+        {StepKind::compute, lane, *extreme_, {vector_of(node.in[0]), vector_of(node.in[1])}, node.op});
+    for (Node* input : {node.in[1], node.in[0]}) {
+      if (is_number(*input)) continue;
+      compare({{Relation::ne, true}, input, input});
+      steps().body.push_back({StepKind::blend, lane, *extreme_, {*outcomes_, vector_of(input), *extreme_}});
+    }
+    return define(node, {StepKind::compute, lane, 0, {*extreme_, *extreme_}, Op::bit_or});
+  }
+
+  bool translate_rounding(const Node& node) {
+    if (!compute(node, node.op, {node.in[0]})) return false;
+    steps().body.back().operand = static_cast<uint8_t>(node.as<Rounding>());
+    return true;
   }
 
   bool translate_shift(const Node& node) {
@@ -308,6 +348,7 @@ class VectorPlanner {
   std::unordered_map<const Node*, uint8_t> vectors_;
   std::vector<uint8_t> unused_;
   std::optional<uint8_t> outcomes_;  // of the latest test
+  std::optional<uint8_t> extreme_;   // of floats, while it is worked out
   size_t addresses_ = 0;
 };
 

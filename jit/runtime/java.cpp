@@ -43,7 +43,9 @@ JavaField& field_named(Klass& klass, std::string_view name) {
 }
 
 bool matches(const JavaMethod& method, std::string_view selector) {
-  return selector.starts_with(method.name) && method.descriptor.starts_with(selector.substr(method.name.size()));
+  // The first letter settles it for most methods, with no call.
+  return selector[0] == method.name[0] && selector.starts_with(method.name) &&
+         method.descriptor.starts_with(selector.substr(method.name.size()));
 }
 
 JavaMethod& method_named(Klass& klass, std::string_view selector) {

@@ -23,6 +23,10 @@ struct Label {
 inline Xbyak::Reg32e gpr(Reg reg, bool wide = true) { return Xbyak::Reg32e{reg, wide ? 64 : 32}; }
 inline Xbyak::Xmm xmm(Reg reg) { return Xbyak::Xmm{reg - reg_xmm0}; }
 inline bool fits_int32(int64_t value) { return value == static_cast<int32_t>(value); }
+inline uint8_t rounding_mode(ir::Rounding rounding) {
+  constexpr uint8_t ignore_inexact = 8;
+  return static_cast<uint8_t>(rounding) | ignore_inexact;
+}
 
 class Assembler : public Xbyak::CodeGenerator {
  public:

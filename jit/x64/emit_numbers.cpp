@@ -218,13 +218,11 @@ void Emitter::emit_integer_unary(const Node& node) {
 }
 
 void Emitter::emit_float_unary(const Node& node) {
-  constexpr uint8_t ignore_inexact = 8;
   const bool wide = node.type == Type::f64;
   const Reg value = registers_.use(node.in[0]);
   const auto from = xmm(value), to = xmm(registers_.define(&node, value));
   if (node.op == Op::sqrt) return a_.vsqrtsd(to, from, from);
-  if (node.op == Op::round)
-    return a_.vroundsd(to, from, from, static_cast<uint8_t>(node.as<ir::Rounding>()) | ignore_inexact);
+  if (node.op == Op::round) return a_.vroundsd(to, from, from, rounding_mode(node.as<ir::Rounding>()));
   a_.load_constant(reg_xmm15, node.type, wide ? INT64_MIN : INT32_MIN);
   node.op == Op::neg ? a_.vxorps(to, xmm15, from) : a_.vandnps(to, xmm15, from);
 }

@@ -15,6 +15,13 @@ using Xbyak::Xmm;
 
 constexpr uint32_t unrolled_vectors = 4;
 
+uint8_t predicate_of(ir::Cond cond) {
+  // By relation: the one that is false for NaN, and the one that is true.
+  constexpr uint8_t predicates[][2] = {{0x00, 0x08}, {0x0c, 0x04}, {0x11, 0x19},
+                                       {0x1d, 0x15}, {0x1e, 0x16}, {0x12, 0x1a}};
+  return predicates[static_cast<size_t>(cond.relation)][cond.if_unordered ? 1 : 0];
+}
+
 class VectorEmitter {
  public:
   VectorEmitter(const Node& node, RegisterAllocator& registers, Assembler& assembler)
@@ -203,13 +210,25 @@ class VectorEmitter {
     const Xmm all = vector(step.to, step.lane), to = is_masked ? all | k1 : all, first = vector(step.in[0], step.from),
               second = vector(step.in[1], step.lane), scratch = sized(reg_xmm15, step.lane);
     const bool wide = ir::size_of(step.lane) == 8;
-    if (step.kind == VectorStep::Kind::equal || step.kind == VectorStep::Kind::greater)
-      return emit_comparison(step, to, first, second);
+    if (step.is_test()) return emit_comparison(step, to, first, second);
     if (step.kind == VectorStep::Kind::blend)
       return emit_blend(to, first, second, vector(step.in[2], step.lane), scratch);
     switch (step.op) {
       case Op::convert: return emit_conversion(step, to, first);
       case Op::sqrt: return wide ? a_.vsqrtpd(to, first) : a_.vsqrtps(to, first);
+      case Op::round: {
+        const uint8_t mode = rounding_mode(static_cast<ir::Rounding>(step.operand));
+        return loop_.has_masks ? a_.vrndscalepd(to, first, mode) : a_.vroundpd(to, first, mode);
+      }
+      // Of two zeros the processor takes the second, so both orders together give Java's sign.
+      case Op::float_min:
+        wide ? a_.vminpd(scratch, first, second) : a_.vminps(scratch, first, second);
+        wide ? a_.vminpd(to, second, first) : a_.vminps(to, second, first);
+        return a_.vorps(to, to, scratch);
+      case Op::float_max:
+        wide ? a_.vmaxpd(scratch, first, second) : a_.vmaxps(scratch, first, second);
+        wide ? a_.vmaxpd(to, second, first) : a_.vmaxps(to, second, first);
+        return a_.vandps(to, to, scratch);
       case Op::sar: return wide ? a_.vpsraq(to, first, step.operand) : a_.vpsrad(to, first, step.operand);
       case Op::shr: return wide ? a_.vpsrlq(to, first, step.operand) : a_.vpsrld(to, first, step.operand);
       case Op::shl:
@@ -232,6 +251,9 @@ class VectorEmitter {
   void emit_comparison(const VectorStep& step, const Xmm& to, const Xmm& a, const Xmm& b) {
     const bool wide = ir::size_of(step.lane) == 8;
     const auto compare = [&](const auto& result) {
+      if (step.kind == VectorStep::Kind::float_test)
+        return wide ? a_.vcmppd(result, a, b, predicate_of(step.cond))
+                    : a_.vcmpps(result, a, b, predicate_of(step.cond));
       if (step.kind == VectorStep::Kind::equal) return wide ? a_.vpcmpeqq(result, a, b) : a_.vpcmpeqd(result, a, b);
       wide ? a_.vpcmpgtq(result, a, b) : a_.vpcmpgtd(result, a, b);
     };

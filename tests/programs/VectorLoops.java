@@ -53,6 +53,40 @@ public class VectorLoops {
     return total;
   }
 
+  // Every pair of special values meets, and a NaN keeps its bits.
+  static long specials(int shift) {
+    double otherNaN = Double.longBitsToDouble(0x7ff8123400000000L);
+    double[] values = {0.0, -0.0, Double.NaN, otherNaN, 1 / 0.0, -1 / 0.0, 2.5, -0.5, 3.5};
+    int n = 100 + shift, tests = 0;
+    double[] a = new double[n], b = new double[n];
+    float[] f = new float[n], g = new float[n];
+    for (int i = 0; i < n; i++) {
+      f[i] = (float) (a[i] = values[(i + shift) % 9]);
+      g[i] = (float) (b[i] = values[i / 9 % 9]);
+    }
+    double[] low = new double[n], high = new double[n], down = new double[n], up = new double[n], near = new double[n];
+    float[] least = new float[n], most = new float[n], positive = new float[n];
+    for (int i = 0; i < n; i++) low[i] = Math.min(a[i], b[i]);
+    for (int i = 0; i < n; i++) high[i] = Math.max(a[i], b[i]);
+    for (int i = 0; i < n; i++) least[i] = Math.min(f[i], g[i]);
+    for (int i = 0; i < n; i++) most[i] = Math.max(f[i], g[i]);
+    for (int i = 0; i < n; i++) positive[i] = Math.min(Math.max(0f, f[i]), 3f);
+    for (int i = 0; i < n; i++) down[i] = Math.floor(a[i]);
+    for (int i = 0; i < n; i++) up[i] = Math.ceil(f[i]);
+    for (int i = 0; i < n; i++) near[i] = Math.rint(a[i]);
+    for (int i = 0; i < n; i++) tests += f[i] < g[i] ? 1 : 0;
+    for (int i = 0; i < n; i++) tests += f[i] <= g[i] ? 3 : 0;
+    for (int i = 0; i < n; i++) tests += !(f[i] > g[i]) ? 7 : 0;
+    for (int i = 0; i < n; i++) tests += f[i] != g[i] ? 0 : 19;
+    long hash = tests;
+    for (int i = 0; i < n; i++) hash += a[i] >= b[i] ? 101L : 0L;
+    for (double[] results : new double[][] {low, high, down, up, near})
+      for (double result : results) hash = hash * 31 + Long.hashCode(Double.doubleToRawLongBits(result));
+    for (float[] results : new float[][] {least, most, positive})
+      for (float result : results) hash = hash * 31 + Float.floatToRawIntBits(result);
+    return hash;
+  }
+
   // Branches that go both ways become selects, and their counts sums.
   static long choices(int first, int n) {
     int count = 0;
@@ -119,6 +153,7 @@ public class VectorLoops {
       Object[] all = {bytes, keys, shorts, chars, ints, others, longs, floats, weights, doubles};
       hash = hash * 31 + Arrays.deepHashCode(all);
       if (round % 5 == 0) hash += aligned(round == 295 ? 1048 : round % 33, round % 41);
+      if (round % 3 == 0) hash += specials(shift);
       if (round % 4 == 0) fill(shift, n, round);
       if (round % 50 == 49) System.out.println(hash);
     }

@@ -44,9 +44,10 @@ void check_copy_types(Array* source, Array* target) {
 
 void copy_checking_each(Array& source, int32_t from, Array& target, int32_t to, int32_t count) {
   Klass &have = *source.klass().element, &want = *target.klass().element;
+  Klass* fitting = &want;
   for (int32_t i = 0; i < count; ++i) {
     Object* element = source.data<Object*>()[from + i];
-    if (element && !is_subtype(element->klass(), want))
+    if (element && &element->klass() != fitting && !is_subtype(*(fitting = &element->klass()), want))
       throw_java(array_store,
                  is_subtype(want, have)
                      ? fmt::format("arraycopy: element type mismatch: can not cast one of the elements of {}[] to the "

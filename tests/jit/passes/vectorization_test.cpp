@@ -87,6 +87,15 @@ TEST_CASE_FIXTURE(ArrayLoop, "a rotation as the JDK writes it is one operation, 
   CHECK(lanes() == 8);
 }
 
+TEST_CASE_FIXTURE(ArrayLoop, "the larger of two floats is tested for NaN only where it may be one") {
+  loop(number(0), length, [&](Node* i) {
+    write(Width::f32, a, i, out.compute(Op::float_max, graph.constant(Type::f32, 0), read(Width::f32, b, i)));
+  });
+  REQUIRE(lanes() == 8);
+  const List<VectorStep>& steps = all(Op::vector_loop)[0]->as<const VectorLoop*>()->body;
+  CHECK(std::ranges::count(steps, VectorStep::Kind::float_test, &VectorStep::kind) == 1);
+}
+
 TEST_CASE_FIXTURE(ArrayLoop, "a sum goes on from the vector loop's") {
   reduce([&](Node* total, Node* value) { return out.compute(Op::sub, total, value); });
   REQUIRE(lanes() == 8);

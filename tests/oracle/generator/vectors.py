@@ -18,6 +18,8 @@ def lane_value(body: Body, leaves: list[str], is_real: bool, depth: int) -> str:
     a, b = (lane_value(body, leaves, is_real, dice.between(0, depth - 1)) for _ in range(2))
     if is_real:
         forms = [f"{a} {sign} {b}" for sign in "+-*"] + [f"{a} / 3f", f"Math.abs({a})", f"(float) {a}", f"-({a})"]
+        forms += [f"Math.{dice.pick('min', 'max')}({a}, {dice.pick(b, b, '-0f')})", f"Math.floor({a})"]
+        forms += [f"{a} {dice.pick('==', '!=', '<', '>', '<=', '>=')} {b} ? 1 : p", f"(float) {a} / {b}"]
     else:
         forms = [f"{a} {sign} {b}" for sign in "+-*&|^"] + [f"Math.max({a}, {b})", f"-({a})"]
         forms += [f"{a} {dice.pick('<<', '>>', '>>>')} {dice.pick(1, 7, 17, 35)}", f"({dice.among(ELEMENTS[:8])}) {a}"]
@@ -67,6 +69,7 @@ def plain_value(dice: Dice, type: Type, a: str, b: str) -> str:
     forms = [f"{a} {sign} {b}" for sign in "+-*"] + [f"-{a}"]
     if type in (FLOAT, DOUBLE):
         forms += [f"{a} / {b}", f"Math.abs({a})", f"Math.sqrt({a})", f"Math.fma({a}, {b}, {a})"]
+        forms += [f"Math.{dice.pick('min', 'max')}({a}, {b})", f"Math.{dice.pick('floor', 'ceil', 'rint')}({a})"]
     else:
         forms += [f"{a} {sign} {b}" for sign in "&|^"]
         forms += [f"{a} {sign} {dice.pick(1, 9)}" for sign in ("<<", ">>", ">>>")]
