@@ -29,7 +29,8 @@ JavaProgram describe_program(const std::string& stem, const std::string& name) {
   program.arguments.push_back(name);
   if (contains(source, "extends Benchmark")) program.arguments.insert(program.arguments.end(), {"2", "1"});
   if (::access((stem + ".in").c_str(), R_OK) == 0) program.input = contents_of(stem + ".in");
-  if (contains(stem, "/libraries/") && !contains(source, "// The JDK's counts vary:")) program.repeats = Repeats::all_classes;
+  if (contains(stem, "/libraries/") && !contains(source, "// The JDK's counts vary:"))
+    program.repeats = Repeats::all_classes;
   if (contains(source, "// Counts vary:")) program.repeats = Repeats::nothing;
   program.has_bad_bytecode = ::access((stem + ".jasm").c_str(), R_OK) == 0;
   return program;
