@@ -50,8 +50,8 @@ def read_target(setup: Setup, name: str, java: Command, with_peer: bool) -> list
         rows = [[name, f"{count:,}", "mdadump", f"{ms:.1f}", "1", f"{mib:.0f}", f"{gap:.1f} (idle {idle_gap:.1f})"]]
         rows.append(["", "", "mdadump, with code", f"{code_ms:.1f}", f"{code_ms / ms:.2f}", f"{code_mib:.0f}", ""])
         if not with_peer:
-            page: Command = [setup.mdadump, "show", str(jvm.pid), "--sample", "0", "--format", "html"]
-            page += ["-o", setup.scratch / "live.html"]
+            html = setup.scratch / "live.html"
+            page: Command = [setup.mdadump, "show", str(jvm.pid), "--sample", "0", "--format", "html", "-o", html]
             page_ms, page_mib = wall_ms(page, setup.runs), peak_mib(page)
             rows.append(["", "", "the HTML report", f"{page_ms:.1f}", f"{page_ms / ms:.2f}", f"{page_mib:.0f}", ""])
         else:
