@@ -4,10 +4,14 @@
 #include <mda/tests/support/child.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
+#include <filesystem>
+#include <fstream>
 #include <utility>
 
 namespace mda::test {
@@ -58,6 +62,18 @@ const std::string& Child::read_until(std::string_view text) {
   while (text_.find(text) == std::string::npos)
     if (!read_more()) throw IoError("the child ended after writing: " + text_);
   return text_;
+}
+
+void Child::wait_until_idle() {
+  read_until("ready\n");
+  const auto reads_stdin = [](const std::filesystem::directory_entry& thread) {
+    std::string call;
+    std::getline(std::ifstream{thread.path() / "syscall"}, call);
+    return call.starts_with(std::to_string(SYS_read) + " 0x0 ");
+  };
+  using Threads = std::filesystem::directory_iterator;
+  for (int ms = 0; ms < 2000; ++ms, ::usleep(1000))
+    if (std::any_of(Threads{"/proc/" + std::to_string(pid_) + "/task"}, Threads{}, reads_stdin)) return;
 }
 
 const std::string& Child::finish() {

@@ -20,6 +20,8 @@ class Child {
   // Reads stdout and stderr until they hold `text`; throws if they end first or stall for two minutes.
   // The pipe holds one page, so a child with more to say stands still until the next read.
   const std::string& read_until(std::string_view text);
+  // Reads "ready", and then gives the child up to two seconds to block on its stdin: until then its counts still move.
+  void wait_until_idle();
   // Closes stdin, and returns all that the child ever wrote.
   const std::string& finish();
   int kill(int signal);  // waits for the end, and returns the exit status, or -1 if there is none

@@ -101,7 +101,7 @@ TEST_CASE("on HotSpot, each planted problem is found at its line, and the health
     CAPTURE(jdk.release);
     check_planted({"", "huge"}, [&](const std::string& flag, const std::string& mode) {
       Child jvm{planted_on(jdk, flag, mode)};
-      jvm.read_until("ready\n");
+      jvm.wait_until_idle();
       return findings_of(std::to_string(jvm.pid()));
     });
   }
@@ -138,7 +138,7 @@ TEST_CASE("with specializations, findings name the true dominant class and what 
 TEST_CASE("watch follows a JVM until it ends" * doctest::skip(!installed_jdk(17))) {
   const std::optional<InstalledJdk> jdk = installed_jdk(17);
   Child jvm{planted_on(*jdk, "+TieredCompilation", "healthy")};
-  jvm.read_until("ready\n");
+  jvm.wait_until_idle();
   const std::string pid = std::to_string(jvm.pid());
 
   const RunResult frames =

@@ -68,7 +68,7 @@ TEST_CASE("an AOT cache and its configuration hold the profiles of the training 
                    last};
     };
     Child training{java("record", "Known")};
-    training.read_until("ready\n");
+    training.wait_until_idle();
     const Snapshot live = hotspot::read_process(training.pid());
     training.finish();
     REQUIRE(run(java("create", "-XX:AOTCache=" + cache)).status == 0);

@@ -39,7 +39,7 @@ TEST_CASE("the code of a JVM that has run javac agrees with jcmd and with the co
                                                     "-XX:CompressedClassSpaceSize=32m"}),
                            program),
               folder.path()};
-    jvm.read_until("ready\n");
+    jvm.wait_until_idle();
 
     const auto code_list = [&] {
       return jdk.release == 8 ? "" : run({jdk.tool("jcmd"), std::to_string(jvm.pid()), "Compiler.codelist"}).out;

@@ -148,7 +148,7 @@ const std::string& test_classes() {
 
 KnownJvm::KnownJvm(const Jdk& jdk, const Words& more_options)
     : process(java_command(jdk, known_options(more_options), {"Known"}), folder.path()) {
-  process.read_until("ready\n");
+  process.wait_until_idle();
 }
 
 std::string dump_core(uint32_t process, const TempDir& folder) {
