@@ -7,7 +7,10 @@
 namespace mda::jit::ir {
 
 FrameState* Parser::capture(uint32_t bci, BytecodeMap::Locals locals, uint32_t depth) {
-  size_t most = depth + 1;
+  size_t skipped_blocks = 0;
+  for (const HeldMonitor* held = held_; held != nullptr; held = held->outer)
+    skipped_blocks += held->skipped != nullptr ? 1 : 0;
+  size_t most = depth + 1 + skipped_blocks;
   for (const uint64_t word : locals) most += static_cast<size_t>(std::popcount(word));
   const auto values = graph_.make_array<SlotValue>(most);
   size_t count = 0;
@@ -19,6 +22,9 @@ FrameState* Parser::capture(uint32_t bci, BytecodeMap::Locals locals, uint32_t d
       keep(64 * i + static_cast<uint32_t>(std::countr_zero(word)));
   for (uint32_t i = 0; i < depth; ++i) keep(max_locals_ + i);
   if (skipped_ != nullptr) values[count++] = {SlotValue::of_skipped_monitor, skipped_->object};
+  size_t place = count += skipped_blocks;  // the outermost comes first
+  for (const HeldMonitor* held = held_; held != nullptr; held = held->outer)
+    if (held->skipped != nullptr) values[--place] = {SlotValue::of_skipped_monitor, held->skipped->object};
   FrameState* outer = caller_ != nullptr ? caller_->call_state() : nullptr;
   return graph_.make<FrameState>(Position{scope_, bci}, depth, values.first(count), outer);
 }

@@ -29,7 +29,7 @@ size_t frame_buffer_size(const JavaMethod& method) {
 
 Graph& build_graph(const BuildRequest& request, std::pmr::memory_resource* arena, LowMemory::Lease& data,
                    LowMemory::Lease& edge_counters, std::optional<Graph>& storage) {
-  std::vector<SkippedMonitor::CallSite> must_lock;
+  std::vector<SkippedMonitor::Site> must_lock;
   for (bool regular_loops = !request.continuation || request.kind != CodeKind::first;;) {
     Graph& graph = storage.emplace(request.kind, arena, data, edge_counters);
     Build build{request, GraphWriter{graph, graph.new_block(1)}, regular_loops, must_lock};
@@ -229,7 +229,10 @@ void Parser::parse_block(Target& block) {
     depth_at_bci_ = depth_;
     resume_state_ = call_state_ = throw_state_ = nullptr;
     if (build_.request.adds_stress) add_stress_guard();
+    const HeldMonitor* held = held_;
     parse(*instruction);
+    for (; held != nullptr; held = held->outer)
+      if (held->skipped != nullptr) held->skipped->end_id = graph_.node_count();
     if (!out_.reachable()) return;
     if (map_->starts_block(instruction->next())) return go_to(instruction->next());
   }
@@ -249,7 +252,7 @@ void Parser::merge_arrivals(Target& block) {
   for (const Target::Arrival& arrival : arrivals) {
     if (arrival.slots.size() != first.size()) reject("inconsistent stack height");
     paths.push_back(arrival.path);
-    if (arrival.held != held_) held_ = nullptr;
+    if (arrival.held != held_) need_monitors(arrival.held), need_monitors(std::exchange(held_, nullptr));
   }
   out_.merge(paths);
   List<Node*> values(arrivals.size(), graph_.arena);
@@ -271,7 +274,7 @@ void Parser::open_loop(Target& block) {
                                                             : before->frequency + block.back_count * runs_per_count_);
   graph_.end_with_jump(before, header);
   out_.path = {header, build_.regular_loops ? out_.path.facts : nullptr};
-  if (!build_.regular_loops) held_ = nullptr;
+  if (!build_.regular_loops) need_monitors(std::exchange(held_, nullptr));
   for (uint32_t slot = 0; slot < max_locals_ + depth_; ++slot) {
     Node*& value = slots_[slot];
     if (slot < max_locals_ && !BytecodeMap::contains(live, slot)) value = nullptr;
@@ -289,6 +292,7 @@ void Parser::close_loop(Target& block) {
   if (!block.is_header || common_facts(header.facts, out_.path.facts) != header.facts ||
       (held != nullptr && held != held_))
     throw IrregularLoop{};
+  if (held != held_) need_monitors(held_);
   if (expected.size() != max_locals_ + depth_) reject("inconsistent stack height");
   for (size_t slot = 0; slot < expected.size(); ++slot) {
     Node* phi = expected[slot];
@@ -422,6 +426,7 @@ void Parser::parse_return(Type type) {
   const ValueKind kind = kind_of(result_type(method_.descriptor));
   if (type != type_of(kind)) reject("wrong kind of return");
   Node* value = type == Type::none ? nullptr : narrow_to(kind, pop(type));
+  need_monitors(held_);
   if (method_.is_synchronized() && skipped_ == nullptr) unlock();
   return_to_caller(value);
 }

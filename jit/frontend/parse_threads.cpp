@@ -112,14 +112,19 @@ void Parser::unlock() {
 }
 
 void Parser::parse_monitor_enter(Node* object) {
-  note_real_monitor();
-  checks_for_one_thread() ? move_monitor_top(object) : lock(object);
-  if (kind_ != CodeKind::first) held_ = graph_.make<HeldMonitor>(unchecked(object), held_);
+  SkippedMonitor* skipped = try_to_skip_monitor(object, *this);
+  if (skipped == nullptr) {
+    note_real_monitor();
+    checks_for_one_thread() ? move_monitor_top(object) : lock(object);
+  }
+  if (kind_ != CodeKind::first) held_ = graph_.make<HeldMonitor>(unchecked(object), held_, skipped);
 }
 
 void Parser::parse_monitor_exit() {
-  note_real_monitor();
-  unlock();
+  if (held_ == nullptr || held_->skipped == nullptr) {
+    note_real_monitor();
+    unlock();
+  }
   if (held_ != nullptr) held_ = held_->outer;
 }
 
@@ -129,28 +134,36 @@ bool Parser::holds(const Node* object) const {
   return own_monitor_ == object || (caller_ != nullptr && caller_->holds(object));
 }
 
-bool Parser::skips_monitor(Node* object) {
-  if (caller_ == nullptr || !out_.reachable()) return false;
-  const SkippedMonitor::CallSite site{&caller_->method_, caller_->bci_};
-  if (std::ranges::count(build_.must_lock, site) != 0) return false;
-  const bool is_held = caller_->holds(unchecked(object));
-  if (!is_held && unchecked(object)->op != Op::new_object) return false;
+SkippedMonitor* Parser::try_to_skip_monitor(Node* object, const Parser& at) {
+  if (kind_ == CodeKind::first || !out_.reachable()) return nullptr;
+  const SkippedMonitor::Site site{&at.method_, at.bci_};
+  if (std::ranges::count(build_.must_lock, site) != 0) return nullptr;
+  const bool is_held = at.holds(unchecked(object));
+  if (!is_held && unchecked(object)->op != Op::new_object) return nullptr;
   const Block* block = out_.path.block;
-  skipped_ = graph_.make<SkippedMonitor>(site, object, is_held, block, block->nodes.size(), graph_.node_count());
-  build_.skipped_monitors.push_back(skipped_);
-  return scope_->skips_monitor = true;
+  return build_.skipped_monitors.emplace_back(
+      graph_.make<SkippedMonitor>(site, object, is_held, block, block->nodes.size(), graph_.node_count()));
+}
+
+void Parser::need_monitors(const HeldMonitor* held) {
+  for (; held != nullptr; held = held->outer)
+    if (held->skipped != nullptr) held->skipped->is_needed = true;
 }
 
 void Parser::note_real_monitor() {
-  for (Parser* parser = this; parser != nullptr; parser = parser->caller_)
-    if (parser->skipped_ != nullptr) parser->skipped_->encloses_real_monitor = true;
+  for (Parser* parser = this; parser != nullptr; parser = parser->caller_) {
+    if (parser->skipped_ != nullptr) parser->skipped_->is_needed = true;
+    need_monitors(parser->held_);
+  }
 }
 
 // No instruction enters a method's monitor, so a frame can be resumed only once that is done.
 void Parser::enter_synchronized(Node* object) {
   constexpr double nearly_always = 0.9999;
   own_monitor_ = unchecked(object);
-  if (skips_monitor(object)) return;
+  if (caller_ != nullptr) skipped_ = try_to_skip_monitor(object, *caller_);
+  scope_->skips_monitor = skipped_ != nullptr;
+  if (skipped_ != nullptr) return;
   note_real_monitor();
   if (!assumes_one_thread()) return lock(object);
   const Path parallel = out_.split(has_one_thread(), nearly_always);

@@ -22,7 +22,7 @@ struct Build {
   const BuildRequest& request;
   GraphWriter out;
   bool regular_loops;
-  std::span<const SkippedMonitor::CallSite> must_lock;  // as earlier tries have shown
+  std::span<const SkippedMonitor::Site> must_lock;  // as earlier tries have shown
   List<SkippedMonitor*> skipped_monitors{out.graph.arena};
   const Node* untraced = nullptr;                      // an exception that is being constructed only for its counts
   double peak_frequency = 1;                           // an estimate for the root's hottest block
@@ -40,6 +40,7 @@ class Parser {
   struct HeldMonitor {
     const Node* object;
     const HeldMonitor* outer;
+    SkippedMonitor* skipped;
   };
 
   // A block of bytecode. Code entered in the middle of a loop has a copy of it for each enclosing loop, told apart by
@@ -168,7 +169,8 @@ class Parser {
   void parse_monitor_enter(Node* object);
   void parse_monitor_exit();
   bool holds(const Node* object) const;
-  bool skips_monitor(Node* object);
+  SkippedMonitor* try_to_skip_monitor(Node* object, const Parser& at);
+  static void need_monitors(const HeldMonitor* held);
   void note_real_monitor();
   void enter_synchronized(Node* object);
 

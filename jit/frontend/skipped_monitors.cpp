@@ -46,7 +46,7 @@ bool is_given_away_before(const Graph& graph, const SkippedMonitor& monitor) {
 }  // namespace
 
 bool SkippedMonitor::was_needless(const Graph& graph) const {
-  if (encloses_real_monitor || is_held) return !encloses_real_monitor;
+  if (is_needed || is_held) return !is_needed;
   const auto gives_within = [&](const Node* node) {
     return node->id >= first_id && node->id < end_id && gives_away(graph, *node, unchecked(object));
   };

@@ -18,6 +18,7 @@ std::string last_hot_listing(std::string_view method) {
 
 TEST_CASE("an object that is locked by its maker alone is not even allocated") {
   CHECK_FALSE(contains(last_hot_listing("local"), "new_object"));
+  CHECK_FALSE(contains(last_hot_listing("localBlock"), "new_object"));
   CHECK(contains(last_hot_listing("shared"), "(constraint)"));  // it is locked, while there is one thread
 }
 

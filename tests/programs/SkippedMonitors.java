@@ -1,5 +1,5 @@
-// Synchronized methods of new objects, and of objects whose monitor is held. Hot code leaves their monitors out, and
-// each case then does something late that needs the monitor after all.
+// Synchronized methods and blocks of new objects, and of objects whose monitor is held. Hot code leaves their monitors
+// out, and each case then does something late that needs the monitor after all.
 public class SkippedMonitors {
   static final int ROUNDS = 20000, LATE = 19000;
   static final int[] NUMBERS = {1, 2, 3};
@@ -107,9 +107,68 @@ public class SkippedMonitors {
     }
   }
 
+  static int freshBlocks(int i) {
+    Account outer = new Account(), inner = new Account();
+    int sum = 0;
+    synchronized (outer) {
+      synchronized (inner) {
+        for (int k = 0; k < 2; k++) sum += outer.add(k).balance;
+        if (i > LATE) sum += held(outer) + 2 * held(inner);
+      }
+      if (i > LATE) sum += 4 * held(outer) + 8 * held(inner);
+    }
+    return sum + (i > LATE ? 16 * held(outer) : 0);
+  }
+
+  static int thrownOutOfBlock(int i, int period) {
+    Account account = new Account();
+    try {
+      synchronized (account) {
+        synchronized (account) {
+          return i / (i % period);
+        }
+      }
+    } catch (ArithmeticException e) {
+      return i > LATE ? held(account) : -1;
+    }
+  }
+
+  static int publishedInBlock(int i) {
+    Account account = new Account();
+    synchronized (account) {
+      if ((i & 7) != 0) return 2;
+      published = account;
+      return publishedIsHeld();
+    }
+  }
+
+  static int enteredAgain(Account account, int i) {
+    int sum = 0;
+    synchronized (account) {
+      synchronized (account) {
+        sum += i > LATE ? held(account) : 3;
+      }
+      sum += publishedIsHeld();
+    }
+    return sum + publishedIsHeld();
+  }
+
+  // The loop is entered in the middle of a block.
+  static int longBlocks(int length) {
+    int sum = 0;
+    for (int round = 0; round < 3; round++) {
+      Account account = new Account();
+      synchronized (account) {
+        for (int k = 0; k < length; k++) sum += round == 2 && k == LATE ? 1000 * held(account) : k & 1;
+      }
+      if (round == 2) sum += held(account);
+    }
+    return sum;
+  }
+
   static void run() throws InterruptedException {
     Account old = new Account(), other = new Account();
-    long[] sums = new long[10];
+    long[] sums = new long[13];
     for (int i = 0; i < ROUNDS; i++) {
       sums[0] += fresh(i);
       sums[1] += thrownOut(i) + thrownThroughTwo(old, other, i);
@@ -126,7 +185,12 @@ public class SkippedMonitors {
       sums[7] += inBlock(old, i);
       sums[8] += inEitherBlock(old, other, i);
       sums[9] += new Link().publishNext() + (new Link().isOwnNext(i) ? 2 : 0);
+      sums[10] += freshBlocks(i) + publishedInBlock(i) + publishedIsHeld();
+      sums[11] += thrownOutOfBlock(i, i > LATE ? 5 : 3000);
+      published = old;
+      sums[12] += enteredAgain(old, i);
     }
+    System.out.println(longBlocks(10 * ROUNDS));
     System.out.println(java.util.Arrays.toString(sums));
   }
 

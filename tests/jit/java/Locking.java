@@ -8,6 +8,13 @@ public class Locking {
 
   static int local(int i) { return new Locking().add(i); }
 
+  static int localBlock(int i) {
+    Locking locking = new Locking();
+    synchronized (locking) {
+      return locking.add(i) - i;
+    }
+  }
+
   static int shared(int i) { return (published = new Locking()).add(i); }
 
   static int dropsException(int i) {
@@ -20,7 +27,7 @@ public class Locking {
 
   public static void main(String[] args) {
     long sum = 0;
-    for (int i = 0; i < 100_000; i++) sum += local(i) + shared(i) + dropsException(i);
+    for (int i = 0; i < 100_000; i++) sum += local(i) + localBlock(i) + shared(i) + dropsException(i);
     System.out.println(sum);
   }
 }

@@ -231,14 +231,16 @@ def vector_loop(body: Body) -> bool:
 
 @simple(0.3)
 def private_monitor(body: Body) -> bool:
-    """Synchronized methods of a new object, which may be given away before, within or after them."""
-    if not body.spend(4):
+    """Synchronized methods and blocks of a new object, which may be given away before, within or after them."""
+    if not body.spend(8):
         return False
     dice, account, j = body.dice, body.world.fresh_name("a"), body.world.fresh_name("j")
     body.world.uses_account = True
     steps = [f"sum += {account}.{name}({body.varying()});" for name in ("add", "add", "twice", "share", "nest")]
     steps += [f"if ({body.late()}) escaped = {account};", f"if ({body.late()}) sum += {account}.held();"]
-    steps += [f"synchronized ({account}) {{ {steps[2]} }}", f"for (int {j} = 0; {j} < 2; {j}++) {steps[0]}"]
+    steps += [f"for (int {j} = 0; {j} < 2; {j}++) {steps[0]}"]
+    for lock in (account, account, "new Object()", account):
+        steps += [f"synchronized ({lock}) {{ {dice.among(steps)} {dice.among(steps)} }}"]
     body.line(f"Account {account} = new Account(); {' '.join(dice.among(steps) for _ in range(3))}")
     return True
 

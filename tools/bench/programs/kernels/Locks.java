@@ -37,6 +37,16 @@ public final class Locks {
     return count;
   }
 
+  public static long privateBlocks() {
+    long sum = 0;
+    for (int i = 0; i < N; i++) {
+      synchronized (new Object()) {
+        sum += i * sum >> 9 ^ i;
+      }
+    }
+    return sum;
+  }
+
   public static long stringBuffer() {
     StringBuffer text = new StringBuffer();
     for (String word : WORDS) text.append(word).append(',');

@@ -33,6 +33,18 @@ public final class Loops {
     return Float.floatToIntBits(FLOATS_OUT[17] + FLOATS_OUT[N - 1]);
   }
 
+  public static long clampFloats() {
+    for (int round = 0; round < ROUNDS; round++)
+      for (int i = 0; i < N; i++) FLOATS_OUT[i] = Math.min(Math.max(FLOATS[i] * round - 20, 0), 6);
+    return Float.floatToIntBits(FLOATS_OUT[17] + FLOATS_OUT[N - 1]);
+  }
+
+  public static long floorDoubles() {
+    for (int round = 0; round < ROUNDS; round++)
+      for (int i = 0; i < N; i++) DOUBLES_OUT[i] = Math.floor(DOUBLES[i] * round);
+    return Double.doubleToLongBits(DOUBLES_OUT[17] + DOUBLES_OUT[N - 1]);
+  }
+
   static void axpy(double a, double[] x, double[] y) {
     for (int i = 0; i < x.length; i++) y[i] += a * x[i];
   }
