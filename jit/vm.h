@@ -70,6 +70,8 @@ class Vm {
 
   // The profile of every method that has run. Any thread may ask, at any time.
   Snapshot snapshot();
+  // The bytes of its .mda file, sooner and in less memory than through a Snapshot.
+  std::vector<uint8_t> encoded_snapshot();
   CompilerStatistics statistics() const;
   // All that the heap has handed out, whether or not it is still alive.
   uint64_t allocated_bytes() const;

@@ -1,10 +1,10 @@
-// The .mda file: a Snapshot as a FlatBuffer in a checksummed zstd frame. docs/format.md describes it.
+// The .mda file: a Snapshot as a FlatBuffer in checksummed zstd frames. docs/format.md describes it.
 #pragma once
 
 #include <mda/profile/snapshot/snapshot.h>
 
 #include <cstdint>
-#include <memory>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,12 +23,21 @@ bool looks_like_snapshot(std::span<const uint8_t> start_of_file);
 Snapshot decode_snapshot(std::span<const uint8_t> file);
 std::vector<uint8_t> encode_snapshot(const Snapshot& snapshot);
 
-// The FlatBuffer alone, without the frame.
-struct SnapshotContents {
-  std::unique_ptr<uint8_t[]> storage;
-  std::span<const uint8_t> bytes;  // at its end, where FlatBuffers builds
+// Methods that are made as they are written, and so are never all in memory. They take the place of a Snapshot's own.
+struct MethodSource {
+  static MethodSource of(const Snapshot& snapshot);
+
+  size_t count = 0;
+  // Two threads call it at once. It may make the method in `spare`.
+  std::function<const Method&(size_t index, Method& spare)> at;
+  // Runs on the calling thread while the other starts on the methods. It may fill in all of the Snapshot but its
+  // layout.
+  std::function<void()> meanwhile = [] {};
 };
+std::vector<uint8_t> encode_snapshot(const Snapshot& snapshot, const MethodSource& methods);
+
+// The FlatBuffer alone, without the frames and unchecked.
+std::vector<uint8_t> encode_snapshot_contents(const Snapshot& snapshot);
 Snapshot decode_snapshot_contents(std::span<const uint8_t> contents);
-SnapshotContents encode_snapshot_contents(const Snapshot& snapshot);
 
 }  // namespace mda

@@ -7,7 +7,10 @@ namespace {
 
 class CodeExport {
  public:
-  explicit CodeExport(const tiering::Thresholds& limits) : limits_(limits) {}
+  CodeExport(const tiering::Thresholds& limits, size_t methods) : limits_(limits), numbers_(2 * methods) {
+    all.compilations.reserve(methods + methods / 4);
+    all.methods.reserve(methods + methods / 4);
+  }
 
   void add(const InstalledCode& code) {
     CompiledMethod& out = all.compilations.emplace_back(
@@ -82,16 +85,14 @@ class CodeExport {
 
 void export_code(Machine& machine, Snapshot& snapshot) {
   const tiering::Thresholds limits = machine.options.policy->thresholds();
-  CodeExport code{limits};
-  code.all.compilations.reserve(machine.tiers.records().size());
-  code.all.methods.reserve(machine.tiers.records().size());
-  std::vector<const InstalledCode*> installed;
+  CodeExport code{limits, machine.tiers.records().size()};
+  std::vector<std::pair<uint32_t, const InstalledCode*>> installed;
   machine.table.for_each([&](const InstalledCode& each) {
     // The model has no place for code that takes over after a deoptimization, or in a handler.
-    if (!each.is_continuation || each.osr_bci) installed.push_back(&each);
+    if (!each.is_continuation || each.osr_bci) installed.emplace_back(each.id, &each);
   });
-  std::ranges::sort(installed, {}, &InstalledCode::id);
-  for (const InstalledCode* each : installed) code.add(*each);
+  std::ranges::sort(installed);
+  for (const auto& [id, each] : installed) code.add(*each);
   snapshot.code = std::move(code.all);
   snapshot.health = {.compiler_enabled = true,
                      .code_cache_used = machine.cache.used(),

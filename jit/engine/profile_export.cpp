@@ -9,6 +9,7 @@
 #include <mda/layout/class_names.h>
 #include <mda/layout/utf8.h>
 #include <mda/profile/snapshot/constants.h>
+#include <mda/profile/snapshot_file.h>
 #include <mda/profile/support/parallel.h>
 
 #include <fmt/core.h>
@@ -122,35 +123,27 @@ void export_classes(std::span<const MethodRecord* const> records, Snapshot& snap
   types.erase(std::unique(types.begin(), types.end(), same_name), types.end());
 }
 
-// The second thread is none of the VM's, so it may only read.
-void export_methods_and_code(Machine& machine, Snapshot& snapshot) {
+std::vector<const MethodRecord*> records_that_ran(const Machine& machine) {
   std::vector<const MethodRecord*> records;
   for (const MethodRecord& record : machine.tiers.records())
     if (*record.invocations() != 0) records.push_back(&record);
-  snapshot.methods.resize(records.size());
-  std::atomic<size_t> next = 0;
-  const auto export_methods = [&] {
-    for (size_t first = 0; (first = next.fetch_add(methods_at_a_time)) < records.size();)
-      for (size_t i = first; i < std::min(first + methods_at_a_time, records.size()); ++i)
-        snapshot.methods[i] = export_method(*records[i]);
-  };
-  in_parallel(
-      records.size() >= methods_for_two_threads,
-      [&] {
-        prepare_malloc();
-        export_code(machine, snapshot);
-        export_methods();
-      },
-      [&] {
-        prepare_malloc();
-        if (machine.options.compiler_events)
-          snapshot.events.compiler = static_cast<const EventLog&>(*machine.events).events();
-        export_classes(records, snapshot);
-        export_methods();
-      });
+  return records;
 }
 
-Snapshot snapshot_at_safepoint(Machine& machine) {
+// All that is large, but for the methods.
+void export_sections(Machine& machine, std::span<const MethodRecord* const> records, Snapshot& snapshot) {
+  prepare_malloc();
+  export_code(machine, snapshot);
+  export_classes(records, snapshot);
+  if (machine.options.compiler_events)
+    snapshot.events.compiler = static_cast<const EventLog&>(*machine.events).events();
+  const SiteCounters& counters = machine.compiler.site_counters;
+  if (machine.options.allocations) snapshot.events.allocations = machine.allocations.profile(counters);
+  if (machine.options.specializations) snapshot.events.specializations = specialization_profile(counters);
+}
+
+// The world must stay stopped until the snapshot is whole.
+Snapshot begin_snapshot(Machine& machine) {
   for (const auto& [place, tally] : machine.compiler.site_counters.tallies) tally->flush_all();
   machine.publish_counts();
   Snapshot snapshot;
@@ -165,19 +158,49 @@ Snapshot snapshot_at_safepoint(Machine& machine) {
   if (machine.options.tiers != Tiers::tiered) snapshot.flags["TieredStopAtLevel"] = tiering::profiled;
   snapshot.layout = native_layout();
   snapshot.flags["TypeProfileWidth"] = snapshot.layout.type_profile_width;
-  export_methods_and_code(machine, snapshot);
-  const SiteCounters& counters = machine.compiler.site_counters;
-  if (machine.options.allocations) snapshot.events.allocations = machine.allocations.profile(counters);
-  if (machine.options.specializations) snapshot.events.specializations = specialization_profile(counters);
   return snapshot;
 }
 
 }  // namespace
 
+// The second thread is none of the VM's, so it may only read.
 Snapshot take_snapshot(Machine& machine) {
   Snapshot snapshot;
-  threads().stop_the_world([&] { snapshot = snapshot_at_safepoint(machine); });
+  threads().stop_the_world([&] {
+    snapshot = begin_snapshot(machine);
+    const std::vector<const MethodRecord*> records = records_that_ran(machine);
+    snapshot.methods.resize(records.size());
+    std::atomic<size_t> next = 0;
+    const auto export_methods = [&] {
+      for (size_t first = 0; (first = next.fetch_add(methods_at_a_time)) < records.size();)
+        for (size_t i = first; i < std::min(first + methods_at_a_time, records.size()); ++i)
+          snapshot.methods[i] = export_method(*records[i]);
+    };
+    in_parallel(
+        records.size() >= methods_for_two_threads,
+        [&] {
+          export_sections(machine, records, snapshot);
+          export_methods();
+        },
+        [&] {
+          prepare_malloc();
+          export_methods();
+        });
+  });
   return snapshot;
+}
+
+std::vector<uint8_t> take_encoded_snapshot(Machine& machine) {
+  std::vector<uint8_t> file;
+  threads().stop_the_world([&] {
+    Snapshot snapshot = begin_snapshot(machine);
+    const std::vector<const MethodRecord*> records = records_that_ran(machine);
+    const auto make = [&](size_t index, Method& spare) -> const Method& {
+      return spare = export_method(*records[index]);
+    };
+    file = encode_snapshot(snapshot, {records.size(), make, [&] { export_sections(machine, records, snapshot); }});
+  });
+  return file;
 }
 
 }  // namespace mda::jit

@@ -8,5 +8,6 @@ namespace mda::jit {
 class Machine;
 
 Snapshot take_snapshot(Machine& machine);
+std::vector<uint8_t> take_encoded_snapshot(Machine& machine);
 
 }  // namespace mda::jit

@@ -75,6 +75,7 @@ Exit Vm::compile_all(std::string_view module_or_glob) {
 }
 
 Snapshot Vm::snapshot() { return take_snapshot(*machine_); }
+std::vector<uint8_t> Vm::encoded_snapshot() { return take_encoded_snapshot(*machine_); }
 CompilerStatistics Vm::statistics() const {
   const VmLock lock;
   return machine_->compiler.statistics;

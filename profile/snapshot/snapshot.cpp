@@ -19,7 +19,7 @@ const Entry* entry_at(const std::vector<Entry>& entries, uint32_t bci) {
   return at != entries.end() && at->bci == bci ? &*at : nullptr;
 }
 
-void check_method(const Method& method, const Layout& layout) {
+void check_parts(const Method& method, const Layout& layout) {
   MethodData{method.mdo, layout}.check();
   if (method.mdo_with_training) MethodData{*method.mdo_with_training, layout}.check();
   if (method.bytecode.size() > max_code_size) throw BadInput("the bytecode is longer than 65535 bytes");
@@ -86,13 +86,19 @@ std::optional<bool> Snapshot::is_mature(const Method& method) const {
 
 void Snapshot::check() const {
   layout.check();
-  for (const Method& method : methods) {
-    try {
-      check_method(method, layout);
-    } catch (const BadInput& error) {
-      throw BadInput(fmt::format("{}: {}", method.signature(), error.what()));
-    }
+  for (const Method& method : methods) check_method(method);
+  check_code_and_samples();
+}
+
+void Snapshot::check_method(const Method& method) const {
+  try {
+    check_parts(method, layout);
+  } catch (const BadInput& error) {
+    throw BadInput(fmt::format("{}: {}", method.signature(), error.what()));
   }
+}
+
+void Snapshot::check_code_and_samples() const {
   if (code) code->check();
   if (samples) samples->check();
 }

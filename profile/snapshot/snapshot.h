@@ -162,6 +162,9 @@ struct Snapshot {
 
   // Throws BadInput, naming the method, unless the Layout and every MDO, bytecode array and compilation are sound.
   void check() const;
+  // Its last two steps, for which the Layout must be sound.
+  void check_method(const Method& method) const;
+  void check_code_and_samples() const;
 
   bool operator==(const Snapshot&) const = default;
 };

@@ -2,6 +2,7 @@
 #include <mda/profile/snapshot/code_packing.h>
 #include <mda/profile/snapshot/event_packing.h>
 #include <mda/profile/snapshot/sample_packing.h>
+#include <mda/profile/snapshot/snapshot_packing.h>
 #include <mda/profile/snapshot/unpacker.h>
 #include <mda/profile/snapshot_file.h>
 #include <snapshot_generated.h>
@@ -14,21 +15,6 @@ namespace {
 using flatbuffers::FlatBufferBuilder;
 using flatbuffers::Offset;
 using NamedValues = flatbuffers::Vector<Offset<schema::Named>>;
-
-// A little too much, so that the buffer seldom has to grow: the pages that stay unused cost nothing.
-size_t likely_packed_size(const Snapshot& snapshot) {
-  size_t size = (1 << 18) + 128 * snapshot.classes.size();
-  for (const Method& method : snapshot.methods) {
-    size += 512 + method.mdo.size() + method.bytecode.size() + sizeof(schema::Line) * method.lines.size();
-    for (const Reference& reference : method.references) size += sizeof(schema::Reference) + reference.text.size();
-  }
-  if (snapshot.code) {
-    size += 256 * snapshot.code->methods.size();
-    for (const CompiledMethod& code : snapshot.code->compilations)
-      size += 128 + sizeof(schema::CompiledCall) * (code.scopes.size() + code.calls.size() + code.traps.size());
-  }
-  return std::min<size_t>(size, max_snapshot_size) / 8 * 8;
-}
 
 Offset<schema::Layout> pack_layout(FlatBufferBuilder& out, const Layout& layout) {
   const HeaderOffsets& h = layout.header;
@@ -97,42 +83,6 @@ std::vector<MergedSite> unpack_merged_sites(Unpacker& in, const schema::Method& 
                       site->other(),  site->bound(),
                       site->failed(), site->others_unknown()};
   });
-}
-
-Offset<schema::Method> pack_method(FlatBufferBuilder& out, const Method& method) {
-  // Each part is made in a statement of its own, so that every compiler writes the same file.
-  const auto class_name = out.CreateString(method.class_name);
-  const auto name = out.CreateString(method.name);
-  const auto descriptor = out.CreateString(method.descriptor);
-  const auto loader = pack_maybe(out, method.loader);
-  const auto source_file = pack_maybe(out, method.source_file);
-  const auto mdo = out.CreateVector(method.mdo);
-  const auto bytecode = out.CreateVector(method.bytecode);
-
-  const auto lines = pack_structs(out, method.lines, [](const LineEntry& entry) {
-    return schema::Line{entry.bci, entry.line};
-  });
-
-  std::string text;
-  schema::Reference* reference = nullptr;
-  const auto references = out.CreateUninitializedVectorOfStructs(method.references.size(), &reference);
-  for (const Reference& entry : method.references) {
-    text += entry.text;
-    *reference++ = {entry.bci, static_cast<uint32_t>(text.size())};
-  }
-  const auto reference_text = out.CreateString(text);
-  const auto mdo_with_training = method.mdo_with_training ? out.CreateVector(*method.mdo_with_training) : 0;
-  const auto recent = method.recent.any() ? pack_recent(out, method.recent) : 0;
-
-  const auto constants = pack_structs(out, method.constants, [](const Constant& entry) {
-    return schema::Constant{entry.bci, entry.digest};
-  });
-  const auto merged_sites = pack_merged_sites(out, method);
-  return schema::CreateMethod(out, class_name, name, descriptor, loader, method.is_jdk, source_file,
-                              method.access_flags, mdo, bytecode, lines, references, reference_text, method.invocations,
-                              method.backedges, method.level, method.osr_level, method.barred_from_optimizer,
-                              method.mature, constants, method.barred_from_osr, mdo_with_training, recent, merged_sites,
-                              method.barred_from_baseline);
 }
 
 Method unpack_method(Unpacker& in, const schema::Method& from, const Layout& layout) {
@@ -217,9 +167,46 @@ std::vector<std::pair<std::string, uint64_t>> unpack_named(Unpacker& in, const N
 
 }  // namespace
 
-SnapshotContents encode_snapshot_contents(const Snapshot& snapshot) {
-  FlatBufferBuilder out{likely_packed_size(snapshot)};
-  const auto methods = pack_tables(out, snapshot.methods, [&](const Method& each) { return pack_method(out, each); });
+Offset<schema::Method> pack_method(FlatBufferBuilder& out, const Method& method) {
+  // Each part is made in a statement of its own, so that every compiler writes the same file.
+  const auto class_name = out.CreateString(method.class_name);
+  const auto name = out.CreateString(method.name);
+  const auto descriptor = out.CreateString(method.descriptor);
+  const auto loader = pack_maybe(out, method.loader);
+  const auto source_file = pack_maybe(out, method.source_file);
+  const auto mdo = out.CreateVector(method.mdo);
+  const auto bytecode = out.CreateVector(method.bytecode);
+
+  const auto lines = pack_structs(out, method.lines, [](const LineEntry& entry) {
+    return schema::Line{entry.bci, entry.line};
+  });
+
+  std::string text;
+  schema::Reference* reference = nullptr;
+  const auto references = out.CreateUninitializedVectorOfStructs(method.references.size(), &reference);
+  for (const Reference& entry : method.references) {
+    text += entry.text;
+    *reference++ = {entry.bci, static_cast<uint32_t>(text.size())};
+  }
+  const auto reference_text = out.CreateString(text);
+  const auto mdo_with_training = method.mdo_with_training ? out.CreateVector(*method.mdo_with_training) : 0;
+  const auto recent = method.recent.any() ? pack_recent(out, method.recent) : 0;
+
+  const auto constants = pack_structs(out, method.constants, [](const Constant& entry) {
+    return schema::Constant{entry.bci, entry.digest};
+  });
+  const auto merged_sites = pack_merged_sites(out, method);
+  return schema::CreateMethod(out, class_name, name, descriptor, loader, method.is_jdk, source_file,
+                              method.access_flags, mdo, bytecode, lines, references, reference_text, method.invocations,
+                              method.backedges, method.level, method.osr_level, method.barred_from_optimizer,
+                              method.mature, constants, method.barred_from_osr, mdo_with_training, recent, merged_sites,
+                              method.barred_from_baseline);
+}
+
+void pack_head(FlatBufferBuilder& out, const Snapshot& snapshot, size_t method_count) {
+  uint8_t* unfilled = nullptr;
+  const Offset<flatbuffers::Vector<Offset<schema::Method>>> methods =
+      out.CreateUninitializedVector(method_count, sizeof(flatbuffers::uoffset_t), &unfilled);
   const auto vm_name = out.CreateString(snapshot.vm.name);
   const auto vm_version = pack_maybe(out, snapshot.vm.version);
   const auto command = pack_maybe(out, snapshot.process.command);
@@ -245,10 +232,6 @@ SnapshotContents encode_snapshot_contents(const Snapshot& snapshot) {
       out, vm_name, vm_version, snapshot.process.pid, snapshot.process.started_ms, command, snapshot.taken_ms, flags,
       layout, methods, classes, trap_methods, notes, skipped, events, policy, snapshot.merged_weight, code, health,
       activity, checked_types, searched, unprofiled, snapshot.process.identity, snapshot.uptime_ms, samples));
-  check_packed_size(out);
-  size_t capacity = 0, start = 0;
-  uint8_t* storage = out.ReleaseRaw(capacity, start);
-  return {std::unique_ptr<uint8_t[]>{storage}, {storage + start, capacity - start}};
 }
 
 Snapshot decode_snapshot_contents(std::span<const uint8_t> contents) {

@@ -1,10 +1,10 @@
 // The frame around a snapshot's contents: a label with the format's number, then zstd with a checksum.
 #include <fmt/core.h>
 #include <mda/profile/method_data_writer.h>
+#include <mda/profile/snapshot/snapshot_parts.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/support/files.h>
 #include <mda/profile/support/log.h>
-#include <mda/profile/support/parallel.h>
 #include <zstd.h>
 
 #include <algorithm>
@@ -17,7 +17,8 @@ namespace {
 constexpr uint8_t snapshot_magic[] = {0x5d, 0x2a, 0x4d, 0x18, 8, 0, 0, 0, 'M', 'D', 'A', 0};
 constexpr size_t label_size = sizeof snapshot_magic + 4;
 constexpr int compression_level = 1;
-constexpr size_t size_for_two_frames = 1 << 19, methods_for_two_threads = 500;
+constexpr size_t methods_for_many_frames = 384;
+constexpr size_t likely_ratio = 16;        // of the contents to the file, at most
 constexpr int max_window_log = 24;         // zstd allocates the window that a frame claims
 constexpr size_t frame_header_size = 18;   // at most
 constexpr uint8_t frame_has_checksum = 4;  // a bit of the frame's fifth byte
@@ -25,7 +26,7 @@ constexpr uint8_t frame_has_checksum = 4;  // a bit of the frame's fifth byte
 [[noreturn]] void throw_cut_snapshot() { throw BadInput("the snapshot is cut short"); }
 
 // Adds the first frame to `contents`, and returns its size.
-size_t decompress_frame(std::span<const uint8_t> frame, std::vector<uint8_t>& contents) {
+size_t decompress_frame(ZSTD_DCtx* zstd, std::span<const uint8_t> frame, std::vector<uint8_t>& contents) {
   const unsigned long long claimed = ZSTD_getFrameContentSize(frame.data(), frame.size());
   if (claimed == ZSTD_CONTENTSIZE_ERROR && frame.size() < frame_header_size) throw_cut_snapshot();
   if (claimed == ZSTD_CONTENTSIZE_ERROR || claimed == ZSTD_CONTENTSIZE_UNKNOWN || !(frame[4] & frame_has_checksum))
@@ -35,15 +36,12 @@ size_t decompress_frame(std::span<const uint8_t> frame, std::vector<uint8_t>& co
     throw BadInput(fmt::format("the snapshot claims {} bytes, and the limit is {}", saturating_add(start, claimed),
                                max_snapshot_size));
 
-  const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> zstd{ZSTD_createDCtx(), ZSTD_freeDCtx};
-  if (!zstd) throw std::bad_alloc();
-  ZSTD_DCtx_setParameter(zstd.get(), ZSTD_d_windowLogMax, max_window_log);
   // The claim is believed only as far as the file's size makes it likely; past that, memory follows the real data.
-  contents.resize(start + std::min<size_t>(claimed, 16 * frame.size()));
+  contents.resize(start + std::min<size_t>(claimed, likely_ratio * frame.size()));
   ZSTD_inBuffer in{frame.data(), frame.size(), 0};
   for (size_t done = 0;;) {
     ZSTD_outBuffer out{contents.data() + start, contents.size() - start, done};
-    const size_t pending = ZSTD_decompressStream(zstd.get(), &out, &in);
+    const size_t pending = ZSTD_decompressStream(zstd, &out, &in);
     if (ZSTD_isError(pending)) throw BadInput(fmt::format("the snapshot is damaged: {}", ZSTD_getErrorName(pending)));
     if (pending == 0) return in.pos;
     done = out.pos;
@@ -55,32 +53,29 @@ size_t decompress_frame(std::span<const uint8_t> frame, std::vector<uint8_t>& co
 }
 
 std::vector<uint8_t> decompress_frames(std::span<const uint8_t> frames) {
+  const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> zstd{ZSTD_createDCtx(), ZSTD_freeDCtx};
+  if (!zstd) throw std::bad_alloc();
+  ZSTD_DCtx_setParameter(zstd.get(), ZSTD_d_windowLogMax, max_window_log);
   std::vector<uint8_t> contents;
-  frames = frames.subspan(decompress_frame(frames, contents));
-  if (frames.size() >= 4 && load_ordered<uint32_t>(frames.data(), std::endian::little) == ZSTD_MAGICNUMBER)
-    frames = frames.subspan(decompress_frame(frames, contents));
+  contents.reserve(std::min<size_t>(likely_ratio * frames.size(), max_snapshot_size));
+  do {
+    frames = frames.subspan(decompress_frame(zstd.get(), frames, contents));
+  } while (frames.size() >= 4 && load_ordered<uint32_t>(frames.data(), std::endian::little) == ZSTD_MAGICNUMBER);
   if (!frames.empty()) throw BadInput("the snapshot is damaged: other data follows it");
   return contents;
 }
 
-// Left uninitialized, so that the pages which compression does not need are never touched.
-struct ZstdFrame {
-  std::unique_ptr<uint8_t[]> bytes;
-  size_t size = 0;
-};
-
-ZstdFrame compress_frame(std::span<const uint8_t> contents) {
-  if (contents.empty()) return {};
+std::vector<uint8_t> compress_frame(std::span<const uint8_t> contents) {
   const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> zstd{ZSTD_createCCtx(), ZSTD_freeCCtx};
   if (!zstd) throw std::bad_alloc();
   ZSTD_CCtx_setParameter(zstd.get(), ZSTD_c_compressionLevel, compression_level);
   ZSTD_CCtx_setParameter(zstd.get(), ZSTD_c_checksumFlag, 1);
   const size_t bound = ZSTD_compressBound(contents.size());
-  ZstdFrame frame{std::make_unique_for_overwrite<uint8_t[]>(bound)};
-  frame.size = ZSTD_compress2(zstd.get(), frame.bytes.get(), bound, contents.data(), contents.size());
-  if (ZSTD_isError(frame.size))
-    throw Error(fmt::format("cannot compress the snapshot: {}", ZSTD_getErrorName(frame.size)));
-  return frame;
+  // Left uninitialized, so that the pages which compression does not need are never touched.
+  const auto frame = std::make_unique_for_overwrite<uint8_t[]>(bound);
+  const size_t size = ZSTD_compress2(zstd.get(), frame.get(), bound, contents.data(), contents.size());
+  if (ZSTD_isError(size)) throw Error(fmt::format("cannot compress the snapshot: {}", ZSTD_getErrorName(size)));
+  return {frame.get(), frame.get() + size};
 }
 
 // Format 1 kept two of the fields among the flags.
@@ -125,24 +120,29 @@ Snapshot decode_snapshot(std::span<const uint8_t> file) {
 }
 
 std::vector<uint8_t> encode_snapshot(const Snapshot& snapshot) {
-  SnapshotContents contents;
-  in_parallel(
-      snapshot.methods.size() >= methods_for_two_threads, [&] { contents = encode_snapshot_contents(snapshot); },
-      [&] { snapshot.check(); });  // never write what we would refuse to read
+  return encode_snapshot(snapshot, MethodSource::of(snapshot));
+}
 
-  const std::span<const uint8_t> bytes = contents.bytes;
-  const size_t split = bytes.size() >= size_for_two_frames ? bytes.size() / 2 : bytes.size();
-  ZstdFrame frames[2];
-  in_parallel(
-      split != bytes.size(), [&] { frames[0] = compress_frame(bytes.first(split)); },
-      [&] { frames[1] = compress_frame(bytes.subspan(split)); });
-
-  std::vector<uint8_t> file(label_size);
-  std::copy(std::begin(snapshot_magic), std::end(snapshot_magic), file.begin());
-  store_ordered(file.data() + sizeof snapshot_magic, snapshot_format, std::endian::little);
-  file.reserve(label_size + frames[0].size + frames[1].size);
-  for (const ZstdFrame& frame : frames) file.insert(file.end(), frame.bytes.get(), frame.bytes.get() + frame.size);
-  return file;
+std::vector<uint8_t> encode_snapshot(const Snapshot& snapshot, const MethodSource& methods) {
+  // Never write what we would refuse to read.
+  snapshot.layout.check();
+  const MethodSource checked{methods.count,
+                             [&](size_t index, Method& spare) -> const Method& {
+                               const Method& method = methods.at(index, spare);
+                               snapshot.check_method(method);
+                               return method;
+                             },
+                             [&] {
+                               methods.meanwhile();
+                               snapshot.check_code_and_samples();
+                             }};
+  SnapshotParts frames = methods.count < methods_for_many_frames
+                             ? SnapshotParts{compress_frame(join_parts(encode_parts(snapshot, checked)))}
+                             : encode_parts(snapshot, checked, compress_frame);
+  std::vector<uint8_t>& label = *frames.emplace(frames.begin(), label_size);
+  std::copy(std::begin(snapshot_magic), std::end(snapshot_magic), label.begin());
+  store_ordered(&label[sizeof snapshot_magic], snapshot_format, std::endian::little);
+  return join_parts(frames);
 }
 
 Snapshot read_snapshot(const std::string& path) {

@@ -12,8 +12,8 @@
 
 namespace mda {
 
-inline void check_packed_size(const flatbuffers::FlatBufferBuilder& out) {
-  if (out.GetSize() > max_snapshot_size)
+inline void check_packed_size(size_t size) {
+  if (size > max_snapshot_size)
     throw Unsupported("the snapshot would exceed the limit of " + std::to_string(max_snapshot_size >> 20) + " MiB");
 }
 
@@ -36,7 +36,7 @@ auto pack_tables(flatbuffers::FlatBufferBuilder& out, const std::vector<T>& from
   offsets.reserve(from.size());
   for (const T& each : from) {
     offsets.push_back(pack(each));
-    check_packed_size(out);
+    check_packed_size(out.GetSize());
   }
   return out.CreateVector(offsets);
 }

@@ -45,7 +45,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   } catch (const BadInput&) {
     return 0;
   }
-  if (decode_snapshot_contents(encode_snapshot_contents(snapshot).bytes) != snapshot) std::abort();
+  if (decode_snapshot_contents(encode_snapshot_contents(snapshot)) != snapshot) std::abort();
 
   Output out{{}, {.width = size % 2 ? 60 : SIZE_MAX}};
   try {

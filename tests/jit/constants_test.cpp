@@ -1,5 +1,6 @@
 // mdarun's digests of constants, against those read from HotSpot.
 #include <mda/profile/source.h>
+#include <mda/profile/support/files.h>
 #include <mda/tests/jit/profiled_run.h>
 #include <mda/tests/support/child.h>
 
@@ -16,8 +17,7 @@ TEST_CASE("a snapshot holds no number that the program loads, and names methods 
 
 TEST_CASE("a snapshot holds no string literal, and the same digests as HotSpot's") {
   const ProfiledRun ours{"Ending throw", 1};
-  const SnapshotContents contents = encode_snapshot_contents(ours.snapshot);
-  CHECK_FALSE(contains({reinterpret_cast<const char*>(contents.bytes.data()), contents.bytes.size()}, "the end"));
+  CHECK_FALSE(contains(as_text(encode_snapshot_contents(ours.snapshot)), "the end"));
 
   Child java{{"java", "-Xshare:off", "-XX:CompileThresholdScaling=0.01", "-cp", MDA_PROGRAMS, "Ending", "read"}};
   java.read_until("ready");

@@ -31,7 +31,7 @@ mode_t mode_of(const std::string& path) {
 
 }  // namespace
 
-TEST_CASE("a large snapshot is compressed in two halves, and needs both") {
+TEST_CASE("a large snapshot is compressed in parts, and needs them all") {
   Snapshot large = test::sample_snapshot();
   large.methods.resize(5000, large.methods.front());
   const std::vector<uint8_t> file = encode_snapshot(large);
@@ -106,11 +106,27 @@ TEST_CASE("a snapshot cut at any length says so, and no flipped byte changes wha
   CHECK(test::contains(decoding_error(longer), "other data follows"));
 }
 
+TEST_CASE("methods that are made as they are written read back in their order, however they fall into parts") {
+  for (const size_t count : {0U, 1U, 383U, 384U, 385U, 1537U}) {
+    Snapshot rest = test::sample_snapshot();
+    const Method model = rest.methods.back();
+    const auto make = [&](size_t index, Method& spare) -> const Method& {
+      spare = model;
+      spare.name = std::to_string(index).append(index % 11, 'x');
+      return spare;
+    };
+    const std::vector<uint8_t> file = encode_snapshot(rest, {count, make, [&] { rest.notes = {"late"}; }});
+    rest.methods.resize(count);
+    for (size_t i = 0; i < count; ++i) make(i, rest.methods[i]);
+    CHECK((decode_snapshot(file) == rest));
+  }
+}
+
 TEST_CASE("a damaged profile is named by its method, and is never written") {
   Snapshot snapshot = test::sample_snapshot();
   snapshot.methods.back().mdo[snapshot.layout.header.data] = 99;
   const char* message = "pkg.Foo::work(ILjava/lang/Object;)I: the record at offset 0 has the unknown tag 99";
-  CHECK_THROWS_WITH_AS(decode_snapshot_contents(encode_snapshot_contents(snapshot).bytes), message, BadInput);
+  CHECK_THROWS_WITH_AS(decode_snapshot_contents(encode_snapshot_contents(snapshot)), message, BadInput);
   CHECK_THROWS_WITH_AS(encode_snapshot(snapshot), message, BadInput);
 }
 

@@ -36,7 +36,7 @@ int run(const CommandLine& line) {
              "warning: without --profile FILE.mda, the allocation and specialization counts are not saved at exit");
   jit::VmOptions options = line.vm;
   if (!line.training_path.empty()) options.training = std::make_shared<Snapshot>(read_snapshot(line.training_path));
-  // Neither this nor the snapshot is destroyed: the process ends sooner without.
+  // It is never destroyed: the process ends sooner without.
   static jit::Vm& vm = *new jit::Vm{std::move(options)};
   const jit::Exit exit =
       line.compile_all.empty() ? vm.run_main(line.main_class, line.arguments) : vm.compile_all(line.compile_all);
@@ -44,15 +44,11 @@ int run(const CommandLine& line) {
   if (line.statistics || !line.compile_all.empty())
     print_statistics(line.statistics ? stderr : stdout, vm.statistics());
   if (line.statistics) print_allocated_bytes(vm);
-  if (line.vm.compiler_events) {
-    static const Snapshot& snapshot = *new Snapshot{vm.snapshot()};
-    // A program that could not start must not cost the user an earlier profile.
-    const bool started =
-        std::any_of(snapshot.methods.begin(), snapshot.methods.end(), [](const Method& m) { return !m.is_jdk; });
-    if (!started && !exit.error.empty()) return exit.status;
-    if (!line.profile_path.empty()) write_snapshot(snapshot, line.profile_path);
-    if (!line.jfr_path.empty()) write_jfr(*snapshot.events.compiler, line.jfr_path);
-  }
+  // A program that could not start must not cost the user an earlier profile.
+  if (line.vm.compiler_events && !exit.error.empty() && std::ranges::all_of(vm.snapshot().methods, &Method::is_jdk))
+    return exit.status;
+  if (!line.profile_path.empty()) write_file(line.profile_path, as_text(vm.encoded_snapshot()));
+  if (!line.jfr_path.empty()) write_jfr(*vm.snapshot().events.compiler, line.jfr_path);
   return exit.status;
 }
 
