@@ -73,14 +73,15 @@ std::optional<VectorPlan> choose_plan(Graph& graph, const CountedLoop& counted, 
 }
 
 // An access that straddles two lines of the cache takes twice as long, a store above all. The iterations ahead of the
-// first whole vector need a mask. Or else they run singly, in all lanes at once, where no lane differs from the others
-// or changes its size.
-const VectorStep* access_to_align(const VectorLoop& steps, double trips) {
+// first whole vector need a mask. Or else they run singly, in all lanes at once, where the index rises and no lane
+// differs from the others or changes its size.
+const VectorStep* access_to_align(const VectorLoop& steps, const CountedLoop& counted) {
   using enum VectorStep::Kind;
   const auto resizes = [](const VectorStep& step) { return step.has_address() && step.is_resized(); };
-  if (trips < steps.lanes * (steps.has_masks ? fewest_aligned_by_mask : fewest_aligned_vectors) ||
+  if (counted.trips() < steps.lanes * (steps.has_masks ? fewest_aligned_by_mask : fewest_aligned_vectors) ||
       std::ranges::count(steps.before, count, &VectorStep::kind) != 0 ||
-      (!steps.has_masks && (steps.fold || !steps.tallies.empty() || std::ranges::any_of(steps.body, resizes))))
+      (!steps.has_masks &&
+       (counted.step < 0 || steps.fold || !steps.tallies.empty() || std::ranges::any_of(steps.body, resizes))))
     return nullptr;
   for (const VectorStep::Kind kind : {store, load})
     if (const auto found = std::ranges::find(steps.body, kind, &VectorStep::kind); found != steps.body.end())
@@ -215,7 +216,7 @@ void vectorize_loops(Graph& graph) {
     const std::optional<VectorPlan> plan = choose_plan(graph, *counted, {body->begin(), probes});
     if (!plan) continue;
     VectorLoop& steps = *plan->steps;
-    if (counted->step > 0 || steps.has_masks) steps.aligned = access_to_align(steps, counted->trips());
+    steps.aligned = access_to_align(steps, *counted);
     VectorPrelude{graph, *counted, *plan}.write({probes, body->end()});
     counted->expect_trips(steps.has_masks ? 1 : std::min(steps.lanes / 2.0, fewest_vector_trips));
   }
