@@ -12,6 +12,11 @@ Node* marked_as_field(Node* value, const JavaField* field) {
   return value;
 }
 
+// The JDK reads it plainly, and counts on HotSpot to deoptimize all that has read it when an arena is closed.
+bool is_arena_state(const JavaField& field) {
+  return field.name == "state" && field.holder->name.starts_with("jdk/internal/foreign/");
+}
+
 }  // namespace
 
 // Only the thread that is initializing a class may use it meanwhile.
@@ -49,7 +54,7 @@ void Parser::parse_field(const Instruction& instruction) {
   if (field != nullptr && (!is_static || is_usable(*field->holder))) {
     if (Node* known = is_store ? nullptr : constant_field(*field, base)) return push(known);
     if (field->per_thread) return out_.store_own(width_of(kind), Alias::any, value, &field->in<char>(nullptr));
-    alias = alias_of(field);
+    alias = !is_store && is_arena_state(*field) ? Alias::fresh : alias_of(field);
     if (is_static)
       base = out_.long_constant(field->offset);
     else

@@ -85,6 +85,12 @@ TEST_CASE("an interrupt wakes a thread that reads from a channel") {
   CHECK(run(mdarun_command("Holding reads " + folder / "fifo")).out == "ClosedByInterruptException\n");
 }
 
+TEST_CASE("closing a shared arena stops a thread that uses it before its memory is freed") {
+  for (const char* options : {"background", "--tier baseline", "--tier baseline --probes plain"})
+    CHECK(run(mdarun_command(fmt::format("{} --add-modules jdk.incubator.foreign Holding closes", options))).out ==
+          "10\n");
+}
+
 TEST_CASE("H2 and Derby give java's results") {
   const std::string class_path = MDA_PROGRAMS ":" MDA_LIBRARIES;
   const RunResult expected = run({MDA_JAVA, "-XX:TieredStopAtLevel=1", "-cp", class_path, "Databases"});

@@ -63,12 +63,6 @@ void add_system_natives(Natives& natives) {
   natives.in("jdk/internal/vm/vector/VectorSupport").no_op("registerNatives").leaf("getMaxLaneCount", [](Object* type) {
     return 32 >> info(klass_of(type).kind).size_log2;
   });
-  natives.in("jdk/internal/misc/ScopedMemoryAccess")
-      .no_op("registerNatives")
-      .leaf("closeScope0", [] { return true; })
-      .until(21)
-      .no_op("closeScope0")
-      .since(25);
   natives.in("jdk/internal/perf/Perf")
       .no_op("registerNatives")
       .leaf("highResCounter", [] { return clock_nanos(CLOCK_MONOTONIC); })

@@ -3,6 +3,7 @@
 #include <mda/jit/runtime/natives/startup.h>
 #include <mda/jit/runtime/routines/array_loops.h>
 #include <mda/jit/runtime/values.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -51,6 +52,32 @@ void add_compare_and_swap(Natives& natives, std::string_view set, std::string_vi
   });
 }
 
+constexpr std::string_view scoped_access = "jdk/internal/misc/ScopedMemoryAccess";
+
+bool is_in_scoped_access(const JavaThread& thread) {
+  bool found = false;
+  runtime().engine().walk_stack(thread, [&](const JavaMethod& method, int) {
+    found = method.holder->name == scoped_access && !method.name.starts_with("closeScope");
+    return !found;
+  });
+  return found;
+}
+
+// The memory of a shared arena is about to be freed. Every access that begins from now on sees that it is closed.
+void wait_for_scoped_accesses() {
+  std::optional<std::vector<JavaThread*>> inside;
+  for (;; blocking([] { sched_yield(); })) {
+    threads().stop_the_world([&] {
+      const auto all = threads().all();
+      if (!inside) inside.emplace(all.begin(), all.end());
+      std::erase_if(*inside, [&](JavaThread* each) {
+        return std::find(all.begin(), all.end(), each) == all.end() || !is_in_scoped_access(*each);
+      });
+    });
+    if (inside->empty()) return;
+  }
+}
+
 }  // namespace
 
 Object* allocate_instance(Klass& klass) {
@@ -65,6 +92,12 @@ Object* new_direct_buffer(const void* address, int64_t bytes) {
 }
 
 void add_unsafe_natives(Natives& natives) {
+  natives.in(scoped_access)
+      .no_op("registerNatives")
+      .add("closeScope0", [] { return wait_for_scoped_accesses(), true; })
+      .until(21)
+      .add("closeScope0", [] { wait_for_scoped_accesses(); })
+      .since(25);
   natives.in("jdk/internal/misc/UnsafeConstants").add("<clinit>", [] {
     Klass& constants = known<"jdk/internal/misc/UnsafeConstants">();
     static_field<int32_t>(constants, "ADDRESS_SIZE0") = sizeof(void*);

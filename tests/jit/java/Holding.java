@@ -71,10 +71,35 @@ public class Holding {
     reader.join();
   }
 
+  // The memory is large enough to be unmapped when it is freed. Reflection spares javac the incubating module.
+  static void closes() throws Exception {
+    Class<?> scopes = Class.forName("jdk.incubator.foreign.ResourceScope");
+    Class<?> segments = Class.forName("jdk.incubator.foreign.MemorySegment");
+    int refused = 0;
+    for (int round = 0; round < 10; round++) {
+      AutoCloseable scope = (AutoCloseable) scopes.getMethod("newSharedScope").invoke(null);
+      Object segment = segments.getMethod("allocateNative", long.class, scopes).invoke(null, 40 << 20, scope);
+      ByteBuffer buffer = (ByteBuffer) segments.getMethod("asByteBuffer").invoke(segment);
+      var writer = new java.util.concurrent.FutureTask<Void>(() -> {
+        for (int at = 0;; at = at + 4 & 0xffff) buffer.putInt(at, buffer.getInt(at) + 1);
+      });
+      new Thread(writer).start();
+      Thread.sleep(10);
+      scope.close();
+      try {
+        writer.get();
+      } catch (java.util.concurrent.ExecutionException e) {
+        if (e.getCause() instanceof IllegalStateException) refused++;
+      }
+    }
+    System.out.println(refused);
+  }
+
   public static void main(String[] args) throws Exception {
     switch (args[0]) {
       case "counts" -> counts();
       case "reserves" -> System.out.println(reserves(new Thread[40], 0));
+      case "closes" -> closes();
       case "reads" -> reads(args[1]);
       default -> new Thread(null, () -> {
         synchronized (args) {
