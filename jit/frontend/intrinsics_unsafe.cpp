@@ -11,8 +11,17 @@ Node* load_plainly(GraphWriter& out, Width width, Node* base, Node* offset) {
   return out.load(width, Alias::fresh, out.checked(any_base, out.reached()), 0, offset);
 }
 
-// getInt(base, offset), putReferenceVolatile(base, offset, value) and the like. No access moves across one that is not
-// a plain load, so only a volatile store needs the processor's fence.
+// Buffers, segments and views of byte arrays never reach a field, so their own fields outlast their stores.
+bool is_for_buffer(const Scope* scope) {
+  while (scope != nullptr && scope->method->holder->name == "jdk/internal/misc/Unsafe") scope = scope->caller;
+  if (scope == nullptr || scope->method->holder->origin != Klass::Origin::jdk) return false;
+  const std::string_view caller = scope->method->holder->name;
+  return caller == "jdk/internal/misc/ScopedMemoryAccess" ||
+         caller.starts_with("java/lang/invoke/VarHandleByteArrayAs");
+}
+
+// getInt(base, offset), putReferenceVolatile(base, offset, value) and the like. No access moves across one that is
+// ordered, so only a volatile store needs the processor's fence.
 bool expand_access(GraphWriter& out, const JavaMethod& callee, Arguments arguments, Node*& result) {
   const bool is_volatile = callee.name.ends_with("Volatile");
   const bool is_ordered = is_volatile || callee.name.ends_with("Release") || callee.name.ends_with("Opaque");
@@ -24,7 +33,8 @@ bool expand_access(GraphWriter& out, const JavaMethod& callee, Arguments argumen
                         : load_plainly(out, width, arguments[1], arguments[2]);
     if (is_volatile) out.fence(Fence::for_compiler);
   } else if (callee.name.starts_with("put") && arguments.size() == 4) {
-    out.store(width_of(signature.arguments()[3]), Alias::any, arguments[3], arguments[1], 0, arguments[2]);
+    const Alias alias = !is_ordered && is_for_buffer(out.at.scope) ? Alias::buffer : Alias::any;
+    out.store(width_of(signature.arguments()[3]), alias, arguments[3], arguments[1], 0, arguments[2]);
     if (is_volatile) out.fence(Fence::for_processor);
   } else {
     return false;

@@ -79,6 +79,7 @@ enum class Alias : uintptr_t {
   immutable,  // an object's class, an array's length
   any,        // Unsafe, and fields that are not linked yet
   fresh,      // what another thread or the collector may change at any time
+  buffer,     // of stores alone: any bytes of a primitive array, or outside the heap
   monitor_top,
   held_monitor,
   frame_buffer,
@@ -87,6 +88,7 @@ enum class Alias : uintptr_t {
 constexpr Alias element_alias(Width width) {
   return Alias{static_cast<uintptr_t>(Alias::first_element) + static_cast<uintptr_t>(width)};
 }
+constexpr bool is_in_buffers(Alias alias) { return alias >= Alias::first_element && alias < element_alias(Width::ref); }
 inline Alias alias_of(const void* variable) { return Alias{reinterpret_cast<uintptr_t>(variable)}; }
 
 // The details, as MDA_IR_OPS assigns them.

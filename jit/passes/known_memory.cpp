@@ -44,6 +44,7 @@ Node* KnownMemory::load(Node& load) {
 
 bool KnownMemory::store(const Node& store) {
   const Cell cell{Place::of(store), store.in[0]};
+  if (cell.place.alias == Alias::buffer) return forget({.stored = {Alias::buffer}}), false;
   if (holds(cell)) return true;
   std::erase_if(cells_, [&](const Cell& other) { return cell.place.may_overlap(other.place); });
   if (fits(cell.value, store.as<Access>().width)) know(cell);

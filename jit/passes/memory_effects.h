@@ -12,8 +12,9 @@ struct MemoryEffects {
   std::vector<Alias> stored;
 
   bool may_change(Alias alias) const {
-    return alias != Alias::immutable &&
-           (everything || alias == Alias::fresh || std::find(stored.begin(), stored.end(), alias) != stored.end());
+    const auto stores_to = [&](Alias each) { return std::find(stored.begin(), stored.end(), each) != stored.end(); };
+    return alias != Alias::immutable && (everything || alias == Alias::fresh || stores_to(alias) ||
+                                         (is_in_buffers(alias) && stores_to(Alias::buffer)));
   }
 };
 

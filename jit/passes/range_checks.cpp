@@ -12,30 +12,54 @@ namespace {
 // Shorter loops do not repay the tests.
 constexpr double fewest_iterations = 6;
 
+// Of an array's index, or one that the program writes itself, as strings, lists and buffers do.
+bool may_check_range(const Node& node) {
+  return node.is_range_check() ||
+         (node.op == Op::guard && node.traps_for(TrapKind::deoptimize) && node.in[0]->type == Type::i32);
+}
+
 class RangeTests {
  public:
   RangeTests(Graph& graph, const Loop& loop, const CountedLoop& counted)
       : out_(graph, preheader(loop)), loop_(loop), counted_(counted) {}
 
-  // The index must be invariants plus or minus the counter.
   bool replace(const Node& check) {
-    const std::optional<LinearIndex> index = counted_.follows(check.in[0]);
-    if (!index || index->direction == 0 || !is_invariant(check.in[1], loop_)) return false;
-    // In 64 bits nothing wraps. The tests pass for an empty loop too, if it starts within the array.
+    const Test test = is_invariant(check.in[0], loop_) ? check.test().swapped() : check.test();
+    const Relation relation = test.cond.relation;
+    if (relation < Relation::lt || relation > Relation::below) return false;
+    const std::optional<LinearIndex> index = counted_.follows(test.a);
+    // It must be invariants plus or minus the counter.
+    if (!index || index->direction == 0 || !is_invariant(test.b, loop_)) return false;
+    // In 64 bits nothing wraps. The tests pass for an empty loop too, if it starts within the bounds.
     Node* offset = out_.long_constant(0);
     for (const auto& [op, invariant] : index->terms) offset = out_.compute(op, offset, widen(invariant));
-    Node* first = widen(counted_.first);
-    Node* last = out_.compute(Op::add, widen(counted_.limit), out_.long_constant(counted_.gap));
-    const bool rises = counted_.step * index->direction > 0;
     const Op move = index->direction > 0 ? Op::add : Op::sub;
-    require({{Relation::ge}, out_.compute(move, offset, rises ? first : last), out_.long_constant(0)}, check);
-    require({{Relation::lt}, out_.compute(move, offset, rises ? last : first), widen(check.in[1])}, check);
+    Node* lowest = out_.compute(move, offset, widen(counted_.first));
+    Node* highest = out_.compute(move, offset, last());
+    if (counted_.step * index->direction < 0) std::swap(lowest, highest);
+    if (relation == Relation::gt || relation == Relation::ge) {
+      require({test.cond, lowest, widen(test.b)}, check);
+      require({{Relation::le}, highest, out_.long_constant(INT32_MAX)}, check);
+    } else {
+      const bool is_unsigned = relation == Relation::below;
+      require({{Relation::ge}, lowest, out_.long_constant(is_unsigned ? 0 : INT32_MIN)}, check);
+      require({{is_unsigned ? Relation::lt : relation}, highest, widen(test.b)}, check);
+    }
     require(counted_.cannot_wrap(out_.graph), check);
     return true;
   }
 
  private:
   Node* widen(Node* value) { return out_.convert(Type::i64, value); }
+
+  // The counter in the last iteration, or one step short of its start if there is none.
+  Node* last() {
+    Node* farthest = out_.compute(Op::add, widen(counted_.limit), out_.long_constant(counted_.gap));
+    if (std::abs(counted_.step) == 1) return farthest;
+    Node* step = out_.long_constant(counted_.step);
+    Node* span = out_.compute(Op::add, out_.compute(Op::sub, farthest, widen(counted_.first)), step);
+    return out_.compute(Op::sub, farthest, out_.compute(Op::rem, span, out_.long_constant(std::abs(counted_.step))));
+  }
 
   void require(Test test, const Node& check) {
     if (simplify(test).value_or(false)) return;
@@ -81,8 +105,9 @@ void hoist_range_checks(Graph& graph, const Speculation& speculation) {
       if (!counted->body->dominates(*block)) continue;
       const bool repays = block->frequency >= fewest_iterations * preheader(*loop)->frequency;
       std::erase_if(block->nodes, [&](Node* node) {
-        if (!node->is_range_check()) return false;
-        const bool is_covered = covers_from_zero && node->in[0] == counted->counter && node->in[1] == counted->limit;
+        if (!may_check_range(*node)) return false;
+        const bool is_covered = node->is_range_check() && covers_from_zero && node->in[0] == counted->counter &&
+                                node->in[1] == counted->limit;
         if (is_covered || (repays && may_hoist(*node, *loop, speculation) && tests.replace(*node)))
           node->replacement = in_body;
         return node->replacement != nullptr;

@@ -1,4 +1,5 @@
 // Comparing, hashing, filling and copying arrays of each kind, and the other intrinsics that have edges of their own.
+import java.lang.invoke.*;
 import java.lang.ref.*;
 import java.lang.reflect.Array;
 import java.nio.*;
@@ -146,6 +147,19 @@ public class ArrayRoutines {
     }
   }
 
+  static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+
+  // Each store changes what the others have written, and what the array shows.
+  static void overlapping(byte[] array, ByteBuffer buffer) {
+    for (int i = 0; i < 3000; i++) {
+      int before = array[5];
+      buffer.putInt(4, i).putShort(5, (short) ~i).putInt(4, i);
+      int between = array[5];
+      INTS.set(array, 2, before + between + i);
+      mix(before + 3 * between + 5 * array[5] + buffer.getInt(3));
+    }
+  }
+
   static final Class<?>[] TYPES = {Object.class, Small.class, Large.class, Cloneable.class, int.class, byte.class,
       long[].class, Object[].class, Small[].class, List.class, Collection.class, ArrayList.class, Number.class};
 
@@ -206,6 +220,8 @@ public class ArrayRoutines {
     identities();
     System.out.println(hash);
     for (int round = 0; round < 5; round++) {
+      byte[] shared = new byte[8];
+      overlapping(shared, ByteBuffer.wrap(shared));
       unaligned(ByteBuffer.allocate(16));
       unaligned(ByteBuffer.allocateDirect(16));
       for (Class<?> type : new Class<?>[] {int.class, void.class, int[].class, List.class, List[].class, Long.class})

@@ -49,6 +49,23 @@ TEST_CASE_FIXTURE(TestGraph, "a load of what the loop stores stays, as does a di
   CHECK(count_in_loops(Op::div) == 1);
 }
 
+TEST_CASE_FIXTURE(TestGraph, "a store to a buffer may change an element of any width, but no field") {
+  Node *box = non_null(parameter(Type::ref)), *array = allocate("[I", number(4));
+  Node *base = parameter(Type::ref), *offset = parameter(Type::i64);
+  loop(number(0), parameter(Type::i32), [&](Node* i) {
+    for (int twice = 0; twice < 2; ++twice) {
+      use(get(box, int_box));
+      use(element(array, number(1)));
+      out.store(Width::i16, Alias::buffer, i, base, 0, offset);
+    }
+  });
+  run(number_values);
+  run(hoist_invariants, speculation);
+  CHECK(used(0)->block->loop == nullptr);
+  CHECK(count_in_loops(Op::load) == 2);
+  CHECK(count_in_loops(Op::store) == 2);
+}
+
 TEST_CASE_FIXTURE(TestGraph, "a loop over a whole array needs no range check") {
   Node* length = parameter(Type::i32);
   Node* array = allocate("[I", length);
@@ -80,6 +97,23 @@ TEST_CASE_FIXTURE(TestGraph, "an index that falls as the counter rises is lowest
   SUBCASE("from 9 to 0") { CHECK(guards_left_by(9) == 0); }
   SUBCASE("from 8 to -1") { CHECK(guards_left_by(8) == 1); }
   SUBCASE("from 10 to 1") { CHECK(guards_left_by(10) == 1); }
+}
+
+TEST_CASE_FIXTURE(TestGraph, "a program's own test of an index is made for the first and last that its loop reaches") {
+  const auto guards_left_by = [&](Relation relation, int64_t offset, int64_t bound) {
+    const auto body = [&](Node* i) { guard({{relation}, out.compute(Op::add, i, number(offset)), number(bound)}); };
+    loop(number(0), number(20), body, 6);  // up to 18
+    run(hoist_range_checks, speculation);
+    CHECK(count_in_loops(Op::guard) == 0);
+    return count(Op::guard);
+  };
+  SUBCASE("19 < 20") { CHECK(guards_left_by(Relation::lt, 1, 20) == 0); }
+  SUBCASE("20 < 20") { CHECK(guards_left_by(Relation::lt, 2, 20) == 1); }
+  SUBCASE("20 <= 20") { CHECK(guards_left_by(Relation::le, 2, 20) == 0); }
+  SUBCASE("2 >= 2") { CHECK(guards_left_by(Relation::ge, 2, 2) == 0); }
+  SUBCASE("2 > 2") { CHECK(guards_left_by(Relation::gt, 2, 2) == 1); }
+  SUBCASE("the last wraps") { CHECK(guards_left_by(Relation::gt, INT32_MAX - 17, 2) == 1); }
+  SUBCASE("the last is the largest int") { CHECK(guards_left_by(Relation::gt, INT32_MAX - 18, 2) == 0); }
 }
 
 TEST_CASE_FIXTURE(TestGraph, "once the proofs are dropped, a load names its object, and hoisting is refused") {

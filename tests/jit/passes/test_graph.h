@@ -77,7 +77,7 @@ class TestGraph {
     return out.finish(join);
   }
   // for (i = first; i < limit; i++) body(i);
-  void loop(Node* first, Node* limit, const std::function<void(Node*)>& body) {
+  void loop(Node* first, Node* limit, const std::function<void(Node*)>& body, int64_t step = 1) {
     constexpr double iterations = 100;
     Block* before = out.path.block;
     before->loop_entry = state();
@@ -88,7 +88,7 @@ class TestGraph {
     counter->as<Phi>().grows = true;
     const Path after = out.split({{Relation::lt}, counter, limit}, 1 - 1 / iterations);
     body(counter);
-    graph.add_phi_input(counter, out.compute(Op::add, counter, number(1)));
+    graph.add_phi_input(counter, out.compute(Op::add, counter, number(step)));
     graph.end_with_jump(out.path.block, header);
     out.path = after;
   }

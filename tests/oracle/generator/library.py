@@ -69,6 +69,8 @@ def bulk_write(body: Body) -> str | None:
     array = body.find(lambda term: term.type.element is not None and not term.nullable and not term.may_be_short)
     if not array or not array.type.element:
         return None
+    if array.type.element is BYTE and body.dice.chance(0.6):
+        return f"java.nio.ByteBuffer.wrap({array}).putShort({body.index()}, {expressions.value(body, SHORT, 0)})"
     if body.dice.chance(0.5):
         return f"java.util.Arrays.fill({array}, {expressions.value(body, array.type.element, 0)})"
     return f"System.arraycopy({references.reference(body, array.type, 0)}, {body.index()}, {array}, {body.index()}, 1)"

@@ -42,6 +42,20 @@ public final class Buffers {
     return sum;
   }
 
+  static long writeAtPlaces(ByteBuffer buffer) {
+    long sum = 0;
+    buffer.clear();
+    for (int round = 0; round < 20; round++) {
+      for (int at = 0; at < buffer.limit(); at += 8) buffer.putLong(at, at + round);
+      sum += buffer.getLong(8 * round);
+    }
+    return sum;
+  }
+
+  public static long heapPlaces() { return writeAtPlaces(HEAP); }
+
+  public static long directPlaces() { return writeAtPlaces(DIRECT); }
+
   public static long directBulk() {
     byte[] part = new byte[100];
     long sum = 0;
