@@ -185,14 +185,8 @@ Node* get_utf16_unit(GraphWriter& out, Arguments arguments) {
   return load_unit(out, Width::u16, as_non_null(out, arguments[0]), arguments[1]);
 }
 
-// As two bytes, so that the passes see what it changes.
 Node* put_utf16_unit(GraphWriter& out, Arguments arguments) {
-  Node* low = shifted(out, Op::shl, arguments[1], 1);
-  const auto put = [&](Node* index, Node* value) {
-    out.store(Width::i8, element_alias(Width::i8), value, arguments[0], array_data_offset, index);
-  };
-  put(low, arguments[2]);
-  put(out.compute(Op::add, low, out.int_constant(1)), shifted(out, Op::sar, arguments[2], 8));
+  out.store(Width::u16, Alias::buffer, arguments[2], arguments[0], array_data_offset, arguments[1]);
   return nullptr;
 }
 

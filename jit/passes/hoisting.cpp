@@ -14,6 +14,8 @@ constexpr double main_path_share = 0.1;
 
 Guess hoisted_guess(const Node& guard) {
   if (guard.site->is_hoisted() || guard.site->guess == Guess::class_on_path) return guard.site->guess;
+  // Its site has most likely failed a hoisted test for one class already.
+  if (guard.site->guess == Guess::two_classes) return Guess::hoisted_second_class;
   return guard.is_range_check()                   ? Guess::hoisted_range_check
          : guard.site->guess == Guess::never_null ? Guess::hoisted_null_check
                                                   : Guess::hoisted_guard;

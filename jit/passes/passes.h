@@ -22,7 +22,7 @@ void hoist_invariants(Graph& graph, const Speculation& speculation);
 // Makes two of the busiest loop that branches on an invariant, one for each outcome. Returns whether there was one.
 bool unswitch_loop(Graph& graph);
 
-// Replaces the range checks of a counted loop with tests of its first and last index, ahead of the loop.
+// Replaces a counted loop's range checks, the program's own too, with tests of its first and last index ahead of it.
 void hoist_range_checks(Graph& graph, const Speculation& speculation);
 
 // Ends all hoisting: leaves each load and guard where it is, and drops what only let them move.

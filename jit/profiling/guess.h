@@ -31,6 +31,7 @@ enum class Guess : uint8_t {
   class_on_path,  // see PathProfile
   hoisted_null_check,
   hoisted_range_check,
+  hoisted_second_class,
   hoisted_guard,
   stress,
 };
@@ -55,6 +56,7 @@ constexpr DeoptReason reason_for(Guess guess) {
     case Guess::same_target:
     case Guess::one_thread: return DeoptReason::constraint;
     case Guess::usual_case: return DeoptReason::intrinsic;
+    case Guess::hoisted_second_class:
     case Guess::hoisted_guard: return DeoptReason::predicate;
     case Guess::stress: return DeoptReason::transfer_to_interpreter;
     case Guess::none: break;

@@ -24,14 +24,17 @@ struct Literal {
   char text[size];
 };
 
-// In place of a static local, whose guard would hold up a safepoint. Should `make` run Java, it may be called twice.
 template <class T, class Make>
-T* made_once(std::atomic<T*>& slot, Make make) {
-  if (T* made = slot.load(std::memory_order_acquire)) [[likely]]
-    return made;
+[[gnu::cold, gnu::noinline]] T* make_unless_made(std::atomic<T*>& slot, Make make) {
   const VmLock lock;
   if (T* made = slot == nullptr ? make() : nullptr; slot == nullptr) slot = made;
   return slot;
+}
+// In place of a static local, whose guard would hold up a safepoint. Should `make` run Java, it may be called twice.
+template <class T, class Make>
+T* made_once(std::atomic<T*>& slot, Make make) {
+  T* made = slot.load(std::memory_order_acquire);
+  return made != nullptr ? made : make_unless_made(slot, make);
 }
 
 // A JDK class, loaded but perhaps not initialized, and a field in it: each is looked up once, at a safepoint.
