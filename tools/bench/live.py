@@ -42,8 +42,10 @@ def read_target(setup: Setup, name: str, java: Command, with_peer: bool) -> list
         file = setup.scratch / "live.mda"
         with_code: Command = [setup.mdadump, "snapshot", str(jvm.pid), "-o", file]
         snapshot = [*with_code, "--no-code"]
-        code_ms, code_mib = wall_ms(with_code, 5 * setup.runs), peak_mib(with_code)
-        ms, mib = wall_ms(snapshot, 5 * setup.runs), peak_mib(snapshot)
+        # In turns, so that a slow spell of the machine falls on both.
+        turns = [(wall_ms(with_code, 3), wall_ms(snapshot, 3)) for _ in range(5 * setup.runs)]
+        code_ms, ms = map(min, zip(*turns))
+        code_mib, mib = peak_mib(with_code), peak_mib(snapshot)
         gap = longest_gap_ms(jvm, lambda: wall_ms(snapshot, 10))
         idle_gap = longest_gap_ms(jvm, lambda: time.sleep(11 * ms / 1000))
         count = json.loads(run([setup.mdadump, "summary", file, "--format", "json"]).stdout)["method_count"]
