@@ -64,7 +64,8 @@ void export_operands(const JavaMethod& method, mda::Method& out) {
     if (!has_pool_operand(instruction.opcode)) continue;
     if (auto text = constant_text(pool, instruction.pool_index()))
       out.references.push_back({instruction.bci, from_modified_utf8(std::move(*text))});
-    if (opcode_info(instruction.opcode).operand == Operand::constant &&
+    // What the VM's own classes load is an address, which would make every run's code look changed.
+    if (opcode_info(instruction.opcode).operand == Operand::constant && !method.holder->is_generated &&
         pool.tag(instruction.pool_index()) != PoolTag::dynamic)
       out.constants.push_back({instruction.bci, constant_digest(pool, instruction.pool_index())});
   }

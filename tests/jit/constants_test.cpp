@@ -15,6 +15,13 @@ TEST_CASE("a snapshot holds no number that the program loads, and names methods 
   CHECK(run.method("Promoting::\U0001D465").invocations == 1U);
 }
 
+TEST_CASE("two runs of one program have the same constants, in the VM's own classes too") {
+  const ProfiledRun first{"Concatenating"}, second{"Concatenating"};
+  CHECK(
+      std::ranges::any_of(first.snapshot.methods, [](const Method& each) { return contains(each.class_name, "$$"); }));
+  CHECK(contains(mdadump({"diff", first.path, second.path}).out, "No differences"));
+}
+
 TEST_CASE("a snapshot holds no string literal, and the same digests as HotSpot's") {
   const ProfiledRun ours{"Ending throw", 1};
   CHECK_FALSE(contains(as_text(encode_snapshot_contents(ours.snapshot)), "the end"));
