@@ -44,7 +44,7 @@ def read_target(setup: Setup, name: str, java: Command, with_peer: bool) -> list
         snapshot = [*with_code, "--no-code"]
         # In turns, so that a slow spell of the machine falls on both.
         turns = [(wall_ms(with_code, 3), wall_ms(snapshot, 3)) for _ in range(5 * setup.runs)]
-        code_ms, ms = map(min, zip(*turns))
+        code_ms, ms = min(turn[0] for turn in turns), min(turn[1] for turn in turns)
         code_mib, mib = peak_mib(with_code), peak_mib(snapshot)
         gap = longest_gap_ms(jvm, lambda: wall_ms(snapshot, 10))
         idle_gap = longest_gap_ms(jvm, lambda: time.sleep(11 * ms / 1000))
