@@ -68,7 +68,7 @@ abstract class Harness {
     mix(thrown.getClass().getName().length());
     if (failures++ % 32 != 0 || thrown instanceof LinkageError) return;
     if (thrown instanceof IndexOutOfBoundsException || thrown instanceof NegativeArraySizeException)
-      mix(thrown.getMessage().hashCode());
+      mix(String.valueOf(thrown.getMessage()).hashCode());
     for (StackTraceElement frame : thrown.getStackTrace())
       if (frame.getClassName().startsWith("Random")) mix(frame.getLineNumber());
   }
