@@ -22,6 +22,11 @@ Node* load_modifiers(Shortcut& way, Arguments arguments) {
   return modifiers;
 }
 
+Node* load_enum_constants(Shortcut& way, Arguments arguments) {
+  const JavaField& field = *way.native.holder->declared_field("enumConstants");
+  return way.require_object(way.out.load(Width::ref, Alias::fresh, arguments[0], field.offset));
+}
+
 Node* multiply_exactly(Shortcut& way, Arguments arguments) {
   GraphWriter& out = way.out;
   Node* product = out.compute(Op::mul, arguments[0], arguments[1]);
@@ -48,6 +53,7 @@ const Row* find_shortcut(const BuildRequest& request, const JavaMethod& callee) 
       {"java/lang/reflect/Array", "getLength", reflected_length},
       {"java/lang/Class", "isAssignableFrom", is_assignable_from},
       {"java/lang/Class", "getModifiers", load_modifiers},
+      {"java/lang/Class", "getEnumConstantsShared", load_enum_constants},
       {"java/lang/Math", "multiplyExact", multiply_exactly},
       {"java/lang/Thread", "currentThread", load_current_thread},
       {"java/lang/Thread", "currentCarrierThread", load_current_thread},

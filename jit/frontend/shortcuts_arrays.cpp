@@ -1,5 +1,6 @@
 // The shortcuts that make, copy and fill arrays and objects.
 #include <mda/jit/frontend/shortcut_writer.h>
+#include <mda/jit/ir/virtual_shape.h>
 #include <mda/jit/runtime/java.h>
 
 #include <cstring>
@@ -120,17 +121,27 @@ Node* fill_short_array(Shortcut& way, Arguments arguments) {
 Node* clone_object(Shortcut& way, Arguments arguments) {
   GraphWriter& out = way.out;
   Node* source = out.recall(arguments[0]);
-  if (const Klass* exact = out.exact_class(source); exact != nullptr && exact->is_array())
+  const Klass* exact = out.exact_class(source);
+  if (exact != nullptr && exact->is_array())
     return copy_to_new_array(way, source, out.int_constant(0), out.length_of(source));
   Node *klass = out.class_of(source), *zero = out.int_constant(0);
   way.require(klass_test(out, klass, offsetof(Klass, element), -1, Relation::eq));
   if (!out.reachable()) return nullptr;
   way.require({{Relation::ne}, way.site.is_subtype(klass, out.class_constant(known<"java/lang/Cloneable">())), zero});
   if (!out.reachable()) return nullptr;
+  Node* copy = allocate_of_class(way, klass, nullptr);
+  // Field by field, neither object need be made.
+  if (const auto fields = exact != nullptr ? few_fields_of(*exact) : std::nullopt) {
+    for (const JavaField* field : *fields) {
+      const Width width = width_of(field->kind);
+      out.store(width, alias_of(field), out.load(width, alias_of(field), source, field->offset), copy, field->offset);
+    }
+    return copy;
+  }
   // With the header, so that no reference is moved in halves.
   Node* start = out.long_constant(-int64_t{array_data_offset});
   Node* size = out.convert(Type::i64, klass_bits(out, klass, offsetof(Klass, instance_size), -1));
-  return fill_new_object(out, source, start, allocate_of_class(way, klass, nullptr), start, size);
+  return fill_new_object(out, source, start, copy, start, size);
 }
 
 Node* copy_references(Shortcut& way, Arguments arguments) {

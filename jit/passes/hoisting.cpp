@@ -21,11 +21,22 @@ Guess hoisted_guess(const Node& guard) {
                                                   : Guess::hoisted_guard;
 }
 
+// Such as the guard for the last class of several, which would fail whenever one of the others came.
+bool follows_branch_on_its_value(const Node& guard, const Loop& loop) {
+  for (const Block* block = guard.block; block != loop.header; block = block->dominator) {
+    const Node& before = *block->dominator->last();
+    if (block->preds.size() == 1 && before.op == Op::branch && before.in[0] == guard.in[0] &&
+        is_invariant(before.in[1], loop))
+      return true;
+  }
+  return false;
+}
+
 bool can_move(const Node& node, const Loop& loop, const MemoryEffects& effects, const Speculation& speculation) {
   if (!std::all_of(node.in.begin(), node.in.end(), [&](const Node* input) { return is_invariant(input, loop); }))
     return false;
   switch (node.op) {
-    case Op::guard: return may_hoist(node, loop, speculation);
+    case Op::guard: return may_hoist(node, loop, speculation) && !follows_branch_on_its_value(node, loop);
     case Op::load: return !node.is_load_of(Alias::any) && !effects.may_change(node.as<Access>().alias);
     case Op::div:
     case Op::rem: return is_float(node.type) || (node.in[1]->is_constant() && !node.in[1]->is_constant(0));

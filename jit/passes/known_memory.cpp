@@ -9,13 +9,14 @@ constexpr size_t most_known_cells = 48;
 
 }  // namespace
 
-KnownMemory::Place KnownMemory::Place::of(const Node& access) {
+MemoryPlace MemoryPlace::of(const Node& access) {
   const auto address = access.address();
   return {access.as<Access>().alias, unchecked(address[0]), address.size() > 1 ? address[1] : nullptr,
           access.as<Access>().offset};
 }
 
-bool KnownMemory::Place::may_overlap(const Place& other) const {
+bool MemoryPlace::may_overlap(const MemoryPlace& other) const {
+  if (alias == Alias::buffer || other.alias == Alias::buffer) return is_in_buffers(std::max(alias, other.alias));
   if (alias != other.alias) return false;
   const auto older = [](const Node* node) {
     return node->is_allocation() || node->op == Op::parameter || node->is_constant();
@@ -35,7 +36,7 @@ void KnownMemory::know(const Cell& cell) {
 }
 
 Node* KnownMemory::load(Node& load) {
-  const Place place = Place::of(load);
+  const MemoryPlace place = MemoryPlace::of(load);
   const auto known = std::find_if(cells_.begin(), cells_.end(), [&](const Cell& cell) { return cell.place == place; });
   if (known != cells_.end()) return known->value;
   know({place, &load});
@@ -43,11 +44,10 @@ Node* KnownMemory::load(Node& load) {
 }
 
 bool KnownMemory::store(const Node& store) {
-  const Cell cell{Place::of(store), store.in[0]};
-  if (cell.place.alias == Alias::buffer) return forget({.stored = {Alias::buffer}}), false;
+  const Cell cell{MemoryPlace::of(store), store.in[0]};
   if (holds(cell)) return true;
   std::erase_if(cells_, [&](const Cell& other) { return cell.place.may_overlap(other.place); });
-  if (fits(cell.value, store.as<Access>().width)) know(cell);
+  if (cell.place.alias != Alias::buffer && fits(cell.value, store.as<Access>().width)) know(cell);
   return false;
 }
 

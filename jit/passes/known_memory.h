@@ -5,6 +5,16 @@
 
 namespace mda::jit::ir {
 
+struct MemoryPlace {
+  Alias alias;
+  const Node *base, *index;
+  int32_t offset;
+
+  static MemoryPlace of(const Node& access);
+  bool may_overlap(const MemoryPlace& other) const;
+  bool operator==(const MemoryPlace&) const = default;
+};
+
 class KnownMemory {
  public:
   // The value that a load would give, if it is known. If not, it is the load's from now on.
@@ -17,17 +27,8 @@ class KnownMemory {
   void keep_shared_with(const KnownMemory& other);
 
  private:
-  struct Place {
-    Alias alias;
-    const Node *base, *index;
-    int32_t offset;
-
-    static Place of(const Node& access);
-    bool may_overlap(const Place& other) const;
-    bool operator==(const Place&) const = default;
-  };
   struct Cell {
-    Place place;
+    MemoryPlace place;
     Node* value;
     bool operator==(const Cell&) const = default;
   };

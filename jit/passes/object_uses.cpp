@@ -3,15 +3,6 @@
 
 namespace mda::jit::ir {
 
-std::optional<std::vector<const JavaField*>> few_fields_of(const Klass& klass) {
-  constexpr size_t most_fields = 12;
-  std::vector<const JavaField*> fields;
-  for (const Klass* holder = &klass; holder != nullptr; holder = holder->super)
-    for (const JavaField& field : holder->fields)
-      if (!field.is_static()) fields.push_back(&field);
-  return fields.size() <= most_fields ? std::optional{std::move(fields)} : std::nullopt;
-}
-
 bool has_field(const Klass* klass, Alias alias) {
   for (; klass != nullptr; klass = klass->super)
     if (alias >= alias_of(klass->fields.data()) && alias < alias_of(std::to_address(klass->fields.end()))) return true;

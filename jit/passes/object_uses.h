@@ -2,12 +2,10 @@
 #pragma once
 
 #include <mda/jit/ir/frame_states.h>
-#include <mda/jit/runtime/objects/klass.h>
+#include <mda/jit/ir/virtual_shape.h>
 
 namespace mda::jit::ir {
 
-// The fields of an instance; empty if there are too many to copy one by one.
-std::optional<std::vector<const JavaField*>> few_fields_of(const Klass& klass);
 bool has_field(const Klass* klass, Alias alias);
 
 // The uses of each new instance and each phi of references, as the graph was when this was made.

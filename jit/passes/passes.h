@@ -25,6 +25,9 @@ bool unswitch_loop(Graph& graph);
 // Replaces a counted loop's range checks, the program's own too, with tests of its first and last index ahead of it.
 void hoist_range_checks(Graph& graph, const Speculation& speculation);
 
+// Gives a phi to a field or element of numbers that a short loop reads and writes in most iterations.
+void carry_loads(Graph& graph);
+
 // Ends all hoisting: leaves each load and guard where it is, and drops what only let them move.
 void drop_proofs(Graph& graph);
 

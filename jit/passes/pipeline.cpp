@@ -33,6 +33,7 @@ std::optional<CounterPlan> run_passes(Graph& graph, const Speculation& speculati
       }
       run("hoisting range checks", hoist_range_checks, speculation);
       run("hoisting invariants", hoist_invariants, speculation);
+      run("carrying loads", carry_loads);
     }
     run("dropping proofs", drop_proofs);
     run("numbering values", number_values);

@@ -21,8 +21,7 @@ void place_instance_fields(Klass& klass) {
     used.resize(std::max<size_t>(used.size(), offset + width));
     std::fill_n(used.begin() + offset, width, true);
   };
-  const bool holds_address = klass.name == "java/lang/Class" || klass.name == "java/lang/invoke/MemberName";
-  occupy(0, first_field_offset + (holds_address ? sizeof(uint32_t) : 0));
+  occupy(0, first_field_offset + (klass.holds_address() ? sizeof(uint32_t) : 0));
   for (const Klass* super = klass.super; super; super = super->super)
     for (const JavaField& field : super->fields)
       if (!field.is_static()) occupy(field.offset, width_of(field.kind));

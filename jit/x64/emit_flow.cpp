@@ -18,8 +18,6 @@ using ir::TrapKind;
 
 namespace {
 
-// Large enough to get a 32-bit field, which finish_frame() fills.
-constexpr uint32_t size_unknown = 1U << 28;
 constexpr uint32_t stack_adjustment_bytes = 7;
 constexpr uint32_t longest_repeated_test = 32;
 
@@ -269,53 +267,6 @@ void Emitter::emit_branch(const Node& node) {
   a_.jump(flag, labels_[taken->order]);
   go_to(*other);
   if (is_loop_test && can_be_copied && comes_next(*other)) align_loop(a_, *block_);
-}
-
-void Emitter::emit_multi_branch(const Node& node) {
-  const Reg key = registers_.use(node.in[0]);
-  List<Label> targets(graph_.arena);
-  for (const Block* succ : block_->succs) targets.push_back(labels_[edge_to(*succ).order]);
-  const auto cases = std::span{block_->succs}.subspan(1);
-  const auto likeliest = std::max_element(cases.begin(), cases.end(),
-                                          [](const Block* a, const Block* b) { return a->frequency < b->frequency; });
-  if ((*likeliest)->frequency > 0.6 * block_->frequency) {
-    const auto index = static_cast<size_t>(likeliest - cases.begin());
-    a_.cmp(gpr(key, false), static_cast<uint32_t>(block_->keys[index]));
-    a_.jump(Flag::e, targets[index + 1]);
-  }
-  emit_search(key, block_->keys, std::span{targets}.subspan(1), targets[0]);
-}
-
-// Halves the keys until they are few, or dense enough for a table.
-void Emitter::emit_search(Reg key, std::span<const int32_t> keys, std::span<const Label> targets, Label otherwise) {
-  constexpr size_t few_keys = 3;
-  const auto span = static_cast<size_t>(int64_t{keys.back()} - keys.front()) + 1;
-  if (keys.size() <= few_keys) {
-    for (size_t i = 0; i < keys.size(); ++i) {
-      a_.cmp(gpr(key, false), static_cast<uint32_t>(keys[i]));
-      a_.jump(Flag::e, targets[i]);
-    }
-    a_.jump(Flag::always, otherwise);
-  } else if (span <= 8 * keys.size() + 64) {
-    JumpTable& table = jump_tables_.emplace_back(JumpTable{a_.new_label(), List<Label>(span, otherwise, graph_.arena)});
-    for (size_t i = 0; i < keys.size(); ++i)
-      table.targets[static_cast<size_t>(int64_t{keys[i]} - keys.front())] = targets[i];
-    a_.mov(eax, gpr(key, false));
-    if (keys.front() != 0) a_.sub(eax, static_cast<uint32_t>(keys.front()));
-    a_.cmp(eax, static_cast<uint32_t>(span));
-    a_.jump(Flag::ae, otherwise);
-    a_.mov(eax, a_.dword[rax * 4 + size_unknown]);
-    a_.point_at(table.start);
-    a_.jmp(rax);
-  } else {
-    const size_t half = keys.size() / 2;
-    const Label upper = a_.new_label();
-    a_.cmp(gpr(key, false), static_cast<uint32_t>(keys[half]));
-    a_.jump(Flag::ge, upper);
-    emit_search(key, keys.first(half), targets.first(half), otherwise);
-    a_.bind(upper);
-    emit_search(key, keys.subspan(half), targets.subspan(half), otherwise);
-  }
 }
 
 void Emitter::emit_return(const Node& node) {

@@ -33,6 +33,13 @@ class Emitter {
     Label start;
     List<Label> targets;
   };
+  struct Case {
+    int32_t key;
+    Label target;
+    double share;
+  };
+  // Large enough to get a 32-bit field, which is filled later.
+  static constexpr uint32_t size_unknown = 1U << 28;
 
   // emit_flow.cpp: the frame, blocks, branches, traps and calls.
   void emit_block(const Block& block);
@@ -46,8 +53,6 @@ class Emitter {
   const Block& edge_to(const Block& successor);
   void go_to(const Block& block);
   void emit_branch(const Node& node);
-  void emit_multi_branch(const Node& node);
-  void emit_search(Reg key, std::span<const int32_t> keys, std::span<const Label> targets, Label otherwise);
   void emit_return(const Node& node);
   void emit_guard(const Node& node);
   void emit_call(const Node& node);
@@ -58,6 +63,12 @@ class Emitter {
   SlowPath& slow_path(const Node& node, std::span<Node* const> operands);
   void define_from_rax(const Node& node);
   void remark(const Node& node, std::string_view prefix = "");
+
+  // emit_switch.cpp
+  void emit_multi_branch(const Node& node);
+  void emit_case_test(Reg key, const Case& tested);
+  void emit_search(Reg key, std::span<Case> cases, Label otherwise);
+  void emit_table_jump(Reg key, std::span<const Case> cases, size_t span, Label otherwise);
 
   // emit_numbers.cpp
   Flag emit_test(const Node& node);

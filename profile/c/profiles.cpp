@@ -1,4 +1,5 @@
 // The half of the C API that a VM runs on: building profiles, counting, deciding and saving.
+#include <fmt/core.h>
 #include <mda/layout/builder.h>
 #include <mda/profile/c/objects.h>
 #include <mda/profile/snapshot_file.h>

@@ -141,6 +141,8 @@ struct Klass {
   Object* failure = nullptr;                                 // why initialization failed
   std::span<void*> resolved;                                 // by pool index
 
+  // Whether its instances have a word of the VM's, which is no field.
+  bool holds_address() const { return name == "java/lang/Class" || name == "java/lang/invoke/MemberName"; }
   bool is_array() const { return element != nullptr; }
   bool is_primitive() const { return kind != ValueKind::reference; }
   bool is_interface() const { return flags & access::interface; }

@@ -35,6 +35,19 @@ TEST_CASE_FIXTURE(TestGraph, "a load stays under the branch that took the place 
   CHECK(count_in_loops(Op::load) == 1);
 }
 
+TEST_CASE_FIXTURE(TestGraph, "a guard for the second of two classes stays behind the branch on the first") {
+  Node *klass = parameter(Type::i32), *other = parameter(Type::i32);
+  loop(number(0), parameter(Type::i32), [&](Node*) {
+    branch({{Relation::ne}, klass, number(1)}, [&] {
+      guard({{}, klass, number(2)}, Guess::two_classes);
+      return guard({{}, other, number(2)}, Guess::one_class), nullptr;
+    });
+  });
+  run(hoist_invariants, speculation);
+  REQUIRE(count_in_loops(Op::guard) == 1);
+  for (const Node* each : all(Op::guard)) CHECK((each->block->loop != nullptr) == (each->in[0] == klass));
+}
+
 TEST_CASE_FIXTURE(TestGraph, "a load of what the loop stores stays, as does a division that may trap") {
   Node *a = non_null(parameter(Type::ref)), *b = non_null(parameter(Type::ref)), *divisor = parameter(Type::i32);
   loop(number(0), divisor, [&](Node* i) {

@@ -80,18 +80,19 @@ class Program:
         names = [member.text.removesuffix("()") for member in type.fields]
         parameters = ", ".join(f"{member.type} {name}" for member, name in zip(type.fields, names))
         kind = f"public int kind() {{ return {world.classes.index(type if type in world.classes else parent)}; }}"
+        copy = "Object copy() { try { return clone(); } catch (CloneNotSupportedException e) { return null; } }"
         if type.fields[0].text != names[0]:
-            self.lines.append(f"record {type}({parameters}) implements Face {{ {kind} }}")
+            self.lines.append(f"record {type}({parameters}) implements Face, Cloneable {{ {kind} {copy} }}")
             return
         own = type.fields[len(parent.fields) :]
-        relation = "implements" if parent is FACE else "extends"
+        relation = "implements Cloneable," if parent is FACE else "extends"
         self.lines.append(f"{self.static}{'final ' * type.is_final}class {type} {relation} {parent} {{")
         for member in own:
             modifier = self.dice.pick(*[""] * 7, "volatile ") if member.writable else "final "
             self.lines.append(f"  {modifier}{member.type} {member};")
         stores = "".join(f" this.{member} = {member};" for member in own)
         self.lines.append(f"  {type}({parameters}) {{ super({', '.join(names[: len(parent.fields)])});{stores} }}")
-        self.lines.append(f"  {kind}")
+        self.lines.append(f"  {kind} {copy if parent is FACE else ''}".rstrip())
         if type in world.late_classes or self.dice.chance(0.6):
             body = Body(world, INT, budget=4)
             body.terms += [Term("this", type), *type.fields]

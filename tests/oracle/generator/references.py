@@ -107,8 +107,10 @@ def result(body: Body, type: Type, depth: int) -> str | None:
     return returned.text if returned else None
 
 
-@rule(0.5)
+@rule(0.8)
 def copied(body: Body, type: Type, depth: int) -> str | None:
+    if type in body.world.classes:
+        return f"(({type}) {reference(body, type, depth)}.copy())"
     return f"{reference(body, type, 0)}.clone()" if type.element else None
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from . import expressions, guards, library, loops, numbers, references, slots, vectors
 from .dice import Rules
-from .model import BOOLEAN, BOXES, DOUBLE, INT, LONG, Guard, Term
+from .model import BOOLEAN, BOXES, DOUBLE, INT, LONG, NARROW, NUMBERS, Guard, Term
 from .scope import Body, Slot
 
 CAUGHT = """Failure ArithmeticException NullPointerException IndexOutOfBoundsException ClassCastException
@@ -95,6 +95,25 @@ def assignment(body: Body) -> bool:
     assign(body, place)
     if alias and body.dice.chance(0.4):
         body.observe(expressions.read(body, alias))
+    return True
+
+
+@simple(0.8)
+def accumulation(body: Body) -> bool:
+    """A loop sums into one place in memory, which now and then is changed under another name, or by a call."""
+    dice, i = body.dice, body.world.fresh_name("i")
+    place = body.find(lambda term: term.writable and term.type in (*NUMBERS, *NARROW) and term.text[0] != "v")
+    if not place or not body.spend(40):
+        return False
+    alias = body.find(lambda term: term.writable and term.type is place.type) or place
+    with body.braces(f"for (int {i} = 0; {i} < 40; {i}++)"):
+        body.line(dice.pick(f"{place} += {i} + p;", f"if (({i} & 7) != 0) {place} -= {i}; else sum += {place};"))
+        if dice.chance(0.7):
+            with body.braces(f"if ({dice.pick(f'{i} == (p & 63)', f'{i} == 20 && {body.late()}')})"):
+                assign(body, dice.pick(alias, place))
+                if dice.chance(0.5):
+                    call(body)
+        body.observe(expressions.read(body, dice.pick(alias, place)))
     return True
 
 
@@ -315,7 +334,8 @@ def loop(body: Body, depth: int) -> bool:
 def switch(body: Body, depth: int) -> bool:
     dice = body.dice
     stride = dice.pick(1, 1, 1000)
-    labels = [f"case {key * stride}:" for key in dice.source.sample(range(-2, 8), dice.pick(0, 1, 2, 3, 4, 6))]
+    keys = dice.source.sample(range(dice.pick(-2, 0), 12), dice.pick(0, 1, 2, 3, 4, 6, 8, 12))
+    labels = [f"case {key * stride}:" for key in keys]
     if not labels or dice.chance(0.6):
         labels.insert(dice.between(0, len(labels)), "default:")
     key = dice.pick(f"{numbers.number(body, INT, 1)} % 8", f"({body.varying()} & 3) + phase", "phase / 3")
