@@ -193,11 +193,26 @@ BytecodeMap::Locals BytecodeMap::live_in_handlers(uint32_t bci) {
   return {row(live_in_handlers_, bci), words_};
 }
 
+// Inner loops come first, so that the loops around them can pass over them.
+void BytecodeMap::find_written_locals() {
+  written_.resize(instructions_.size() * words_);
+  for (size_t i = instructions_.size(); i-- > 0;) {
+    const uint32_t header = instructions_[i].bci, end = facts_[header].loop_end;
+    uint64_t* written = row(written_, header);
+    for (uint32_t bci = header; bci < end;) {
+      if (const uint32_t inner_end = facts_[bci].loop_end; bci != header && bci < inner_end && inner_end <= end) {
+        unite(written, row(written_, std::exchange(bci, inner_end)), words_);
+        continue;
+      }
+      if (const LocalUse local = local_use(at(bci)); local.writes) written[local.slot / 64] |= bit_of(local.slot);
+      bci = at(bci).next();
+    }
+  }
+}
+
 BytecodeMap::Locals BytecodeMap::written_in_loop(uint32_t header) {
-  written_.assign(words_, 0);
-  for (uint32_t bci = header; bci < facts_[header].loop_end; bci = at(bci).next())
-    if (const LocalUse local = local_use(at(bci)); local.writes) written_[local.slot / 64] |= bit_of(local.slot);
-  return written_;
+  if (written_.empty()) find_written_locals();
+  return {row(written_, header), words_};
 }
 
 }  // namespace mda::jit::ir

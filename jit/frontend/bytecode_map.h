@@ -63,6 +63,7 @@ class BytecodeMap {
   void solve_liveness();
   std::pair<const Instruction*, bool> update_block(size_t last, List<uint64_t>& set);
   bool spread_from_handlers();
+  void find_written_locals();
   uint64_t* row(List<uint64_t>& sets, uint32_t bci) const { return sets.data() + facts_[bci].index * words_; }
 
   const CodeAttribute& code_;

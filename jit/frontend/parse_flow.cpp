@@ -359,14 +359,15 @@ void Parser::parse_branch(const Instruction& instruction) {
     }
     return guard(untaken.negated(), TrapKind::deoptimize, Guess::untaken_branch);
   };
+  const bool may_prune = speculation_.may_prune(*profile_, record);
   Path falls;
   Node* guarded = nullptr;
   if (opcode >= Opcode::ifnull && out_.is_non_null(a) && out_.folds_branches) {
     if (opcode == Opcode::ifnull) falls = std::exchange(out_.path, {});
-  } else if (speculation_.never_taken(*profile_, record, record.taken())) {
+  } else if (may_prune && record.taken() == 0) {
     guarded = guard_against(test);
     falls = std::exchange(out_.path, {});
-  } else if (speculation_.never_taken(*profile_, record, record.not_taken())) {
+  } else if (may_prune && record.not_taken() == 0) {
     guarded = guard_against(test.negated());
   } else {
     falls = out_.split(test,
@@ -394,12 +395,12 @@ void Parser::parse_switch(const Instruction& instruction) {
     if (arm > 0) keys[arm - 1] = arms.key(arm - 1);
     if (arm > 1 && keys[arm - 2] >= keys[arm - 1]) reject("switch keys out of order");
   }
+  const bool may_prune = speculation_.may_prune(*profile_, record);
   const auto paths = out_.split(pop(Type::i32), keys, probabilities);
   for (uint32_t arm = 0; arm < paths.size(); ++arm) {
     out_.path = paths[arm];
     uint64_t* counter = profile_->cell(record, cell::arm_count(arm));
-    if (speculation_.never_taken(*profile_, record, record.cell(cell::arm_count(arm))))
-      leave(TrapKind::deoptimize, Guess::untaken_branch);
+    if (may_prune && record.cell(cell::arm_count(arm)) == 0) leave(TrapKind::deoptimize, Guess::untaken_branch);
     take_edge(counter, arm == 0 ? arms.default_target() : arms.target(arm - 1), false);
   }
 }

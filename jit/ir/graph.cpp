@@ -16,7 +16,10 @@ void resolve_deeply(Node*& value) {
 }  // namespace
 
 size_t Block::pred_index(const Block* pred) const {
-  return static_cast<size_t>(std::find(preds.begin(), preds.end(), pred) - preds.begin());
+  const auto is_known = [&] { return pred->last_pred_index < preds.size() && preds[pred->last_pred_index] == pred; };
+  if (!is_known())
+    for (uint32_t i = 0; i < preds.size(); ++i) preds[i]->last_pred_index = i;
+  return is_known() ? pred->last_pred_index : preds.size();
 }
 
 void Graph::take_chunk(size_t fewest_words) {

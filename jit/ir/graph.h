@@ -46,6 +46,8 @@ struct Block {
   Loop* loop = nullptr;
   bool out_of_line = false;
 
+  mutable uint32_t last_pred_index = 0;  // spares each of a switch's many arms a search
+
   Node* last() const { return nodes.back(); }
   bool is_loop_header() const { return loop != nullptr && loop->header == this; }
   bool dominates(const Block& other) const {

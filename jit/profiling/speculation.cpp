@@ -26,8 +26,8 @@ bool Speculation::trusts(const MethodProfile& profile, const Record& record, Gue
   return advisor_.is_mature(profile.guide()) && allows(profile, record.bci(), guess);
 }
 
-bool Speculation::never_taken(const MethodProfile& profile, const Record& record, uint64_t arm_count) const {
-  if (kind_ == CodeKind::first || arm_count != 0 || root_->recompilations >= most_pruned_compilations) return false;
+bool Speculation::may_prune(const MethodProfile& profile, const Record& record) const {
+  if (kind_ == CodeKind::first || root_->recompilations >= most_pruned_compilations) return false;
   return record.execution_count().value_or(0) >= std::max<uint64_t>(min_samples_, 1) &&
          (kind_ == CodeKind::hot || trusts(profile, record, Guess::untaken_branch));
 }

@@ -14,8 +14,8 @@ class Speculation {
       : kind_(kind), advisor_(thresholds), min_samples_(thresholds.MinBranchSamples), root_(root) {}
 
   bool allows(const MethodProfile& profile, uint32_t bci, Guess guess) const;
-  // For an arm of a branch or switch.
-  bool never_taken(const MethodProfile& profile, const Record& record, uint64_t arm_count) const;
+  // Whether the arms of a branch or switch that have never been taken may be left out.
+  bool may_prune(const MethodProfile& profile, const Record& record) const;
 
   struct Classes {
     TypeProfile types;

@@ -64,11 +64,10 @@ const Outcomes& ComparableOutcomes::of(const MergedSite& site) {
 }
 
 std::optional<uint32_t> ComparableOutcomes::id_of(uint64_t klass) {
+  if (const auto known = ids_.find(klass); known != ids_.end()) return known->second;
+  if (!names_) return ids_[klass] = table_.id_of(class_label(snapshot_, klass));
   const std::optional<std::string_view> name = snapshot_.class_name(klass);
-  if (names_ && !name) return std::nullopt;
-  const auto [known, is_new] = ids_.try_emplace(klass);
-  if (is_new) known->second = names_ ? table_.id_of(names_->of(*name)) : table_.id_of(class_label(snapshot_, klass));
-  return known->second;
+  return name ? std::optional{ids_[klass] = table_.id_of(names_->of(*name))} : std::nullopt;
 }
 
 const Outcomes& ComparableOutcomes::with_classes_as_ids() {
