@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -60,6 +61,17 @@ public final class Containers {
     Map<Point, Integer> counts = new HashMap<>();
     for (int number : NUMBERS) counts.merge(new Point(number % 30, number / 30), 1, Integer::sum);
     return counts.size();
+  }
+
+  public static long enumSets() {
+    TimeUnit[] units = TimeUnit.values();
+    long sum = 0;
+    for (int number : NUMBERS) sum += EnumSet.complementOf(EnumSet.of(units[number % 7], units[number % 3])).size();
+    return sum;
+  }
+
+  public static long summaries() {
+    return Math.round(Arrays.stream(NUMBERS).asDoubleStream().summaryStatistics().getAverage() * 1000);
   }
 
   public static long enumMap() {
