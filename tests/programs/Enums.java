@@ -11,6 +11,12 @@ public class Enums {
     abstract int apply(int a, int b);
   }
 
+  enum Early {
+    ONLY;
+
+    final Object seen = getClass().getEnumConstants();
+  }
+
   static int cost(Op op) {
     return switch (op) {
       case ADD, SUBTRACT -> 1;
@@ -38,6 +44,7 @@ public class Enums {
     }
     System.out.println(value + " " + uses + " " + EnumSet.complementOf(EnumSet.of(Op.valueOf("ADD"))));
     System.out.println(Op.ADD.compareTo(Op.MULTIPLY) + " " + Op.ADD.getDeclaringClass() + " " + Op.ADD.getClass());
+    System.out.println(Early.ONLY.seen + " " + EnumSet.allOf(Early.class));
     try {
       Op.valueOf("DIVIDE");
     } catch (IllegalArgumentException e) {

@@ -63,7 +63,11 @@ Object* enum_constants(Object* mirror) {
   JavaMethod* values = klass.declared_method("values", "()[" + klass.descriptor());
   if (!values || !values->is_static()) return nullptr;
   initialize(klass);
-  return cached = call(*values);
+  try {
+    return cached = call(*values);
+  } catch (const JavaException&) {
+    return nullptr;  // as the JDK answers a constant's constructor, for which there are no values yet
+  }
 }
 
 // Under the VM's lock. Later JDKs keep them in the Class.
