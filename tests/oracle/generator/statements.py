@@ -105,7 +105,8 @@ def accumulation(body: Body) -> bool:
     place = body.find(lambda term: term.writable and term.type in (*NUMBERS, *NARROW) and term.text[0] != "v")
     if not place or not body.spend(40):
         return False
-    alias = body.find(lambda term: term.writable and term.type is place.type) or place
+    type = place.type
+    alias = body.find(lambda term: term.writable and term.type is type) or place
     with body.braces(f"for (int {i} = 0; {i} < 40; {i}++)"):
         body.line(dice.pick(f"{place} += {i} + p;", f"if (({i} & 7) != 0) {place} -= {i}; else sum += {place};"))
         if dice.chance(0.7):
