@@ -359,15 +359,14 @@ void Parser::parse_branch(const Instruction& instruction) {
     }
     return guard(untaken.negated(), TrapKind::deoptimize, Guess::untaken_branch);
   };
-  const bool may_prune = speculation_.may_prune(*profile_, record);
   Path falls;
   Node* guarded = nullptr;
   if (opcode >= Opcode::ifnull && out_.is_non_null(a) && out_.folds_branches) {
     if (opcode == Opcode::ifnull) falls = std::exchange(out_.path, {});
-  } else if (may_prune && record.taken() == 0) {
+  } else if (record.taken() == 0 && speculation_.may_prune(*profile_, record)) {
     guarded = guard_against(test);
     falls = std::exchange(out_.path, {});
-  } else if (may_prune && record.not_taken() == 0) {
+  } else if (record.not_taken() == 0 && speculation_.may_prune(*profile_, record)) {
     guarded = guard_against(test.negated());
   } else {
     falls = out_.split(test,

@@ -132,10 +132,7 @@ Node* clone_object(Shortcut& way, Arguments arguments) {
   Node* copy = allocate_of_class(way, klass, nullptr);
   // Field by field, neither object need be made.
   if (const auto fields = exact != nullptr ? few_fields_of(*exact) : std::nullopt) {
-    for (const JavaField* field : *fields) {
-      const Width width = width_of(field->kind);
-      out.store(width, alias_of(field), out.load(width, alias_of(field), source, field->offset), copy, field->offset);
-    }
+    for (const JavaField* field : *fields) out.store_field(*field, out.load_field(*field, source), copy);
     return copy;
   }
   // With the header, so that no reference is moved in halves.

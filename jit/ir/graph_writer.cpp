@@ -80,6 +80,14 @@ Node* GraphWriter::store(Width width, Alias alias, Node* value, Node* base, size
   return append(graph.new_node(Op::store, Type::none, {inputs, index != nullptr ? 3U : 2U}, access));
 }
 
+Node* GraphWriter::load_field(const JavaField& field, Node* object) {
+  return load(width_of(field.kind), alias_of(&field), object, field.offset);
+}
+
+void GraphWriter::store_field(const JavaField& field, Node* value, Node* object) {
+  store(width_of(field.kind), alias_of(&field), value, object, field.offset);
+}
+
 Node* GraphWriter::load_own(Width width, Alias alias, const void* variable) {
   Node* node = load(width, alias, address(variable), 0);
   node->as<Access>().per_thread = true;

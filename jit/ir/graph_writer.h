@@ -3,6 +3,10 @@
 
 #include <mda/jit/ir/simplify.h>
 
+namespace mda::jit {
+struct JavaField;
+}  // namespace mda::jit
+
 namespace mda::jit::ir {
 
 // What a test on the way here showed about a reference: it is not null, and perhaps of this very class.
@@ -64,6 +68,9 @@ class GraphWriter {
   // which counts bytes.
   Node* load(Width width, Alias alias, Node* base, size_t offset, Node* index = nullptr);
   Node* store(Width width, Alias alias, Node* value, Node* base, size_t offset, Node* index = nullptr);
+  // Of an instance, as a plain access even if the field is volatile.
+  Node* load_field(const JavaField& field, Node* object);
+  void store_field(const JavaField& field, Node* value, Node* object);
   // Of the thread's own copy of a variable among the Counters.
   Node* load_own(Width width, Alias alias, const void* variable);
   void store_own(Width width, Alias alias, Node* value, const void* variable);

@@ -19,8 +19,7 @@ void sink_allocations(Graph& graph) {
     for (Node* escape : *escapes) {
       replace_from(graph, escape, instance, [&](GraphWriter& out) {
         std::vector<Node*> values;
-        for (const JavaField* field : *fields)
-          values.push_back(out.load(width_of(field->kind), alias_of(field), instance, field->offset));
+        for (const JavaField* field : *fields) values.push_back(out.load_field(*field, instance));
         return write_copy(out, *instance->exact, *fields, values);
       });
     }

@@ -49,7 +49,7 @@ bool repays_carrying(const MemoryPlace& place, const Loop& loop) {
 
 void carry(Graph& graph, const Loop& loop, const Node& load) {
   const MemoryPlace place = MemoryPlace::of(load);
-  const Node model = load;
+  const Node model = load;                         // before it has a replacement, which its copies would inherit
   std::unordered_map<const Block*, Node*> at_end;  // null where the place must be read again
   std::vector<Node*> phis;
   for (Block* block : loop.blocks) {
@@ -78,9 +78,10 @@ void carry(Graph& graph, const Loop& loop, const Node& load) {
 }
 
 bool suits_carrying(const Loop& loop) {
+  if (loop.size != 1) return false;
   size_t size = 0;
   for (const Block* block : loop.blocks) size += block->nodes.size();
-  return loop.size == 1 && size <= longest_carrying_body && preheader(loop) != nullptr &&
+  return size <= longest_carrying_body && preheader(loop) != nullptr &&
          loop.header->frequency >= fewest_carrying_trips * preheader(loop)->frequency;
 }
 

@@ -82,8 +82,7 @@ Node* write_copy(GraphWriter& out, Klass& klass, std::span<const JavaField* cons
   Node* copy = out.may_trap(out.append(Op::new_object, Type::ref, {}, &klass), TrapKind::allocate);
   copy->exact = &klass;
   copy->non_null = true;
-  for (size_t i = 0; i < fields.size(); ++i)
-    out.store(width_of(fields[i]->kind), alias_of(fields[i]), values[i], copy, fields[i]->offset);
+  for (size_t i = 0; i < fields.size(); ++i) out.store_field(*fields[i], values[i], copy);
   return copy;
 }
 
