@@ -34,6 +34,7 @@ struct VmOptions {
   size_t code_cache_bytes = largest_code_cache;
 
   bool compiler_events = false;   // keep compilations and deoptimizations for the snapshot
+  bool expects_snapshot = false;  // a spare core then prepares encoded_snapshot() while the program runs
   bool handle_signals = false;    // as java: SIGINT, SIGTERM and SIGHUP end the run, and SIGQUIT prints its threads
   bool serves_snapshots = false;  // to mdadump, while the program runs
 

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,16 +24,29 @@ bool looks_like_snapshot(std::span<const uint8_t> start_of_file);
 Snapshot decode_snapshot(std::span<const uint8_t> file);
 std::vector<uint8_t> encode_snapshot(const Snapshot& snapshot);
 
+// It may make the method in `spare`.
+using MethodAt = std::function<const Method&(size_t index, Method& spare)>;
+
+// A method's description never changes: its names, loader, source file, bytecode, lines, references and constants.
+// Those of a few hundred methods can thus be made ready for a file long before it is written.
+struct PackedDescriptions;
+std::shared_ptr<const PackedDescriptions> pack_descriptions(size_t count, const MethodAt& at);
+
 // Methods that are made as they are written, and so are never all in memory. They take the place of a Snapshot's own.
 struct MethodSource {
   static MethodSource of(const Snapshot& snapshot);
 
   size_t count = 0;
-  // Two threads call it at once. It may make the method in `spare`.
-  std::function<const Method&(size_t index, Method& spare)> at;
+  MethodAt at;  // two threads call it at once
   // Runs on the calling thread while the other starts on the methods. It may fill in all of the Snapshot but its
   // layout.
   std::function<void()> meanwhile = [] {};
+
+  struct Described {
+    std::shared_ptr<const PackedDescriptions> packed;
+    std::vector<uint32_t> indices;  // into those, for each method in turn
+  };
+  std::vector<Described> described = {};  // the first methods, to which `at` need not give a description
 };
 std::vector<uint8_t> encode_snapshot(const Snapshot& snapshot, const MethodSource& methods);
 

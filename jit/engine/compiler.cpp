@@ -97,7 +97,8 @@ Compiler::Result Compiler::compile(JavaMethod& method, CodeKind kind, std::optio
                                  period(tiering::Trigger::loop),
                                  stubs_.cache_miss,
                                  options_.stress_seed.has_value(),
-                                 manner.is_early};
+                                 manner.is_early,
+                                 manner.in_background};
   CompilationEvent event{events_};
   event.compile_id = ++last_id_;
   event.begin();
@@ -116,7 +117,7 @@ Compiler::Result Compiler::compile(JavaMethod& method, CodeKind kind, std::optio
     event.commit();
   };
   try {
-    Result result = run_pipeline(request, event, manner.in_background);
+    Result result = run_pipeline(request, event);
     commit();
     MDA_LOG(compile, "#{} {}: {} bytes", event.compile_id, title_of(request), result.code.size);
     ++statistics.methods;
@@ -132,8 +133,8 @@ Compiler::Result Compiler::compile(JavaMethod& method, CodeKind kind, std::optio
   }
 }
 
-Compiler::Result Compiler::run_pipeline(const ir::BuildRequest& request, CompilationEvent& event, bool in_background) {
-  Workspace& own = workspace(in_background);
+Compiler::Result Compiler::run_pipeline(const ir::BuildRequest& request, CompilationEvent& event) {
+  Workspace& own = workspace(request.in_background);
   std::pmr::monotonic_buffer_resource arena{own.arena_start.get(), arena_start_bytes};
   InstalledCode code{request.kind, runtime_.low()};
   code.id = event.compile_id;
@@ -148,7 +149,7 @@ Compiler::Result Compiler::run_pipeline(const ir::BuildRequest& request, Compila
     code.counters = ir::run_passes(graph, request.speculation, options_.verify_ir);
     own.backend.assemble(graph, code, listed ? &remarks : nullptr);
   };
-  if (in_background) {
+  if (request.in_background) {
     std::unique_lock busy{busy_};
     const VmLock::Released unlocked;
     blocking([&] {

@@ -32,7 +32,7 @@ class Compiler {
     InstalledCode& code;
     std::vector<Klass*> assumed_initialized;
   };
-  // It needs the VM's lock, which the compiler's own thread lets go of for the passes and the back end.
+  // It needs the VM's lock, which the compiler's own thread shares while it parses, and then lets go of.
   // The method needs its MethodProfile, unless it is native. Reports any failure as an event, and throws it: BadInput
   // for bad bytecode.
   struct Manner {
@@ -53,7 +53,7 @@ class Compiler {
   };
 
   Workspace& workspace(bool in_background);
-  Result run_pipeline(const ir::BuildRequest& request, CompilationEvent& event, bool in_background);
+  Result run_pipeline(const ir::BuildRequest& request, CompilationEvent& event);
 
   const VmOptions& options_;
   Runtime& runtime_;

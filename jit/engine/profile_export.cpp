@@ -2,13 +2,11 @@
 #include <mda/jit/engine/code_export.h>
 #include <mda/jit/engine/machine.h>
 #include <mda/jit/engine/profile_export.h>
+#include <mda/jit/profiling/method_description.h>
 #include <mda/jit/profiling/method_names.h>
 #include <mda/jit/profiling/specializations.h>
 #include <mda/jit/runtime/objects/pages.h>
 #include <mda/layout/bytecode.h>
-#include <mda/layout/class_names.h>
-#include <mda/layout/utf8.h>
-#include <mda/profile/snapshot/constants.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/support/parallel.h>
 
@@ -20,83 +18,16 @@ namespace {
 
 constexpr size_t methods_for_two_threads = 500, methods_at_a_time = 64;
 
-std::string member_text(const MemberRef& member, std::string_view descriptor) {
-  std::string text;
-  text.reserve(member.class_name.size() + 2 + member.name.size() + descriptor.size());
-  append_java_class_name(text, member.class_name);
-  text.append("::").append(member.name).append(descriptor);
-  return text;
-}
-
-std::optional<std::string> constant_text(const ConstantPool& pool, uint16_t index) {
-  switch (pool.tag(index)) {
-    case PoolTag::class_: return java_class_name(pool.class_name(index));
-    case PoolTag::field: return member_text(pool.field(index), "");
-    case PoolTag::method:
-    case PoolTag::interface_method: return member_text(pool.method(index), pool.call_descriptor(index));
-    case PoolTag::invoke_dynamic:
-      return fmt::format("{}{}", pool.invoke_dynamic(index).name, pool.invoke_dynamic(index).descriptor);
-    default: return std::nullopt;
-  }
-}
-
-uint32_t constant_digest(const ConstantPool& pool, uint16_t index) {
-  const PoolTag kind = pool.tag(index);
-  const auto of_name = [&](std::string name) { return text_digest(kind, from_modified_utf8(std::move(name))); };
-  switch (kind) {
-    case PoolTag::int_:
-    case PoolTag::float_:
-    case PoolTag::long_:
-    case PoolTag::double_: return number_digest(kind, pool.number_bits(index));
-    case PoolTag::string: return text_digest(kind, pool.string(index));
-    case PoolTag::method_type: return of_name(std::string{pool.method_type(index)});
-    case PoolTag::method_handle:
-      return of_name(constant_text(pool, pool.method_handle(index).member_index).value_or(""));
-    default: return of_name(constant_text(pool, index).value_or(""));
-  }
-}
-
-void export_operands(const JavaMethod& method, mda::Method& out) {
-  const ConstantPool& pool = method.holder->pool();
-  constexpr size_t usual_bytes_per_reference = 6;
-  out.references.reserve(method.code.bytes.size() / usual_bytes_per_reference + 1);
-  for (const Instruction& instruction : Instructions{method.code.bytes}) {
-    if (!has_pool_operand(instruction.opcode)) continue;
-    if (auto text = constant_text(pool, instruction.pool_index()))
-      out.references.push_back({instruction.bci, from_modified_utf8(std::move(*text))});
-    // What the VM's own classes load is an address, which would make every run's code look changed.
-    if (opcode_info(instruction.opcode).operand == Operand::constant && !method.holder->is_generated &&
-        pool.tag(instruction.pool_index()) != PoolTag::dynamic)
-      out.constants.push_back({instruction.bci, constant_digest(pool, instruction.pool_index())});
-  }
-}
-
-Method export_method(const MethodRecord& record) {
-  const JavaMethod& method = record.method;
-  const Klass& holder = *method.holder;
-  Method out;
-  MethodRef names = reference_to(method);
-  out.class_name = std::move(names.class_name);
-  out.name = std::move(names.name);
-  out.descriptor = std::move(names.descriptor);
-  out.is_jdk = holder.origin == Klass::Origin::jdk;
-  out.loader = loader_label(holder);
-  if (const std::string_view source = holder.file->text_attribute(holder.file->attributes, "SourceFile");
-      !source.empty())
-    out.source_file = from_modified_utf8(std::string{source});
-  out.access_flags = method.flags;
+// All but its description.
+void export_profile(const MethodRecord& record, Method& out) {
+  out.is_jdk = record.method.holder->origin == Klass::Origin::jdk;
+  out.access_flags = record.method.flags;
   out.mdo.assign(record.data.bytes().begin(), record.data.bytes().end());
-  out.bytecode.assign(method.code.bytes.begin(), method.code.bytes.end());
-  const std::vector<LineNumber> lines = method.lines();
-  out.lines.reserve(lines.size());
-  for (const LineNumber entry : lines) out.lines.push_back({entry.bci, entry.line});
-  export_operands(method, out);
   out.invocations = *record.invocations();
   out.backedges = *record.backedges();
   out.level = level_of(record.start.best != nullptr ? record.start.best->kind : CodeKind::first);
   out.osr_level = record.osr_level();
   out.barred_from_optimizer = record.barred;
-  return out;
 }
 
 // Null unless the site is a cast or an instanceof that has been linked.
@@ -175,7 +106,7 @@ Snapshot take_snapshot(Machine& machine) {
     const auto export_methods = [&] {
       for (size_t first = 0; (first = next.fetch_add(methods_at_a_time)) < records.size();)
         for (size_t i = first; i < std::min(first + methods_at_a_time, records.size()); ++i)
-          snapshot.methods[i] = export_method(*records[i]);
+          export_profile(*records[i], snapshot.methods[i] = describe(records[i]->method));
     };
     in_parallel(
         records.size() >= methods_for_two_threads,
@@ -196,10 +127,20 @@ std::vector<uint8_t> take_encoded_snapshot(Machine& machine) {
   threads().stop_the_world([&] {
     Snapshot snapshot = begin_snapshot(machine);
     const std::vector<const MethodRecord*> records = records_that_ran(machine);
-    const auto make = [&](size_t index, Method& spare) -> const Method& {
-      return spare = export_method(*records[index]);
+    MethodSource methods{records.size(), {}, [&] { export_sections(machine, records, snapshot); }};
+    size_t described = 0;
+    for (const EarlyDescriptions::Batch& batch : machine.tiers.descriptions().finished()) {
+      std::vector<uint32_t> indices;
+      for (uint32_t i = 0; i < batch.methods.size() && described < records.size(); ++i)
+        if (batch.methods[i] == &records[described]->method) indices.push_back(i), ++described;
+      if (!indices.empty()) methods.described.push_back({batch.packed, std::move(indices)});
+    }
+    methods.at = [&](size_t index, Method& spare) -> const Method& {
+      if (index >= described) spare = describe(records[index]->method);
+      export_profile(*records[index], spare);
+      return spare;
     };
-    file = encode_snapshot(snapshot, {records.size(), make, [&] { export_sections(machine, records, snapshot); }});
+    file = encode_snapshot(snapshot, methods);
   });
   return file;
 }

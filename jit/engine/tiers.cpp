@@ -107,6 +107,7 @@ MethodRecord& TierControl::record_for(JavaMethod& method) {
   method.compiled = static_cast<MethodProfile*>(&record);
   if (records_.size() % methods_between_preparations == 0 && records_.size() > methods_between_preparations)
     prepare_memory();
+  if (options_.expects_snapshot) descriptions_.add(method);
   if (training_) record.trained = training_->profile_of(method, record.data, *options_.policy);
   return record;
 }

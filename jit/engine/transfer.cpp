@@ -122,14 +122,6 @@ const void* enter_continuations(const Frame& frame, std::span<const x64::FrameRe
   return reinterpret_cast<const ir::FrameBuffer&>(buffers[0]).entry;
 }
 
-// Returns whether that is news.
-bool note_catch(const JavaMethod& method, uint32_t handler) {
-  MethodProfile& profile = *MethodProfile::of(method);
-  if (profile.has_caught(handler)) return false;
-  profile.note_catch(handler);
-  return true;
-}
-
 // Whether the frame threw by itself, in code that would jump to the handler if it were compiled again.
 bool could_jump(const Frame& frame) {
   const ir::TrapKind trap = frame.site->trap;
@@ -186,7 +178,7 @@ const void* Transfers::unwind(Object* exception, x64::SavedRegisters& registers)
         while (records[0].at.scope != at.scope) records = records.subspan(1);
         try {
           target = replace(frame, records, Cause::exception, Caught{exception, *handler}, registers);
-          if ((note_catch(method, *handler) || mark == ThrowMark::fresh) && could_jump(frame))
+          if ((MethodProfile::of(method)->note_catch(*handler) || mark == ThrowMark::fresh) && could_jump(frame))
             tiers_.invalidate(*frame.code);
           return false;
         } catch (const JavaException& unverifiable) {

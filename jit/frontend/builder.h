@@ -43,6 +43,8 @@ struct BuildRequest {
   const void* cache_miss = nullptr;           // the first entry of each InlineCache
   bool adds_stress = false;                   // guards that count ThreadState::stress_countdown down, and fail at 0
   bool is_early = false;                      // the method is hot only by its training
+  // Other threads then get the VM's lock between blocks, so links, classes and profiles may grow during the build.
+  bool in_background = false;
 };
 
 // Thrown by an early build that would leave out what the training ran often.

@@ -36,7 +36,7 @@ Object* make_failed_cast(Klass* actual, Klass* wanted) {
 // A handler that has run has been verified. One that lies within or ahead of its range could form a loop.
 bool Parser::joins(const ExceptionHandler& entry) const {
   return kind_ != CodeKind::first && entry.handler >= entry.end && map_->return_points().empty() &&
-         profile_->has_caught(entry.handler);
+         std::ranges::count(used_handlers_, entry.handler) != 0;
 }
 
 // The handlers to try in turn for an exception thrown here, up to the last that can be jumped to.

@@ -63,6 +63,7 @@ Parser::Parser(Build& build, JavaMethod& method, Parser* caller)
                                 caller != nullptr ? caller->bci_ : 0, static_cast<uint32_t>(graph_.scopes.size()))),
       max_locals_(method.code.max_locals),
       slots_(graph_.make_array<Node*>(max_locals_ + method.code.max_stack)),
+      used_handlers_(graph_.arena),
       copies_(graph_.arena),
       targets_(graph_.arena),
       returns_(graph_.arena) {
@@ -72,6 +73,7 @@ Parser::Parser(Build& build, JavaMethod& method, Parser* caller)
   map_.emplace(method, graph_.arena);
   if (kind_ != CodeKind::first) {
     profile_->refresh_guide(classes_);
+    used_handlers_.assign(profile_->used_handlers().begin(), profile_->used_handlers().end());
     runs_per_count_ = out_.frequency() / static_cast<double>(std::max<uint64_t>(*profile_->guide().invocations(), 1));
   }
   if (map_->return_points().empty()) return;
@@ -218,6 +220,7 @@ void Parser::sort_targets(Target& first) {
 }
 
 void Parser::parse_block(Target& block) {
+  if (build_.request.in_background) VmLock::let_waiters_in();
   block.parsed = true;
   floor_ = block.floor;
   bci_ = block.bci;

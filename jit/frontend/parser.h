@@ -239,6 +239,7 @@ class Parser {
   const HeldMonitor* held_ = nullptr;
   FrameState *resume_state_ = nullptr, *call_state_ = nullptr, *throw_state_ = nullptr;  // of the current bci
 
+  List<uint32_t> used_handlers_;  // as of the start, since the order of the blocks depends on them
   List<std::pair<uint32_t, std::span<Target*>>> copies_;  // by floor, then by bci
   List<Target*> targets_;                                 // in reverse postorder
   size_t next_target_ = 0;

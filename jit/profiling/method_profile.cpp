@@ -58,6 +58,12 @@ uint64_t* MethodProfile::receiver_cell(const Record& record, const Klass& klass)
   return overflow_cell(record);
 }
 
+bool MethodProfile::note_catch(uint32_t handler) {
+  const bool is_news = std::ranges::count(used_handlers_, handler) == 0;
+  if (is_news) used_handlers_.push_back(handler);
+  return is_news;
+}
+
 void MethodProfile::note_array(uint32_t bci, Klass& klass) {
   if (Klass*& known = arrays_.try_emplace(bci, &klass).first->second; known != &klass) known = nullptr;
 }

@@ -56,8 +56,8 @@ class MethodProfile {
   bool has_failed(uint32_t bci, Guess guess) const;
 
   // A handler that has caught something is compiled with the code that it covers. These need the VM's lock.
-  void note_catch(uint32_t handler) { used_handlers_.push_back(handler); }
-  bool has_caught(uint32_t handler) const { return std::ranges::count(used_handlers_, handler) != 0; }
+  bool note_catch(uint32_t handler);  // returns whether that is news
+  std::span<const uint32_t> used_handlers() const { return used_handlers_; }
 
   // The class of the arrays that an aastore has met; null unless there has been just one. These need the VM's lock.
   void note_array(uint32_t bci, Klass& klass);

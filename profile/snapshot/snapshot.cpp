@@ -19,16 +19,12 @@ const Entry* entry_at(const std::vector<Entry>& entries, uint32_t bci) {
   return at != entries.end() && at->bci == bci ? &*at : nullptr;
 }
 
-void check_parts(const Method& method, const Layout& layout) {
-  MethodData{method.mdo, layout}.check();
-  if (method.mdo_with_training) MethodData{*method.mdo_with_training, layout}.check();
-  if (method.bytecode.size() > max_code_size) throw BadInput("the bytecode is longer than 65535 bytes");
-  for ([[maybe_unused]] const Instruction& instruction : Instructions{method.bytecode}) continue;
-  if (!std::is_sorted(method.lines.begin(), method.lines.end(), by_bci)) throw BadInput("the lines are out of order");
-  if (!std::is_sorted(method.references.begin(), method.references.end(), by_bci))
-    throw BadInput("the references are out of order");
-  if (!std::is_sorted(method.constants.begin(), method.constants.end(), by_bci))
-    throw BadInput("the constants are out of order");
+void naming_failures(const Method& method, const auto& check) {
+  try {
+    check();
+  } catch (const BadInput& error) {
+    throw BadInput(fmt::format("{}: {}", method.signature(), error.what()));
+  }
 }
 
 }  // namespace
@@ -39,6 +35,16 @@ std::string Method::source_path() const {
 }
 std::string Method::signature() const { return qualified_name() + descriptor; }
 uint64_t Method::heat() const { return saturating_add(invocations.value_or(0), backedges.value_or(0)); }
+
+void Method::check_description() const {
+  naming_failures(*this, [&] {
+    if (bytecode.size() > max_code_size) throw BadInput("the bytecode is longer than 65535 bytes");
+    for ([[maybe_unused]] const Instruction& instruction : Instructions{bytecode}) continue;
+    if (!std::ranges::is_sorted(lines, by_bci)) throw BadInput("the lines are out of order");
+    if (!std::ranges::is_sorted(references, by_bci)) throw BadInput("the references are out of order");
+    if (!std::ranges::is_sorted(constants, by_bci)) throw BadInput("the constants are out of order");
+  });
+}
 
 std::optional<uint32_t> Method::line_at(uint32_t bci) const {
   const auto after = std::partition_point(lines.begin(), lines.end(), [&](const auto& e) { return e.bci <= bci; });
@@ -91,11 +97,11 @@ void Snapshot::check() const {
 }
 
 void Snapshot::check_method(const Method& method) const {
-  try {
-    check_parts(method, layout);
-  } catch (const BadInput& error) {
-    throw BadInput(fmt::format("{}: {}", method.signature(), error.what()));
-  }
+  naming_failures(method, [&] {
+    data(method).check();
+    if (method.mdo_with_training) compiler_data(method).check();
+  });
+  method.check_description();
 }
 
 void Snapshot::check_code_and_samples() const {

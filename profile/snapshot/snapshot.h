@@ -85,7 +85,8 @@ struct Method {
   std::optional<uint32_t> line_at(uint32_t bci) const;
   std::optional<std::string_view> reference_at(uint32_t bci) const;
   std::optional<uint32_t> constant_at(uint32_t bci) const;  // its digest
-  uint64_t heat() const;  // invocations plus backedges: the order in which reports list methods
+  uint64_t heat() const;           // invocations plus backedges: the order in which reports list methods
+  void check_description() const;  // throws BadInput unless the bytecode and the lists by bci are sound
 
   bool operator==(const Method&) const = default;
 };

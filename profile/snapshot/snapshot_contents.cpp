@@ -167,40 +167,39 @@ std::vector<std::pair<std::string, uint64_t>> unpack_named(Unpacker& in, const N
 
 }  // namespace
 
-Offset<schema::Method> pack_method(FlatBufferBuilder& out, const Method& method) {
-  // Each part is made in a statement of its own, so that every compiler writes the same file.
-  const auto class_name = out.CreateString(method.class_name);
-  const auto name = out.CreateString(method.name);
-  const auto descriptor = out.CreateString(method.descriptor);
-  const auto loader = pack_maybe(out, method.loader);
-  const auto source_file = pack_maybe(out, method.source_file);
-  const auto mdo = out.CreateVector(method.mdo);
-  const auto bytecode = out.CreateVector(method.bytecode);
-
-  const auto lines = pack_structs(out, method.lines, [](const LineEntry& entry) {
-    return schema::Line{entry.bci, entry.line};
-  });
+// Each part is made in a statement of its own, so that every compiler writes the same file.
+DescriptionOffsets pack_description(FlatBufferBuilder& out, const Method& method) {
+  DescriptionOffsets at{};
+  at.class_name = out.CreateString(method.class_name).o;
+  at.name = out.CreateString(method.name).o;
+  at.descriptor = out.CreateString(method.descriptor).o;
+  at.loader = pack_maybe(out, method.loader).o;
+  at.source_file = pack_maybe(out, method.source_file).o;
+  at.bytecode = out.CreateVector(method.bytecode).o;
+  const auto pack_line = [](const LineEntry& entry) { return schema::Line{entry.bci, entry.line}; };
+  at.lines = pack_structs(out, method.lines, pack_line).o;
 
   std::string text;
-  schema::Reference* reference = nullptr;
-  const auto references = out.CreateUninitializedVectorOfStructs(method.references.size(), &reference);
-  for (const Reference& entry : method.references) {
-    text += entry.text;
-    *reference++ = {entry.bci, static_cast<uint32_t>(text.size())};
-  }
-  const auto reference_text = out.CreateString(text);
+  const auto pack_reference = [&](const Reference& entry) {
+    return schema::Reference{entry.bci, static_cast<uint32_t>((text += entry.text).size())};
+  };
+  at.references = pack_structs(out, method.references, pack_reference).o;
+  at.reference_text = out.CreateString(text).o;
+  const auto pack_constant = [](const Constant& entry) { return schema::Constant{entry.bci, entry.digest}; };
+  at.constants = pack_structs(out, method.constants, pack_constant).o;
+  return at;
+}
+
+Offset<schema::Method> pack_method(FlatBufferBuilder& out, const Method& method, const DescriptionOffsets& at) {
+  const auto mdo = out.CreateVector(method.mdo);
   const auto mdo_with_training = method.mdo_with_training ? out.CreateVector(*method.mdo_with_training) : 0;
   const auto recent = method.recent.any() ? pack_recent(out, method.recent) : 0;
-
-  const auto constants = pack_structs(out, method.constants, [](const Constant& entry) {
-    return schema::Constant{entry.bci, entry.digest};
-  });
   const auto merged_sites = pack_merged_sites(out, method);
-  return schema::CreateMethod(out, class_name, name, descriptor, loader, method.is_jdk, source_file,
-                              method.access_flags, mdo, bytecode, lines, references, reference_text, method.invocations,
-                              method.backedges, method.level, method.osr_level, method.barred_from_optimizer,
-                              method.mature, constants, method.barred_from_osr, mdo_with_training, recent, merged_sites,
-                              method.barred_from_baseline);
+  return schema::CreateMethod(out, at.class_name, at.name, at.descriptor, at.loader, method.is_jdk, at.source_file,
+                              method.access_flags, mdo, at.bytecode, at.lines, at.references, at.reference_text,
+                              method.invocations, method.backedges, method.level, method.osr_level,
+                              method.barred_from_optimizer, method.mature, at.constants, method.barred_from_osr,
+                              mdo_with_training, recent, merged_sites, method.barred_from_baseline);
 }
 
 void pack_head(FlatBufferBuilder& out, const Snapshot& snapshot, size_t method_count) {

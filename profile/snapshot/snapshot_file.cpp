@@ -119,6 +119,15 @@ Snapshot decode_snapshot(std::span<const uint8_t> file) {
   return snapshot;
 }
 
+std::shared_ptr<const PackedDescriptions> pack_descriptions(size_t count, const MethodAt& at) {
+  const auto checked = [&](size_t index, Method& spare) -> const Method& {
+    const Method& method = at(index, spare);
+    method.check_description();
+    return method;
+  };
+  return std::make_shared<PackedDescriptions>(encode_descriptions(count, checked, compress_frame));
+}
+
 std::vector<uint8_t> encode_snapshot(const Snapshot& snapshot) {
   return encode_snapshot(snapshot, MethodSource::of(snapshot));
 }
@@ -135,8 +144,9 @@ std::vector<uint8_t> encode_snapshot(const Snapshot& snapshot, const MethodSourc
                              [&] {
                                methods.meanwhile();
                                snapshot.check_code_and_samples();
-                             }};
-  SnapshotParts frames = methods.count < methods_for_many_frames
+                             },
+                             methods.described};
+  SnapshotParts frames = methods.count < methods_for_many_frames && methods.described.empty()
                              ? SnapshotParts{compress_frame(join_parts(encode_parts(snapshot, checked)))}
                              : encode_parts(snapshot, checked, compress_frame);
   std::vector<uint8_t>& label = *frames.emplace(frames.begin(), label_size);

@@ -1,6 +1,6 @@
 // A FlatBuffer's offsets are relative, so parts that are built apart can be joined. First comes the head, then the list
-// of methods, and then a part for each few hundred of them.
-#include <mda/profile/snapshot/snapshot_packing.h>
+// of methods, and then a part for each few hundred of them. Descriptions that were packed
+// earlier lie right behind the part that points at them.
 #include <mda/profile/snapshot/snapshot_parts.h>
 #include <mda/profile/snapshot/unpacker.h>
 #include <mda/profile/support/parallel.h>
@@ -31,8 +31,17 @@ size_t likely_head_size(const Snapshot& snapshot, size_t methods) {
 
 class PartEncoder {
  public:
-  PartEncoder(const MethodSource& methods, const ConvertPart& convert)
-      : methods_(methods), convert_(convert), parts_((methods.count + methods_in_a_part - 1) / methods_in_a_part) {}
+  PartEncoder(const MethodSource& methods, const ConvertPart& convert) : methods_(methods), convert_(convert) {
+    size_t first = 0;
+    for (const MethodSource::Described& described : methods.described) {
+      parts_.push_back({first, described.indices.size(), &described});
+      first += described.indices.size();
+      total_size_ += described.packed->size;
+    }
+    if (first > methods.count) throw UsageError("there are more descriptions than methods");
+    for (; first < methods.count; first += methods_in_a_part)
+      parts_.push_back({first, std::min(methods_in_a_part, methods.count - first)});
+  }
 
   SnapshotParts encode(const Snapshot& snapshot) {
     SnapshotParts all;
@@ -44,15 +53,20 @@ class PartEncoder {
         },
         [&] { encode_methods(); });
     all.push_back(encode_list());
-    for (Part& part : parts_) all.push_back(std::move(part.converted));
+    for (Part& part : parts_) {
+      all.push_back(std::move(part.converted));
+      if (part.described != nullptr) all.push_back(part.described->packed->converted);
+    }
     return all;
   }
 
  private:
   struct Part {
-    std::vector<uint8_t> converted;
-    size_t size = 0;
-    std::vector<uint32_t> from_end;  // of each method's table
+    size_t first, count;
+    const MethodSource::Described* described = nullptr;
+    std::vector<uint8_t> converted = {};
+    size_t size = 0;                      // with its descriptions
+    std::vector<uint32_t> from_end = {};  // of each method's table
   };
 
   std::vector<uint8_t> convert(std::span<const uint8_t> bytes) {
@@ -68,18 +82,25 @@ class PartEncoder {
     return convert({out.GetBufferPointer(), out.GetSize() - offset_size * methods_.count});
   }
 
+  // The last parts come first, since they take longest where they have no descriptions yet.
   void encode_methods() {
     FlatBufferBuilder out{usual_part_size};
     Method spare;
-    for (size_t number = 0; (number = next_part_++) < parts_.size(); out.Clear()) {
-      Part& part = parts_[number];
-      for (size_t i = number * methods_in_a_part; i < std::min((number + 1) * methods_in_a_part, methods_.count); ++i) {
-        part.from_end.push_back(pack_method(out, methods_.at(i, spare)).o);
+    for (size_t taken = 0; (taken = ++parts_taken_) <= parts_.size(); out.Clear()) {
+      Part& part = parts_[parts_.size() - taken];
+      const PackedDescriptions* packed = part.described != nullptr ? part.described->packed.get() : nullptr;
+      const size_t packed_size = packed != nullptr ? packed->size : 0;
+      out.Pad(packed_size);
+      for (size_t i = 0; i < part.count; ++i) {
+        const Method& method = methods_.at(part.first + i, spare);
+        const DescriptionOffsets description =
+            packed != nullptr ? packed->offsets.at(part.described->indices[i]) : pack_description(out, method);
+        part.from_end.push_back(pack_method(out, method, description).o);
         check_packed_size(out.GetSize());
       }
       out.Align(widest_alignment);
       part.size = out.GetSize();
-      part.converted = convert({out.GetCurrentBufferPointer(), part.size});
+      part.converted = convert({out.GetCurrentBufferPointer(), part.size - packed_size});
     }
   }
 
@@ -99,13 +120,27 @@ class PartEncoder {
   const MethodSource& methods_;
   const ConvertPart& convert_;
   std::vector<Part> parts_;
-  std::atomic<size_t> next_part_ = 0, total_size_ = 0;
+  std::atomic<size_t> parts_taken_ = 0, total_size_ = 0;
 };
 
 }  // namespace
 
 MethodSource MethodSource::of(const Snapshot& snapshot) {
   return {snapshot.methods.size(), [&](size_t index, Method&) -> const Method& { return snapshot.methods[index]; }};
+}
+
+PackedDescriptions encode_descriptions(size_t count, const MethodAt& at, const ConvertPart& convert) {
+  FlatBufferBuilder out{usual_part_size};
+  PackedDescriptions packed;
+  Method spare;
+  for (size_t i = 0; i < count; ++i) {
+    packed.offsets.push_back(pack_description(out, at(i, spare)));
+    check_packed_size(out.GetSize());
+  }
+  out.Align(widest_alignment);
+  packed.size = out.GetSize();
+  packed.converted = convert({out.GetCurrentBufferPointer(), packed.size});
+  return packed;
 }
 
 SnapshotParts encode_parts(const Snapshot& snapshot, const MethodSource& methods, const ConvertPart& convert) {

@@ -82,7 +82,8 @@ std::optional<CommandLine> parse_command_line(std::span<const std::string> words
     else
       values.set(assignment);
   vm.policy = tiering::make_policy(policy, values);
-  vm.compiler_events = !line.profile_path.empty() || !line.jfr_path.empty();
+  vm.expects_snapshot = !line.profile_path.empty();
+  vm.compiler_events = vm.expects_snapshot || !line.jfr_path.empty();
   vm.handle_signals = vm.serves_snapshots = true;
   return line;
 }

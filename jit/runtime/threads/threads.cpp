@@ -1,6 +1,7 @@
 // Starting and ending threads, and safepoints.
 #include <mda/jit/runtime/objects/invariant.h>
 #include <mda/jit/runtime/threads/monitors.h>
+#include <mda/jit/runtime/threads/spinning.h>
 #include <mda/jit/runtime/threads/threads.h>
 #include <mda/layout/error.h>
 #include <mda/profile/support/files.h>
@@ -21,14 +22,6 @@ constexpr size_t stack_slack = size_t{4} << 20;  // below the limit, for the com
 constexpr size_t poll_page_bytes = 4096;
 constexpr size_t largest_stack = size_t{1} << 30;
 constexpr size_t most_threads = size_t{1} << 19;  // as many as a monitor's word can name
-
-// Most pauses end sooner than a sleeping thread could be woken.
-template <class Done>
-bool spin_until(Done done, int spins = 2000) {
-  for (int i = 0; i < spins; ++i, __builtin_ia32_pause())
-    if (done()) return true;
-  return false;
-}
 
 void start_os_thread(size_t stack_bytes, std::function<void()> body) {
   pthread_attr_t attributes;

@@ -14,6 +14,9 @@ class VmLock {
   VmLock(const VmLock&) = delete;
   VmLock& operator=(const VmLock&) = delete;
 
+  // For long work that no one is waiting for, wherever what the lock guards may change.
+  static void let_waiters_in();
+
   // Lets go of it altogether, if this thread holds it.
   class Released {
    public:

@@ -1,0 +1,54 @@
+// Whatever this thread has not come to, the snapshot does itself.
+#include <mda/jit/profiling/early_descriptions.h>
+#include <mda/jit/profiling/method_description.h>
+#include <pthread.h>
+
+#include <utility>
+
+namespace mda::jit {
+namespace {
+
+constexpr size_t methods_in_a_batch = 384;
+
+}  // namespace
+
+void EarlyDescriptions::add(const JavaMethod& method) {
+  latest_.push_back(&method);
+  if (latest_.size() < methods_in_a_batch) return;
+  {
+    const std::lock_guard lock{mutex_};
+    batches_.push_back({std::exchange(latest_, {})});
+  }
+  has_work_.notify_one();
+  try {
+    if (!thread_.joinable()) thread_ = std::jthread{std::bind_front(&EarlyDescriptions::work, this)};
+  } catch (const std::system_error&) {  // the next batch tries again
+  }
+}
+
+std::vector<EarlyDescriptions::Batch> EarlyDescriptions::finished() const {
+  const std::lock_guard lock{mutex_};
+  return {batches_.begin(), batches_.begin() + static_cast<ptrdiff_t>(finished_)};
+}
+
+void EarlyDescriptions::work(const std::stop_token& stop) {
+  pthread_setname_np(pthread_self(), "Descriptions");
+  const sched_param lowest{};
+  pthread_setschedparam(pthread_self(), SCHED_IDLE, &lowest);
+  std::unique_lock lock{mutex_};
+  while (has_work_.wait(lock, stop, [&] { return finished_ < batches_.size(); }) && !stop.stop_requested()) {
+    Batch& batch = batches_[finished_];
+    lock.unlock();
+    try {
+      batch.packed = pack_descriptions(batch.methods.size(), [&](size_t index, Method& spare) -> const Method& {
+        return spare = describe(*batch.methods[index]);
+      });
+    } catch (const std::exception&) {
+      return;  // the snapshot meets the same failure, and can report it
+    }
+    lock.lock();
+    ++finished_;
+  }
+}
+
+}  // namespace mda::jit
