@@ -15,13 +15,16 @@ namespace mda {
 inline constexpr uint32_t snapshot_format = 2;
 inline constexpr uint64_t max_snapshot_size = 1u << 30;  // once decompressed
 
+// `profiles` takes half the time. It leaves out events, compiled code, samples, and each method's lines and operands.
+enum class Reading : bool { whole, profiles };
+
 // A snapshot that was read has passed Snapshot::check(). Errors name the file.
-Snapshot read_snapshot(const std::string& path);
+Snapshot read_snapshot(const std::string& path, Reading reading = Reading::whole);
 void write_snapshot(const Snapshot& snapshot, const std::string& path);  // whole, or not at all
 
 // The same, in memory.
 bool looks_like_snapshot(std::span<const uint8_t> start_of_file);
-Snapshot decode_snapshot(std::span<const uint8_t> file);
+Snapshot decode_snapshot(std::span<const uint8_t> file, Reading reading = Reading::whole);
 std::vector<uint8_t> encode_snapshot(const Snapshot& snapshot);
 
 // It may make the method in `spare`.
@@ -52,6 +55,6 @@ std::vector<uint8_t> encode_snapshot(const Snapshot& snapshot, const MethodSourc
 
 // The FlatBuffer alone, without the frames and unchecked.
 std::vector<uint8_t> encode_snapshot_contents(const Snapshot& snapshot);
-Snapshot decode_snapshot_contents(std::span<const uint8_t> contents);
+Snapshot decode_snapshot_contents(std::span<const uint8_t> contents, Reading reading = Reading::whole);
 
 }  // namespace mda

@@ -154,8 +154,10 @@ void TierControl::promote(MethodRecord& record, Versions& versions, std::optiona
           if (continuation) continuation->slots = slots;
           compile_best(record, versions, continuation, {true, is_early});
           versions.is_queued = false;
+          record.awaits_compiler = record.start.is_queued;
         },
-        versions.heat);
+        record);
+    record.awaits_compiler = record.start.is_queued;
   }
   if (!versions.is_queued) compile_best(record, versions, continuation, {false, is_early});
 }

@@ -31,7 +31,8 @@ struct MethodRecord : MethodProfile {
   Versions start;
   std::map<std::pair<uint32_t, bool>, Versions> continuations;  // by bci and Continuation::in_call
   bool was_hot = false;
-  bool barred = false;  // from level 4
+  std::atomic<bool> awaits_compiler = false;  // start.is_queued, for those without the lock
+  bool barred = false;                        // from level 4
 };
 
 // What optimized code asks for when this guess fails.

@@ -122,6 +122,9 @@ const void* Stop::on_trap() {
     case TrapKind::select_method: return resume_with(&select(argument(x64::reg_rdi)->klass(), *subject<JavaMethod>()));
     case TrapKind::sample: return subject<Sampler>()->is_done ? nullptr : sample();
     case TrapKind::mirror: return resume_with(mirror_of(class_operand(0)));
+    case TrapKind::notify_call:
+      if (profile().awaits_compiler) return nullptr;
+      [[fallthrough]];
     default: {
       const VmLock lock;
       return on_trap_under_lock();

@@ -10,6 +10,7 @@
 #include <mda/profile/method_data_writer.h>
 
 #include <algorithm>
+#include <chrono>
 #include <map>
 #include <vector>
 
@@ -31,6 +32,8 @@ class MethodProfile {
   // Sums the threads' counts into `data`, which is as old as the last call. That needs the VM's lock.
   void refresh() const { counters_.sum({word(0), bytes_.size() / sizeof(uint64_t)}); }
 
+  // Of all cells and threads: how much its first code has done. That needs the VM's lock too.
+  int64_t all_counts() const { return counters_.total({word(0), bytes_.size() / sizeof(uint64_t)}); }
   Record record(uint32_t bci) const { return data.record_at(position_of(bci)); }
   // What the optimizer goes by: `data`, plus any training. It is laid out as `data` is, and nothing counts in it.
   void refresh_guide(Classes& classes) const;
@@ -64,6 +67,7 @@ class MethodProfile {
   Klass* array_at(uint32_t bci) const;
 
   JavaMethod& method;
+  const std::chrono::steady_clock::time_point first_run = std::chrono::steady_clock::now();
   uint32_t throws = 0;  // that the VM saw arise here, up to the few after which their sites are noted
   uint32_t recompilations = 0;
   uint32_t refinements = 0;  // compilations that samples have asked for

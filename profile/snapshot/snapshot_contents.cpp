@@ -85,8 +85,9 @@ std::vector<MergedSite> unpack_merged_sites(Unpacker& in, const schema::Method& 
   });
 }
 
-Method unpack_method(Unpacker& in, const schema::Method& from, const Layout& layout) {
-  const std::string text = in.text(from.reference_text());
+Method unpack_method(Unpacker& in, const schema::Method& from, const Layout& layout, Reading reading) {
+  const auto if_whole = [&](const auto* field) { return reading == Reading::whole ? field : nullptr; };
+  const std::string text = in.text(if_whole(from.reference_text()));
   uint32_t start = 0;
   const auto unpack_reference = [&](const schema::Reference* reference) {
     if (reference->end() < start || reference->end() > text.size())
@@ -107,12 +108,12 @@ Method unpack_method(Unpacker& in, const schema::Method& from, const Layout& lay
       .access_flags = from.access_flags(),
       .mdo = in.bytes(from.mdo()),
       .bytecode = in.bytes(from.bytecode()),
-      .lines = in.list(from.lines(),
+      .lines = in.list(if_whole(from.lines()),
                        [](const schema::Line* line) {
                          return LineEntry{line->bci(), line->line()};
                        }),
-      .references = in.list(from.references(), unpack_reference),
-      .constants = in.list(from.constants(), unpack_constant),
+      .references = in.list(if_whole(from.references()), unpack_reference),
+      .constants = in.list(if_whole(from.constants()), unpack_constant),
       .invocations = from.invocations(),
       .backedges = from.backedges(),
       .level = from.level(),
@@ -233,7 +234,7 @@ void pack_head(FlatBufferBuilder& out, const Snapshot& snapshot, size_t method_c
       activity, checked_types, searched, unprofiled, snapshot.process.identity, snapshot.uptime_ms, samples));
 }
 
-Snapshot decode_snapshot_contents(std::span<const uint8_t> contents) {
+Snapshot decode_snapshot_contents(std::span<const uint8_t> contents, Reading reading) {
   if (contents.size() > max_snapshot_size) throw BadInput("the snapshot is larger than the limit");
   // No table is smaller than its offset to its vtable, and none of ours is shared.
   flatbuffers::Verifier verifier{contents.data(), contents.size(), 16, static_cast<uint32_t>(contents.size() / 4)};
@@ -251,18 +252,21 @@ Snapshot decode_snapshot_contents(std::span<const uint8_t> contents) {
   snapshot.merged_weight = from.merged_weight();
   snapshot.layout = unpack_layout(in, *from.layout());
   snapshot.layout.check();
-  snapshot.methods = in.list(from.methods(),
-                             [&](const schema::Method* method) { return unpack_method(in, *method, snapshot.layout); });
+  snapshot.methods = in.list(from.methods(), [&](const schema::Method* method) {
+    return unpack_method(in, *method, snapshot.layout, reading);
+  });
   for (auto& [name, value] : unpack_named(in, from.flags())) snapshot.flags[name] = static_cast<int64_t>(value);
   for (auto& [name, count] : unpack_named(in, from.skipped())) snapshot.skipped[name] = count;
   for (auto& [name, address] : unpack_named(in, from.classes())) snapshot.classes[address] = std::move(name);
   for (auto& [name, address] : unpack_named(in, from.trap_methods())) snapshot.trap_methods[address] = std::move(name);
   snapshot.notes = in.texts(from.notes());
-  snapshot.events = unpack_events(in, from.events());
-  if (from.code()) snapshot.code = unpack_code(in, *from.code());
+  if (reading == Reading::whole) {
+    snapshot.events = unpack_events(in, from.events());
+    if (from.code()) snapshot.code = unpack_code(in, *from.code());
+    if (from.samples()) snapshot.samples = unpack_samples(in, *from.samples());
+  }
   if (from.health()) snapshot.health = unpack_health(*from.health());
   if (from.activity()) snapshot.activity = unpack_activity(in, *from.activity());
-  if (from.samples()) snapshot.samples = unpack_samples(in, *from.samples());
   snapshot.checked_types = in.list(from.checked_types(), [&](const schema::CheckedType* type) {
     return CheckedType{in.text(type->name()), type->is_interface(), type->needs_search()};
   });

@@ -105,7 +105,7 @@ bool looks_like_snapshot(std::span<const uint8_t> start_of_file) {
   return size > 0 && std::equal(snapshot_magic, snapshot_magic + size, start_of_file.begin());
 }
 
-Snapshot decode_snapshot(std::span<const uint8_t> file) {
+Snapshot decode_snapshot(std::span<const uint8_t> file, Reading reading) {
   if (!looks_like_snapshot(file)) throw BadInput(file.empty() ? "the file is empty" : "not an mda snapshot");
   if (file.size() < label_size) throw_cut_snapshot();
   const auto format = load_ordered<uint32_t>(file.data() + sizeof snapshot_magic, std::endian::little);
@@ -114,7 +114,7 @@ Snapshot decode_snapshot(std::span<const uint8_t> file) {
     throw Unsupported(fmt::format("the snapshot is of format {}, newer than this mda reads ({}); upgrade mda", format,
                                   snapshot_format));
   MDA_LOG(read, "{} bytes of format {}", file.size(), format);
-  Snapshot snapshot = decode_snapshot_contents(decompress_frames(file.subspan(label_size)));
+  Snapshot snapshot = decode_snapshot_contents(decompress_frames(file.subspan(label_size)), reading);
   if (format == 1) upgrade_from_format_1(snapshot);
   return snapshot;
 }
@@ -155,9 +155,9 @@ std::vector<uint8_t> encode_snapshot(const Snapshot& snapshot, const MethodSourc
   return join_parts(frames);
 }
 
-Snapshot read_snapshot(const std::string& path) {
+Snapshot read_snapshot(const std::string& path, Reading reading) {
   const std::string file = read_file(path, max_snapshot_size);
-  return with_context(path, [&] { return decode_snapshot(as_bytes(file)); });
+  return with_context(path, [&] { return decode_snapshot(as_bytes(file), reading); });
 }
 
 void write_snapshot(const Snapshot& snapshot, const std::string& path) {

@@ -1,4 +1,5 @@
 // mdarun: runs a Java program on the JIT, then writes what it learned.
+#include <mda/jit/runtime/objects/pages.h>
 #include <mda/profile/events/jfr.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/support/files.h>
@@ -35,7 +36,10 @@ int run(const CommandLine& line) {
     complain(program,
              "warning: without --profile FILE.mda, the allocation and specialization counts are not saved at exit");
   jit::VmOptions options = line.vm;
-  if (!line.training_path.empty()) options.training = std::make_shared<Snapshot>(read_snapshot(line.training_path));
+  if (!line.training_path.empty()) {
+    jit::prepare_malloc();
+    options.training = std::make_shared<Snapshot>(read_snapshot(line.training_path, Reading::profiles));
+  }
   // It is never destroyed: the process ends sooner without.
   static jit::Vm& vm = *new jit::Vm{std::move(options)};
   const jit::Exit exit =

@@ -22,6 +22,7 @@ class Counters {
   // Sets each word that any copy has counted to the sum of all copies.
   void sum(std::span<uint64_t> words) const;
   void sum_all();
+  int64_t total(std::span<uint64_t> words) const;  // of all those sums
   // In every copy, before the words are used for something else.
   void clear(std::span<uint64_t> words) const;
 

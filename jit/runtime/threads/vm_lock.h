@@ -14,7 +14,9 @@ class VmLock {
   VmLock(const VmLock&) = delete;
   VmLock& operator=(const VmLock&) = delete;
 
-  // For long work that no one is waiting for, wherever what the lock guards may change.
+  // These are for work that no one is waiting for. After the first, this thread takes the lock when others leave it
+  // alone for a moment. The second hands it over meanwhile, so what it guards may change.
+  static void give_way();
   static void let_waiters_in();
 
   // Lets go of it altogether, if this thread holds it.
