@@ -129,7 +129,7 @@ std::vector<uint8_t> take_encoded_snapshot(Machine& machine) {
     const std::vector<const MethodRecord*> records = records_that_ran(machine);
     MethodSource methods{records.size(), {}, [&] { export_sections(machine, records, snapshot); }};
     size_t described = 0;
-    for (const EarlyDescriptions::Batch& batch : machine.tiers.descriptions().finished()) {
+    for (const EarlyDescriptions::Batch& batch : machine.tiers.descriptions()) {
       std::vector<uint32_t> indices;
       for (uint32_t i = 0; i < batch.methods.size() && described < records.size(); ++i)
         if (batch.methods[i] == &records[described]->method) indices.push_back(i), ++described;

@@ -96,6 +96,7 @@ TierControl::TierControl(const VmOptions& options, Runtime& runtime, Compiler& c
       queue_(runtime),
       stress_(options.stress_seed.value_or(0) + 1) {
   compiler.make_room = [this](CodeKind kind) { return make_room(kind); };
+  if (options.expects_snapshot) descriptions_.emplace();
   if (options.training) training_.emplace(*options.training);
   threads().on_parallel = [this] { check_initializers(); };
 }
@@ -107,7 +108,7 @@ MethodRecord& TierControl::record_for(JavaMethod& method) {
   method.compiled = static_cast<MethodProfile*>(&record);
   if (records_.size() % methods_between_preparations == 0 && records_.size() > methods_between_preparations)
     prepare_memory();
-  if (options_.expects_snapshot) descriptions_.add(method);
+  if (descriptions_) descriptions_->add(method);
   if (training_) record.trained = training_->profile_of(method, record.data, *options_.policy);
   return record;
 }

@@ -69,8 +69,11 @@ class TierControl {
   // Throws JavaException for bad bytecode, and whatever else went wrong.
   InstalledCode& compile(JavaMethod& method, CodeKind kind, std::optional<ir::Continuation> continuation = {});
   const std::deque<MethodRecord>& records() const { return records_; }
-  const EarlyDescriptions& descriptions() const { return descriptions_; }  // of those
-  std::unordered_set<const InstalledCode*> code_in_use() const;            // the world must be stopped
+  // Of the first of those.
+  std::vector<EarlyDescriptions::Batch> descriptions() const {
+    return descriptions_ ? descriptions_->finished() : std::vector<EarlyDescriptions::Batch>{};
+  }
+  std::unordered_set<const InstalledCode*> code_in_use() const;  // the world must be stopped
   size_t queued() const { return queue_.size(); }
   uint64_t deoptimizations() const { return deoptimizations_; }
   uint64_t cache_fills() const { return cache_fills_; }
@@ -116,7 +119,7 @@ class TierControl {
   std::optional<Training> training_;
   MdoBuilder mdo_builder_{native_layout()};
   std::deque<MethodRecord> records_;
-  EarlyDescriptions descriptions_;
+  std::optional<EarlyDescriptions> descriptions_;
   std::vector<Assumption> assumptions_;
   std::vector<InstalledCode*> invalid_;
   uint64_t invalidated_bytes_ = 0;  // since dead code was last looked for

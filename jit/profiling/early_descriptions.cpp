@@ -1,6 +1,7 @@
 // Whatever this thread has not come to, the snapshot does itself.
 #include <mda/jit/profiling/early_descriptions.h>
 #include <mda/jit/profiling/method_description.h>
+#include <mda/jit/runtime/objects/pages.h>
 #include <pthread.h>
 
 #include <utility>
@@ -9,8 +10,11 @@ namespace mda::jit {
 namespace {
 
 constexpr size_t methods_in_a_batch = 384;
+constexpr size_t batches_for_a_huge_page = 3;  // of what the rest of the snapshot takes
 
 }  // namespace
+
+EarlyDescriptions::EarlyDescriptions() : snapshot_memory_(prepare_malloc()) {}
 
 void EarlyDescriptions::add(const JavaMethod& method) {
   latest_.push_back(&method);
@@ -46,6 +50,9 @@ void EarlyDescriptions::work(const std::stop_token& stop) {
     } catch (const std::exception&) {
       return;  // the snapshot meets the same failure, and can report it
     }
+    if (finished_ % batches_for_a_huge_page == 0 && snapshot_memory_.size() >= huge_page_bytes)
+      populate_soon(
+          {std::exchange(snapshot_memory_, snapshot_memory_.subspan(huge_page_bytes)).first(huge_page_bytes)});
     lock.lock();
     ++finished_;
   }

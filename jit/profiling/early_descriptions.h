@@ -19,12 +19,16 @@ class EarlyDescriptions {
     std::shared_ptr<const PackedDescriptions> packed = {};
   };
 
+  // Takes the thread that is likely to make the snapshot, whose memory for that is then faulted in too.
+  EarlyDescriptions();
+
   void add(const JavaMethod& method);   // needs the VM's lock
   std::vector<Batch> finished() const;  // the first methods that were added, in their order
 
  private:
   void work(const std::stop_token& stop);
 
+  std::span<char> snapshot_memory_;  // what is left to fault in
   std::vector<const JavaMethod*> latest_;
   mutable std::mutex mutex_;
   std::condition_variable_any has_work_;

@@ -63,8 +63,9 @@ String* intern(String* string) {
 
 String* intern(std::string_view utf8) {
   const VmLock lock;
-  String* known = is_ascii(utf8) ? interned_strings().find(utf8, String::latin1) : nullptr;
-  return known != nullptr ? known : intern(new_string(utf8));
+  if (!is_ascii(utf8)) return intern(new_string(utf8));
+  String* known = interned_strings().find(utf8, String::latin1);
+  return known != nullptr ? known : interned_strings().add(new_string(utf8, String::latin1));
 }
 
 }  // namespace mda::jit

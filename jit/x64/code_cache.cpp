@@ -1,4 +1,5 @@
 // Executable memory, handed out by best fit.
+#include <mda/jit/runtime/objects/pages.h>
 #include <mda/jit/x64/code_cache.h>
 #include <mda/layout/cells.h>
 #include <mda/layout/error.h>
@@ -14,7 +15,7 @@
 namespace mda::jit::x64 {
 namespace {
 
-constexpr size_t populated_at_once = 64 << 10;
+constexpr size_t populated_at_once = 64 << 10, populated_ahead = 256 << 10;
 constexpr uint8_t breakpoint = 0xcc;
 
 void require(bool succeeded) {
@@ -54,11 +55,21 @@ const uint8_t* CodeCache::allocate(size_t bytes) {
   return base_ + offset;
 }
 
+// One call costs less than a fault for each page. Once the run is no short one, another core makes it ahead of time.
+void CodeCache::populate_until(size_t end) {
+  const auto next = [&](uint8_t* mapping, size_t bytes) {
+    return std::span{reinterpret_cast<char*>(mapping + populated_), std::min(bytes, capacity_ - populated_)};
+  };
+  for (; populated_ < end; populated_ += populated_at_once)
+    madvise(writable_ + populated_, next(writable_, populated_at_once).size(), MADV_POPULATE_WRITE);
+  if (end < populated_ahead || populated_ >= std::min(capacity_, end + populated_ahead / 2)) return;
+  populate_soon({next(writable_, populated_ahead), next(base_, populated_ahead)}, Touch::read);
+  populated_ += populated_ahead;
+}
+
 void CodeCache::write(const uint8_t* start, std::span<const uint8_t> code) {
   const auto offset = static_cast<size_t>(start - base_);
-  // One call costs less than a fault for each page.
-  for (; populated_ < offset + code.size(); populated_ += populated_at_once)
-    madvise(writable_ + populated_, std::min(populated_at_once, capacity_ - populated_), MADV_POPULATE_WRITE);
+  populate_until(offset + code.size());
   std::copy(code.begin(), code.end(), writable_ + offset);
 }
 

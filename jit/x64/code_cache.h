@@ -29,6 +29,7 @@ class CodeCache {
   size_t used() const { return used_; }
 
  private:
+  void populate_until(size_t end);
   void add_gap(size_t offset, size_t bytes);
   void remove_gap(size_t offset, size_t bytes);
 

@@ -27,7 +27,7 @@ auto pack_structs(flatbuffers::FlatBufferBuilder& out, const std::vector<T>& fro
   std::vector<decltype(convert(from[0]))> structs;
   structs.reserve(from.size());
   for (const T& each : from) structs.push_back(convert(each));
-  return out.CreateVectorOfStructs(structs);
+  return from.empty() ? 0 : out.CreateVectorOfStructs(structs);
 }
 
 template <typename T, typename Pack>
