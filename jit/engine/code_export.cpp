@@ -81,6 +81,19 @@ class CodeExport {
   std::unordered_map<const JavaMethod*, uint32_t> numbers_;
 };
 
+// A compilation's name is four loads away, each of which would miss the cache.
+void prefetch_names(std::span<const std::pair<uint32_t, const InstalledCode*>> next) {
+  constexpr size_t stride = 3;
+  if (next.size() <= 4 * stride) return;
+  const auto ahead = [&](size_t steps) -> const InstalledCode& { return *next[steps * stride].second; };
+  __builtin_prefetch(&ahead(4).scopes);
+  __builtin_prefetch(ahead(3).scopes.data());
+  __builtin_prefetch(&ahead(2).root().holder);
+  __builtin_prefetch(ahead(1).root().name.data());
+  __builtin_prefetch(ahead(1).root().descriptor.data());
+  __builtin_prefetch(&ahead(1).root().holder->name);
+}
+
 }  // namespace
 
 void export_code(Machine& machine, Snapshot& snapshot) {
@@ -92,7 +105,10 @@ void export_code(Machine& machine, Snapshot& snapshot) {
     if (!each.is_continuation || each.osr_bci) installed.emplace_back(each.id, &each);
   });
   std::ranges::sort(installed);
-  for (const auto& [id, each] : installed) code.add(*each);
+  for (size_t i = 0; i < installed.size(); ++i) {
+    prefetch_names(std::span{installed}.subspan(i));
+    code.add(*installed[i].second);
+  }
   snapshot.code = std::move(code.all);
   snapshot.health = {.compiler_enabled = true,
                      .code_cache_used = machine.cache.used(),

@@ -2,49 +2,71 @@
 #include <mda/jit/runtime/runtime.h>
 #include <mda/jit/runtime/strings.h>
 
+#include <unordered_set>
+
 namespace mda::jit {
 namespace {
 
-std::string_view bytes_of(const String& string) {
-  return {string.value->data<char>(), static_cast<size_t>(string.value->length)};
-}
+struct Text {
+  Text(std::string_view text, String::Coder text_coder)
+      : bytes(text), coder(text_coder), hash(std::hash<std::string_view>{}(text)) {}
+  explicit Text(const String& string) : Text(bytes_of(string), string.coder) {}
+  static std::string_view bytes_of(const String& string) {
+    return {string.value->data<char>(), static_cast<size_t>(string.value->length)};
+  }
+
+  std::string_view bytes;
+  String::Coder coder;
+  size_t hash;
+};
 
 // Under the VM's lock.
 class InternedStrings final : public WeakTable {
  public:
-  String* find(std::string_view bytes, String::Coder coder) const {
-    for (auto [entry, end] = by_hash_.equal_range(hash_(bytes)); entry != end; ++entry)
-      if (entry->second->coder == coder && bytes_of(*entry->second) == bytes) return entry->second;
-    return nullptr;
+  String* find(const Text& text) const {
+    const auto found = entries_.find(text);
+    return found != entries_.end() ? found->string : nullptr;
   }
 
-  String* add(String* string) {
+  String* add(String* string, size_t hash) {
+    constexpr size_t first_strings = 1 << 10, usual_strings = 16 << 10;
     if (!std::exchange(is_swept_, true)) runtime().heap().add_weak_table(*this);
-    return recent_.emplace_back(&*by_hash_.emplace(hash_(bytes_of(*string)), string))->second;
+    if (entries_.size() == first_strings) entries_.reserve(usual_strings);
+    entries_.insert(recent_.emplace_back(Entry{hash, string}));
+    return string;
   }
 
   void sweep(bool whole, const FateOf& fate_of) override {
-    if (whole) {
-      recent_.clear();
-      for (Entry& entry : by_hash_) recent_.push_back(&entry);
-    }
-    std::erase_if(recent_, [&](Entry* entry) {
-      const Fate fate = fate_of(entry->second);
-      entry->second = static_cast<String*>(fate.object);
-      if (fate.object != nullptr) return !fate.is_young;
-      auto place = by_hash_.find(entry->first);
-      while (&*place != entry) ++place;
-      by_hash_.erase(place);
-      return true;
+    if (whole) recent_.assign(entries_.begin(), entries_.end());
+    std::erase_if(recent_, [&](Entry& entry) {
+      const Fate fate = fate_of(entry.string);
+      if (fate.object == nullptr) return entries_.erase(entries_.find(entry)), true;
+      if (fate.object != entry.string) entry.string = entries_.find(entry)->string = static_cast<String*>(fate.object);
+      return !fate.is_young;
     });
   }
 
  private:
-  using Entry = std::pair<const size_t, String*>;
+  struct Entry {
+    size_t hash;
+    mutable String* string;
+  };
+  struct Hash {
+    using is_transparent = void;
+    size_t operator()(const auto& key) const { return key.hash; }
+  };
+  struct Equal {
+    using is_transparent = void;
+    bool operator()(const Entry& a, const Entry& b) const { return a.hash == b.hash && a.string == b.string; }
+    bool operator()(const Text& text, const Entry& entry) const {
+      return entry.hash == text.hash && entry.string->coder == text.coder &&
+             Text::bytes_of(*entry.string) == text.bytes;
+    }
+  };
 
-  std::hash<std::string_view> hash_;
-  std::unordered_multimap<size_t, String*> by_hash_;
-  std::vector<Entry*> recent_;  // all that may be young
+  // With chains, since a program may intern what its clients send, and open addressing suffers more from collisions.
+  std::unordered_set<Entry, Hash, Equal> entries_;
+  std::vector<Entry> recent_;  // all that may be young
   bool is_swept_ = false;
 };
 
@@ -57,15 +79,17 @@ InternedStrings& interned_strings() {
 
 String* intern(String* string) {
   const VmLock lock;
-  String* known = interned_strings().find(bytes_of(*string), string->coder);
-  return known != nullptr ? known : interned_strings().add(string);
+  const Text text{*string};
+  String* known = interned_strings().find(text);
+  return known != nullptr ? known : interned_strings().add(string, text.hash);
 }
 
 String* intern(std::string_view utf8) {
-  const VmLock lock;
   if (!is_ascii(utf8)) return intern(new_string(utf8));
-  String* known = interned_strings().find(utf8, String::latin1);
-  return known != nullptr ? known : interned_strings().add(new_string(utf8, String::latin1));
+  const VmLock lock;
+  const Text text{utf8, String::latin1};
+  String* known = interned_strings().find(text);
+  return known != nullptr ? known : interned_strings().add(new_string(utf8, String::latin1), text.hash);
 }
 
 }  // namespace mda::jit

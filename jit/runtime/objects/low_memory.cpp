@@ -45,16 +45,19 @@ void* LowMemory::bump(size_t bytes, size_t alignment) {
 }
 
 void* LowMemory::Lease::take(size_t bytes) {
+  constexpr size_t usual_pieces = 7;
   const auto log2 = static_cast<uint32_t>(std::bit_width(std::max(bytes, sizeof(void*)) - 1));
   const std::lock_guard lock{memory_.mutex_};
   void*& returned = memory_.returned_.at(log2);
   void* start = returned != nullptr ? std::memset(std::exchange(returned, *static_cast<void**>(returned)), 0, bytes)
                                     : memory_.bump(size_t{1} << log2, alignof(void*));
+  if (taken_.empty()) taken_.reserve(usual_pieces);
   taken_.emplace_back(low_address(start), log2);
   return start;
 }
 
 LowMemory::Lease::~Lease() {
+  if (taken_.empty()) return;
   const std::lock_guard lock{memory_.mutex_};
   for (const auto& [address, log2] : taken_)
     *from_address<void*>(address) = std::exchange(memory_.returned_[log2], from_address<void>(address));
