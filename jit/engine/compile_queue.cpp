@@ -57,13 +57,13 @@ bool CompileQueue::add(std::function<void()> job, const MethodProfile& profile) 
 
 void CompileQueue::work() {
   pthread_setname_np(pthread_self(), "Compiler");
-  VmLock::give_way();
   for (const VmLock lock;;) {
     if (jobs_.empty()) {
       const JavaThread::WithoutNativeRoots none;
       JavaThread::current().park(ThreadStatus::parked);
       continue;
     }
+    VmLock::give_way();
     measure_all();
     std::swap(*std::ranges::max_element(jobs_, {}, &Job::urgency), jobs_.back());
     const std::function<void()> job = std::move(jobs_.back().run);

@@ -12,7 +12,7 @@
 namespace mda::jit::ir {
 namespace {
 
-constexpr size_t longest_unswitched_body = 120;
+constexpr size_t longest_unswitched_body = 200;
 constexpr double fewest_unswitched_trips = 8, usual_share = 0.3;
 
 // Null unless the loop is short, busy and has one way out, which `exit` then names.

@@ -3,18 +3,14 @@
 #include <mda/jit/runtime/threads/spinning.h>
 #include <mda/jit/runtime/threads/threads.h>
 
-#include <thread>
-
 namespace mda::jit {
 namespace {
-
-using namespace std::chrono_literals;
 
 alignas(64) std::mutex vm_mutex;
 std::atomic<uint32_t> vm_lock_uses = 0;
 alignas(64) std::atomic<uint32_t> vm_lock_waiters = 0;
 [[gnu::tls_model("initial-exec")]] thread_local uint32_t vm_lock_depth = 0;
-[[gnu::tls_model("initial-exec")]] thread_local bool gives_way = false;
+[[gnu::tls_model("initial-exec")]] thread_local uint32_t lulls_to_wait_for = 0;
 
 bool has_other_processors() {
   static const bool has = usable_processors() > 1;
@@ -22,23 +18,18 @@ bool has_other_processors() {
 }
 
 // A thread that loads classes takes the lock again and again, and would lose time at each turn that it gave another.
-// Nor should it have to wake a sleeper.
 bool take_in_a_lull() {
-  constexpr int spins_of_a_lull = 200, tries_between_naps = 4;
-  constexpr std::chrono::microseconds nap = 20us, longest_wait = 2ms;
-  for (const auto end = std::chrono::steady_clock::now() + longest_wait; std::chrono::steady_clock::now() < end;) {
-    for (int i = 0; i < tries_between_naps; ++i) {
-      const uint32_t uses = vm_lock_uses.load(std::memory_order_relaxed);
-      spin_until([] { return false; }, spins_of_a_lull);
-      if (vm_lock_uses.load(std::memory_order_relaxed) == uses && vm_mutex.try_lock()) return true;
-    }
-    std::this_thread::sleep_for(nap);
+  constexpr int spins_of_a_lull = 200;
+  for (; lulls_to_wait_for != 0; --lulls_to_wait_for) {
+    const uint32_t uses = vm_lock_uses.load(std::memory_order_relaxed);
+    spin_until([] { return false; }, spins_of_a_lull);
+    if (vm_lock_uses.load(std::memory_order_relaxed) == uses && vm_mutex.try_lock()) return true;
   }
   return false;
 }
 
 void wait_for_vm_mutex() {
-  if (gives_way && has_other_processors() && take_in_a_lull()) return;
+  if (take_in_a_lull()) return;
   const bool may_spin = vm_lock_waiters++ == 0 && has_other_processors();
   if (!may_spin || !spin_until([] { return vm_mutex.try_lock(); })) vm_mutex.lock();
   --vm_lock_waiters;
@@ -47,7 +38,7 @@ void wait_for_vm_mutex() {
 void take_vm_mutex() {
   JavaThread* thread = JavaThread::current_or_null();
   if (thread == nullptr) return vm_mutex.lock();
-  if (!gives_way && vm_mutex.try_lock()) return;
+  if (lulls_to_wait_for == 0 && vm_mutex.try_lock()) return;
   thread->run_blocked([] {
     wait_for_vm_mutex();
     // This thread will never come back from being blocked.
@@ -71,7 +62,10 @@ VmLock::~VmLock() {
   if (--vm_lock_depth == 0) release_vm_mutex();
 }
 
-void VmLock::give_way() { gives_way = true; }
+void VmLock::give_way() {
+  constexpr uint32_t half_a_millisecond = 128;
+  if (has_other_processors()) lulls_to_wait_for = half_a_millisecond;
+}
 
 void VmLock::let_waiters_in() {
   const uint32_t waiters = vm_lock_waiters.load(std::memory_order_relaxed);

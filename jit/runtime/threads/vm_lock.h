@@ -14,8 +14,8 @@ class VmLock {
   VmLock(const VmLock&) = delete;
   VmLock& operator=(const VmLock&) = delete;
 
-  // These are for work that no one is waiting for. After the first, this thread takes the lock when others leave it
-  // alone for a moment. The second hands it over meanwhile, so what it guards may change.
+  // These are for work that no one is waiting for. For a short while after the first, this thread takes the lock only
+  // when others leave it alone for a moment. The second hands it over meanwhile, so what it guards may change.
   static void give_way();
   static void let_waiters_in();
 
