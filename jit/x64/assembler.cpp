@@ -30,6 +30,7 @@ void Assembler::begin() {
   setSize(0);
   labels_.clear();
   fixups_.clear();
+  short_jumps_.clear();
   calls_.clear();
   pool_.clear();
 }
@@ -40,6 +41,7 @@ std::span<const uint8_t> Assembler::finish(const uint8_t* origin) {
     ensure(target != unbound, "code jumps to a label that was never bound");
     patch(at, absolute ? low_address(origin) + target : target - (at + 4));
   }
+  for (const auto& [end, label] : short_jumps_) rewrite(end - 1, labels_[label.id] - end, 1);
   for (const auto& [at, target] : calls_) patch(at, low_address(target) - low_address(origin + at + 4));
   return {getCode(), getSize()};
 }
@@ -56,6 +58,11 @@ void Assembler::jump(Flag flag, Label target) {
   }
   flag == Flag::always ? put(0xe9, 5) : put(0x800f | uint64_t{code_of(flag)} << 8, 6);
   fixups_.push_back({offset() - 4, target, false});
+}
+
+bool Assembler::short_jumps_reach() const {
+  return std::ranges::all_of(short_jumps_,
+                             [&](const auto& jump) { return labels_[jump.second.id] - jump.first <= INT8_MAX; });
 }
 
 uint32_t Assembler::skip(Flag flag) {

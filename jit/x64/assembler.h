@@ -37,10 +37,13 @@ class Assembler : public Xbyak::CodeGenerator {
   std::span<const uint8_t> finish(const uint8_t* origin);
   uint32_t offset() const { return static_cast<uint32_t>(getSize()); }
 
-  size_t fixup_count() const { return fixups_.size(); }
+  size_t fixup_count() const { return fixups_.size() + short_jumps_.size(); }
   Label new_label();
   void bind(Label label) { labels_[label.id] = offset(); }
   void jump(Flag flag, Label target);
+  // Forwards in two bytes. The code is of no use unless short_jumps_reach() in the end.
+  void jump_short(Flag flag, Label target) { short_jumps_.emplace_back(skip(flag), target); }
+  bool short_jumps_reach() const;
   // Jumps over at most 127 bytes, to where land() is called with the result.
   uint32_t skip(Flag flag);
   void land(uint32_t skip);
@@ -98,6 +101,7 @@ class Assembler : public Xbyak::CodeGenerator {
   std::unique_ptr<uint8_t[]> buffer_;
   std::vector<uint32_t> labels_;
   std::vector<Fixup> fixups_;
+  std::vector<std::pair<uint32_t, Label>> short_jumps_;  // by their ends
   std::vector<std::pair<uint32_t, const void*>> calls_;
   std::vector<std::pair<int64_t, Label>> pool_;
 };

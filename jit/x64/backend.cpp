@@ -10,9 +10,13 @@ Backend::Backend(CodeCache& cache, const Stubs& stubs, const Threads& threads)
 Backend::~Backend() = default;
 
 void Backend::assemble(const ir::Graph& graph, MachineCode& code, std::vector<Remark>* remarks) {
-  assembler_->begin();
-  draft_.clear_tables();
-  Emitter{graph, *assembler_, stubs_, threads_, draft_, remarks}.emit_all();
+  for (const bool tries_short_jumps : {graph.kind != CodeKind::first, false}) {
+    assembler_->begin();
+    draft_.clear_tables();
+    if (remarks != nullptr) remarks->clear();
+    Emitter{graph, *assembler_, stubs_, threads_, draft_, remarks}.emit_all(tries_short_jumps);
+    if (assembler_->short_jumps_reach()) break;
+  }
   code = draft_;
   code.size = assembler_->offset();
 }

@@ -56,7 +56,8 @@ Emitter::Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stub
   }
 }
 
-void Emitter::emit_all() {
+void Emitter::emit_all(bool tries_short_jumps) {
+  tries_short_jumps_ = tries_short_jumps;
   for (const Block* block : graph_.blocks)
     if (!skipped_[block->order]) emit_block(*block);
   for (const SlowPath& path : slow_paths_) {
@@ -239,12 +240,23 @@ const Block& Emitter::edge_to(const Block& successor) {
   return successor;
 }
 
+// Within a small loop, a few bytes decide whether it fits a line of the cache.
+void Emitter::jump_to(Flag flag, const Block& block) {
+  constexpr uint32_t most_positions = 32;
+  const ir::Loop* loop = block_->loop;
+  const auto is_small = [&] {
+    return liveness_.of(*loop).in_line.last - liveness_.of(*loop).in_line.first <= most_positions;
+  };
+  const bool is_near = tries_short_jumps_ && loop != nullptr && block.loop == loop && loop->size == 1 &&
+                       block.order > block_->order && block.out_of_line == loop->header->out_of_line && is_small();
+  is_near ? a_.jump_short(flag, labels_[block.order]) : a_.jump(flag, labels_[block.order]);
+}
+
 void Emitter::go_to(const Block& block) {
   if (comes_next(block)) return;
   // Repeating a loop's test at its end saves a jump on each iteration.
   const LoopTest* test = block.is_loop_header() ? &loop_tests_[block.loop->index] : nullptr;
-  if (test == nullptr || test->stay == nullptr || block_->last()->op != Op::jump)
-    return a_.jump(Flag::always, labels_[block.order]);
+  if (test == nullptr || test->stay == nullptr || block_->last()->op != Op::jump) return jump_to(Flag::always, block);
   a_.db(a_.getCode() + test->start, test->size);
   a_.jump(test->stays_if, labels_[test->stay->order]);
   if (!comes_next(*test->leave)) a_.jump(Flag::always, labels_[test->leave->order]);
@@ -264,7 +276,7 @@ void Emitter::emit_branch(const Node& node) {
   const bool can_be_copied = size <= longest_repeated_test && references() == block_start_.references;
   if (is_loop_test && can_be_copied)
     loop_tests_[block_->loop->index] = {block_start_.offset, size, !flag, other, taken};
-  a_.jump(flag, labels_[taken->order]);
+  jump_to(flag, *taken);
   go_to(*other);
   if (is_loop_test && can_be_copied && comes_next(*other)) align_loop(a_, *block_);
 }

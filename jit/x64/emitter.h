@@ -13,7 +13,7 @@ class Emitter {
   Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stubs, const Threads& threads, MachineCode& code,
           std::vector<Remark>* remarks);
 
-  void emit_all();
+  void emit_all(bool tries_short_jumps);
 
  private:
   // A call of the trap stub, placed after the method's body.
@@ -51,6 +51,7 @@ class Emitter {
   size_t references() const { return a_.fixup_count() + code_.sites.size(); }
   bool comes_next(const Block& block) const;
   const Block& edge_to(const Block& successor);
+  void jump_to(Flag flag, const Block& block);
   void go_to(const Block& block);
   void emit_branch(const Node& node);
   void emit_return(const Node& node);
@@ -142,7 +143,7 @@ class Emitter {
     uint32_t offset;
     size_t references;
   } block_start_{};
-  bool calls_ = false;
+  bool calls_ = false, tries_short_jumps_ = false;
 };
 
 }  // namespace mda::jit::x64

@@ -66,6 +66,14 @@ class Heap {
     auto* array = static_cast<Array*>(is_plain ? try_buffer(array_class, array_size(array_class, length)) : nullptr);
     return array != nullptr ? (array->length = length, array) : new_array_slowly(array_class, length);
   }
+  // Where the elements of new_array()'s next result will be, if they take at most so much; else null. They may be
+  // written meanwhile, with no safepoint, if all beyond them is zero again in the end.
+  char* next_elements(size_t most_bytes) const {
+    const ThreadState& state = JavaThread::current().state;
+    const auto room = static_cast<size_t>(state.allocation_end - state.allocation_top);
+    const bool fits = observer_ == nullptr && round_up(array_data_offset + most_bytes, array_granule) <= room;
+    return fits ? state.allocation_top + array_data_offset : nullptr;
+  }
   Array* new_multi_array(Klass& array_class, std::span<const int32_t> lengths);
   Object* clone(Object& original);
   Object* new_vm_object(Klass& klass);  // for no instruction

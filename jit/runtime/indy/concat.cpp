@@ -59,17 +59,21 @@ struct ConcatPiece {
   }
 };
 
-// Most strings are short. Such a one is put together on the stack, in one pass and by whole vectors, which may read
-// beyond a piece but not beyond the heap's addresses. Null if it is long.
+// Most strings are short. Such a one is put together where the next array will be, in one pass and by whole vectors,
+// which may read beyond a piece but not beyond the heap's addresses. Null if it is long, or the buffer is nearly full.
 template <class Unit>
 Object* concatenate_short(const Recipe& recipe) {
   constexpr bool is_wide = sizeof(Unit) > 1;
   constexpr size_t longest = 256, step = 32 / sizeof(Unit), most_digits = 20;
-  Unit text[longest + 32];
+  Heap& heap = runtime().heap();
+  Klass& of_bytes = known<"[B">();
+  Unit* const text = reinterpret_cast<Unit*>(heap.next_elements((longest + most_digits + step) * sizeof(Unit)));
+  if (text == nullptr) return nullptr;
   Unit* next = text;
+  const auto give_up = [&] { return std::fill(text, next + step, 0), nullptr; };
   const auto add = [&](const auto* units, size_t count) {
     if constexpr (sizeof *units == sizeof(Unit))
-      for (size_t at = 0; at < count; at += step) std::memcpy(next + at, units + at, step * sizeof(Unit));
+      for (size_t at = 0; at < count; at += step) std::memmove(next + at, units + at, step * sizeof(Unit));
     else
       std::copy_n(units, count, next);
     next += count;
@@ -84,34 +88,35 @@ Object* concatenate_short(const Recipe& recipe) {
   uint64_t *const spilled = JavaThread::current().state.spilled, *unread = spilled;
   for (const auto& [constant, argument, kind, latin1] : recipe) {
     if (!latin1.empty()) {
-      if (latin1.size() > static_cast<size_t>(text + longest - next)) return nullptr;
+      if (latin1.size() > static_cast<size_t>(text + longest - next)) return give_up();
       add(latin1.data(), latin1.size());
       continue;
     }
     const uint64_t bits = constant != nullptr ? to_bits(constant) : *unread++;
     if (kind == ValueKind::reference && bits != 0) {
       const auto* string = from_address<const String>(bits);
-      if (!is_wide && string->coder != String::latin1) return concatenate_short<char16_t>(recipe);
+      if (!is_wide && string->coder != String::latin1) return give_up(), concatenate_short<char16_t>(recipe);
       const auto length = static_cast<size_t>(is_wide ? string->length() : string->value->length);
-      if (length > static_cast<size_t>(text + longest - next)) return nullptr;
+      if (length > static_cast<size_t>(text + longest - next)) return give_up();
       string->coder == String::latin1 ? add(string->value->data<uint8_t>(), length)
                                       : add(string->value->data<Unit>(), length);
     } else if (kind == ValueKind::int_) {
       add_number(static_cast<int32_t>(bits));
     } else if (kind == ValueKind::char_) {
-      if (!is_wide && static_cast<uint16_t>(bits) > UINT8_MAX) return concatenate_short<char16_t>(recipe);
+      if (!is_wide && static_cast<uint16_t>(bits) > UINT8_MAX) return give_up(), concatenate_short<char16_t>(recipe);
       *next++ = static_cast<Unit>(bits);
     } else if (kind == ValueKind::reference || kind == ValueKind::boolean) {
       add_word(kind == ValueKind::reference ? "null" : (bits & 1) != 0 ? "true" : "false");
     } else {
       add_number(static_cast<int64_t>(value_from_bits(kind, bits).bits));
     }
-    if (next > text + longest) return nullptr;
+    if (next > text + longest) return give_up();
   }
   // Lest they keep garbage alive. Plain stores would become a call.
   for (uint64_t* word = spilled; word != unread; ++word) std::atomic_ref{*word}.store(0, std::memory_order_relaxed);
-  return new_string({reinterpret_cast<const char*>(text), static_cast<size_t>(next - text) * sizeof(Unit)},
-                    is_wide ? String::utf16 : String::latin1);
+  std::fill_n(next, step, 0);
+  Array* value = heap.new_array(of_bytes, static_cast<int32_t>(static_cast<size_t>(next - text) * sizeof(Unit)));
+  return new_string(value, is_wide ? String::utf16 : String::latin1);
 }
 
 [[gnu::noinline]] Object* concatenate(const Recipe* recipe) {

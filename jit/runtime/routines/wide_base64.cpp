@@ -36,7 +36,8 @@ constexpr Alphabet alphabets[] = {Alphabet{"+/"}, Alphabet{"-_"}};
 
 // Between the bytes of the groups, and lanes of 32 bits that hold each group as a number.
 constexpr auto to_lanes = table_of<64>([](size_t i) { return i / 4 * 3 + (i % 4 < 3 ? 2 - i % 4 : 0); });
-constexpr auto from_lanes = table_of<64>([](size_t i) { return (i / 3 * 4 + 2 - i % 3) % 64; });
+// Each vector of bytes comes from the vector of lanes in the same place, and the next.
+constexpr auto from_lanes = table_of<3 * 64>([](size_t i) { return i / 3 * 4 + 2 - i % 3 - i / 64 * 64; });
 
 // GCC 12 warns of the intrinsics that take no mask.
 constexpr __mmask64 all_bytes = UINT64_MAX;
@@ -63,13 +64,18 @@ size_t decode_base64_wide(const uint8_t* letters, uint8_t* bytes, size_t groups,
   const uint8_t* table = alphabets[for_urls ? 1 : 0].values.data();
   const __m512i low = _mm512_loadu_si512(table), high = _mm512_loadu_si512(table + 64);
   const __m512i gather = _mm512_loadu_si512(from_lanes.data());
+  // Sets the top bit in `bad` of each byte that is no letter.
+  const auto as_lanes = [&](__m512i read, __m512i& bad) {
+    const __m512i values = _mm512_permutex2var_epi8(low, read, high);
+    bad = _mm512_or_si512(bad, _mm512_or_si512(values, read));
+    const __m512i pairs = _mm512_maddubs_epi16(values, _mm512_set1_epi16(1 << 8 | 1 << 6));
+    return _mm512_madd_epi16(pairs, _mm512_set1_epi32(1 << 16 | 1 << 12));
+  };
   // Beyond the mask it reads zeros, which are no letters.
   const auto step = [&](size_t done, size_t count) {
-    const __m512i read = _mm512_maskz_loadu_epi8(first_bytes(4 * count), letters + 4 * done);
-    const __m512i values = _mm512_permutex2var_epi8(low, read, high);
-    const __mmask64 bad = _mm512_movepi8_mask(_mm512_or_si512(values, read));
-    const __m512i pairs = _mm512_maddubs_epi16(values, _mm512_set1_epi16(1 << 8 | 1 << 6));
-    const __m512i lanes = _mm512_madd_epi16(pairs, _mm512_set1_epi32(1 << 16 | 1 << 12));
+    __m512i marks = _mm512_setzero_si512();
+    const __m512i lanes = as_lanes(_mm512_maskz_loadu_epi8(first_bytes(4 * count), letters + 4 * done), marks);
+    const __mmask64 bad = _mm512_movepi8_mask(marks);
     const auto store = [&](size_t good) {
       _mm512_mask_storeu_epi8(bytes + 3 * done, first_bytes(3 * good), look_up(gather, lanes));
       return good;
@@ -77,6 +83,17 @@ size_t decode_base64_wide(const uint8_t* letters, uint8_t* bytes, size_t groups,
     return bad == 0 ? store(wide_step_groups) : store(_tzcnt_u64(bad) / 4);
   };
   size_t done = 0;
+  // Four steps fill three stores, which need no mask.
+  for (; done + 4 * wide_step_groups < groups; done += 4 * wide_step_groups) {
+    __m512i lanes[4], marks = _mm512_setzero_si512();
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; ++i) lanes[i] = as_lanes(_mm512_loadu_si512(letters + 4 * done + 64 * i), marks);
+    if (_mm512_movepi8_mask(marks) != 0) break;
+#pragma GCC unroll 3
+    for (size_t i = 0; i < 3; ++i)
+      _mm512_storeu_si512(bytes + 3 * done + 64 * i,
+                          _mm512_permutex2var_epi8(lanes[i], _mm512_loadu_si512(&from_lanes[64 * i]), lanes[i + 1]));
+  }
   for (; done + wide_step_groups < groups; done += wide_step_groups)
     if (const size_t good = step(done, wide_step_groups); good < wide_step_groups) return done + good;
   return done + step(done, groups - done);
