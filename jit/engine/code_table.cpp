@@ -21,16 +21,17 @@ void InstalledCode::publish_counts(std::vector<CounterPlan::Stop> active) {
 
 CodeTable::CodeTable(x64::CodeCache& cache)
     : cache_(cache),
-      numbers_(reinterpret_cast<uint32_t*>(reserve_memory((cache.capacity() / code_unit + 1) * sizeof(uint32_t)))),
+      units_(reinterpret_cast<Unit*>(reserve_memory((cache.capacity() / code_unit + 1) * sizeof(Unit)))),
       codes_(reinterpret_cast<InstalledCode**>(reserve_memory(cache.capacity() / code_unit * sizeof(void*)))) {}
 
 CodeTable::~CodeTable() {
   for_each([](const InstalledCode& code) { delete &code; });
 }
 
-std::span<uint32_t> CodeTable::numbers_of(const InstalledCode& code) const {
-  return {numbers_ + cache_.offset_of(reinterpret_cast<uintptr_t>(code.start)) / code_unit,
-          round_up(code.size, code_unit) / code_unit};
+CodeTable::Unit& CodeTable::unit_at(uintptr_t address) const { return units_[cache_.offset_of(address) / code_unit]; }
+
+std::span<CodeTable::Unit> CodeTable::units_of(const InstalledCode& code) const {
+  return {&unit_at(reinterpret_cast<uintptr_t>(code.start)), round_up(code.size, code_unit) / code_unit};
 }
 
 InstalledCode& CodeTable::add(InstalledCode code) {
@@ -38,7 +39,14 @@ InstalledCode& CodeTable::add(InstalledCode code) {
   const uint32_t number = unused_.back();
   unused_.pop_back();
   InstalledCode& added = *(codes_[number] = new InstalledCode{std::move(code)});
-  for (uint32_t& unit : numbers_of(added)) std::atomic_ref{unit}.store(number, std::memory_order_release);
+  size_t offset = 0;
+  uint32_t site = 0;
+  for (Unit& unit : units_of(added)) {
+    while (site < added.sites.size() && added.sites[site].offset <= offset) ++site;
+    unit.first_site = site;
+    std::atomic_ref{unit.number}.store(number, std::memory_order_release);
+    offset += code_unit;
+  }
   return added;
 }
 
@@ -46,24 +54,24 @@ void CodeTable::remove(InstalledCode& code) {
   ++version;
   code.publish_counts({});
   code.edge_counters.for_each([](std::span<uint64_t> words) { threads().counters.clear(words); });
-  const std::span<uint32_t> numbers = numbers_of(code);
-  codes_[unused_.emplace_back(numbers[0])] = nullptr;
-  std::fill(numbers.begin(), numbers.end(), 0);
+  const std::span<Unit> units = units_of(code);
+  codes_[unused_.emplace_back(units[0].number)] = nullptr;
+  std::ranges::fill(units, Unit{});
   cache_.release(code.start, code.size);
   delete &code;
 }
 
 InstalledCode* CodeTable::code_at(uintptr_t address) const {
   if (!cache_.contains(address)) return nullptr;
-  return codes_[std::atomic_ref{numbers_[cache_.offset_of(address) / code_unit]}.load(std::memory_order_acquire)];
+  return codes_[std::atomic_ref{unit_at(address).number}.load(std::memory_order_acquire)];
 }
 
 Frame CodeTable::frame_at(uint64_t* return_slot) const {
   InstalledCode* code = code_at(*return_slot - 1);
   if (code == nullptr) return {return_slot};
   const uint64_t offset = *return_slot - reinterpret_cast<uint64_t>(code->start);
-  const auto site = std::partition_point(code->sites.begin(), code->sites.end(),
-                                         [&](const x64::Site& s) { return s.offset < offset; });
+  const auto site = std::find_if(code->sites.begin() + unit_at(*return_slot - 1).first_site, code->sites.end(),
+                                 [&](const x64::Site& s) { return s.offset >= offset; });
   return site != code->sites.end() && site->offset == offset ? Frame{return_slot, code, &*site} : Frame{return_slot};
 }
 

@@ -82,10 +82,16 @@ class CodeTable {
   std::atomic<uint64_t> version = 0;  // rises whenever code is invalidated or freed
 
  private:
-  std::span<uint32_t> numbers_of(const InstalledCode& code) const;
+  // Of each aligned unit of the cache.
+  struct Unit {
+    uint32_t number;      // an index into `codes_`
+    uint32_t first_site;  // that ends within the unit, or later
+  };
+  std::span<Unit> units_of(const InstalledCode& code) const;
+  Unit& unit_at(uintptr_t address) const;
 
   x64::CodeCache& cache_;
-  uint32_t* const numbers_;      // for each aligned unit of the cache: an index into `codes_`
+  Unit* const units_;
   InstalledCode** const codes_;  // the first is null, as are those in `unused_`
   size_t code_count_ = 1;
   std::vector<uint32_t> unused_;

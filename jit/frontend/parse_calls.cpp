@@ -184,10 +184,12 @@ bool Parser::decide_inlining(const JavaMethod& callee) {
   const tiering::InlineCandidate candidate = as_candidate(callee);
   const bool is_glue =
       callee.inlining == JavaMethod::Inline::always && candidate.calls != 0 && nesting() < deepest_nesting;
-  const auto decide = [&] { return is_glue ? yes : speculation_.should_inline(candidate); };
-  const tiering::Inlining answer = !has_run                                  ? never_called
-                                   : graph_.instruction_count() > most_nodes ? over_budget
-                                                                             : decide();
+  // Its body is no larger than the call, so no limit speaks against it.
+  const bool is_trivial = speculation_.is_trivial(callee) && candidate.recursion == 0 && nesting() < deepest_nesting;
+  const auto decide = [&] { return is_glue || is_trivial ? yes : speculation_.should_inline(candidate); };
+  const tiering::Inlining answer = !has_run                                                         ? never_called
+                                   : graph_.instruction_count() > (is_trivial ? 2 : 1) * most_nodes ? over_budget
+                                                                                                    : decide();
   // Early code would stay, so it waits until this run has come as far as the training did.
   if (build_.request.is_early && candidate.calls == UINT32_MAX && decide() == yes &&
       (!has_run || !speculation_.is_ready(*profile)))
@@ -213,7 +215,9 @@ tiering::InlineCandidate Parser::as_candidate(const JavaMethod& callee) const {
     candidate.calls = std::max<uint64_t>(candidate.calls, 1);
   candidate.inlined_bytes = graph_.inlined_bytes;
   for (const Parser* outer = this; outer != nullptr; outer = outer->caller_) {
-    candidate.depth += outer != this && outer->method_.inlining != JavaMethod::Inline::always ? 1 : 0;
+    const bool is_free =
+        outer->method_.inlining == JavaMethod::Inline::always || speculation_.is_trivial(outer->method_);
+    candidate.depth += outer != this && !is_free ? 1 : 0;
     candidate.recursion += &outer->method_ == &callee ? 1 : 0;
   }
   return candidate;

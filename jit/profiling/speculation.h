@@ -11,7 +11,11 @@ namespace mda::jit {
 class Speculation {
  public:
   Speculation(CodeKind kind, const tiering::Thresholds& thresholds, const MethodProfile* root)
-      : kind_(kind), advisor_(thresholds), min_samples_(thresholds.MinBranchSamples), root_(root) {}
+      : kind_(kind),
+        advisor_(thresholds),
+        min_samples_(thresholds.MinBranchSamples),
+        trivial_size_(thresholds.MaxTrivialSize),
+        root_(root) {}
 
   bool allows(const MethodProfile& profile, uint32_t bci, Guess guess) const;
   // Whether the arms of a branch or switch that have never been taken may be left out.
@@ -39,6 +43,7 @@ class Speculation {
     return !profile.trained || advisor_.is_mature(profile.data) || profile.trained->is_covered_by(profile.data, kind_);
   }
 
+  bool is_trivial(const JavaMethod& method) const { return method.code.bytes.size() <= trivial_size_; }
   tiering::Inlining should_inline(const tiering::InlineCandidate& callee) const {
     return advisor_.should_inline(callee);
   }
@@ -48,7 +53,7 @@ class Speculation {
 
   CodeKind kind_;
   tiering::Advisor advisor_;
-  uint64_t min_samples_;
+  uint64_t min_samples_, trivial_size_;
   const MethodProfile* root_;
 };
 
