@@ -51,6 +51,24 @@ TEST_CASE("a running mdarun gives exact counts, and diff saves those between two
   CHECK(mdadump({"diff", first, ProfiledRun{"Listed"}.path, "-o", path}).status == 2);
 }
 
+TEST_CASE("methods that were described during the run are saved as a live read describes them") {
+  const TempDir folder;
+  // Reading the options of modules runs over a thousand methods.
+  RunningProgram program{"--add-opens java.base/java.lang=ALL-UNNAMED --profile " + folder / "end.mda"};
+  program.step("1");
+  const Snapshot live = read_snapshot(program.save("live.mda", "1"));
+  program.child.finish();
+  const Snapshot end = read_snapshot(folder / "end.mda");
+  REQUIRE(live.methods.size() > 2 * 384);
+  REQUIRE(end.methods.size() >= live.methods.size());
+  const auto description = [](const Method& m) {
+    return std::tie(m.class_name, m.name, m.descriptor, m.loader, m.source_file, m.bytecode, m.lines, m.references,
+                    m.constants);
+  };
+  CHECK(std::ranges::equal(live.methods, std::span{end.methods}.first(live.methods.size()), {}, description,
+                           description));
+}
+
 TEST_CASE("a running mdarun samples itself, and shows its code") {
   RunningProgram program{"background"};
   program.step("spin");

@@ -1,4 +1,4 @@
-// Megamorphic calls, compiled for the classes of each caller.
+// Inlining along paths of calls: megamorphic ones, compiled for the classes of each caller, and long ones.
 #include <fmt/core.h>
 #include <mda/tests/jit/profiled_run.h>
 
@@ -31,6 +31,19 @@ TEST_CASE("a shared helper is compiled into each caller with that caller's class
     CHECK(inlined_into(run.snapshot, "Sharing::second") == std::set<std::string>{"Sharing", "Sharing$Minus"});
     CHECK(inlined_into(run.snapshot, "Sharing::third") == std::set<std::string>{"Sharing", "Sharing$Times"});
   }
+}
+
+TEST_CASE("methods that only forward count against no limit on depth") {
+  const ProfiledRun run{"Forwarding"};
+  CHECK(run.result.out == fmt::format("{}\n", 10'000 * (140 + 3 * 28 + 8 * 8)));
+  const CompiledCode& code = *run.snapshot.code;
+  const auto is_work = [&](const CompiledMethod& each) {
+    return each.level == 4 && code.methods[each.method].name == "work";
+  };
+  const auto work = std::ranges::find_if(code.compilations, is_work);
+  REQUIRE(work != code.compilations.end());
+  CHECK(work->scopes.size() == 22);
+  CHECK(work->calls.empty());
 }
 
 TEST_CASE("a new class on a path ends its code once, and every call is counted") {

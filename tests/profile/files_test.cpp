@@ -122,6 +122,49 @@ TEST_CASE("methods that are made as they are written read back in their order, h
   }
 }
 
+TEST_CASE("descriptions that were packed earlier join their profiles, even if some go unused") {
+  Snapshot snapshot = test::sample_snapshot();
+  std::vector<Method> all(900, snapshot.methods.back());
+  for (size_t i = 0; i < all.size(); ++i) {
+    all[i].name = std::to_string(i).append(i % 11, 'x');
+    all[i].invocations = i;
+  }
+  snapshot.methods.clear();
+  MethodSource source;
+  constexpr uint32_t batch = 101, batches = 4;
+  for (size_t first = 0; first < size_t{batch} * batches; first += batch) {
+    auto& described = source.described.emplace_back();
+    described.packed = pack_descriptions(batch, [&](size_t i, Method&) -> const Method& { return all[first + i]; });
+    for (uint32_t i = first == 0 ? batch : 0; i < batch; i += 2) {
+      described.indices.push_back(i);
+      snapshot.methods.push_back(all[first + i]);
+    }
+  }
+  const size_t described = snapshot.methods.size();
+  snapshot.methods.insert(snapshot.methods.end(), all.begin() + 450, all.end());
+  source.at = [&](size_t i, Method& spare) -> const Method& {
+    spare = snapshot.methods[i];
+    if (i < described) spare.name.clear(), spare.references.clear();
+    return spare;
+  };
+  source.count = snapshot.methods.size();
+  CHECK((decode_snapshot(encode_snapshot(snapshot, source)) == snapshot));
+
+  source.count = described - 1;
+  CHECK_THROWS_AS(encode_snapshot(snapshot, source), UsageError);
+  std::swap(all[0].lines.front(), all[0].lines.back());
+  CHECK_THROWS_AS(pack_descriptions(1, [&](size_t, Method&) -> const Method& { return all[0]; }), BadInput);
+}
+
+TEST_CASE("a reading of the profiles leaves out lines, operands and events, and nothing else") {
+  Snapshot snapshot = test::sample_snapshot();
+  snapshot.events.compiler.emplace();
+  const Snapshot read = decode_snapshot(encode_snapshot(snapshot), Reading::profiles);
+  snapshot.events = {};
+  for (Method& method : snapshot.methods) method.lines.clear(), method.references.clear();
+  CHECK(read == snapshot);
+}
+
 TEST_CASE("a damaged profile is named by its method, and is never written") {
   Snapshot snapshot = test::sample_snapshot();
   snapshot.methods.back().mdo[snapshot.layout.header.data] = 99;

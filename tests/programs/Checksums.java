@@ -40,14 +40,14 @@ public class Checksums {
 
   static void base64(Base64.Encoder encoder, Base64.Decoder decoder) {
     long hash = 0;
-    for (int length = 0; length < 200; length += 1 + length / 60 * 10) {
+    for (int length = 0; length < 600; length += 1 + length / 60 * 10) {
       byte[] bytes = Arrays.copyOfRange(data, length, 2 * length), letters = encoder.encode(bytes);
       if (!Arrays.equals(decoder.decode(letters), bytes)) System.out.println("lost " + length);
       hash = (hash * 31 + Arrays.hashCode(letters)) * 31 + decoded(decoder, letters);
     }
     for (int value = 0; value < 256; value++) {
-      byte[] letters = encoder.encode(Arrays.copyOf(data, 108));
-      letters[value % letters.length] = (byte) value;
+      byte[] letters = encoder.encode(Arrays.copyOf(data, value % 2 == 0 ? 108 : 450));
+      letters[value * 7 % letters.length] = (byte) value;
       hash = hash * 31 + decoded(decoder, letters);
     }
     System.out.println(hash);

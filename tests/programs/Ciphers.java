@@ -94,7 +94,7 @@ public class Ciphers {
     Arrays.fill(aboutToCarry, 7, 16, (byte) -1);
     Arrays.fill(aboutToWrap, (byte) -1);
     for (int keyBytes = 16; keyBytes <= 32; keyBytes += 8) {
-      roundTrips("AES/ECB/PKCS5Padding", keyBytes, null, 0, 16, 149, 2005);
+      roundTrips("AES/ECB/PKCS5Padding", keyBytes, null, 0, 16, 149, 2005, 4290);
       roundTrips("AES/CBC/PKCS5Padding", keyBytes, iv, 15, 16, 149, 202, 2006, 2008);
       roundTrips("AES/CTR/NoPadding", keyBytes, iv, 1, 16, 47, 49, 2002, 3073);
       roundTrips("AES/GCM/NoPadding", keyBytes, bytes(keyBytes - 4), 0, 17, 256, 427, 4000);

@@ -31,6 +31,14 @@ public class Concatenation {
       hash = hash * 31 + (part + j + (char) length + i).hashCode() + (c + part + text).hashCode();
       hash = hash * 31 + ("\u03b1" + z + part + none + b + s + j + c).hashCode();
     }
+    // What comes next on the heap must still be zero, after a short result and after one that turns out long or wide.
+    String[] parts = new String[40];
+    for (int k = 0; k < parts.length; k++) parts[k] = new String("qrstuvw\u00ff".repeat(k).substring(0, k * k % (8 * k + 1)));
+    for (int k = 0; k < 3000; k++) {
+      String joined = parts[k % 40] + k + parts[k % 37] + (k % 3 == 0 ? '\u20ac' : '!') + parts[k % 5];
+      for (long word : new long[80]) hash += word != 0 ? 1 : 0;
+      hash = hash * 31 + joined.hashCode();
+    }
     System.out.println(hash);
     System.out.println((text + "") == text);
     System.out.println("con" + "stant" == "constant");

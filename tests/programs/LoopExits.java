@@ -47,6 +47,14 @@ public class LoopExits {
     }
   }
 
+  // A small loop, whose few operations take more bytes than a short jump spans.
+  static Object fewButLong(int[] values, int length) {
+    Object kept = null;
+    for (int i = 0; i < values.length; i++)
+      if (i % 2 == 0) kept = new Object[] {new int[length], new long[length], new byte[length]};
+    return kept;
+  }
+
   public static void main(String[] args) {
     int[] values = new int[40];
     LoopExits holder = new LoopExits();
@@ -57,6 +65,7 @@ public class LoopExits {
         sum += pastTheEnd(values, late && i % 97 == 0 ? -1 : i % 40, late ? 38 + i % 4 : 40, 1 + i % 3);
         sum += middle(i);
         sum += invariant(late && i % 101 == 0 || i % 12 < 6 ? null : holder, late ? i % 103 : 1, i % 12);
+        if (i % 20 == 0) sum += ((long[]) ((Object[]) fewButLong(values, late ? i % 7 - 1 : 2))[1]).length;
         if (i % 500 == 0) downwards(values, 39);
       } catch (RuntimeException e) {
         sum = sum * 3 + progress;

@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -39,6 +40,13 @@ class Calls:
         return next((end for end, milliseconds in speeds if 0.9 * milliseconds <= steady), self.ends[-1])
 
 
+def best_of(runs: list[Calls]) -> Calls:
+    """Each call at its quickest, since the machine's speed varies by as much as the 10% that is looked for."""
+    milliseconds = [min(call) for call in zip(*(run.milliseconds for run in runs))]
+    start = min(run.ends[0] - run.milliseconds[0] / 1000 for run in runs)
+    return Calls(runs[0].output, [start + total / 1000 for total in accumulate(milliseconds)], milliseconds)
+
+
 def repeat(workshop: Workshop, job: Job, vm: Command) -> Calls:
     progress(f"{job.name} on {Path(vm[0]).name}")
     outcome = workshop.run(job, [*vm, "-Xmx1g"])
@@ -49,22 +57,25 @@ def repeat(workshop: Workshop, job: Job, vm: Command) -> Calls:
     return Calls(outcome.output, [int(end) / 1e6 - start for end, _ in calls], [int(took) / 1e3 for _, took in calls])
 
 
-def warm_up_row(workshop: Workshop, job: Job, untrained: Calls, training: Path) -> list[str]:
-    trained = repeat(workshop, job, [*workshop.mdarun, "--profile-in", training])
+def warm_up_row(workshop: Workshop, job: Job, training: Path, runs: int) -> list[str]:
+    vms: list[Command] = [workshop.mdarun, [*workshop.mdarun, "--profile-in", training]]
+    if launcher := java_25():
+        cache = workshop.scratch / "app.aot"
+        repeat(workshop, job, [launcher, "-XX:+UseSerialGC", f"-XX:AOTCacheOutput={cache}"])
+        vms.append([launcher, "-XX:+UseSerialGC", f"-XX:AOTCache={cache}"])
+    turns = [[repeat(workshop, job, vm) for vm in vms] for _ in range(runs)]
+    untrained, trained, *cached = (best_of(list(each)) for each in zip(*turns))
     cells = [f"{calls.seconds_until(untrained.steady):.2f}" for calls in (untrained, trained)]
     cells += [f"{trained.steady:.1f}", "", ""]
-    if launcher := java_25():
-        java: Command = [launcher, "-XX:+UseSerialGC"]
-        cache = workshop.scratch / "app.aot"
-        repeat(workshop, job, [*java, f"-XX:AOTCacheOutput={cache}"])
-        cached = repeat(workshop, job, [*java, f"-XX:AOTCache={cache}"])
-        cells[-2:] = f"{cached.seconds_until(cached.steady):.2f}", f"{cached.steady:.1f}"
+    for calls in cached:
+        cells[-2:] = f"{calls.seconds_until(calls.steady):.2f}", f"{calls.steady:.1f}"
     return [job.name, *cells]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seconds", type=int, default=15, help="the least length of each run")
+    parser.add_argument("--runs", type=int, default=5, help="of each warm-up")
     add_common_options(parser)
     options = parser.parse_args()
     chosen = chosen_jobs(parser, options, REPEATED_JOBS)
@@ -84,7 +95,7 @@ def main() -> None:
             times = [f"{calls.steady:.1f}" for calls in (peer, *ours)]
             rows.append([job.name, *times, *(f"{speed:.2f}x" for speed in speeds[-1])])
             if job.name in TRAINED:
-                warm_ups.append(warm_up_row(workshop, job, ours[-1], training))
+                warm_ups.append(warm_up_row(workshop, job, training, options.runs))
     rows.append(["**Geometric mean**", "", "", "", *(f"{geometric_mean(column):.2f}x" for column in zip(*speeds))])
     headings = ["Application", *(f"{vm} ms" for vm in ("c2", *TIERS)), *(f"{tier} vs c2" for tier in TIERS)]
     print_table("Applications in steady state (above 1x is faster)", headings, rows)

@@ -13,6 +13,15 @@ TEST_CASE("a short jump reaches 127 bytes, and no further") {
   CHECK_NOTHROW(a.land(skip));
   a.nop(1);
   CHECK_THROWS_AS(a.land(skip), BrokenInvariant);
+
+  const Label label = a.new_label();
+  a.jump_short(Flag::e, label);
+  a.nop(127);
+  a.bind(label);
+  CHECK(a.short_jumps_reach());
+  a.nop(1);
+  a.bind(label);
+  CHECK_FALSE(a.short_jumps_reach());
 }
 
 TEST_CASE("freed code joins its neighbours, and is handed out again") {
