@@ -1,4 +1,5 @@
-// Whatever this thread has not come to, the snapshot does itself.
+// Whatever this thread has not come to, the snapshot does itself. Its priority is the usual one: starved on a busy
+// machine, it would hold up the process with the locks of its page faults, and its exit.
 #include <mda/jit/profiling/early_descriptions.h>
 #include <mda/jit/profiling/method_description.h>
 #include <mda/jit/runtime/objects/pages.h>
@@ -37,8 +38,6 @@ std::vector<EarlyDescriptions::Batch> EarlyDescriptions::finished() const {
 
 void EarlyDescriptions::work(const std::stop_token& stop) {
   pthread_setname_np(pthread_self(), "Descriptions");
-  const sched_param lowest{};
-  pthread_setschedparam(pthread_self(), SCHED_IDLE, &lowest);
   std::unique_lock lock{mutex_};
   while (has_work_.wait(lock, stop, [&] { return finished_ < batches_.size(); }) && !stop.stop_requested()) {
     Batch& batch = batches_[finished_];

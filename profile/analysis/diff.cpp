@@ -290,7 +290,9 @@ std::optional<uint64_t> growth(std::optional<uint64_t> before, std::optional<uin
 
 bool MethodChange::level_changed() const {
   if (!before || !after || !before->level || !after->level) return false;
-  return before->level != after->level || before->osr_level.value_or(0) != after->osr_level.value_or(0);
+  // Code for a loop tells nothing unless it is of a higher level than the method's.
+  const auto highest = [](const Method& method) { return std::max(method.level, method.osr_level); };
+  return before->level != after->level || highest(*before) != highest(*after);
 }
 
 bool MethodChange::is_notable() const { return level_changed() || is_more_than_level(); }
