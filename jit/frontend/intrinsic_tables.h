@@ -11,6 +11,7 @@ using Arguments = std::span<Node* const>;
 struct Intrinsic {
   std::string_view name, descriptor;
   Node* (*expand)(GraphWriter&, Arguments);
+  bool is_counted = false;  // HotSpot runs its bytecode, so code that counts does too
 };
 // In place of `expand`: the method's native is a leaf that changes no Java memory, so what is known of that stays.
 inline constexpr decltype(Intrinsic::expand) as_pure_call = nullptr;

@@ -22,6 +22,7 @@ bool expand_intrinsic(GraphWriter& out, const JavaMethod& callee, Arguments argu
   if (callee.holder->name == "jdk/internal/misc/Unsafe") return expand_unsafe_method(out, callee, arguments, result);
   const Intrinsic* intrinsic = find_intrinsic(callee);
   if (intrinsic == nullptr || (intrinsic->expand == as_pure_call && !callee.leaf)) return false;
+  if (intrinsic->is_counted && out.graph.kind != CodeKind::optimized) return false;
   result = intrinsic->expand != as_pure_call
                ? intrinsic->expand(out, arguments)
                : call_purely(out, callee.native, type_of(callee.signature().result()), arguments);

@@ -28,6 +28,11 @@ Node* integer_abs(GraphWriter& out, Arguments arguments) {
                     out.compute(Op::neg, value->type, {value}), value);
 }
 
+// A test of its result is then one branch, which may become a select.
+Node* three_way(GraphWriter& out, Arguments arguments) {
+  return out.compute(Op::compare, Type::i32, {arguments[0], arguments[1]}, Unordered::less);
+}
+
 Node* power(GraphWriter& out, Arguments arguments) {
   if (arguments[1]->is_constant(std::bit_cast<int64_t>(2.0))) return out.compute(Op::mul, arguments[0], arguments[0]);
   return call_purely(out, reinterpret_cast<const void*>(&java_power), Type::f64, arguments);
@@ -63,12 +68,14 @@ constexpr Intrinsic of_math[] = {
 };
 constexpr Intrinsic of_strict_math[] = {{"sqrt", "(D)D", as_operation<Op::sqrt, Type::f64>}};
 constexpr Intrinsic of_integer[] = {
+    {"compare", "(II)I", three_way, true},
     {"bitCount", "(I)I", as_operation<Op::bit_count, Type::i32>},
     {"numberOfLeadingZeros", "(I)I", as_operation<Op::leading_zeros, Type::i32>},
     {"numberOfTrailingZeros", "(I)I", as_operation<Op::trailing_zeros, Type::i32>},
     {"reverseBytes", "(I)I", as_operation<Op::reverse_bytes, Type::i32>},
 };
 constexpr Intrinsic of_long[] = {
+    {"compare", "(JJ)I", three_way, true},
     {"bitCount", "(J)I", as_operation<Op::bit_count, Type::i32>},
     {"numberOfLeadingZeros", "(J)I", as_operation<Op::leading_zeros, Type::i32>},
     {"numberOfTrailingZeros", "(J)I", as_operation<Op::trailing_zeros, Type::i32>},

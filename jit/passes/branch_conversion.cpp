@@ -10,6 +10,9 @@ namespace {
 
 // The least share of the rarer side, and the same where it takes one operation and a select.
 constexpr double rarer_side = 0.15, rarer_side_if_slight = 0.05;
+// A load through a selected reference waits for the test, where a predicted branch lets it run ahead. So that pays only
+// at an order which goes either way, as between the children in a heap.
+constexpr double rarer_side_of_references = 0.3;
 constexpr size_t most_work = 6;  // nodes run on both paths, selects included
 
 bool is_cheap(const Node& node) {
@@ -32,13 +35,14 @@ bool is_convertible(const Block& block) {
     }
   }
   const Block& merge = *block.succs[0]->succs[0];
+  const double rarer = std::min(block.succs[0]->frequency, block.succs[1]->frequency);
+  const bool may_select_references =
+      rarer >= rarer_side_of_references * block.frequency && block.last()->as<Cond>().relation >= Relation::lt;
   for (const Node* phi : merge.phis) {
     if (phi->in[merge.pred_index(block.succs[0])] == phi->in[merge.pred_index(block.succs[1])]) continue;
-    // A load through a selected reference would wait for the test, where a predicted branch lets it run ahead.
-    if (is_float(phi->type) || phi->type == Type::ref) return false;
+    if (is_float(phi->type) || (phi->type == Type::ref && !may_select_references)) return false;
     ++work;
   }
-  const double rarer = std::min(block.succs[0]->frequency, block.succs[1]->frequency);
   return work <= most_work && rarer >= (work <= 2 ? rarer_side_if_slight : rarer_side) * block.frequency;
 }
 

@@ -60,12 +60,31 @@ public class Branches {
     return (a > 3 && b < 5 || a == b) ^ !(a < 8 || b > 2);
   }
 
+  record Ranked(long rank, String name) {}
+
+  // Goes down a heap by the lesser child.
+  static int descent(Ranked[] heap, int start) {
+    int letters = 0;
+    for (int child = 2 * start + 1; child + 1 < heap.length; child = 2 * child + 1) {
+      Ranked lesser = heap[child], right = heap[child + 1];
+      if (Long.compare(lesser.rank, right.rank) > 0) {
+        lesser = right;
+        child++;
+      }
+      letters += lesser.name.length();
+    }
+    return letters;
+  }
+
   public static void main(String[] args) {
     System.out.println(thirds(0));
     System.out.println(thirds(100000));
     Object[] objects = {null, "a", "b"};
+    Ranked[] heap = new Ranked[255];
+    for (int i = 0; i < heap.length; i++) heap[i] = new Ranked(i % 9 == 0 ? Long.MIN_VALUE : i * i * 7919L % 101, "n" + i);
     long sum = 0;
     for (int i = 0; i < 20000; i++) {
+      sum += descent(heap, i % 31);
       sum += digits(i) + references(objects[i % 3], objects[i / 3 % 3]) + degenerate(i) + gcd(i % 13 + 1, 6);
       if (logic(i % 11, i % 7)) sum += labelled(i % 14);
     }

@@ -49,6 +49,18 @@ TEST_CASE_FIXTURE(TestGraph, "an even branch over little work becomes a select, 
   CHECK(used(1)->op == Op::phi);
 }
 
+TEST_CASE_FIXTURE(TestGraph, "a reference is selected by an order, but not by a test for one value") {
+  Node *x = parameter(Type::i32), *left = parameter(Type::ref), *right = parameter(Type::ref);
+  for (const Relation relation : {Relation::lt, Relation::eq})
+    use(branch(
+        {{relation}, x, number(5)}, [&] { return left; }, [&] { return right; }));
+  run(drop_proofs);
+  run(convert_branches);
+  CHECK(used(0)->op == Op::select);
+  CHECK(used(0)->in[2] == left);
+  CHECK(used(1)->op == Op::phi);
+}
+
 TEST_CASE("a division by a constant gives the quotient and remainder of arithmetic") {
   const std::function<int64_t(const Node*, int64_t)> evaluate = [&](const Node* node, int64_t x) -> int64_t {
     if (node->op == Op::parameter || node->is_constant()) return node->is_constant() ? node->bits() : x;

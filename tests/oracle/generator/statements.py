@@ -180,6 +180,22 @@ def unpredictable(body: Body) -> bool:
     return True
 
 
+@simple(0.6)
+def lesser_of_two(body: Body) -> bool:
+    """A conditional move of a reference, as between the children in a heap."""
+    dice, type = body.dice, body.dice.pick(*body.world.classes, *BOXES)
+    name, other = body.world.fresh_name("m"), body.world.fresh_name("m")
+    left, right = f"({body.varying()} & 3)", dice.pick("2", "(p & 3)")
+    relation = dice.pick("<", ">=")
+    test = dice.pick(f"{left} {relation} {right}", f"Integer.compare({left}, {right}) {relation} 0")
+    body.line(f"{type} {name} = {references.reference(body, type, 0)};")
+    body.line(f"{type} {other} = {dice.pick('null', references.reference(body, type, 0))};")
+    body.line(f"if ({test}) {name} = {other};")
+    body.terms.append(Term(name, type, nullable=True))
+    use(body, body.terms[-1])
+    return True
+
+
 @simple(1.2)
 def write_by_library(body: Body) -> bool:
     text = library.unsafe_access(body, writes=True) if body.dice.chance(0.6) else library.bulk_write(body)
