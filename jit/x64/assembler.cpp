@@ -41,7 +41,7 @@ std::span<const uint8_t> Assembler::finish(const uint8_t* origin) {
     ensure(target != unbound, "code jumps to a label that was never bound");
     patch(at, absolute ? low_address(origin) + target : target - (at + 4));
   }
-  for (const auto& [end, label] : short_jumps_) rewrite(end - 1, labels_[label.id] - end, 1);
+  for (const auto& [end, label] : short_jumps_) aim(end, labels_[label.id]);
   for (const auto& [at, target] : calls_) patch(at, low_address(target) - low_address(origin + at + 4));
   return {getCode(), getSize()};
 }
@@ -60,19 +60,14 @@ void Assembler::jump(Flag flag, Label target) {
   fixups_.push_back({offset() - 4, target, false});
 }
 
-bool Assembler::short_jumps_reach() const {
-  return std::ranges::all_of(short_jumps_,
-                             [&](const auto& jump) { return labels_[jump.second.id] - jump.first <= INT8_MAX; });
-}
-
 uint32_t Assembler::skip(Flag flag) {
   put(flag == Flag::always ? 0xeb : 0x70U | code_of(flag), 2);
   return offset();
 }
 
-void Assembler::land(uint32_t skip) {
-  ensure(offset() - skip <= INT8_MAX, "a short jump does not reach its target");
-  rewrite(skip - 1, offset() - skip, 1);
+void Assembler::aim(uint32_t skip, uint32_t target) {
+  ensure(target - skip <= INT8_MAX, "a short jump does not reach its target");
+  rewrite(skip - 1, target - skip, 1);
 }
 
 void Assembler::call_to(const void* target) {

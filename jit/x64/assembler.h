@@ -41,12 +41,11 @@ class Assembler : public Xbyak::CodeGenerator {
   Label new_label();
   void bind(Label label) { labels_[label.id] = offset(); }
   void jump(Flag flag, Label target);
-  // Forwards in two bytes. The code is of no use unless short_jumps_reach() in the end.
+  // Forwards, by at most 127 bytes.
   void jump_short(Flag flag, Label target) { short_jumps_.emplace_back(skip(flag), target); }
-  bool short_jumps_reach() const;
   // Jumps over at most 127 bytes, to where land() is called with the result.
   uint32_t skip(Flag flag);
-  void land(uint32_t skip);
+  void land(uint32_t skip) { aim(skip, offset()); }
   void call_to(const void* target);
 
   // Completes an instruction that ends in a 32-bit absolute address, or adds such an address as data.
@@ -89,6 +88,7 @@ class Assembler : public Xbyak::CodeGenerator {
     bool absolute;
   };
   explicit Assembler(std::unique_ptr<uint8_t[]> buffer);
+  void aim(uint32_t skip, uint32_t target);
   Label pooled(int64_t bits);
   // The instructions that make up most of first code are encoded here, which takes a fraction of xbyak's time.
   void put(uint64_t bytes, size_t count) {

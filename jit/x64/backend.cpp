@@ -10,12 +10,12 @@ Backend::Backend(CodeCache& cache, const Stubs& stubs, const Threads& threads)
 Backend::~Backend() = default;
 
 void Backend::assemble(const ir::Graph& graph, MachineCode& code, std::vector<Remark>* remarks) {
-  for (const bool tries_short_jumps : {graph.kind != CodeKind::first, false}) {
+  List<bool> overlong_loops(graph.loops.size(), graph.kind == CodeKind::first, graph.arena);
+  for (bool is_done = false; !is_done;) {
     assembler_->begin();
     draft_.clear_tables();
     if (remarks != nullptr) remarks->clear();
-    Emitter{graph, *assembler_, stubs_, threads_, draft_, remarks}.emit_all(tries_short_jumps);
-    if (assembler_->short_jumps_reach()) break;
+    is_done = Emitter{graph, *assembler_, stubs_, threads_, draft_, remarks, overlong_loops}.emit_all();
   }
   code = draft_;
   code.size = assembler_->offset();

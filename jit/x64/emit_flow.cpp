@@ -21,17 +21,10 @@ namespace {
 constexpr uint32_t stack_adjustment_bytes = 7;
 constexpr uint32_t longest_repeated_test = 32;
 
-// A short loop that straddles two lines of the cache takes up to half as long again.
-void align_loop(Assembler& a, const Block& header) {
-  constexpr double fewest_iterations = 3;  // that repay the padding
-  if (header.loop->size == 1 && header.frequency > fewest_iterations * header.dominator->frequency)
-    a.align_to(CodeCache::code_alignment);
-}
-
 }  // namespace
 
 Emitter::Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stubs, const Threads& threads,
-                 MachineCode& code, std::vector<Remark>* remarks)
+                 MachineCode& code, std::vector<Remark>* remarks, List<bool>& overlong_loops)
     : graph_(graph),
       a_(assembler),
       stubs_(stubs),
@@ -47,7 +40,8 @@ Emitter::Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stub
       slow_paths_(graph.arena),
       jump_tables_(graph.arena),
       stack_adjustments_(graph.arena),
-      caller_words_(graph.arena) {
+      caller_words_(graph.arena),
+      overlong_loops_(overlong_loops) {
   labels_.reserve(graph.blocks.size());
   for (const Block* block : graph.blocks) {
     labels_.push_back(a_.new_label());
@@ -56,10 +50,16 @@ Emitter::Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stub
   }
 }
 
-void Emitter::emit_all(bool tries_short_jumps) {
-  tries_short_jumps_ = tries_short_jumps;
-  for (const Block* block : graph_.blocks)
+bool Emitter::emit_all() {
+  bool loops_fit = true;
+  for (const Block* block : graph_.blocks) {
     if (!skipped_[block->order]) emit_block(*block);
+    if (!loop_jumps_short_ || liveness_.of(*block).last != liveness_.of(*block->loop).in_line.last) continue;
+    loop_jumps_short_ = false;
+    if (a_.offset() - loop_start_ > CodeCache::code_alignment)
+      overlong_loops_[block->loop->index] = true, loops_fit = false;
+  }
+  if (!loops_fit) return false;
   for (const SlowPath& path : slow_paths_) {
     remark(*path.node, "slow path of ");
     sites_.mark(a_.offset(), path.node->site->at);
@@ -80,11 +80,13 @@ void Emitter::emit_all(bool tries_short_jumps) {
   }
   a_.emit_pool();
   finish_frame();
+  return true;
 }
 
 void Emitter::emit_block(const Block& block) {
   block_ = &block;
-  if (graph_.kind != CodeKind::first && block.is_loop_header() && block.nodes.size() > 1) align_loop(a_, block);
+  if (graph_.kind != CodeKind::first && block.is_loop_header() && block.nodes.size() > 1) align_loop(block);
+  if (block.is_loop_header()) loop_start_ = a_.offset();
   a_.bind(labels_[block.order]);
   block_start_ = {a_.offset(), references()};
   if (remarks_ != nullptr) remarks_->push_back({a_.offset(), fmt::format("B{}:", block.id)});
@@ -240,16 +242,24 @@ const Block& Emitter::edge_to(const Block& successor) {
   return successor;
 }
 
+// A short loop that straddles two lines of the cache takes up to half as long again.
+void Emitter::align_loop(const Block& header) {
+  constexpr double fewest_iterations = 3;  // that repay the padding
+  if (header.loop->size == 1 && header.frequency > fewest_iterations * header.dominator->frequency)
+    a_.align_to(CodeCache::code_alignment), loop_start_ = a_.offset();
+}
+
 // Within a small loop, a few bytes decide whether it fits a line of the cache.
 void Emitter::jump_to(Flag flag, const Block& block) {
-  constexpr uint32_t most_positions = 32;
+  constexpr uint32_t most_positions = 28;
   const ir::Loop* loop = block_->loop;
-  const auto is_small = [&] {
-    return liveness_.of(*loop).in_line.last - liveness_.of(*loop).in_line.first <= most_positions;
-  };
-  const bool is_near = tries_short_jumps_ && loop != nullptr && block.loop == loop && loop->size == 1 &&
-                       block.order > block_->order && block.out_of_line == loop->header->out_of_line && is_small();
-  is_near ? a_.jump_short(flag, labels_[block.order]) : a_.jump(flag, labels_[block.order]);
+  if (loop == nullptr || block.loop != loop || loop->size != 1 || overlong_loops_[loop->index])
+    return a_.jump(flag, labels_[block.order]);
+  const auto [first, last] = liveness_.of(*loop).in_line;
+  if (last - first > most_positions || block.order <= block_->order || liveness_.of(block).last > last)
+    return a_.jump(flag, labels_[block.order]);
+  loop_jumps_short_ = true;
+  a_.jump_short(flag, labels_[block.order]);
 }
 
 void Emitter::go_to(const Block& block) {
@@ -278,7 +288,7 @@ void Emitter::emit_branch(const Node& node) {
     loop_tests_[block_->loop->index] = {block_start_.offset, size, !flag, other, taken};
   jump_to(flag, *taken);
   go_to(*other);
-  if (is_loop_test && can_be_copied && comes_next(*other)) align_loop(a_, *block_);
+  if (is_loop_test && can_be_copied && comes_next(*other)) align_loop(*block_);
 }
 
 void Emitter::emit_return(const Node& node) {

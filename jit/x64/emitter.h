@@ -11,9 +11,11 @@ namespace mda::jit::x64 {
 class Emitter {
  public:
   Emitter(const ir::Graph& graph, Assembler& assembler, const Stubs& stubs, const Threads& threads, MachineCode& code,
-          std::vector<Remark>* remarks);
+          std::vector<Remark>* remarks, List<bool>& overlong_loops);
 
-  void emit_all(bool tries_short_jumps);
+  // Short jumps are for loops that then fit a line of the cache. Returns false if one did not: it is then marked in
+  // `overlong_loops`, and another Emitter must start again.
+  bool emit_all();
 
  private:
   // A call of the trap stub, placed after the method's body.
@@ -51,6 +53,7 @@ class Emitter {
   size_t references() const { return a_.fixup_count() + code_.sites.size(); }
   bool comes_next(const Block& block) const;
   const Block& edge_to(const Block& successor);
+  void align_loop(const Block& header);
   void jump_to(Flag flag, const Block& block);
   void go_to(const Block& block);
   void emit_branch(const Node& node);
@@ -143,7 +146,9 @@ class Emitter {
     uint32_t offset;
     size_t references;
   } block_start_{};
-  bool calls_ = false, tries_short_jumps_ = false;
+  List<bool>& overlong_loops_;
+  uint32_t loop_start_ = 0;  // of the latest loop, past any padding
+  bool calls_ = false, loop_jumps_short_ = false;
 };
 
 }  // namespace mda::jit::x64

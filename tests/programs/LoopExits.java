@@ -47,7 +47,7 @@ public class LoopExits {
     }
   }
 
-  // A small loop, whose few operations take more bytes than a short jump spans.
+  // A small loop, whose few operations take more bytes than short jumps are for.
   static Object fewButLong(int[] values, int length) {
     Object kept = null;
     for (int i = 0; i < values.length; i++)

@@ -16,10 +16,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from application_jobs import JOBS, Job
 from measure import HERE, Command, Failure, figure, print_table, progress, run
@@ -128,6 +130,18 @@ def check(workshop: Workshop, job: Job, with_counts: bool) -> tuple[list[str], l
     return faults, [outcome.seconds for outcome in (expected, *outcomes.values())]
 
 
+def median_seconds(workshop: Workshop, job: Job, first: list[float], runs: int) -> list[float]:
+    """On java and in each tier. They take turns at going first, since a run pays for memory that the last one freed."""
+    timings: list[Callable[[], Outcome]] = [partial(workshop.run, job, [workshop.java_home / "bin/java"])]
+    timings += [partial(workshop.on_mdarun, job, "--tier", tier) for tier in TIERS]
+    seconds = [[each] for each in first]
+    for turn in range(1, runs):
+        for place in range(len(timings)):
+            vm = (turn - place) % len(timings) if turn % 2 else (turn + place) % len(timings)
+            seconds[vm].append(timings[vm]().seconds)
+    return [median(each) for each in seconds]
+
+
 def serve_while_watched(workshop: Workshop, jetty: Job) -> str:
     """Jetty answers wrk on mdarun while mdadump reads it."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -164,6 +178,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--quick", action="store_true", help="only a few, which between them need the most of a JVM")
     parser.add_argument("--counts", action="store_true", help="compare the counts of those that repeat, too")
+    parser.add_argument("--runs", type=int, default=3, help="of each job, whose median counts; 1 with --quick")
     add_common_options(parser)
     options = parser.parse_args()
     jobs = [job for job in chosen_jobs(parser, options, JOBS) if job.is_quick or not options.quick]
@@ -180,6 +195,7 @@ def main() -> int:
             if faults:
                 rows.append([job.name, "WRONG", "", "", ""])
                 continue
+            seconds = median_seconds(workshop, job, seconds, 1 if options.quick else options.runs)
             shares.append([ours / seconds[0] for ours in seconds[1:]])
             verdict = "right, with exact counts" if options.counts and job.repeats else "right"
             rows.append([job.name, verdict, f"{seconds[0]:.2f}", *(f"{share:.2f}" for share in shares[-1])])

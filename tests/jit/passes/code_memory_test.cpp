@@ -18,10 +18,10 @@ TEST_CASE("a short jump reaches 127 bytes, and no further") {
   a.jump_short(Flag::e, label);
   a.nop(127);
   a.bind(label);
-  CHECK(a.short_jumps_reach());
+  CHECK(a.finish(nullptr).last(128)[0] == 127);
   a.nop(1);
   a.bind(label);
-  CHECK_FALSE(a.short_jumps_reach());
+  CHECK_THROWS_AS(a.finish(nullptr), BrokenInvariant);
 }
 
 TEST_CASE("freed code joins its neighbours, and is handed out again") {

@@ -214,6 +214,7 @@ TEST_CASE("a diff begins with the VM and flags, then time, then findings") {
   b.flags = {{"FreqInlineSize", 100}, {"UseG1GC", 0}, {"Same", 1}};
   b.methods[0].level = 4;
   a.methods[0].level = 3;
+  a.methods[1].level = b.methods[1].level = b.methods[1].osr_level = 3;  // which is no other level
   const TempDir folder;
   const std::string first = saved(folder, "a.mda", a), second = saved(folder, "b.mda", b);
   const std::string text = mdadump({"diff", first, second}).out;
