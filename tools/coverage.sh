@@ -5,7 +5,9 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 build='build-coverage'
-cmake --preset default -B $build -DCMAKE_BUILD_TYPE=Coverage -DCMAKE_CXX_FLAGS_COVERAGE=--coverage >/dev/null
+# Two threads compile, so the counters must be atomic, which would be too slow for the whole runtime.
+flags='--coverage -fprofile-update=atomic -fprofile-filter-files=jit/[fipx]'
+cmake --preset default -B $build -DCMAKE_BUILD_TYPE=Coverage -DCMAKE_CXX_FLAGS_COVERAGE="$flags" >/dev/null
 cmake --build $build --target mdarun test_oracle
 find $build -name '*.gcda' -delete
 ctest --test-dir $build --output-on-failure -R oracle.random

@@ -1,4 +1,5 @@
-// Packs the descriptions of methods on a spare core while the program runs, which halves the work of a snapshot.
+// Packs the descriptions of methods on a spare core while the program runs, which spares a snapshot a third of its
+// work.
 #pragma once
 
 #include <mda/profile/snapshot_file.h>
@@ -19,7 +20,7 @@ class EarlyDescriptions {
     std::shared_ptr<const PackedDescriptions> packed = {};
   };
 
-  // Takes the thread that is likely to make the snapshot, whose memory for that is then faulted in too.
+  // The calling thread is taken to be the one that will make the snapshot, and its memory for that is faulted in too.
   EarlyDescriptions();
 
   void add(const JavaMethod& method);   // needs the VM's lock

@@ -1,6 +1,7 @@
 // Snapshot files, sound and damaged, and writes that are whole or not at all.
 #include <doctest/doctest.h>
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <mda/profile/snapshot/constants.h>
 #include <mda/profile/snapshot_file.h>
 #include <mda/profile/source.h>
@@ -60,7 +61,19 @@ TEST_CASE("a snapshot reads back the same, and unknown stays apart from zero") {
   CHECK(bool{open_source(folder / "a.mda") == snapshot});
 }
 
-// The file is never written again: a change that fails this test needs a new format number.
+// These files are never written again: a change that fails their tests needs a new format number.
+TEST_CASE("a committed snapshot of format 2, in many frames, still opens") {
+  Snapshot expected = read_snapshot(test::source_path("tests/profile/format-1.mda"));
+  expected.policy = "cost-benefit";
+  const Method idle = expected.methods.at(1);
+  for (size_t i = expected.methods.size(); i < 400; ++i)
+    expected.methods.emplace_back(idle).name = fmt::format("m{}", i);
+  CompiledCode& code = expected.code.emplace();
+  code.methods.push_back({{"pkg.Foo", "work", "(ILjava/lang/Object;)I"}});
+  code.compilations.push_back({.id = 7, .level = 3});
+  CHECK((read_snapshot(test::source_path("tests/profile/format-2.mda")) == expected));
+}
+
 TEST_CASE("a committed snapshot of format 1 still opens") {
   const Snapshot snapshot = read_snapshot(test::source_path("tests/profile/format-1.mda"));
   CHECK(snapshot.vm.version == "1.2.3");
