@@ -166,8 +166,8 @@ void TierControl::promote(MethodRecord& record, Versions& versions, std::optiona
 // First code is always right, so a failure here costs only speed.
 void TierControl::compile_best(MethodRecord& record, Versions& versions, std::optional<ir::Continuation> continuation,
                                Compiler::Manner manner) {
+  const Heap::KeepClasses meanwhile{runtime().heap(), manner.in_background};
   if (record.method.holder->is_unloaded()) return;
-  const Heap::KeepClasses meanwhile{runtime().heap()};
   try {
     InstalledCode* code = install(compiler_.compile(record.method, best_kind(record), continuation, manner));
     if (InstalledCode* replaced = std::exchange(versions.best, code)) invalidate(*replaced);

@@ -1,5 +1,6 @@
 // Class loaders of the program's own: name spaces, delegation, constraints, reflection, proxies and unloading.
-// Options: -Xmx48m
+// The low thresholds keep the compiler at work, and so holding classes, when the heap fills.
+// Options: -Xmx48m -XX:CompileThresholdScaling=0.02
 // Counts vary: the oracle tells methods apart by name.
 import java.io.*;
 import java.lang.reflect.*;

@@ -3,6 +3,7 @@
 #include <mda/layout/error.h>
 
 #include <cstring>
+#include <thread>
 
 namespace mda::jit {
 namespace {
@@ -27,7 +28,39 @@ size_t capacity_within(size_t limit) {
   return limit - (std::max(limit / 20, tolerated) - tolerated);
 }
 
+// The VM's lock guards the count.
+void wait_until_none(const int& count) {
+  while (count != 0) {
+    const VmLock::Released unlocked;
+    blocking([] { std::this_thread::sleep_for(std::chrono::microseconds{100}); });
+  }
+}
+
 }  // namespace
+
+Heap::KeepClasses::KeepClasses(Heap& heap, bool in_background) : heap_(heap), in_background_(in_background) {
+  if (in_background_) wait_until_none(heap_.awaiting_keepers_), ++heap_.background_keepers_;
+  ++heap_.class_keepers_;
+}
+
+Heap::KeepClasses::~KeepClasses() {
+  --heap_.class_keepers_;
+  if (in_background_) --heap_.background_keepers_;
+}
+
+// It lets go of the VM's lock meanwhile, which a caller that held it already would not expect.
+void Heap::await_background_keepers() {
+  ++awaiting_keepers_;
+  wait_until_none(background_keepers_);
+  --awaiting_keepers_;
+}
+
+void Heap::collect_on_request() {
+  const bool may_wait = !VmLock::is_held();
+  const VmLock lock;
+  if (may_wait) await_background_keepers();
+  collect(Reach::whole);
+}
 
 Heap::Heap(HeapOwner& owner, LowMemory& low, const HeapOptions& options)
     : owner_(owner),
@@ -103,11 +136,13 @@ void* Heap::allocate_slowly(JavaThread& thread, size_t bytes) {
   }
   thread.poll();
   if (void* cell = take_memory(thread, bytes)) return cell;
+  const bool may_wait = !VmLock::is_held();
   // No other thread can collect under this lock, but one may just have, and any may take what a collection frees.
   const VmLock lock;
   void* cell = take_memory(thread, bytes);
   for (const Reach reach : {Reach::as_needed, Reach::whole, Reach::soft_references_too}) {
     if (cell != nullptr) break;
+    if (reach != Reach::as_needed && may_wait) await_background_keepers();
     threads().stop_the_world([&] {
       collect(reach, bytes);
       const bool overdraws = reach == Reach::soft_references_too && thread.may_overdraw && sizing_.is_full(bytes);

@@ -93,14 +93,16 @@ class Heap {
   Object* pin_weakly(Object* object) { return pin(object, &nobody_); }
   ClassRoots& new_class_roots();
   std::span<Object*> new_static_fields(size_t count, ClassRoots* owner);
-  // While one lives, no class is unloaded and no pin is weak.
+  // While one lives, no class is unloaded and no pin is weak. It needs the VM's lock. Those in the background follow
+  // each other closely, so a collection that is forced or asked for waits its turn between two.
   class KeepClasses {
    public:
-    explicit KeepClasses(Heap& heap) : heap_(heap) { ++heap_.class_keepers_; }
-    ~KeepClasses() { --heap_.class_keepers_; }
+    explicit KeepClasses(Heap& heap, bool in_background = false);
+    ~KeepClasses();
 
    private:
     Heap& heap_;
+    const bool in_background_;
   };
   void add_weak_table(WeakTable& table);
   int32_t identity_hash(const Object* object) { return hashes_.of(object); }
@@ -126,6 +128,7 @@ class Heap {
 
   enum class Reach : uint8_t { as_needed, whole, soft_references_too };
   void collect(Reach reach, size_t wanted = 0);
+  void collect_on_request();
   // For a thread that is ending, or stopped.
   void retire_buffer(JavaThread& thread);
 
@@ -156,6 +159,7 @@ class Heap {
   Object* new_object_slowly(Klass& klass);
   Array* new_array_slowly(Klass& array_class, int32_t length);
   Object* allocate_cell(Klass& klass, size_t bytes, const uint64_t* registers);
+  void await_background_keepers();
   void* allocate_slowly(JavaThread& thread, size_t bytes);
   void* take_memory(JavaThread& thread, size_t bytes);
   void* take_from_buffer(JavaThread& thread, size_t bytes);
@@ -200,6 +204,7 @@ class Heap {
   std::vector<ClassRoots*> class_roots_;
   ClassRoots nobody_;
   std::atomic<int> class_keepers_ = 0;
+  int background_keepers_ = 0, awaiting_keepers_ = 0;  // under the VM's lock
   std::vector<Object*> finalizable_;
   size_t old_pinned_ = 0, old_finalizable_ = 0;  // how many at the front are old
   std::vector<Object*> cleared_references_, unfinalized_;

@@ -159,7 +159,7 @@ void add_reference_natives(Natives& natives) {
   });
   natives.in("java/lang/Runtime").add("runFinalization", [] { finalizer.wait_until_idle(); }).add("gc", [] {
     const JavaThread::WithoutNativeRoots none;
-    runtime().heap().collect(Heap::Reach::whole);
+    runtime().heap().collect_on_request();
   });
 }
 

@@ -62,6 +62,8 @@ VmLock::~VmLock() {
   if (--vm_lock_depth == 0) release_vm_mutex();
 }
 
+bool VmLock::is_held() { return vm_lock_depth != 0; }
+
 void VmLock::give_way() {
   constexpr uint32_t half_a_millisecond = 128;
   if (has_other_processors()) lulls_to_wait_for = half_a_millisecond;

@@ -14,6 +14,8 @@ class VmLock {
   VmLock(const VmLock&) = delete;
   VmLock& operator=(const VmLock&) = delete;
 
+  static bool is_held();  // by this thread
+
   // These are for work that no one is waiting for. For a short while after the first, this thread takes the lock only
   // when others leave it alone for a moment. The second hands it over meanwhile, so what it guards may change.
   static void give_way();
