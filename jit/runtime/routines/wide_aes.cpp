@@ -64,9 +64,10 @@ template <CipherDirection direction>
 #pragma GCC unroll 8
     for (size_t i = 0; i < vectors; ++i)
       blocks[i] = _mm512_xor_si512(_mm512_loadu_si512(in + done + i * sizeof key), key);
-    for (size_t round = 1; key = _mm512_maskz_broadcast_i32x4(all, keys[round]), round < rounds; ++round)
+    for (size_t round = 1; key = _mm512_maskz_broadcast_i32x4(all, keys[round]), round < rounds; ++round) {
 #pragma GCC unroll 8
       for (__m512i& four : blocks) four = encrypts ? _mm512_aesenc_epi128(four, key) : _mm512_aesdec_epi128(four, key);
+    }
 #pragma GCC unroll 8
     for (size_t i = 0; i < vectors; ++i)
       _mm512_storeu_si512(out + done + i * sizeof key, encrypts ? _mm512_aesenclast_epi128(blocks[i], key)
